@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { count, httpUrl, id, section } from "./values";
+
+export const MODEL_APIS = ["openai-completions", "anthropic-messages"] as const;
+export type ModelApi = (typeof MODEL_APIS)[number];
+
+/** Providers that need no entry. An entry of the same name overrides what it sets. */
+export const PREDEFINED_PROVIDERS: Record<
+  string,
+  { api: ModelApi; baseUrl: string; keyVariable: string; contextWindow: number }
+> = {
+  anthropic: {
+    api: "anthropic-messages",
+    baseUrl: "https://api.anthropic.com/v1",
+    keyVariable: "ANTHROPIC_API_KEY",
+    contextWindow: 200_000,
+  },
+  openai: {
+    api: "openai-completions",
+    baseUrl: "https://api.openai.com/v1",
+    keyVariable: "OPENAI_API_KEY",
+    contextWindow: 128_000,
+  },
+  openrouter: {
+    api: "openai-completions",
+    baseUrl: "https://openrouter.ai/api/v1",
+    keyVariable: "OPENROUTER_API_KEY",
+    contextWindow: 128_000,
+  },
+  ollama: {
+    api: "openai-completions",
+    baseUrl: "http://127.0.0.1:11434/v1",
+    keyVariable: "OLLAMA_API_KEY",
+    contextWindow: 4096,
+  },
+};
+
+export const OFFLINE_PROVIDER = "builtin";
+
+const provider = section({
+  api: z.enum(MODEL_APIS).optional(),
+  baseUrl: httpUrl.optional(),
+  apiKey: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  models: z
+    .array(
+      section({
+        id: z.string().min(1),
+        name: z.string().optional(),
+        contextWindow: count.optional(),
+        maxTokens: count.optional(),
+      }),
+    )
+    .default([]),
+});
+
+export const modelsSection = section({
+  providers: z
+    .record(id, provider)
+    .superRefine((providers, context) => {
+      for (const [name, { baseUrl }] of Object.entries(providers)) {
+        if (baseUrl || Object.hasOwn(PREDEFINED_PROVIDERS, name)) continue;
+        const message = "is required for a provider that is not predefined";
+        context.addIssue({ code: "custom", path: [name, "baseUrl"], message });
+      }
+    })
+    .default({}),
+});

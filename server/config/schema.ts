@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { DEFAULT_AGENT } from "../core/keys";
+import { agentsSection } from "./agents";
+import { OFFLINE_PROVIDER, PREDEFINED_PROVIDERS, modelsSection } from "./models";
+import { messagesSection, sessionSection } from "./session";
+import { httpUrl, section } from "./values";
+
+const sections = section({
+  gateway: section({
+    port: z.int().min(0).max(65_535).default(18_789),
+    bind: z.string().min(1).default("127.0.0.1"),
+    publicUrl: httpUrl.optional(),
+  }).prefault({}),
+  models: modelsSection.prefault({}),
+  agents: agentsSection.prefault({}),
+  session: sessionSection.prefault({}),
+  messages: messagesSection.prefault({}),
+  plugins: section({
+    load: z
+      .array(section({ path: z.string().min(1), allowIncognito: z.boolean().default(false) }))
+      .default([]),
+  }).prefault({}),
+  logging: section({
+    level: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
+  }).prefault({}),
+});
+
+export type Config = z.output<typeof sections>;
+
+/** Services read the configuration through this on each use, and never keep a copy. */
+export type GetConfig = () => Config;
+
+export const agentIds = (config: Config): string[] => [
+  ...new Set([DEFAULT_AGENT, ...Object.keys(config.agents.entries)]),
+];
+
+function checkModelNames({ agents, models }: Config, context: z.RefinementCtx): void {
+  const providers = Object.keys({ ...models.providers, ...PREDEFINED_PROVIDERS });
+  const check = (name: string | undefined, ...path: string[]): void => {
+    const [provider = "", id] = name?.split("/") ?? [];
+    if (id === undefined || provider === OFFLINE_PROVIDER || providers.includes(provider)) return;
+    const message = `"${provider}" is not a provider (there are ${providers.join(", ")})`;
+    context.addIssue({ code: "custom", path: ["agents", ...path], message });
+  };
+  const checkChain = (chain: typeof agents.defaults.model, ...path: string[]): void => {
+    for (const name of [chain?.primary, ...(chain?.fallbacks ?? [])]) check(name, ...path, "model");
+  };
+
+  checkChain(agents.defaults.model, "defaults");
+  for (const [id, agent] of Object.entries(agents.entries)) checkChain(agent.model, "entries", id);
+  for (const name of Object.keys(agents.defaults.models)) check(name, "defaults", "models");
+  check(agents.defaults.compaction.model, "defaults", "compaction", "model");
+}
+
+export const configSchema = sections.superRefine(checkModelNames, {
+  when: ({ issues }) => issues.length === 0,
+});

@@ -1,0 +1,44 @@
+import bytes from "bytes";
+import { closest } from "fastest-levenshtein";
+import ms, { type StringValue } from "ms";
+import { z } from "zod";
+
+/** An object that refuses unknown keys, and names the valid key nearest to each. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys
+            .map(
+              (key) =>
+                `unknown key "${key}" (the nearest is "${closest(key, Object.keys(shape))}")`,
+            )
+            .join(", ")
+        : undefined,
+  });
+}
+
+export const count = z.int().positive("must be above zero");
+
+export const id = z
+  .string()
+  .regex(/^[a-z0-9_-]{1,64}$/, "must be 1 to 64 characters of a-z, 0-9, _ and -");
+
+export const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+
+const DURATION = 'must be a duration such as "30s", "5m", "24h" or "30d"';
+/** In milliseconds. */
+export const duration = z
+  .string(DURATION)
+  .regex(/^\d+(\.\d+)? ?(ms|s|m|h|d)$/i, DURATION)
+  .transform((text) => ms(text as StringValue))
+  .pipe(z.number().positive("must be above zero"));
+
+const SIZE = 'must be a number of bytes or a size such as "64mb"';
+/** In bytes. */
+export const size = z
+  .union([z.int(), z.string().regex(/^\d+(\.\d+)? ?(b|kb|mb|gb)$/i, SIZE)], SIZE)
+  .transform((value) => bytes.parse(value))
+  .pipe(z.number().positive("must be above zero"));

@@ -1,0 +1,35 @@
+export const ROLES = ["viewer", "member", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Each scope includes those before it. */
+export const SCOPES = ["operator.read", "operator.write", "operator.admin"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export const SCOPE_OF_ROLE: Record<Role, Scope> = {
+  viewer: "operator.read",
+  member: "operator.write",
+  admin: "operator.admin",
+};
+
+/** Who is acting, and through which connection. */
+export interface Actor {
+  /** Null for the command line, which acts for the machine's operator. */
+  personId: string | null;
+  name: string;
+  scope: Scope;
+  tokenId?: string;
+  /** Whether this connection may start incognito threads and see the ones that its person started. */
+  mayGoIncognito: boolean;
+}
+
+export const OPERATOR: Actor = {
+  personId: null,
+  name: "(command line)",
+  scope: "operator.admin",
+  mayGoIncognito: false,
+};
+
+export const includesScope = (held: Scope, needed: Scope): boolean =>
+  SCOPES.indexOf(held) >= SCOPES.indexOf(needed);
+
+export const isAdmin = (actor: Actor): boolean => actor.scope === "operator.admin";

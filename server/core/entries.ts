@@ -1,0 +1,87 @@
+import { randomBytes } from "node:crypto";
+import type { Message } from "./messages";
+
+interface EntryBase {
+  /** Unique within a transcript. A copy of an entry keeps its id. */
+  id: string;
+  timestamp: number;
+  /** Fields of an imported entry that Tacet does not use. Archives carry them on. */
+  extra?: Record<string, unknown>;
+}
+
+export interface MessageEntry extends EntryBase {
+  type: "message";
+  message: Message;
+}
+
+export interface LedgerItem {
+  kind: "identifier" | "file" | "failure";
+  value: string;
+  /** A few words from around the value. */
+  setting: string;
+  source: "user" | "assistant" | "toolResult";
+}
+
+/** Facts that code carries past a summary, most important first. */
+export interface Ledger {
+  pins: string[];
+  items: LedgerItem[];
+  /** How many items did not fit and are left to the `recall` tool. */
+  omitted: number;
+}
+
+export type CompactionReason = "threshold" | "overflow" | "manual" | "bytes" | "imported";
+
+export interface CompactionEntry extends EntryBase {
+  type: "compaction";
+  summary: string;
+  /** The entry's own id when nothing before it is kept. */
+  firstKeptEntryId: string;
+  reason: CompactionReason;
+  /** The model or plugin that wrote the summary; null where none did. */
+  model: string | null;
+  tokensBefore: number;
+  tokensAfter: number;
+  ledger: Ledger;
+  /** The last turns before the cut, shortened. */
+  recentTurns?: string;
+  /** The user's request, word for word, when the cut split its turn. */
+  request?: string;
+  /** Kept messages that the model sees shortened, and the length that their parts are cut to. */
+  shortened?: { entryIds: string[]; length: number };
+  /** What the audit found missing from the summary and code put right. */
+  repaired?: string[];
+  /** The summary is an extract made by code. The next summary starts again from these. */
+  degraded?: { fromEntryId: string; summary: string };
+}
+
+/** Shown to people and never to the model. */
+export interface NoticeEntry extends EntryBase {
+  type: "notice";
+  level: "info" | "warning";
+  text: string;
+  /** The chat command that this answers. */
+  command?: string;
+}
+
+/** An imported entry that means nothing to Tacet. Neither people nor the model see it. */
+export interface CustomEntry extends EntryBase {
+  type: "custom";
+}
+
+export type Entry = MessageEntry | CompactionEntry | NoticeEntry | CustomEntry;
+
+/** `seq` orders the entries of a store. */
+export type Stored<T extends Entry = Entry> = T & { seq: number };
+
+export const newEntryId = (): string => randomBytes(6).toString("hex");
+
+export const messageEntry = (message: Message, timestamp: number): MessageEntry => ({
+  type: "message",
+  id: newEntryId(),
+  timestamp,
+  message,
+});
+
+export const isMessageEntry = <T extends Entry>(entry: T): entry is T & MessageEntry =>
+  entry.type === "message";

@@ -1,0 +1,39 @@
+export type ErrorCode =
+  | "bad_request"
+  | "unauthorized"
+  | "forbidden"
+  | "not_found"
+  | "conflict"
+  | "too_large"
+  | "too_many"
+  | "unavailable";
+
+/** A failure whose message is written for the person who caused it: the cause, then what to do. */
+export class GatewayError extends Error {
+  override readonly name = "GatewayError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The one answer for a session that is missing and for one that is hidden. */
+export const sessionNotFound = (): GatewayError =>
+  new GatewayError("not_found", "There is no such session.");
+
+/** The `code` that Node, SQLite and Prisma put on their errors. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && "code" in error ? String(error.code) : undefined;
+
+/** What a person may be told. Unknown errors can quote anyone's text, so theirs is withheld. */
+export function explain(error: unknown): string {
+  if (error instanceof GatewayError) return error.message;
+  if (error instanceof Error && /ENOSPC|database or disk is full/.test(error.message)) {
+    return "The gateway's disk is full. Ask an admin to free some space, then try again.";
+  }
+  return "The gateway hit an unexpected error. Try again; its log has the details.";
+}

@@ -1,0 +1,114 @@
+export interface TextBlock {
+  type: "text";
+  text: string;
+}
+
+export interface ImageBlock {
+  type: "image";
+  /** Base64. */
+  data: string;
+  mimeType: string;
+}
+
+export interface ThinkingBlock {
+  type: "thinking";
+  thinking: string;
+  thinkingSignature?: string;
+  /** The provider sent only an opaque form, which is held in the signature. */
+  redacted?: boolean;
+}
+
+export interface ToolCallBlock {
+  type: "toolCall";
+  id: string;
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+export type Block = TextBlock | ImageBlock | ThinkingBlock | ToolCallBlock;
+
+export interface Author {
+  /** A person's id, or `<channel>:<peerId>` for a sender on a chat platform. */
+  id: string;
+  name: string;
+}
+
+export interface UserMessage {
+  role: "user";
+  content: (TextBlock | ImageBlock)[];
+  author?: Author;
+  /** No person said this. It is never taken for the user's request and postpones no reset. */
+  synthetic?: boolean;
+  /** System events that waited for this turn. The model reads them ahead of the content. */
+  systemLines?: string[];
+}
+
+/** `input` leaves out what was read from or written to the provider's cache. */
+export interface Usage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  content: (TextBlock | ThinkingBlock | ToolCallBlock)[];
+  provider: string;
+  model: string;
+  stopReason: "stop" | "length" | "toolUse" | "error" | "aborted";
+  errorMessage?: string;
+  usage?: Usage;
+  /** The request that this answers: how its history was derived, and its uncorrected estimate. */
+  request?: { stamp: string; estimate: number };
+}
+
+export interface ToolResultMessage {
+  role: "toolResult";
+  toolCallId: string;
+  toolName: string;
+  content: (TextBlock | ImageBlock)[];
+  isError: boolean;
+}
+
+export type Message = UserMessage | AssistantMessage | ToolResultMessage;
+
+export const textBlock = (text: string): TextBlock => ({ type: "text", text });
+
+export const userMessage = (text: string): UserMessage => ({
+  role: "user",
+  content: [textBlock(text)],
+});
+
+export const toolResult = (
+  call: ToolCallBlock,
+  text: string,
+  isError: boolean,
+): ToolResultMessage => ({
+  role: "toolResult",
+  toolCallId: call.id,
+  toolName: call.name,
+  content: [textBlock(text)],
+  isError,
+});
+
+export const textOf = (message: { content: Block[] }): string =>
+  message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+
+export const toolCallsOf = (message: Message): ToolCallBlock[] =>
+  message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];
+
+/** All that a message says, tool calls included and reasoning left out. */
+export const fullTextOf = (message: Message): string =>
+  [textOf(message), ...toolCallsOf(message).map((c) => `${c.name}(${JSON.stringify(c.arguments)})`)]
+    .filter(Boolean)
+    .join("\n");
+
+export const isHumanMessage = (message: Message): message is UserMessage =>
+  message.role === "user" && !message.synthetic;
+
+export const inputTokensOf = (usage: Usage): number =>
+  usage.input + usage.cacheRead + usage.cacheWrite;
+
+export const modelRefOf = (message: AssistantMessage): string =>
+  `${message.provider}/${message.model}`;

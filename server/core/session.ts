@@ -1,0 +1,77 @@
+export const SESSION_KINDS = [
+  "dashboard",
+  "main",
+  "direct",
+  "group",
+  "channel",
+  "thread",
+  "cron",
+  "hook",
+  "heartbeat",
+  "subagent",
+  "acp",
+  "probe",
+  "openai",
+] as const;
+/** `dashboard` is a thread in the Control UI; `thread` is a thread or topic on a chat platform. */
+export type SessionKind = (typeof SESSION_KINDS)[number];
+
+export const VISIBILITIES = ["private", "team-read", "team"] as const;
+export type Visibility = (typeof VISIBILITIES)[number];
+
+export const QUEUE_MODES = ["followup", "collect", "interrupt"] as const;
+export type QueueMode = (typeof QUEUE_MODES)[number];
+
+/** An address on a chat platform. */
+export interface Route {
+  channel: string;
+  accountId: string;
+  to: string;
+  threadId?: string;
+}
+
+/** A conversation, named by its key. The columns are explained in prisma/schema.prisma. */
+export interface Session {
+  key: string;
+  sessionId: string;
+  generation: number;
+  agentId: string;
+  kind: SessionKind;
+  incognito: boolean;
+  ownerId: string | null;
+  visibility: Visibility;
+  channel: string | null;
+  route: Route | null;
+  label: string | null;
+  model: string | null;
+  queueMode: QueueMode | null;
+  pinned: boolean;
+  archived: boolean;
+  verbose: boolean;
+  pins: string[];
+  boundaryId: string | null;
+  contextFrom: number;
+  totalTokens: number;
+  compactionCount: number;
+  activeBytes: number;
+  bytes: number;
+  sessionStartedAt: number;
+  lastInteractionAt: number;
+  updatedAt: number;
+}
+
+export type EndReason = "reset" | "daily" | "idle" | "compacted" | "restored";
+
+export interface Transcript {
+  sessionId: string;
+  predecessorId: string | null;
+  startedAt: number;
+  endedAt: number | null;
+  endReason: EndReason | null;
+}
+
+export interface RunResult {
+  status: "ok" | "error" | "aborted";
+  reply: string;
+  error?: string;
+}

@@ -1,0 +1,34 @@
+import type { Database } from "./database";
+
+export interface AuditEvent {
+  seq: number;
+  at: number;
+  actor: string;
+  action: string;
+  subject: string | null;
+}
+
+export interface AuditQuery {
+  actor?: string;
+  action?: string;
+  subject?: string;
+  before?: number;
+  limit: number;
+}
+
+export class AuditTable {
+  constructor(private readonly db: Database) {}
+
+  async add(event: Omit<AuditEvent, "seq">): Promise<void> {
+    await this.db.auditEvent.create({ data: event, select: { seq: true } });
+  }
+
+  /** Newest first. */
+  list({ before, limit, ...match }: AuditQuery): Promise<AuditEvent[]> {
+    return this.db.auditEvent.findMany({
+      where: { ...match, seq: { lt: before } },
+      orderBy: { seq: "desc" },
+      take: limit,
+    });
+  }
+}

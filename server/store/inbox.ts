@@ -1,0 +1,121 @@
+import { messageEntry } from "../core/entries";
+import type { UserMessage } from "../core/messages";
+import type { Route, RunResult, Session } from "../core/session";
+import type { Database } from "./database";
+import { type Appended, appendEntry } from "./entry-rows";
+import type { Run as RunRow } from "./generated/client";
+import { type SessionChange, refuseLateWrite, toJson } from "./rows";
+
+/** A message that waits for its turn, or the turn under way. */
+export interface Run {
+  id: string;
+  key: string;
+  idempotencyKey: string | null;
+  /** Null once the message has joined the transcript. */
+  message: UserMessage | null;
+  /** Where the reply goes, if the message came from a chat platform. */
+  route: Route | null;
+  /** Null until the run ends. */
+  result: RunResult | null;
+  /** How often a restart has taken the run up again. */
+  attempts: number;
+  receivedAt: number;
+}
+
+export interface SystemEvent {
+  text: string;
+  topic?: string | null;
+  at: number;
+}
+
+const MAX_SYSTEM_EVENTS = 20;
+
+const toRun = (row: RunRow): Run => row as unknown as Run;
+
+const systemLine = ({ at, text }: SystemEvent): string =>
+  `System: [${new Date(at).toISOString()}] ${text}`;
+
+/** What waits for a session's next turns: messages and system events. */
+export class Inbox {
+  constructor(private readonly db: Database) {}
+
+  async add({ message, route, result, ...run }: Run): Promise<void> {
+    const data = {
+      ...run,
+      status: result?.status,
+      message: toJson(message),
+      route: toJson(route),
+      result: toJson(result),
+      bytes: Buffer.byteLength(JSON.stringify(message ?? result)),
+    };
+    await this.db.run.create({ data, select: { seq: true } }).catch(refuseLateWrite);
+  }
+
+  async findRepeat(key: string, idempotencyKey: string): Promise<Run | null> {
+    const row = await this.db.run.findFirst({ where: { key, idempotencyKey } });
+    return row && toRun(row);
+  }
+
+  /** In the order of arrival. */
+  async unfinished(): Promise<Run[]> {
+    const where = { status: { in: ["queued", "running"] } };
+    return (await this.db.run.findMany({ where, orderBy: { seq: "asc" } })).map(toRun);
+  }
+
+  /** Moves the runs' message, and the waiting system events, into the transcript in one step. */
+  start(
+    session: Session,
+    runs: Run[],
+    message: UserMessage,
+    change: SessionChange,
+    now: number,
+  ): Promise<Appended> {
+    const where = { key: session.key };
+    return this.db
+      .$transaction(async (tx) => {
+        await tx.run.updateMany({
+          where: { id: { in: runs.map((run) => run.id) } },
+          data: { status: "running", message: toJson(null), bytes: 0 },
+        });
+        const events = await tx.systemEvent.findMany({ where, orderBy: { seq: "asc" } });
+        if (events.length > 0) await tx.systemEvent.deleteMany({ where });
+        const systemLines = events.length > 0 ? events.map(systemLine) : undefined;
+        return appendEntry(tx, session, messageEntry({ ...message, systemLines }, now), change);
+      })
+      .catch(refuseLateWrite);
+  }
+
+  async countAttempt({ id }: Run): Promise<void> {
+    await this.db.run.updateMany({ where: { id }, data: { attempts: { increment: 1 } } });
+  }
+
+  async finish({ id, idempotencyKey }: Run, result: RunResult): Promise<void> {
+    if (idempotencyKey === null) {
+      await this.db.run.deleteMany({ where: { id } });
+      return;
+    }
+    const bytes = Buffer.byteLength(result.reply);
+    const data = { status: result.status, message: toJson(null), result: toJson(result), bytes };
+    await this.db.run.updateMany({ where: { id }, data });
+  }
+
+  /** Drops the results kept for a session's repeated messages. */
+  async forgetFinished(key: string): Promise<void> {
+    await this.db.run.deleteMany({ where: { key, status: { notIn: ["queued", "running"] } } });
+  }
+
+  async addSystemEvent(key: string, event: SystemEvent): Promise<void> {
+    await this.db
+      .$transaction(async (tx) => {
+        if (event.topic) await tx.systemEvent.deleteMany({ where: { key, topic: event.topic } });
+        await tx.systemEvent.create({ data: { key, ...event } });
+        const excess = await tx.systemEvent.findFirst({
+          where: { key },
+          orderBy: { seq: "desc" },
+          skip: MAX_SYSTEM_EVENTS,
+        });
+        if (excess) await tx.systemEvent.deleteMany({ where: { key, seq: { lte: excess.seq } } });
+      })
+      .catch(refuseLateWrite);
+  }
+}

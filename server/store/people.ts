@@ -1,0 +1,89 @@
+import type { Role, Scope } from "../core/actor";
+import { GatewayError, codeOf } from "../core/errors";
+import type { Database } from "./database";
+
+export interface Person {
+  id: string;
+  username: string;
+  role: Role;
+  passwordHash: string;
+  signInVersion: number;
+  disabled: boolean;
+  createdAt: number;
+}
+
+export interface Token {
+  id: string;
+  personId: string;
+  hash: string;
+  name: string | null;
+  scope: Scope;
+  createdAt: number;
+}
+
+export type PersonChange = Partial<Pick<Person, "role" | "passwordHash" | "disabled">>;
+
+const ACTIVE_ADMIN = { role: "admin", disabled: false };
+
+export class PeopleTable {
+  constructor(private readonly db: Database) {}
+
+  async create(person: Person): Promise<void> {
+    await this.db.person.create({ data: person }).catch((error: unknown) => {
+      if (codeOf(error) !== "P2002") throw error;
+      throw new GatewayError("conflict", `The username "${person.username}" is taken.`);
+    });
+  }
+
+  async find(where: { id: string } | { username: string }): Promise<Person | null> {
+    return (await this.db.person.findFirst({ where })) as Person | null;
+  }
+
+  async list(ids?: string[]): Promise<Person[]> {
+    const where = { id: ids && { in: ids } };
+    return (await this.db.person.findMany({ where, orderBy: { username: "asc" } })) as Person[];
+  }
+
+  async hasAdmin(): Promise<boolean> {
+    return (await this.db.person.count({ where: ACTIVE_ADMIN })) > 0;
+  }
+
+  /** Refuses a change that would leave no admin. */
+  update({ id, role, disabled }: Person, change: PersonChange, signOut: boolean): Promise<Person> {
+    return this.db.$transaction(async (tx) => {
+      const data = { ...change, signInVersion: { increment: signOut ? 1 : 0 } };
+      const person = await tx.person.update({ where: { id }, data });
+      if (role === "admin" && !disabled && (await tx.person.count({ where: ACTIVE_ADMIN })) === 0) {
+        throw new GatewayError(
+          "conflict",
+          "This is the last admin. Make someone else admin first.",
+        );
+      }
+      return person as Person;
+    });
+  }
+
+  async createToken(token: Token): Promise<void> {
+    await this.db.token.create({ data: token });
+  }
+
+  async findToken(
+    where: { id: string } | { hash: string },
+  ): Promise<(Token & { person: Person }) | null> {
+    const token = await this.db.token.findFirst({ where, include: { person: true } });
+    return token as (Token & { person: Person }) | null;
+  }
+
+  async listTokens(personId?: string): Promise<(Token & { person: Person })[]> {
+    const tokens = await this.db.token.findMany({
+      where: { personId },
+      include: { person: true },
+      orderBy: { createdAt: "asc" },
+    });
+    return tokens as (Token & { person: Person })[];
+  }
+
+  async removeToken(id: string): Promise<void> {
+    await this.db.token.deleteMany({ where: { id } });
+  }
+}

@@ -1,0 +1,23 @@
+import { codeOf, sessionNotFound } from "../core/errors";
+import type { Session } from "../core/session";
+import { Prisma, type Session as SessionRow } from "./generated/client";
+
+/** Only this folder writes the columns, so they hold what the domain types say. */
+export const toSession = (row: SessionRow): Session => row as unknown as Session;
+
+export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Prisma.DbNull =>
+  value === null ? Prisma.DbNull : (value as Prisma.InputJsonValue);
+
+export type SessionChange = Partial<Omit<Session, "key" | "incognito">>;
+
+export const toColumns = ({ route, ...rest }: SessionChange): Prisma.SessionUpdateInput => ({
+  ...rest,
+  ...(route !== undefined && { route: toJson(route) }),
+});
+
+/** For writes whose session has meanwhile been reset or deleted. */
+export function refuseLateWrite(error: unknown): never {
+  const [recordNotFound, foreignKeyBroken] = ["P2025", "P2003"];
+  const code = codeOf(error);
+  throw code === recordNotFound || code === foreignKeyBroken ? sessionNotFound() : error;
+}

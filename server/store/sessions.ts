@@ -1,0 +1,152 @@
+import { randomUUID } from "node:crypto";
+import type { Actor } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import { isIncognito } from "../core/keys";
+import type { EndReason, Session } from "../core/session";
+import type { Database } from "./database";
+import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
+import { type Match, visibleTo } from "./visibility";
+
+export type NewSession = Pick<Session, "key" | "agentId" | "kind"> & SessionChange;
+
+export interface Position {
+  updatedAt: number;
+  key: string;
+}
+
+export interface ListQuery {
+  match: Match;
+  archived: boolean;
+  updatedSince?: number;
+  before?: Position;
+  limit: number;
+}
+
+export interface Renewal {
+  endReason: EndReason;
+  /** Fields that the new session starts with. A `sessionId` names a staged transcript. */
+  change?: SessionChange;
+}
+
+const FRESH = {
+  pins: [],
+  boundaryId: null,
+  contextFrom: 0,
+  totalTokens: 0,
+  compactionCount: 0,
+  activeBytes: 0,
+  bytes: 0,
+} satisfies SessionChange;
+
+/** A new empty transcript, or the staged one of that id. */
+const attach = (sessionId: string, startedAt: number) => ({
+  connectOrCreate: { where: { sessionId }, create: { sessionId, startedAt } },
+});
+
+export class SessionTable {
+  constructor(
+    private readonly db: Database,
+    private readonly incognito: boolean,
+  ) {}
+
+  /** A `sessionId` among the fields names a staged transcript. */
+  async create(fields: NewSession, now: number): Promise<Session> {
+    if (isIncognito(fields.key) !== this.incognito) {
+      throw new GatewayError("bad_request", 'The key segment "incognito-" is reserved.');
+    }
+    const { sessionId = randomUUID(), route = null } = fields;
+    const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
+    const row = await this.db.session.create({
+      data: {
+        ...FRESH,
+        ...times,
+        ...fields,
+        sessionId,
+        route: toJson(route),
+        incognito: this.incognito,
+        transcripts: attach(sessionId, now),
+      },
+    });
+    return toSession(row);
+  }
+
+  async find(actor: Actor, key: string): Promise<Session | null> {
+    const row = await this.db.session.findFirst({ where: { key, OR: visibleTo(actor) } });
+    return row && toSession(row);
+  }
+
+  /** For the gateway's own work on a session, after whoever asked for it was let in. */
+  async load(key: string): Promise<Session | null> {
+    const row = await this.db.session.findFirst({ where: { key } });
+    return row && toSession(row);
+  }
+
+  /** Newest first. */
+  async list(actor: Actor, query: ListQuery): Promise<Session[]> {
+    const { match, archived, updatedSince, before, limit } = query;
+    const rows = await this.db.session.findMany({
+      where: {
+        ...match,
+        archived,
+        updatedAt: { gte: updatedSince, lte: before?.updatedAt },
+        ...(before && { NOT: { updatedAt: before.updatedAt, key: { gte: before.key } } }),
+        OR: visibleTo(actor),
+      },
+      orderBy: [{ updatedAt: "desc" }, { key: "desc" }],
+      take: limit,
+    });
+    return rows.map(toSession);
+  }
+
+  count(actor: Actor): Promise<number> {
+    return this.db.session.count({ where: { OR: visibleTo(actor) } });
+  }
+
+  async idleSince(time: number): Promise<Session[]> {
+    const rows = await this.db.session.findMany({ where: { lastInteractionAt: { lte: time } } });
+    return rows.map(toSession);
+  }
+
+  /** What the sessions of one owner, or of everyone, hold, with the messages that wait for them. */
+  async usage(ownerId?: string): Promise<{ sessions: number; bytes: number }> {
+    const [stored, queued] = await Promise.all([
+      this.db.session.aggregate({ where: { ownerId }, _count: true, _sum: { bytes: true } }),
+      this.db.run.aggregate({ where: { session: { ownerId } }, _sum: { bytes: true } }),
+    ]);
+    return { sessions: stored._count, bytes: (stored._sum.bytes ?? 0) + (queued._sum.bytes ?? 0) };
+  }
+
+  async update(key: string, change: SessionChange, now: number): Promise<Session> {
+    const data = toColumns({ updatedAt: now, ...change });
+    return toSession(await this.db.session.update({ where: { key }, data }).catch(refuseLateWrite));
+  }
+
+  /** Ends the current transcript and points the key at another, with fresh counters. */
+  async renew(key: string, { endReason, change }: Renewal, now: number): Promise<Session> {
+    const sessionId = change?.sessionId ?? randomUUID();
+    const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
+    const row = await this.db
+      .$transaction(async (tx) => {
+        await tx.transcript.updateMany({
+          where: { key, endedAt: null },
+          data: { endedAt: now, endReason },
+        });
+        await tx.systemEvent.deleteMany({ where: { key } });
+        return tx.session.update({
+          where: { key },
+          data: {
+            ...toColumns({ ...FRESH, ...times, ...change, sessionId }),
+            generation: { increment: 1 },
+            transcripts: attach(sessionId, now),
+          },
+        });
+      })
+      .catch(refuseLateWrite);
+    return toSession(row);
+  }
+
+  /** Leaves the session's transcripts out of anyone's reach, for `TranscriptTable.purge`. */
+  async remove(key: string): Promise<void> {
+    await this.db.session.deleteMany({ where: { key } });
+  }
+}

@@ -1,0 +1,63 @@
+import { isIncognito } from "../core/keys";
+import { AuditTable } from "./audit";
+import { BoundaryTable } from "./boundaries";
+import { type Database, IN_MEMORY, openDatabase } from "./database";
+import { Inbox } from "./inbox";
+import { PeopleTable } from "./people";
+import { SearchIndex } from "./search-index";
+import { SessionTable } from "./sessions";
+import { TranscriptTable } from "./transcripts";
+
+/** All that belongs to a session. The same code runs on the file and in memory. */
+export class SessionStore {
+  readonly sessions: SessionTable;
+  readonly transcripts: TranscriptTable;
+  readonly boundaries: BoundaryTable;
+  readonly inbox: Inbox;
+  readonly index: SearchIndex;
+
+  constructor(
+    protected readonly db: Database,
+    incognito: boolean,
+  ) {
+    this.sessions = new SessionTable(db, incognito);
+    this.transcripts = new TranscriptTable(db);
+    this.boundaries = new BoundaryTable(db);
+    this.inbox = new Inbox(db);
+    this.index = new SearchIndex(db);
+  }
+
+  close(): Promise<void> {
+    return this.db.$disconnect();
+  }
+}
+
+/** The store on disk. Whatever works across sessions takes this type, and so never sees incognito. */
+export class DurableStore extends SessionStore {
+  readonly people: PeopleTable;
+  readonly audit: AuditTable;
+
+  constructor(db: Database) {
+    super(db, false);
+    this.people = new PeopleTable(db);
+    this.audit = new AuditTable(db);
+  }
+
+  /** Deleted text stays in the write-ahead log, despite `secure_delete`, until this empties it. */
+  async scrub(): Promise<void> {
+    await this.db.$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`;
+  }
+}
+
+export interface Stores {
+  durable: DurableStore;
+  memory: SessionStore;
+  /** The only place where incognito chooses a store. */
+  of(key: string): SessionStore;
+}
+
+export async function openStores(file: string): Promise<Stores> {
+  const durable = new DurableStore(await openDatabase(file));
+  const memory = new SessionStore(await openDatabase(IN_MEMORY), true);
+  return { durable, memory, of: (key) => (isIncognito(key) ? memory : durable) };
+}

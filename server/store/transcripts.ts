@@ -1,0 +1,168 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import type { CompactionEntry, Entry, Stored } from "../core/entries";
+import type { Session, Transcript } from "../core/session";
+import type { Database } from "./database";
+import { type Appended, appendEntry, bytesOf, insertEntry, toEntry } from "./entry-rows";
+import { type SessionChange, refuseLateWrite } from "./rows";
+
+// Long transcripts are read, written and removed in batches, between which other sessions run.
+const READ_BATCH = 200;
+const WRITE_BATCH = 40;
+const WRITE_BATCH_BYTES = 256 * 1024;
+const PURGE_BATCH = 20;
+
+const CONTENT = { seq: true, json: true } as const;
+
+/** The session fields that make a staged transcript the current one. */
+export type Staged = Pick<
+  Session,
+  "sessionId" | "boundaryId" | "contextFrom" | "compactionCount" | "activeBytes" | "bytes"
+>;
+
+export class TranscriptTable {
+  constructor(private readonly db: Database) {}
+
+  append(session: Session, entry: Entry, change?: SessionChange): Promise<Appended> {
+    return this.db
+      .$transaction((tx) => appendEntry(tx, session, entry, change))
+      .catch(refuseLateWrite);
+  }
+
+  /** Oldest first. */
+  async list(key: string): Promise<Transcript[]> {
+    const rows = await this.db.transcript.findMany({
+      where: { key },
+      orderBy: [{ startedAt: "asc" }, { endedAt: { sort: "asc", nulls: "last" } }],
+      omit: { key: true },
+    });
+    return rows as Transcript[];
+  }
+
+  /** The session's current transcript and those that it continues, newest first. */
+  async lineage({ key, sessionId }: Session): Promise<string[]> {
+    const predecessors = new Map((await this.list(key)).map((t) => [t.sessionId, t.predecessorId]));
+    const lineage: string[] = [];
+    for (
+      let id: string | null | undefined = sessionId;
+      id && predecessors.has(id);
+      id = predecessors.get(id)
+    ) {
+      lineage.push(id);
+    }
+    return lineage;
+  }
+
+  /** The entries from `seq` on, oldest first, in batches. */
+  async *read(sessionId: string, seq = 0): AsyncGenerator<Stored[]> {
+    for (let from = seq; ; await yieldToOthers()) {
+      const rows = await this.db.entry.findMany({
+        where: { sessionId, seq: { gte: from } },
+        orderBy: { seq: "asc" },
+        select: CONTENT,
+        take: READ_BATCH,
+      });
+      yield rows.map(toEntry);
+      const last = rows[READ_BATCH - 1];
+      if (!last) return;
+      from = last.seq + 1;
+    }
+  }
+
+  /** The newest entries that people are shown before `seq`, oldest first. */
+  async page(sessionId: string, limit: number, seq?: number): Promise<Stored[]> {
+    const rows = await this.db.entry.findMany({
+      where: { sessionId, seq: { lt: seq }, type: { not: "custom" } },
+      orderBy: { seq: "desc" },
+      select: CONTENT,
+      take: limit,
+    });
+    return rows.reverse().map(toEntry);
+  }
+
+  /** The newest copy of an entry in any of the transcripts. */
+  async find(
+    sessionIds: string[],
+    id: string,
+  ): Promise<{ sessionId: string; entry: Stored } | null> {
+    const rows = await this.db.entry.findMany({ where: { sessionId: { in: sessionIds }, id } });
+    const [row] = rows.sort((a, b) => b.seq - a.seq);
+    return row ? { sessionId: row.sessionId, entry: toEntry(row) } : null;
+  }
+
+  /** In the order asked for. */
+  async at(seqs: number[]): Promise<Stored[]> {
+    const rows = await this.db.entry.findMany({ where: { seq: { in: seqs } }, select: CONTENT });
+    return rows.sort((a, b) => seqs.indexOf(a.seq) - seqs.indexOf(b.seq)).map(toEntry);
+  }
+
+  /** Writes a whole transcript that belongs to no session yet. */
+  async stage(
+    entries: AsyncIterable<Entry> | Iterable<Entry>,
+    transcript: Pick<Transcript, "startedAt"> & Partial<Transcript>,
+  ): Promise<Staged> {
+    const { sessionId = randomUUID() } = transcript;
+    await this.db.transcript.create({ data: { ...transcript, sessionId } });
+    const staged = { sessionId, compactionCount: 0, activeBytes: 0, bytes: 0 };
+    let boundary: CompactionEntry | undefined;
+    let batch: Entry[] = [];
+    let written = 0;
+
+    const write = async (): Promise<void> => {
+      await this.db.$transaction(async (tx) => {
+        for (const entry of batch) await insertEntry(tx, sessionId, entry);
+      });
+      [batch, written] = [[], staged.bytes];
+      await yieldToOthers();
+    };
+
+    try {
+      for await (const entry of entries) {
+        const bytes = bytesOf(entry);
+        staged.bytes += bytes;
+        staged.activeBytes += bytes;
+        if (entry.type === "compaction") {
+          boundary = entry;
+          staged.compactionCount++;
+          staged.activeBytes = 0;
+        }
+        batch.push(entry);
+        if (batch.length === WRITE_BATCH || staged.bytes - written > WRITE_BATCH_BYTES)
+          await write();
+      }
+      await write();
+    } catch (error) {
+      await this.purge([sessionId]);
+      throw error;
+    }
+
+    if (!boundary) return { ...staged, boundaryId: null, contextFrom: 0 };
+    const marks = await this.db.entry.aggregate({
+      where: { sessionId, id: { in: [boundary.firstKeptEntryId, boundary.id] } },
+      _min: { seq: true },
+    });
+    return { ...staged, boundaryId: boundary.id, contextFrom: marks._min.seq ?? 0 };
+  }
+
+  /** Removes transcripts for good. */
+  async purge(sessionIds: string[]): Promise<void> {
+    const where = { sessionId: { in: sessionIds } };
+    await this.db.transcript.updateMany({ where, data: { key: null } });
+    for (const sessionId of sessionIds) {
+      while (
+        (await this.db.$executeRaw`DELETE FROM Entry WHERE seq IN
+          (SELECT seq FROM Entry WHERE sessionId = ${sessionId} LIMIT ${BigInt(PURGE_BATCH)})`) ===
+        PURGE_BATCH
+      ) {
+        await yieldToOthers();
+      }
+    }
+    await this.db.transcript.deleteMany({ where });
+  }
+
+  /** Transcripts that a crash left half written or half removed. Ask before any work starts. */
+  async abandoned(): Promise<string[]> {
+    const rows = await this.db.transcript.findMany({ where: { key: null } });
+    return rows.map((row) => row.sessionId);
+  }
+}

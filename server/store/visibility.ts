@@ -1,0 +1,27 @@
+import { type Actor, isAdmin } from "../core/actor";
+import type { Session } from "../core/session";
+
+/** Field values that a session must have, all at once. */
+export type Match = Partial<
+  Pick<Session, "incognito" | "ownerId" | "visibility" | "kind" | "agentId" | "channel" | "pinned">
+>;
+
+/**
+ * The one rule for who sees a session: it must fit one of these matches. The rule is data, so that
+ * queries put it in their WHERE clause and event streams apply the very same rule in memory.
+ */
+export function visibleTo(actor: Actor): Match[] {
+  if (isAdmin(actor)) return [{ incognito: false }, { incognito: true }];
+  if (actor.personId === null) return [];
+  return [
+    { incognito: false, ownerId: actor.personId },
+    { incognito: false, visibility: "team-read" },
+    { incognito: false, visibility: "team" },
+    ...(actor.mayGoIncognito ? [{ incognito: true, ownerId: actor.personId }] : []),
+  ];
+}
+
+export const canSee = (actor: Actor, session: Session): boolean =>
+  visibleTo(actor).some((match) =>
+    Object.entries(match).every(([field, value]) => session[field as keyof Match] === value),
+  );
