@@ -1,0 +1,172 @@
+import { createHash } from "node:crypto";
+import type { ModelMessage, Protocol } from "./scripted-model-types";
+
+type Content = string | Block[];
+type Block =
+  | { type: "text"; text: string }
+  | { type: "thinking"; thinking: string; signature?: string }
+  | { type: "tool_use"; id: string; name: string; input: unknown }
+  | { type: "tool_result"; tool_use_id: string; content?: Content };
+
+interface Body {
+  model: string;
+  system?: Content;
+  messages: { role: "user" | "assistant"; content: Content }[];
+  tools?: { name: string }[];
+  max_tokens?: number;
+}
+
+const blocksOf = (content: Content = []): Block[] =>
+  typeof content === "string" ? [{ type: "text", text: content }] : content;
+
+const only = <Type extends Block["type"]>(type: Type, content?: Content) =>
+  blocksOf(content).filter((block): block is Block & { type: Type } => block.type === type);
+
+const textOf = (content?: Content) =>
+  only("text", content)
+    .map((block) => block.text)
+    .join("\n");
+
+const sign = (model: string, thinking: string) =>
+  createHash("sha256").update(`${model}\n${thinking}`).digest("base64");
+
+const event = (type: string, fields: object = {}) =>
+  `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+
+const invalid = (message: string) => ({
+  type: "error",
+  error: { type: "invalid_request_error", message },
+});
+
+function toMessages({ role, content }: Body["messages"][number]): ModelMessage[] {
+  const results = only("tool_result", content).map((block): ModelMessage => ({
+    role: "tool",
+    text: textOf(block.content),
+    toolCallId: block.tool_use_id,
+  }));
+  if (results.length === blocksOf(content).length) return results;
+  const calls = only("tool_use", content).map(({ id, name, input }) => ({
+    id,
+    name,
+    arguments: input,
+  }));
+  const thinking = only("thinking", content).map((block) => block.thinking);
+  return [
+    ...results,
+    {
+      role,
+      text: textOf(content),
+      toolCalls: calls.length > 0 ? calls : undefined,
+      thinking: thinking.join("\n") || undefined,
+    },
+  ];
+}
+
+function blockFault(block: Block, model: string): string | undefined {
+  if (block.type === "text" && !block.text.trim()) {
+    return "text content blocks must contain non-whitespace text";
+  }
+  if (block.type === "thinking" && block.signature !== sign(model, block.thinking)) {
+    return "Invalid `signature` in `thinking` block";
+  }
+  if (block.type === "tool_use" && !/^[\w-]+$/.test(block.id)) {
+    return "tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'";
+  }
+}
+
+export const anthropic: Protocol<Body> = {
+  name: "anthropic-messages",
+  invalid,
+  errorFrame: (body) => `event: error\ndata: ${JSON.stringify(body)}\n\n`,
+
+  read: (body) => ({
+    system: textOf(body.system),
+    messages: body.messages.flatMap(toMessages),
+    tools: body.tools?.map((tool) => tool.name) ?? [],
+    maxTokens: body.max_tokens,
+  }),
+
+  fault({ model, messages, max_tokens }) {
+    if (!max_tokens) return "max_tokens: Field required";
+    if (messages.length === 0) return "messages: at least one message is required";
+    const seen = new Set<string>();
+    const open = new Set<string>();
+    const unanswered = () =>
+      `\`tool_use\` ids were found without \`tool_result\` blocks immediately after: ${[...open].join(", ")}`;
+
+    for (const [index, { content }] of messages.entries()) {
+      const at = `messages.${index}`;
+      if (content.length === 0) return `${at}: all messages must have non-empty content`;
+      const awaited = open.size;
+      for (const [position, block] of blocksOf(content).entries()) {
+        const fault = blockFault(block, model);
+        if (fault) return `${at}.content.${position}: ${fault}`;
+        if (block.type === "tool_result") {
+          if (position < awaited && open.delete(block.tool_use_id)) continue;
+          return `${at}: unexpected \`tool_use_id\` found in \`tool_result\` blocks: ${block.tool_use_id}`;
+        }
+        if (position < awaited) return `${at}: ${unanswered()}`;
+        if (block.type !== "tool_use") continue;
+        if (seen.has(block.id)) return `${at}: \`tool_use\` ids must be unique`;
+        seen.add(block.id);
+        open.add(block.id);
+      }
+      if (blocksOf(content).length < awaited) return `${at}: ${unanswered()}`;
+    }
+    return open.size > 0 ? `messages: ${unanswered()}` : undefined;
+  },
+
+  overflow: (window, input, output) =>
+    invalid(
+      input > window
+        ? `prompt is too long: ${input} tokens > ${window} maximum`
+        : `input length and \`max_tokens\` exceed context limit: ${input} + ${output} > ${window}, decrease input length or \`max_tokens\` and try again`,
+    ),
+
+  stream({ model, thinking, pieces, toolCalls, truncated, usage }) {
+    const chunks: string[] = [];
+    let blocks = 0;
+    const block = (content_block: object, deltas: object[]) => {
+      const index = blocks++;
+      for (const [i, delta] of deltas.entries()) {
+        chunks.push(
+          (i === 0 ? event("content_block_start", { index, content_block }) : "") +
+            event("content_block_delta", { index, delta }) +
+            (i === deltas.length - 1 ? event("content_block_stop", { index }) : ""),
+        );
+      }
+    };
+
+    if (thinking) {
+      block({ type: "thinking", thinking: "" }, [
+        { type: "thinking_delta", thinking },
+        { type: "signature_delta", signature: sign(model, thinking) },
+      ]);
+    }
+    if (pieces.length > 0) {
+      block(
+        { type: "text", text: "" },
+        pieces.map((text) => ({ type: "text_delta", text })),
+      );
+    }
+    for (const { id, name, json } of toolCalls) {
+      block({ type: "tool_use", id, name, input: {} }, [
+        { type: "input_json_delta", partial_json: json },
+      ]);
+    }
+
+    const message = { id: "msg_scripted", type: "message", role: "assistant", model, content: [] };
+    const stop_reason = truncated ? "max_tokens" : toolCalls.length > 0 ? "tool_use" : "end_turn";
+    return {
+      opening: event("message_start", {
+        message: { ...message, usage: { input_tokens: usage.input, output_tokens: 0 } },
+      }),
+      chunks,
+      ending:
+        event("message_delta", {
+          delta: { stop_reason, stop_sequence: null },
+          usage: { output_tokens: usage.output },
+        }) + event("message_stop"),
+    };
+  },
+};

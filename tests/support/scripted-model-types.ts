@@ -1,0 +1,86 @@
+import type { IncomingHttpHeaders } from "node:http";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+
+/** On either protocol, each tool result is a message of its own with the role `tool`. */
+export interface ModelMessage {
+  role: "user" | "assistant" | "tool";
+  text: string;
+  toolCalls?: ToolCall[];
+  toolCallId?: string;
+  thinking?: string;
+}
+
+export interface Prompt {
+  system: string;
+  messages: ModelMessage[];
+  tools: string[];
+  maxTokens: number | undefined;
+}
+
+export interface ModelRequest extends Prompt {
+  protocol: "openai-completions" | "anthropic-messages";
+  model: string;
+  /** The size of `text` and of the tools' definitions. */
+  tokens: number;
+  /** The system prompt and every message, with thinking and tool calls. */
+  text: string;
+  lastUserText: string;
+  isSummary: boolean;
+  headers: IncomingHttpHeaders;
+  body: Record<string, unknown>;
+}
+
+export interface Refusal {
+  status: number;
+  body: unknown;
+  headers?: Record<string, string>;
+}
+
+export interface Reply {
+  text?: string;
+  thinking?: string;
+  /** Arguments given as a string are sent as they are, so they can be broken JSON. */
+  toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[];
+  finish?: "length";
+  usage?: { input: number; output: number };
+  /** How many pieces the text arrives in. */
+  chunks?: number;
+  /** Streams the first chunk, then waits for this. */
+  hold?: Promise<unknown>;
+  /** Drops the connection after the first chunk. */
+  cut?: true;
+  error?: Refusal;
+  /** A frame sent inside a 200, after any content, in place of the stream's ending. */
+  streamError?: unknown;
+}
+
+export type Handler = (
+  request: ModelRequest,
+) => Reply | string | void | Promise<Reply | string | void>;
+
+/** A reply with nothing left to default. */
+export interface Answer {
+  model: string;
+  thinking: string;
+  pieces: string[];
+  toolCalls: { id: string; name: string; json: string }[];
+  truncated: boolean;
+  usage: { input: number; output: number };
+}
+
+export interface Protocol<Body = unknown> {
+  name: ModelRequest["protocol"];
+  read(body: Body): Prompt;
+  /** Why the provider would call this request malformed. */
+  fault(body: Body): string | undefined;
+  invalid(message: string): unknown;
+  overflow(window: number, input: number, output: number): unknown;
+  /** Each item of `chunks` carries some content. */
+  stream(answer: Answer, body: Body): { opening: string; chunks: string[]; ending: string };
+  errorFrame(body: unknown): string;
+}
