@@ -1,0 +1,138 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { anthropic } from "../../tests/support/scripted-model-anthropic";
+import { openai } from "../../tests/support/scripted-model-openai";
+import { classify } from "./classify";
+
+const said = (message, status = 400, fields = {}) =>
+  classify({ status, body: { error: { message, ...fields } } });
+
+const OVERFLOW = "The prompt is too long: 9000 tokens > 8192 maximum";
+
+describe("a full window", () => {
+  test.each([
+    [OVERFLOW, { limit: 8192, input: 9000 }],
+    [
+      "Input of 40,100 tokens is larger than the context window of 32,768",
+      { limit: 32768, input: 40100 },
+    ],
+    ["Context length (5000) exceeds what is loaded; the limit is 4096", { limit: 4096 }],
+    [
+      "Max context length: 900. You requested 1000 tokens, 300 for the completion",
+      { limit: 900, input: 700, output: 300 },
+    ],
+    ["The conversation went past it: context size exceeded by 1200 tokens", {}],
+    ["Context window exceeded (4017)", {}],
+    ["ollama error: context length exceeded", {}],
+    ["input exceeds the maximum number of tokens", {}],
+    ["input is too long for the model", {}],
+  ])("%s", (message, sizes) => {
+    expect(said(message)).toEqual({ kind: "overflow", exceeded: "window", message, ...sizes });
+  });
+
+  test("the numbers of both protocols' errors are read back", () => {
+    const size = fc.integer({ min: 100, max: 2_000_000 });
+    fc.assert(
+      fc.property(
+        fc.constantFrom(openai, anthropic),
+        size,
+        size,
+        size,
+        (protocol, limit, input, output) => {
+          fc.pre(input + output > limit && input !== limit);
+          const body = protocol.overflow(limit, input, output);
+          expect(classify({ status: 400, body })).toMatchObject({
+            exceeded: "window",
+            limit,
+            input,
+          });
+        },
+      ),
+      { seed: 1 },
+    );
+  });
+
+  test.each([
+    ["raw text", OVERFLOW],
+    ["an error member", { message: OVERFLOW }],
+    ["a list", [{ error: { message: OVERFLOW } }]],
+    ["an unparsed frame", `data: ${JSON.stringify({ error: OVERFLOW })}`],
+    [
+      "a proxy's wrapping",
+      {
+        error: {
+          message: "Upstream failed",
+          metadata: { raw: JSON.stringify({ detail: OVERFLOW }) },
+        },
+      },
+    ],
+  ])("is found in %s", (_, body) => {
+    expect(classify({ body })).toMatchObject({ kind: "overflow", limit: 8192, message: OVERFLOW });
+  });
+});
+
+test.each([
+  [413, "", { kind: "overflow", exceeded: "bytes" }],
+  [400, "The payload is too large", { kind: "overflow", exceeded: "bytes" }],
+  [
+    400,
+    "max_tokens may be at most 4096",
+    { kind: "invalid_request", exceeded: "output", limit: 4096 },
+  ],
+  [400, "The image is too large to read", { kind: "invalid_request", exceeded: "image" }],
+  [
+    400,
+    "messages[2].tool_calls[0].id is too long: its length may be 40",
+    { kind: "invalid_request" },
+  ],
+  [
+    413,
+    "Over your tokens per minute. Limit 500, requested 900",
+    { kind: "rate_limit", exceeded: "rate", limit: 500 },
+  ],
+  [
+    429,
+    "Tokens per minute: limit 500, requested 90. Retry in 1m2.5s.",
+    { kind: "rate_limit", retryAfterMs: 62_500 },
+  ],
+  [429, "Your balance is exhausted", { kind: "billing" }],
+  [400, "That API key has expired", { kind: "auth" }],
+  [404, 'The model "tiny-3.1" was not found', { kind: "unknown_model" }],
+  [404, "No such route", { kind: "invalid_request" }],
+  [503, "Come back later", { kind: "overloaded" }],
+  [502, "Bad gateway", { kind: "server" }],
+  [200, "Something broke", { kind: "server" }],
+])("%i %j", (status, message, verdict) => {
+  expect(said(message, status)).toEqual({ ...verdict, message: expect.stringContaining(message) });
+});
+
+test.each([
+  [429, {}, "rate_limit"],
+  [200, { type: "rate_limit_error" }, "rate_limit"],
+  [200, { code: 429 }, "rate_limit"],
+  [429, { code: "insufficient_quota" }, "billing"],
+  [402, {}, "billing"],
+  [401, {}, "auth"],
+  [529, {}, "overloaded"],
+  [504, {}, "timeout"],
+])("status %i with %j outranks the wording", (status, fields, kind) => {
+  expect(said(OVERFLOW, status, fields)).toEqual({ kind, message: OVERFLOW });
+});
+
+test.each([
+  { error: { message: `Cannot use "${OVERFLOW}" here` } },
+  { error: { message: `Bad role. messages=[{"message": "${OVERFLOW}"}]` } },
+  { detail: [{ msg: "Field required", input: { message: OVERFLOW } }] },
+])("an echoed prompt is not the provider's complaint: %j", (body) => {
+  expect(classify({ status: 400, body }).kind).toBe("invalid_request");
+});
+
+test("any body gets a short message", () => {
+  const huge = ["9", "input ", '{"', "'", "<title"].map((unit) => unit.repeat(2_000_000));
+  fc.assert(
+    fc.property(fc.anything(), (body) => {
+      expect(classify({ status: 500, body }).message).toMatch(/^.{1,1000}$/s);
+    }),
+    { seed: 1, examples: huge.map((body) => [body]) },
+  );
+});

@@ -1,0 +1,176 @@
+import { type Complaint, readComplaint } from "./classify-body";
+import {
+  OUTPUT_SETTING,
+  outgrownAllowance,
+  outputLimit,
+  retryAfterMs,
+  windowSizes,
+} from "./classify-numbers";
+
+export type FailureKind =
+  | "overflow"
+  | "rate_limit"
+  | "overloaded"
+  | "auth"
+  | "billing"
+  | "unknown_model"
+  | "invalid_request"
+  | "server"
+  | "timeout"
+  | "unreachable";
+
+export interface Classification {
+  kind: FailureKind;
+  /** The provider's own words, shortened. They can quote the prompt, so they are never logged. */
+  message: string;
+  /** `rate` is a per-minute token allowance that is smaller than this one request. */
+  exceeded?: "window" | "bytes" | "output" | "image" | "rate";
+  /** In tokens. It is the context window only when `exceeded` is `window`. */
+  limit?: number;
+  /** The prompt's tokens, as the provider counted them. */
+  input?: number;
+  output?: number;
+  retryAfterMs?: number;
+}
+
+type Verdict = Omit<Classification, "message">;
+
+/** In these patterns `…` is a few words within one sentence. */
+const anyOf = (...sources: string[]): RegExp =>
+  new RegExp(sources.join("|").replaceAll("…", String.raw`(?:[^.|]|\.\S){0,60}?`));
+
+const TOO_BIG = "(?:exceed|too (?:long|large|big)|(?:longer|larger|greater|more) than|overflow)";
+const CONTEXT = "context[ _-]?(?:length|window|size|limit)";
+
+const WINDOW = anyOf(
+  `${TOO_BIG}…(?:${CONTEXT}|max(?:imum)? (?:model|sequence|prompt|input) length)`,
+  `${CONTEXT}…(?:${TOO_BIG}|is full|reached|not enough)`,
+  `max(?:imum)? (?:${CONTEXT}|prompt length)`,
+  `(?:not fit|reached)…${CONTEXT}`,
+  "context overflow|overflows…context|>=? n_ctx",
+  String.raw`(?<![\w.[])(?:prompt|input|conversation|history)(?: length)?(?: is| was)? too (?:long|large)`,
+  `(?:prompt|inputs?) tokens? \\+ ${OUTPUT_SETTING}`,
+  "(?:上下文|输入|prompt).{0,12}(?:超[长过出限]|过长)|超[过出].{0,12}(?:上下文|最大长度)",
+);
+/** Said of a full window too, but only when nothing else explains it. */
+const TOO_MANY_TOKENS = anyOf(
+  `(?:prompt|input|messages?|total|request)…(?:tokens?|length)…${TOO_BIG}`,
+  `(?:prompt|input|messages?|request)…${TOO_BIG}…(?:token|length)`,
+  "too many (?:input |prompt )?tokens|(?:token limit|max length)…exceeded|exceed…token limit",
+  "reduce the length of|range of input length|must have less than \\d+ tokens",
+  // Servers that set the output limit to whatever the prompt leaves of the window.
+  `${OUTPUT_SETTING} must be at least 1, got -`,
+);
+const OUTPUT = new RegExp(`${OUTPUT_SETTING}|(?:output|completion) tokens`);
+const OUT_OF_RANGE = anyOf(TOO_BIG, "range|maximum|at most|less than|between|<=");
+const PROMPT = /prompt|input|messages/;
+const BYTES = anyOf(
+  `(?:request|payload|body|entity)(?: size| body| entity)?(?: is)? too (?:large|big)`,
+  `(?:request|payload|body)…${TOO_BIG}…(?:size|bytes|\\d ?[km]i?b)`,
+  "content: string too long|too many total text bytes",
+);
+const IMAGE = anyOf(
+  `image…(?:${TOO_BIG}|invalid|not (?:valid|supported|match)|only supported|unsupported)`,
+  "(?:invalid|unsupported|(?:not|unable to|failed to) (?:process|decode|support)|too many)…image",
+);
+const RATE =
+  /rate.?limit|too many requests|throttl|(?:tokens|requests) per (?:min|hour|day)|\b[tr]p[md]\b|please wait|quota|resource.{0,10}exhausted/;
+const BILLING = anyOf(
+  "(?:credit|balance|funds)…(?:too low|insufficient|exhausted|depleted|not enough)",
+  "(?:insufficient|out of|more|no|not enough) (?:account )?(?:credits?|balance|funds)",
+  "payment required|billing (?:hard limit|is not|not)|spend(?:ing)? (?:limit|cap)|budget…exceeded|余额不足",
+);
+const AUTH = anyOf(
+  "(?:invalid|incorrect|missing|expired)…api.?key",
+  "api.?key…(?:not valid|invalid|expired|missing)",
+);
+const NO_MODEL = anyOf(
+  "model…(?:not found|not exist|decommissioned|identifier is invalid)",
+  "(?:unknown|invalid|no such|not a valid) model",
+);
+const OVERLOADED =
+  /overloaded|(?:at|over|no|insufficient) capacity|high demand|(?:server|service) is (?:too )?busy/;
+
+/** What the status or the error's type settles, however the message is worded. */
+function byStatus(
+  status: number | undefined,
+  { labels, words }: Complaint,
+): FailureKind | undefined {
+  if (status === 402 || /insufficient(?:quota|balance|credit)|billing|arrearage/.test(labels))
+    return "billing";
+  if (status === 529 || labels.includes("overloaded")) return "overloaded";
+  if (status === 429 || /ratelimit|throttl|toomanyrequests|resourceexhausted/.test(labels)) {
+    return BILLING.test(words) ? "billing" : OVERLOADED.test(words) ? "overloaded" : "rate_limit";
+  }
+  if (
+    status === 401 ||
+    status === 403 ||
+    /authenticat|permission|invalidapikey|accessdenied/.test(labels)
+  ) {
+    return BILLING.test(words) ? "billing" : "auth";
+  }
+  if (status === 408 || status === 504 || /timeout|deadlineexceeded/.test(labels)) return "timeout";
+  if (/modelnotfound|deploymentnotfound/.test(labels)) return "unknown_model";
+  if (/contentfilter|contentpolicy/.test(labels)) return "invalid_request";
+  return undefined;
+}
+
+function byWording(status: number | undefined, complaint: Complaint): Verdict {
+  const { labels, words } = complaint;
+  const window = (): Verdict => {
+    const { limit, input, output } = windowSizes(words);
+    const sizes = { limit: complaint.limit ?? limit, input: complaint.input ?? input, output };
+    return { kind: "overflow", exceeded: "window", ...sizes };
+  };
+
+  if (/context(?:length|window)exceeded|exceedcontext|prompttokensexceeded/.test(labels))
+    return window();
+  if (
+    OUTPUT.test(words) &&
+    OUT_OF_RANGE.test(words) &&
+    !PROMPT.test(words) &&
+    !RATE.test(words) &&
+    !BILLING.test(words)
+  ) {
+    return { kind: "invalid_request", exceeded: "output", limit: outputLimit(words) };
+  }
+  if (WINDOW.test(words)) return window();
+  if (BILLING.test(words)) return { kind: "billing" };
+  if (RATE.test(words)) return { kind: "rate_limit" };
+  if (IMAGE.test(words)) return { kind: "invalid_request", exceeded: "image" };
+  if (BYTES.test(words) && !words.includes("tokens"))
+    return { kind: "overflow", exceeded: "bytes" };
+  if (
+    TOO_MANY_TOKENS.test(words) &&
+    !/\.(?:id|name|description)\b|_id\b|array too long/.test(words)
+  )
+    return window();
+  if (status === 413 || labels.includes("requesttoolarge")) {
+    return words.includes("tokens") ? window() : { kind: "overflow", exceeded: "bytes" };
+  }
+  if (AUTH.test(words)) return { kind: "auth" };
+  if (NO_MODEL.test(words) || (status === 404 && /\bmodel/.test(words)))
+    return { kind: "unknown_model" };
+  if (status === 503 || OVERLOADED.test(words)) return { kind: "overloaded" };
+  const isRefusal = status ? status < 500 : /invalid|badrequest|validation/.test(labels);
+  return { kind: isRefusal ? "invalid_request" : "server" };
+}
+
+/**
+ * Names a provider's failure. `body` is the response's JSON or text, one frame of a stream, or that
+ * frame's `error`. It must never be given chat text, which can quote any of these errors.
+ */
+export function classify(failure: { status?: number; body: unknown }): Classification {
+  const complaint = readComplaint(failure.body);
+  const status = failure.status && failure.status >= 400 ? failure.status : complaint.status;
+  const kind = byStatus(status, complaint);
+  const verdict = kind ? { kind } : byWording(status, complaint);
+  const allowance = verdict.kind === "rate_limit" && outgrownAllowance(complaint.words);
+  return {
+    ...verdict,
+    ...(allowance && { exceeded: "rate", limit: allowance }),
+    message:
+      complaint.message || `The provider gave no reason${status ? ` (HTTP ${status})` : ""}.`,
+    retryAfterMs: retryAfterMs(complaint.words),
+  };
+}
