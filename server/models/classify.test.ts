@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { isMissing, startLlamaServer } from "../../tests/support/programs";
 import { anthropic } from "../../tests/support/scripted-model-anthropic";
 import { openai } from "../../tests/support/scripted-model-openai";
 import { classify } from "./classify";
@@ -135,4 +136,16 @@ test("any body gets a short message", () => {
     }),
     { seed: 1, examples: huge.map((body) => [body]) },
   );
+});
+
+test.skipIf(isMissing("llama-server"))("a real llama.cpp server's overflow is read", async () => {
+  const llama = await startLlamaServer({ window: 512 });
+  onTestFinished(llama.close);
+  const response = await fetch(`${llama.url}/chat/completions`, {
+    method: "POST",
+    body: JSON.stringify({ stream: true, messages: [{ role: "user", content: "x".repeat(2000) }] }),
+  });
+  const verdict = classify({ status: response.status, body: await response.text() });
+  expect(verdict).toMatchObject({ kind: "overflow", exceeded: "window", limit: 512 });
+  expect(verdict.input).toBeGreaterThan(2000);
 });

@@ -1,0 +1,29 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+
+const QUIET = { NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
+
+const HARMLESS =
+  /^(PATH|HOME|USER|TMPDIR|TE?MP|LANG|LC_\w+|TZ|TERM|CI|(NO|FORCE)_COLOR|SystemRoot|TACET_REQUIRE_PROGRAMS)$/i;
+
+/** For tests and benchmarks, which must never find a model's key, its address or a proxy. */
+export const cleanEnvironment = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => HARMLESS.test(name)));
+
+/** A failure that the program has already explained, so that no stack trace is wanted. */
+export class Failed extends Error {}
+
+/** Runs Node with these arguments, passes signals on to it, and throws unless it succeeds. */
+export async function node(args, { env = process.env, stdio = "inherit" } = {}) {
+  const child = spawn(process.execPath, args, { env: { ...env, ...QUIET }, stdio });
+  let interrupted = false;
+  const pass = (signal) => {
+    interrupted = true;
+    child.kill(signal);
+  };
+  process.on("SIGINT", pass).on("SIGTERM", pass);
+  const [code] = await once(child, "exit");
+  process.off("SIGINT", pass).off("SIGTERM", pass);
+  if (interrupted) process.exit(code || 1);
+  if (code !== 0) throw new Failed(`Failed: node ${args.join(" ")}`);
+}

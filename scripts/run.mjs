@@ -1,0 +1,56 @@
+// What the scripts of package.json run. It needs no package, since it is what installs them.
+import path from "node:path";
+import { dev } from "./dev.mjs";
+import { lint } from "./lint.mjs";
+import { Failed, cleanEnvironment, node } from "./process.mjs";
+import { buildPages, buildServer, install } from "./setup.mjs";
+
+async function build([part] = []) {
+  await buildServer();
+  if (part !== "server") await buildPages();
+}
+
+/** Runs in this process, so that signals and the exit code are the program's own. */
+async function tacet(args) {
+  await build(args[0] === "start" ? [] : ["server"]);
+  process.argv = [process.execPath, path.resolve("dist/main.js"), ...args];
+  // npm moved to the checkout, but a path among the arguments starts from where it was typed.
+  process.chdir(process.env.INIT_CWD);
+  await import("../dist/main.js");
+}
+
+const isolated = (args) => node(args, { env: cleanEnvironment() });
+
+const commands = {
+  build,
+  dev,
+  lint,
+  tacet,
+  start: (args) => tacet(["start", ...args]),
+  format: () =>
+    node(["node_modules/prettier/bin/prettier.cjs", "--write", "--list-different", "."]),
+  migration: (args) => node(["scripts/migration.mjs", ...args]),
+
+  /** Arguments go to Vitest, and leave the browser tests out. */
+  async test(args) {
+    await build();
+    await isolated(["node_modules/vitest/vitest.mjs", "run", ...args]);
+    if (args.length === 0) await isolated(["node_modules/@playwright/test/cli.js", "test"]);
+  },
+
+  async bench(args) {
+    await build();
+    await isolated(["--import", "tsx", "bench/run.ts", ...args]);
+  },
+};
+
+const [name, ...args] = process.argv.slice(2);
+try {
+  if (!process.env.npm_execpath) throw new Failed(`Run this as: npm run ${name}`);
+  await install();
+  await commands[name](args);
+} catch (error) {
+  if (!(error instanceof Failed)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
