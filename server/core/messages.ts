@@ -69,6 +69,8 @@ export interface ToolResultMessage {
   toolName: string;
   content: (TextBlock | ImageBlock)[];
   isError: boolean;
+  /** The call wrote a file or reached a server, so its data may outlive an incognito thread. */
+  outside?: boolean;
 }
 
 export type Message = UserMessage | AssistantMessage | ToolResultMessage;

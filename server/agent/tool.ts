@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { type ToolResultMessage, textBlock } from "../core/messages";
+import type { Session } from "../core/session";
+import type { ToolSpec } from "../models/request";
+
+export interface ToolContext {
+  session: Session;
+  signal: AbortSignal;
+}
+
+export type ToolOutput = Pick<ToolResultMessage, "content" | "isError" | "outside">;
+
+/** A `GatewayError` that `run` throws goes back to the model as the call's result. */
+export interface Tool extends ToolSpec {
+  run(input: unknown, context: ToolContext): Promise<ToolOutput>;
+}
+
+export function defineTool<Input>(tool: {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  run(input: Input, context: ToolContext): Promise<string | ToolOutput>;
+}): Tool {
+  const { $schema: _, ...parameters } = z.toJSONSchema(tool.input, { io: "input" });
+  return {
+    name: tool.name,
+    description: tool.description,
+    parameters,
+    async run(input, context) {
+      const { data, error } = tool.input.safeParse(input);
+      if (error) return { content: [textBlock(z.prettifyError(error))], isError: true };
+      const output = await tool.run(data, context);
+      return typeof output === "string" ? { content: [textBlock(output)], isError: false } : output;
+    },
+  };
+}
