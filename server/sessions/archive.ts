@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+import { GatewayError, codeOf } from "../core/errors";
+import { sha256 } from "../core/secrets";
+import type { Session, Transcript } from "../core/session";
+import type { Base } from "../store/base";
+import { toJsonl } from "./jsonl";
+
+export type ArchiveKind = "reset" | "deleted";
+
+const CHUNK_LENGTH = 256 * 1024;
+
+/** An imported id can be any text, so one that is no safe file name gives way to its digest. */
+function archiveName(sessionId: string, kind: ArchiveKind, now: number): string {
+  const name = /^[\w-]{1,128}$/.test(sessionId) ? sessionId : sha256(sessionId);
+  return `${name}.jsonl.${kind}.${new Date(now).toISOString().replaceAll(":", "-")}`;
+}
+
+async function writeVerified(file: string, lines: AsyncIterable<string>): Promise<void> {
+  const [written, read] = [createHash("sha256"), createHash("sha256")];
+  async function* chunks(): AsyncGenerator<string> {
+    let chunk = "";
+    for await (const line of lines) {
+      written.update(line);
+      chunk += line;
+      if (chunk.length < CHUNK_LENGTH) continue;
+      yield chunk;
+      chunk = "";
+    }
+    yield chunk;
+  }
+  await fs.writeFile(file, chunks(), { mode: 0o600, flush: true });
+
+  for await (const chunk of createReadStream(file)) read.update(chunk as Buffer);
+  if (written.digest("hex") !== read.digest("hex")) throw new Error("The archive read back wrong.");
+}
+
+/** A new name survives a power cut only once its folder is flushed. Windows cannot flush one. */
+async function flushFolder(dir: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await fs.open(dir);
+  await folder.sync().finally(() => folder.close());
+}
+
+/** When this resolves, the whole transcript is on disk. Nothing is written for an incognito thread. */
+export async function writeArchive(
+  { state, stores, clock }: Base,
+  session: Session,
+  transcript: Transcript,
+  kind: ArchiveKind,
+): Promise<void> {
+  if (session.incognito) return;
+  const dir = state.archives(session.agentId);
+  const file = path.join(dir, archiveName(transcript.sessionId, kind, clock.now()));
+  const partial = `${file}.tmp`;
+  const entries = stores.durable.transcripts.read(transcript.sessionId);
+  try {
+    await fs.mkdir(dir, { recursive: true, mode: 0o700 });
+    await writeVerified(partial, toJsonl(transcript, entries));
+    await fs.rename(partial, file);
+    await flushFolder(dir);
+  } catch (cause) {
+    await fs.rm(partial, { force: true }).catch(() => undefined);
+    const code = codeOf(cause) ?? "it could not be verified";
+    const reason = code === "ENOSPC" ? "the disk is full" : code;
+    throw new GatewayError(
+      "unavailable",
+      `The transcript could not be archived: ${reason}. It is still stored. Ask an admin to check the gateway's disk.`,
+      { cause },
+    );
+  }
+}

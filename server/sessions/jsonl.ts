@@ -1,0 +1,60 @@
+import type { Entry, Stored } from "../core/entries";
+import type { Transcript } from "../core/session";
+
+/** The `customType` of a notice, which the layout has no entry type for. */
+export const NOTICE_TYPE = "tacet.notice";
+
+type Fields = Record<string, unknown>;
+
+const isoTime = (time: number): string => new Date(time).toISOString();
+
+/** What only Tacet knows rides along in further fields, which other readers pass over. */
+function fieldsOf(entry: Entry): Fields {
+  switch (entry.type) {
+    case "message": {
+      const unused = entry.extra?.message as Fields | undefined;
+      return { message: { timestamp: entry.timestamp, ...unused, ...entry.message } };
+    }
+    case "compaction": {
+      const { type, id, timestamp, extra, summary, firstKeptEntryId, tokensBefore, ...tacet } =
+        entry;
+      return { summary, firstKeptEntryId, tokensBefore, tacet };
+    }
+    case "notice": {
+      const { level, text, command } = entry;
+      return { type: "custom", customType: NOTICE_TYPE, data: { level, text, command } };
+    }
+    case "custom":
+      return {};
+  }
+}
+
+function toLine({ seq, ...entry }: Stored, parentId: string | null): string {
+  const { type, id, timestamp, extra } = entry;
+  const line = { type, id, parentId, timestamp: isoTime(timestamp), ...extra, ...fieldsOf(entry) };
+  return `${JSON.stringify(line)}\n`;
+}
+
+/** A transcript in version 3 of OpenClaw's layout, line by line. It imports back whole. */
+export async function* toJsonl(
+  transcript: Transcript,
+  batches: AsyncIterable<Stored[]>,
+): AsyncGenerator<string> {
+  const header = {
+    type: "session",
+    version: 3,
+    id: transcript.sessionId,
+    timestamp: isoTime(transcript.startedAt),
+    cwd: "",
+    parentSession: transcript.predecessorId ?? undefined,
+  };
+  yield `${JSON.stringify(header)}\n`;
+
+  let parentId: string | null = null;
+  for await (const batch of batches) {
+    for (const entry of batch) {
+      yield toLine(entry, parentId);
+      parentId = entry.id;
+    }
+  }
+}
