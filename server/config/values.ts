@@ -42,3 +42,16 @@ export const size = z
   .union([z.int(), z.string().regex(/^\d+(\.\d+)? ?(b|kb|mb|gb)$/i, SIZE)], SIZE)
   .transform((value) => bytes.parse(value))
   .pipe(z.number().positive("must be above zero"));
+
+function isTimeZone(name: string): boolean {
+  try {
+    new Intl.DateTimeFormat("en", { timeZone: name });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const timeZone = z
+  .string()
+  .refine(isTimeZone, 'must be an IANA time zone such as "Europe/Berlin"');
