@@ -6,6 +6,8 @@ import type { ToolSpec } from "../models/request";
 export interface ToolContext {
   session: Session;
   signal: AbortSignal;
+  /** The window of the model that made the call, in estimated tokens. Results are sized by it. */
+  window: number;
 }
 
 export type ToolOutput = Pick<ToolResultMessage, "content" | "isError" | "outside">;

@@ -1,12 +1,30 @@
 import type { Entry } from "../core/entries";
-import { textOf, toolCallsOf } from "../core/messages";
-import { foldForSearch } from "../core/terms";
+import { type Message, textOf, toolCallsOf } from "../core/messages";
+import type { Session } from "../core/session";
+import { indexText } from "../core/terms";
 import type { Database, Transaction } from "./database";
+import { Prisma } from "./generated/client";
 
-/** A transcript's id as one token, so that the index itself narrows a search to it. */
-const scopeOf = (sessionId: string): string => `s${sessionId.replace(/[^a-z0-9]/gi, "")}0`;
+// A row's id is its entry's `seq` above its transcript's `number`. So a search tells who may see a
+// message from the id alone, without a look-up for each of a common word's many rows.
+const SHIFT = Prisma.raw("28");
+const NUMBER = Prisma.raw(`(EntryIndex.rowid & ${2 ** 28 - 1})`);
 
-const phrase = (text: string): string => `"${foldForSearch(text).replace(/["\0]/g, " ")}"`;
+/** What these say is a query or a copy, and would crowd out the message that it came from. */
+const LOOK_UPS = new Set(["recall", "sessions_search", "sessions_history", "memory_search"]);
+
+const leaves = (value: unknown): string[] =>
+  typeof value === "object" && value !== null
+    ? Object.values(value).flatMap(leaves)
+    : [String(value)];
+
+function toolTextOf(message: Message): string {
+  if (message.role === "toolResult") return LOOK_UPS.has(message.toolName) ? "" : textOf(message);
+  return toolCallsOf(message)
+    .filter((call) => !LOOK_UPS.has(call.name))
+    .flatMap((call) => [call.name, ...leaves(call.arguments)])
+    .join("\n");
+}
 
 /** Adds a message to the full-text index. A trigger removes it. */
 export async function indexEntry(
@@ -17,30 +35,131 @@ export async function indexEntry(
 ): Promise<void> {
   if (entry.type !== "message") return;
   const { message } = entry;
-  const isResult = message.role === "toolResult";
-  const calls = toolCallsOf(message).flatMap((call) => [call.name, ...leaves(call.arguments)]);
-  const speech = foldForSearch(isResult ? "" : textOf(message));
-  const tools = foldForSearch(isResult ? textOf(message) : calls.join("\n"));
-  await tx.$executeRaw`INSERT INTO EntryIndex (rowid, scope, speech, tools)
-    VALUES (${BigInt(seq)}, ${scopeOf(sessionId)}, ${speech}, ${tools})`;
+  const speech = indexText(message.role === "toolResult" ? "" : textOf(message));
+  const tools = indexText(toolTextOf(message));
+  const speaker = (message.role === "user" && message.author?.name) || "";
+  await tx.$executeRaw`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
+    SELECT ${BigInt(seq)} << ${SHIFT} | number, ${indexText(speaker).stems}, ${entry.timestamp},
+      ${speech.stems}, ${speech.forms}, ${tools.stems}
+    FROM Transcript WHERE sessionId = ${sessionId}`;
 }
 
-const leaves = (value: unknown): string[] =>
-  typeof value === "object" && value !== null
-    ? Object.values(value).flatMap(leaves)
-    : [String(value)];
+/** Transcripts whose session has all these fields. An array allows any of its values. */
+export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field][] } & {
+  /** Without this, a session's earlier transcripts are in too. */
+  currentOnly?: boolean;
+  exceptKey?: string;
+};
+
+/** The transcripts that fit any of the clauses. */
+export type Scope = Clause[];
+
+/** Words next to each other, or the start of one word. */
+export interface Pattern {
+  stems: string[];
+  prefix?: string;
+}
+
+/** A message as the index holds it. */
+export interface Indexed {
+  seq: number;
+  /** The `seq` of the entry before it in its transcript. */
+  previous: number | null;
+  speaker: string;
+  at: number;
+  speech: string;
+  forms: string;
+  tools: string;
+}
+
+export interface Located {
+  seq: number;
+  key: string;
+  sessionId: string;
+  entry: Entry;
+}
+
+function condition({ currentOnly, exceptKey, ...fields }: Clause): Prisma.Sql {
+  const tests = Object.entries(fields).flatMap(([field, value]) => {
+    if (value === undefined) return [];
+    const column = Prisma.raw(`${field === "sessionId" ? "t" : "s"}."${field}"`);
+    return Array.isArray(value)
+      ? Prisma.sql`${column} IN (SELECT value FROM json_each(${JSON.stringify(value)}))`
+      : Prisma.sql`${column} IS ${value}`;
+  });
+  if (currentOnly) tests.push(Prisma.sql`t.sessionId = s.sessionId`);
+  if (exceptKey) tests.push(Prisma.sql`s.key <> ${exceptKey}`);
+  return Prisma.join([Prisma.sql`1`, ...tests], " AND ");
+}
+
+/** A narrow scope is listed once. An admin's holds nearly everything, so each row is checked. */
+function within(scope: Scope): Prisma.Sql {
+  const from = Prisma.sql`SELECT t.number FROM Transcript t JOIN Session s ON s.key = t.key`;
+  const isNarrow = scope.every((c) => c.key ?? c.sessionId ?? c.ownerId ?? c.visibility);
+  if (isNarrow) {
+    const lists = scope.map((clause) => Prisma.sql`${from} WHERE ${condition(clause)}`);
+    return Prisma.sql`${NUMBER} IN (${Prisma.join(lists, " UNION ALL ")})`;
+  }
+  const fits = Prisma.join(scope.map(condition), " OR ");
+  return Prisma.sql`EXISTS (${from} WHERE t.number = ${NUMBER} AND (${fits}))`;
+}
+
+// Words hold only letters and digits, so nothing that was typed is ever syntax.
+function expression({ stems, prefix }: Pattern, includeTools: boolean): string {
+  const columns = includeTools ? "speech tools" : "speech";
+  const whole = `{${columns}}:"${stems.join(" ")}"`;
+  return prefix ? `(${whole} OR {${columns} forms}:"${prefix}"*)` : whole;
+}
 
 export class SearchIndex {
   constructor(private readonly db: Database) {}
 
-  /** The `seq` of the messages that hold any of the phrases, best first. No character is syntax. */
-  async search(sessionIds: string[], phrases: string[], limit: number): Promise<number[]> {
-    if (phrases.length === 0) return [];
-    const scopes = sessionIds.map(scopeOf).join(" OR ");
-    const match = `scope:(${scopes}) AND {speech tools}:(${phrases.map(phrase).join(" OR ")})`;
-    const rows = await this.db.$queryRaw<{ seq: bigint | number }[]>`
-      SELECT rowid AS seq FROM EntryIndex WHERE EntryIndex MATCH ${match}
-      ORDER BY bm25(EntryIndex, 0, 2, 1) LIMIT ${BigInt(limit)}`;
-    return rows.map(({ seq }) => Number(seq));
+  /** For each group, the `seq` of the newest messages in scope that hold all its patterns. */
+  async holders(
+    scope: Scope,
+    groups: Pattern[][],
+    { includeTools, limit }: { includeTools: boolean; limit: number },
+  ): Promise<number[][]> {
+    if (scope.length === 0) return groups.map(() => []);
+    const matches = groups.map((all) => all.map((p) => expression(p, includeTools)).join(" AND "));
+    const rows = await this.db.$queryRaw<{ seqs: string }[]>`
+      SELECT (SELECT json_group_array(seq) FROM (
+        SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex
+        WHERE EntryIndex MATCH wanted.value AND +${within(scope)}
+        ORDER BY rowid DESC LIMIT ${BigInt(limit)})) AS seqs
+      FROM json_each(${JSON.stringify(matches)}) wanted`;
+    return rows.map(({ seqs }) => JSON.parse(seqs) as number[]);
+  }
+
+  /** The messages of both lists, and those up to two entries away from the ones in `centres`. */
+  async read(seqs: number[], centres: number[]): Promise<Indexed[]> {
+    const near = (side: string, order: string): Prisma.Sql => Prisma.sql`
+      SELECT n.seq FROM centre c JOIN Entry n ON n.seq IN (SELECT seq FROM Entry
+        WHERE sessionId = c.sessionId AND seq ${Prisma.raw(side)} c.seq
+        ORDER BY seq ${Prisma.raw(order)} LIMIT 2)`;
+    const [row] = await this.db.$queryRaw<{ messages: string }[]>`
+      WITH centre AS (SELECT seq, sessionId FROM Entry
+        WHERE seq IN (SELECT value FROM json_each(${JSON.stringify(centres)})))
+      SELECT json_group_array(json_object('seq', e.seq, 'speaker', speaker, 'at', at,
+        'speech', speech, 'forms', forms, 'tools', tools, 'previous',
+        (SELECT max(seq) FROM Entry WHERE sessionId = e.sessionId AND seq < e.seq))) AS messages
+      FROM Entry e CROSS JOIN Transcript t ON t.sessionId = e.sessionId
+        CROSS JOIN EntryIndex ON EntryIndex.rowid = e.seq << ${SHIFT} | t.number
+      WHERE e.seq IN (SELECT value FROM json_each(${JSON.stringify([...seqs, ...centres])})
+        UNION ${near("<", "DESC")} UNION ${near(">", "ASC")})`;
+    return JSON.parse(row?.messages ?? "[]") as Indexed[];
+  }
+
+  /** The entries and where they are, in no order. One whose session has gone is left out. */
+  async locate(seqs: number[]): Promise<Located[]> {
+    const rows = await this.db.$queryRaw<(Omit<Located, "entry"> & { json: string })[]>`
+      SELECT e.seq, t.key, e.sessionId, e.json
+      FROM Entry e CROSS JOIN Transcript t ON t.sessionId = e.sessionId
+      WHERE e.seq IN (SELECT value FROM json_each(${JSON.stringify(seqs)})) AND t.key IS NOT NULL`;
+    return rows.map(({ seq, json, ...place }) => ({
+      ...place,
+      seq: Number(seq),
+      entry: JSON.parse(json) as Entry,
+    }));
   }
 }

@@ -34,7 +34,7 @@ export class TranscriptTable {
     const rows = await this.db.transcript.findMany({
       where: { key },
       orderBy: [{ startedAt: "asc" }, { endedAt: { sort: "asc", nulls: "last" } }],
-      omit: { key: true },
+      omit: { key: true, number: true },
     });
     return rows as Transcript[];
   }

@@ -30,7 +30,8 @@ CREATE TABLE "Session" (
 
 -- CreateTable
 CREATE TABLE "Transcript" (
-    "sessionId" TEXT NOT NULL PRIMARY KEY,
+    "number" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "sessionId" TEXT NOT NULL,
     "key" TEXT,
     "predecessorId" TEXT,
     "startedAt" REAL NOT NULL,
@@ -119,6 +120,9 @@ CREATE INDEX "Session_visibility_archived_updatedAt_key_idx" ON "Session"("visib
 CREATE INDEX "Session_kind_archived_updatedAt_key_idx" ON "Session"("kind", "archived", "updatedAt", "key");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Transcript_sessionId_key" ON "Transcript"("sessionId");
+
+-- CreateIndex
 CREATE INDEX "Transcript_key_idx" ON "Transcript"("key");
 
 -- CreateIndex
@@ -151,9 +155,11 @@ CREATE INDEX "Token_personId_idx" ON "Token"("personId");
 -- CreateIndex
 CREATE INDEX "AuditEvent_subject_seq_idx" ON "AuditEvent"("subject", "seq");
 
--- The full-text index, which Prisma cannot describe. Its rowid is the entry's seq.
-CREATE VIRTUAL TABLE "EntryIndex" USING fts5(scope, speech, tools, tokenize = 'porter unicode61');
+-- The full-text index, which Prisma cannot describe. server/store/search-index.ts explains its rowid.
+CREATE VIRTUAL TABLE "EntryIndex" USING fts5(
+    speaker UNINDEXED, at UNINDEXED, speech, forms, tools, tokenize = 'ascii', columnsize = 0
+);
 INSERT INTO "EntryIndex" ("EntryIndex", rank) VALUES ('secure-delete', 1);
 CREATE TRIGGER "Entry_unindex" AFTER DELETE ON "Entry" BEGIN
-    DELETE FROM "EntryIndex" WHERE rowid = old.seq;
+    DELETE FROM "EntryIndex" WHERE rowid BETWEEN old.seq << 28 AND (old.seq + 1 << 28) - 1;
 END;

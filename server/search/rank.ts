@@ -1,0 +1,102 @@
+import { indexText, spaced } from "../core/terms";
+import type { Indexed } from "../store/search-index";
+import type { Query, Term } from "./query";
+
+/** A message's credit for a word that stands one and two entries away. */
+const NEARBY = [0.5, 0.3];
+// BM25's usual constants, with a typical chat message's length in characters.
+const SATURATION = 1.2;
+const LENGTH_EFFECT = 0.3;
+const TYPICAL_LENGTH = 150;
+/** What the speaker's name or a part of the date adds, as a share of the score. */
+const SPEAKER_GAIN = 0.5;
+const DATE_GAIN = 0.3;
+
+export interface Weighted extends Term {
+  weight: number;
+}
+
+export interface Ranked {
+  seq: number;
+  score: number;
+  /** The most telling term that the message holds. */
+  best?: Term;
+}
+
+/** Rarity is counted among what the searcher may see, so a score tells nothing about the rest. */
+export const weightOf = (holders: number): number => Math.log(1 + 1000 / (holders + 1));
+
+function occurrences(text: string, needle: string): number {
+  let count = 0;
+  for (let at = text.indexOf(needle); at >= 0 && count < 8; at = text.indexOf(needle, at + 1)) {
+    count++;
+  }
+  return count;
+}
+
+/** How strongly a text is about each term: about 1 for one mention in a typical message. */
+export function strengths(terms: Term[], text: { stems: string; forms: string }): number[] {
+  const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * text.stems.length) / TYPICAL_LENGTH;
+  return terms.map(({ stems, prefix }) => {
+    const begun = prefix && `${text.stems}${text.forms}`.includes(` ${prefix}`);
+    const count = occurrences(text.stems, spaced(stems)) || (begun ? 0.5 : 0);
+    return (count * (SATURATION + 1)) / (count + SATURATION * length);
+  });
+}
+
+const MONTHS = indexText(
+  "january february march april may june july august september october november december",
+)
+  .stems.trim()
+  .split(" ");
+
+function dateOf(at: number): string {
+  const date = new Date(at);
+  return spaced([MONTHS[date.getMonth()] ?? "", `${date.getFullYear()}`, `${date.getDate()}`]);
+}
+
+/**
+ * Best first, and of two equal messages the newer. People spread a topic over several turns, so a
+ * message also gets some credit for its neighbours' words.
+ */
+export function rank(
+  messages: Indexed[],
+  terms: Weighted[],
+  { isQuestion, includeTools }: Pick<Query, "isQuestion"> & { includeTools: boolean },
+): Ranked[] {
+  const textOf = (m: Indexed): string => (includeTools ? m.speech + m.tools : m.speech);
+  const own = new Map(
+    messages.map((m) => [m.seq, strengths(terms, { stems: textOf(m), forms: m.forms })]),
+  );
+  const before = new Map(messages.map((m) => [m.seq, m.previous]));
+  const after = new Map(messages.map((m) => [m.previous, m.seq]));
+  const total = terms.reduce((sum, term) => sum + term.weight, 0);
+
+  function score(message: Indexed): Ranked[] {
+    const held = own.get(message.seq) ?? [];
+    const holds = terms.filter((_, i) => held[i]).sort((a, b) => b.weight - a.weight);
+    if (holds.length === 0 && !(isQuestion && textOf(message))) return [];
+
+    const credit = [...held];
+    for (const step of [before, after]) {
+      let seq: number | null | undefined = message.seq;
+      for (const share of NEARBY) {
+        seq = seq && step.get(seq);
+        own.get(seq ?? 0)?.forEach((strength, i) => {
+          credit[i] = Math.max(credit[i] ?? 0, share * strength);
+        });
+      }
+    }
+    const named = (text: string): number =>
+      terms.filter(({ stems }) => text.includes(spaced(stems))).length;
+    const gain =
+      (1 + SPEAKER_GAIN * Math.min(1, named(message.speaker))) *
+      (1 + DATE_GAIN * named(dateOf(message.at)));
+    const words = terms.reduce((sum, term, i) => sum + term.weight * (credit[i] ?? 0), 0);
+    const literals = holds.filter((term) => term.literal);
+    const score = words * gain + literals.length * total * (SATURATION + 1);
+    return score > 0 ? [{ seq: message.seq, score, best: literals[0] ?? holds[0] }] : [];
+  }
+
+  return messages.flatMap(score).sort((a, b) => b.score - a.score || b.seq - a.seq);
+}

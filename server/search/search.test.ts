@@ -1,0 +1,160 @@
+import fc from "fast-check";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { messageEntry } from "../core/entries";
+import { type Message, toolResult, userMessage } from "../core/messages";
+import { IN_MEMORY } from "../store/database";
+import { type Stores, openStores } from "../store/stores";
+import { type SearchRequest, searchMessages } from "./search";
+
+let stores: Stores;
+beforeEach(async () => {
+  stores = await openStores(IN_MEMORY);
+});
+afterEach(() => Promise.all([stores.durable.close(), stores.memory.close()]));
+
+let threads = 0;
+async function thread(messages: (string | Message)[], ownerId = "ana", at = 0) {
+  const key = `agent:main:dashboard:${threads++}`;
+  const entries = messages.map((m) => messageEntry(typeof m === "string" ? userMessage(m) : m, at));
+  const staged = await stores.durable.transcripts.stage(entries, { startedAt: 0 });
+  const fields = { ...staged, key, agentId: "main", kind: "dashboard", ownerId } as const;
+  return { entries, session: await stores.durable.sessions.create(fields, 0) };
+}
+
+const search = (query: string, more?: Partial<SearchRequest>) =>
+  searchMessages(stores.durable.index, [{ ownerId: "ana" }], { query, limit: 10, ...more });
+const texts = async (query: string, more?: Partial<SearchRequest>) =>
+  (await search(query, more)).map((hit) => hit.snippet);
+
+describe("matching", () => {
+  test.each([
+    ["SIKIŞTIRMA", "Bugün sıkıştırma çalıştı"],
+    ["sikistirma", "Bugün sıkıştırma çalıştı"],
+    ["İSTANBUL", "ıstanbul is far"],
+    ["istanbul", "İstanbul is far"],
+    ["STRASSE", "die Straße"],
+    ["cafe", "cafe\u0301 au lait"],
+    ["deploying", "we deployed it"],
+    ["压缩", "我们今天讨论了上下文压缩的问题"],
+    ["猫", "我的猫很可爱"],
+    ["データベース", "新しいデータベースを使います"],
+    ["redis", "我们用Redis做缓存"],
+    ["to be", "to be or not"],
+    ["zebra crossing", "a zebra"],
+  ])("%s finds %s", async (query, text) => {
+    await thread(["something else", text, "问题上下"]);
+    expect(await texts(query)).toEqual([text]);
+  });
+
+  test("every start of a word finds it while it is being typed, and only then", async () => {
+    await thread(["some generalizations", "other words"]);
+    for (let length = 3; length <= 15; length++) {
+      const typed = "generalizations".slice(0, length);
+      expect(await texts(typed, { prefix: true })).toEqual(["some generalizations"]);
+    }
+    expect(await texts("generaliz")).toEqual([]);
+  });
+
+  test("a quoted phrase is exact", async () => {
+    await thread(["the red fox", "fox red", "red foxes", "red and fox"]);
+    expect(await texts('"Red fox"')).toEqual(["the red fox"]);
+    expect(await texts('"red fox" badger')).toEqual(["the red fox"]);
+    expect(await texts("red fox")).toHaveLength(4);
+  });
+
+  test("tool output is searched only on request", async () => {
+    const call = { type: "toolCall", id: "1", name: "read", arguments: {} } as const;
+    await thread([toolResult(call, "quota exceeded", false)]);
+    expect(await texts("quota")).toEqual([]);
+    expect(await texts("quota", { includeTools: true })).toEqual(["quota exceeded"]);
+  });
+
+  test("no query is a syntax error", async () => {
+    await thread(["near the end"]);
+    const syntax = fc.constantFrom(
+      ...'" * - ( ) : ^ { } + NEAR AND OR NOT \0 \ud800 speech'.split(" "),
+    );
+    const part = fc.oneof(syntax, fc.constant(" "), fc.string({ unit: "binary", maxLength: 3 }));
+    await fc.assert(
+      fc.asyncProperty(fc.array(part), fc.boolean(), async (parts, prefix) => {
+        expect((await search(parts.join(""), { prefix })).length).toBeLessThan(2);
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+    expect(await texts('NEAR( -"*')).toEqual(["near the end"]);
+  });
+
+  test("the snippet of a long message shows the match", async () => {
+    const text = `${"filler ".repeat(500)}the Zürich office ${"filler ".repeat(500)}`;
+    await thread([text]);
+    const [hit] = await search("zurich");
+    expect(hit?.snippet).toMatch(/^….*the Zürich office.*…$/);
+    expect(text.slice(hit?.offset)).toMatch(/^(filler ){1,9}the Zürich/);
+  });
+});
+
+describe("ranking", () => {
+  test.each([
+    ["0b9f3c1e-77aa-4d10-9c55-1f2e3d4c5b6a", "1f2e3d4c5b6a 9c55 4d10 77aa 0b9f3c1e"],
+    ["/srv/app/config.yaml", "config yaml app srv"],
+    ["https://example.com/a/b?id=7", "https://example.com/b/a?id=7"],
+  ])("a pasted %s finds its message first", async (pasted, decoy) => {
+    const { entries } = await thread([`${"Some other words. ".repeat(50)}See ${pasted}.`]);
+    await thread([decoy, decoy, decoy]);
+    expect((await search(pasted))[0]?.entryId).toBe(entries[0]?.id);
+  });
+
+  test("a question also finds the answer beside it, and keywords do not", async () => {
+    await thread(["Does anyone have the wifi password?", "hunter2"]);
+    expect(await texts("What is the wifi password?")).toContain("hunter2");
+    expect(await texts("wifi password")).not.toContain("hunter2");
+  });
+
+  test("the speaker and the date that a query names come first", async () => {
+    const by = (name: string) => ({ ...userMessage("the budget"), author: { id: name, name } });
+    const march = await thread([by("Ben")], "ana", new Date(2025, 2, 15).getTime());
+    const cem = await thread([by("Cem")], "ana", new Date(2025, 5, 15).getTime());
+    const newest = await thread([by("Ben")], "ana", new Date(2025, 7, 15).getTime());
+    expect((await search("budget"))[0]?.sessionKey).toBe(newest.session.key);
+    expect((await search("budget in March"))[0]?.sessionKey).toBe(march.session.key);
+    expect((await search("Cem budget"))[0]?.sessionKey).toBe(cem.session.key);
+  });
+
+  test("pages follow each other without gap or repeat", async () => {
+    await thread(Array.from({ length: 25 }, (_, i) => `apple ${"and so on ".repeat(i % 7)}`));
+    const pages = await Promise.all([0, 10, 20].map((offset) => search("apple", { offset })));
+    expect(pages.flat()).toEqual(await search("apple", { limit: 100 }));
+    expect(pages.flat()).toHaveLength(25);
+  });
+});
+
+describe("scope", () => {
+  test("other people's messages change neither results nor scores", async () => {
+    await thread(["the launch is on Friday"]);
+    const alone = await search("launch friday");
+    await thread(Array(1100).fill("launch"), "ben");
+    expect(alone).toHaveLength(1);
+    expect(await search("launch friday")).toEqual(alone);
+  });
+
+  test("copies of an entry make one result, and currentOnly leaves earlier transcripts out", async () => {
+    const { session, entries } = await thread(["kept pear", "dropped pear"]);
+    const change = await stores.durable.transcripts.stage(entries.slice(0, 1), { startedAt: 1 });
+    await stores.durable.sessions.renew(session.key, { endReason: "restored", change }, 1);
+    expect((await texts("pear")).sort()).toEqual(["dropped pear", "kept pear"]);
+    const scope = [{ incognito: false, currentOnly: true }];
+    const current = await searchMessages(stores.durable.index, scope, { query: "pear", limit: 9 });
+    expect(current).toMatchObject([{ snippet: "kept pear", sessionId: change.sessionId }]);
+  });
+
+  test("a session that goes is forgotten, and its neighbours in the index are not", async () => {
+    await thread(["plum one"]);
+    const { session } = await thread(["plum two"]);
+    await thread(["plum three"]);
+    expect(await texts("two")).toHaveLength(1);
+    await stores.durable.sessions.remove(session.key);
+    expect(await texts("two")).toEqual([]);
+    await stores.durable.transcripts.purge([session.sessionId]);
+    expect((await texts("plum")).sort()).toEqual(["plum one", "plum three"]);
+  });
+});

@@ -1,0 +1,106 @@
+import { type Message, fullTextOf, textOf } from "../core/messages";
+import type { Located, Scope, SearchIndex } from "../store/search-index";
+import { type Query, parseQuery, termOf } from "./query";
+import { type Ranked, rank, weightOf } from "./rank";
+import { findPhrase, findTerm, snippetAt } from "./snippet";
+
+// These bound the cost of a search, whatever the size of the store. Each word brings its newest
+// holders; the most promising of them are ranked, and the very best bring their neighbours along.
+const HOLDERS = 1000;
+const CANDIDATES = 250;
+const CENTRES = 50;
+
+export interface SearchRequest {
+  query: string;
+  limit: number;
+  offset?: number;
+  includeTools?: boolean;
+  /** The query is being typed, so its last word may be unfinished. */
+  prefix?: boolean;
+}
+
+export interface Hit {
+  sessionKey: string;
+  sessionId: string;
+  entryId: string;
+  role: Message["role"];
+  timestamp: number;
+  snippet: string;
+  /** Where the snippet starts in the message. */
+  offset: number;
+  score: number;
+}
+
+async function findBest(
+  index: SearchIndex,
+  scope: Scope,
+  query: Query,
+  includeTools: boolean,
+): Promise<Ranked[]> {
+  const { terms } = query;
+  const required = query.phrases.map(termOf);
+  // The last group finds an old message that has every word, however common each of them is.
+  const groups = [...terms.map((term) => [term]), ...(terms.length > 1 ? [terms] : [])];
+  const lists = await index.holders(
+    scope,
+    groups.map((group) => [...required, ...group]),
+    { includeTools, limit: HOLDERS },
+  );
+
+  const promise = new Map<number, number>();
+  for (const list of lists) {
+    const weight = weightOf(list.length);
+    for (const seq of list) promise.set(seq, (promise.get(seq) ?? 0) + weight);
+  }
+  if (promise.size === 0) return [];
+  const seqs = [...promise].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([seq]) => seq);
+  const messages = await index.read(seqs.slice(CENTRES, CANDIDATES), seqs.slice(0, CENTRES));
+  const weighted = terms.map((term, i) => ({ ...term, weight: weightOf(lists[i]?.length ?? 0) }));
+  return rank(messages, weighted, { ...query, includeTools });
+}
+
+function toHit(
+  { key, sessionId, entry }: Located,
+  { score, best }: Ranked,
+  query: Query,
+  includeTools: boolean,
+): Hit | null {
+  if (entry.type !== "message") return null;
+  const text = includeTools ? fullTextOf(entry.message) : textOf(entry.message);
+  const quoted = query.phrases.map((phrase) => findPhrase(text, phrase));
+  if (quoted.includes(-1)) return null;
+  return {
+    sessionKey: key,
+    sessionId,
+    entryId: entry.id,
+    role: entry.message.role,
+    timestamp: entry.timestamp,
+    ...snippetAt(text, quoted[0] ?? (best ? findTerm(text, best) : 0)),
+    score: Math.round(score * 1000) / 1000,
+  };
+}
+
+/** The messages in scope that fit the query best. Nothing outside it affects order or score. */
+export async function searchMessages(
+  index: SearchIndex,
+  scope: Scope,
+  { query: text, limit, offset = 0, includeTools = false, prefix }: SearchRequest,
+): Promise<Hit[]> {
+  const query = parseQuery(text, prefix);
+  const ranked = await findBest(index, scope, query, includeTools);
+  const wanted = offset + limit;
+
+  // A successor transcript holds copies of entries, which make one result.
+  const hits = new Map<string, Hit>();
+  for (let from = 0; from < ranked.length && hits.size < wanted; from += wanted) {
+    const batch = ranked.slice(from, from + wanted);
+    const found = new Map((await index.locate(batch.map((r) => r.seq))).map((l) => [l.seq, l]));
+    for (const each of batch) {
+      const located = found.get(each.seq);
+      const name = `${located?.key} ${located?.entry.id} ${located?.entry.timestamp}`;
+      const hit = located && !hits.has(name) && toHit(located, each, query, includeTools);
+      if (hit) hits.set(name, hit);
+    }
+  }
+  return [...hits.values()].slice(offset, wanted);
+}

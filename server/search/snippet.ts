@@ -1,0 +1,37 @@
+import { type Word, wordsOf } from "../core/terms";
+import { oneLine, sliceText } from "../core/text";
+import type { Term } from "./query";
+
+const LENGTH = 240;
+const LEAD = 60;
+
+/** Where the first run of words starts that passes the tests, one each, or -1. */
+function findRun(text: string, tests: ((word: Word) => boolean)[]): number {
+  const run: Word[] = [];
+  for (const word of wordsOf(text)) {
+    if (run.push(word) > tests.length) run.shift();
+    if (run.length === tests.length && run.every((each, i) => tests[i]?.(each))) {
+      return run[0]?.at ?? -1;
+    }
+  }
+  return -1;
+}
+
+export const findPhrase = (text: string, phrase: Word[]): number =>
+  findRun(
+    text,
+    phrase.map((wanted) => (word) => word.form === wanted.form),
+  );
+
+export const findTerm = (text: string, { stems, prefix }: Term): number =>
+  findRun(
+    text,
+    stems.map((stem) => (word) => word.stem === stem || (!!prefix && word.form.startsWith(prefix))),
+  );
+
+/** One line of the text that shows what stands at `match`, and where that line starts. */
+export function snippetAt(text: string, match: number): { snippet: string; offset: number } {
+  if (text.length <= LENGTH || match <= LEAD) return { snippet: oneLine(text, LENGTH), offset: 0 };
+  const offset = match - LEAD + text.slice(match - LEAD, match).search(/(?<=\s)|$/);
+  return { snippet: `…${oneLine(sliceText(text, offset), LENGTH)}`, offset };
+}
