@@ -1,0 +1,17 @@
+import type { Metadata, Viewport } from "next";
+import { cookies } from "next/headers";
+import type { ReactNode } from "react";
+import "./globals.css";
+
+export const metadata: Metadata = { icons: "/icon.svg", robots: "noindex" };
+
+export const viewport: Viewport = { interactiveWidget: "resizes-content" };
+
+export default async function RootLayout(props: { children: ReactNode }): Promise<ReactNode> {
+  const theme = (await cookies()).get("tacet.theme")?.value;
+  return (
+    <html lang="en" data-theme={theme}>
+      <body className="bg-canvas text-base text-ink antialiased">{props.children}</body>
+    </html>
+  );
+}

@@ -1,0 +1,21 @@
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const relative = new Intl.RelativeTimeFormat("en");
+const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const formatCount = (count: number): string => count.toLocaleString("en");
+
+export const formatCompact = (count: number): string => compact.format(count).replace("K", "k");
+
+export const formatTime = (time: number): string => dateTime.format(time);
+
+export const plural = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export function formatRelative(time: number, now: number): string {
+  const minutes = Math.round((time - now) / 60_000);
+  const hours = Math.round(minutes / 60);
+  if (minutes === 0) return "just now";
+  if (Math.abs(minutes) < 60) return relative.format(minutes, "minute");
+  if (Math.abs(hours) < 48) return relative.format(hours, "hour");
+  return relative.format(Math.round(hours / 24), "day");
+}

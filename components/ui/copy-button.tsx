@@ -1,0 +1,26 @@
+import { Check, Copy } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { IconButton } from "./button";
+
+export function CopyButton({ label, text }: { label: string; text: string }): ReactNode {
+  const [copied, setCopied] = useState(false);
+
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      setCopied(true);
+      setTimeout(() => setCopied(false), 1500);
+    } catch {
+      toast.error("The browser allows copying only over HTTPS. Select the text and copy it.");
+    }
+  }
+
+  return (
+    <IconButton
+      label={copied ? "Copied" : label}
+      icon={copied ? Check : Copy}
+      onClick={() => void copy()}
+    />
+  );
+}

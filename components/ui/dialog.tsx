@@ -1,0 +1,85 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { Button, IconButton } from "./button";
+import { Callout } from "./states";
+
+interface ModalProps {
+  onClose: () => void;
+  className: string;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. Its children include a `ModalTitle`. */
+export function Modal({ onClose, className, children }: ModalProps): ReactNode {
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 animate-appear bg-black/35" />
+        <Radix.Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={() => opener?.focus()}
+          className={clsx("fixed z-40 shadow-float outline-none", className)}
+        >
+          {children}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export const ModalTitle = Radix.Title;
+
+export const CENTERED =
+  "top-[12dvh] left-1/2 max-h-[80dvh] w-[calc(100%-1.5rem)] -translate-x-1/2 rounded-2xl border bg-raised";
+
+interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+export function Dialog({ title, description, wide, onClose, children }: DialogProps): ReactNode {
+  return (
+    <Modal
+      onClose={onClose}
+      className={clsx(CENTERED, "overflow-y-auto p-5", wide ? "max-w-2xl" : "max-w-md")}
+    >
+      <ModalTitle className="pr-8 text-base font-semibold wrap-anywhere">{title}</ModalTitle>
+      {description && <p className="mt-1 text-sm text-soft">{description}</p>}
+      <div className="mt-4 space-y-4">{children}</div>
+      <IconButton label="Close" icon={X} onClick={onClose} className="absolute top-4 right-3" />
+    </Modal>
+  );
+}
+
+export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex justify-end gap-2 pt-1">{children}</div>;
+}
+
+interface ConfirmProps extends DialogProps {
+  action: string;
+  danger?: boolean;
+  /** The mutation that `onConfirm` starts. */
+  state: { isPending: boolean; error: { message: string } | null };
+  onConfirm: () => void;
+}
+
+export function Confirm({ action, danger, state, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+  return (
+    <Dialog {...dialog}>
+      {dialog.children}
+      {state.error && <Callout tone="danger">{state.error.message}</Callout>}
+      <DialogActions>
+        <Button onClick={dialog.onClose}>Cancel</Button>
+        <Button variant={danger ? "danger" : "primary"} busy={state.isPending} onClick={onConfirm}>
+          {action}
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}

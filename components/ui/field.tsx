@@ -1,0 +1,85 @@
+import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
+import { type ComponentProps, type ReactNode, type SubmitEvent, useId } from "react";
+
+const CONTROL =
+  "w-full rounded-lg border border-edge/70 bg-raised px-3 text-sm -outline-offset-1 disabled:opacity-60";
+
+export function Input(props: ComponentProps<"input">): ReactNode {
+  return <input {...props} className={clsx(CONTROL, "h-9", props.className)} />;
+}
+
+export function Textarea(props: ComponentProps<"textarea">): ReactNode {
+  return <textarea {...props} className={clsx(CONTROL, "py-2", props.className)} />;
+}
+
+export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {
+  return (
+    <span className={clsx("relative block", className)}>
+      <select {...props} className={clsx(CONTROL, "h-9 appearance-none truncate pr-8")} />
+      <ChevronDown className="pointer-events-none absolute top-2.5 right-2.5 text-soft" />
+    </span>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  children: ReactNode;
+}
+
+/** Labels the one control inside it. */
+export function Field({ label, hint, children }: FieldProps): ReactNode {
+  return (
+    <div>
+      <label className="block">
+        <span className="mb-1.5 block text-sm font-medium">{label}</span>
+        {children}
+      </label>
+      {hint && <p className="mt-1.5 text-xs text-soft">{hint}</p>}
+    </div>
+  );
+}
+
+interface SwitchProps {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  disabled?: boolean;
+  children: ReactNode;
+}
+
+export function Switch({ checked, onChange, disabled, children }: SwitchProps): ReactNode {
+  const id = useId();
+  return (
+    <span className="inline-flex items-center gap-2.5">
+      <label htmlFor={id} className="flex cursor-pointer items-center gap-1.5 text-sm font-medium">
+        {children}
+      </label>
+      <button
+        id={id}
+        type="button"
+        role="switch"
+        aria-checked={checked}
+        disabled={disabled}
+        onClick={() => onChange(!checked)}
+        className="group h-5 w-9 shrink-0 rounded-full bg-edge p-0.5 disabled:opacity-45 aria-checked:bg-accent"
+      >
+        <span className="block size-4 rounded-full bg-white transition-transform group-aria-checked:translate-x-4 group-aria-checked:bg-on-accent" />
+      </button>
+    </span>
+  );
+}
+
+type FormProps = Omit<ComponentProps<"form">, "onSubmit"> & {
+  onSubmit: (valueOf: (name: string) => string) => void;
+};
+
+export function Form({ onSubmit, className = "space-y-4", ...props }: FormProps): ReactNode {
+  function submit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const data = new FormData(event.currentTarget);
+    onSubmit((name) => (data.get(name) as string | null) ?? "");
+  }
+  // POST keeps the fields out of the address if the form is sent before its script has loaded.
+  return <form method="post" {...props} className={className} onSubmit={submit} />;
+}
