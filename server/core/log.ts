@@ -27,6 +27,13 @@ export const createLog = (level: string, destination?: DestinationStream): Log =
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
+      hooks: {
+        // Given an error and no message, pino would take the error's.
+        logMethod(args, method) {
+          if (typeof args[0] === "object") args[1] ??= "";
+          method.apply(this, args);
+        },
+      },
       serializers: {
         err: describeError,
         key: (key: string) => (isIncognito(key) ? "(incognito)" : key),

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
 import { type Prisma, PrismaClient } from "./generated/client";
@@ -9,11 +10,17 @@ export type Transaction = Prisma.TransactionClient;
 export const IN_MEMORY = ":memory:";
 
 // Without `temp_store`, even an in-memory database spills sorts and journals to a temporary file.
-// `auto_vacuum` takes effect only before the first table is made.
 const PRAGMAS = "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;";
+const FILE_PRAGMAS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+  PRAGMA journal_size_limit = 16777216;`;
 const MEMORY_PRAGMAS = "PRAGMA auto_vacuum = FULL;";
-const FILE_PRAGMAS = `PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216;`;
+// This takes effect only before the first table is made, and writes to a file even later.
+const NEW_FILE_PRAGMAS = "PRAGMA auto_vacuum = INCREMENTAL;";
+
+function pragmasFor(file: string): string {
+  if (file === IN_MEMORY) return PRAGMAS + MEMORY_PRAGMAS;
+  return PRAGMAS + (fs.statSync(file).size === 0 ? NEW_FILE_PRAGMAS : "") + FILE_PRAGMAS;
+}
 
 /**
  * The adapter has one connection and locks only transactions against each other. A plain statement
@@ -31,10 +38,14 @@ function serialize(adapter: Adapter): Adapter {
     const release = await lock.acquire();
     try {
       const transaction = await begin(level);
-      for (const end of ["commit", "rollback"] as const) {
-        const finish = transaction[end].bind(transaction);
-        transaction[end] = () => finish().finally(release);
-      }
+      const commit = transaction.commit.bind(transaction);
+      const rollback = transaction.rollback.bind(transaction);
+      transaction.commit = () => commit().finally(release);
+      // After a failed COMMIT Prisma sends no ROLLBACK, and every later write would join the wreck.
+      transaction.rollback = async () => {
+        await execute({ sql: "ROLLBACK", args: [], argTypes: [] }).catch(() => undefined);
+        await rollback().finally(release);
+      };
       return transaction;
     } catch (error) {
       release();
@@ -55,9 +66,7 @@ class Connector extends PrismaBetterSqlite3 {
   override async connect(): Promise<Adapter> {
     const adapter = await super.connect();
     try {
-      await adapter.executeScript(
-        PRAGMAS + (this.file === IN_MEMORY ? MEMORY_PRAGMAS : FILE_PRAGMAS),
-      );
+      await adapter.executeScript(pragmasFor(this.file));
       await migrate(adapter, this.migrations);
     } catch (error) {
       await adapter.dispose();
