@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DEFAULT_AGENT } from "../core/keys";
 import { agentsSection } from "./agents";
+import { bindingsSection, channelOf, channelsSection } from "./channels";
 import { OFFLINE_PROVIDER, PREDEFINED_PROVIDERS, modelsSection } from "./models";
 import { messagesSection, sessionSection } from "./session";
 import { httpUrl, section } from "./values";
@@ -14,6 +15,8 @@ const sections = section({
   models: modelsSection.prefault({}),
   agents: agentsSection.prefault({}),
   session: sessionSection.prefault({}),
+  channels: channelsSection.default({}),
+  bindings: bindingsSection.default([]),
   messages: messagesSection.prefault({}),
   plugins: section({
     load: z
@@ -52,6 +55,24 @@ function checkModelNames({ agents, models }: Config, context: z.RefinementCtx): 
   check(agents.defaults.compaction.model, "defaults", "compaction", "model");
 }
 
-export const configSchema = sections.superRefine(checkModelNames, {
-  when: ({ issues }) => issues.length === 0,
-});
+function checkBindings(config: Config, context: z.RefinementCtx): void {
+  const refuse = (message: string, ...path: (string | number)[]): void =>
+    context.addIssue({ code: "custom", path: ["bindings", ...path], message });
+  const agents = agentIds(config);
+  for (const [i, { agentId, match }] of config.bindings.entries()) {
+    if (!agents.includes(agentId)) {
+      refuse(`"${agentId}" is not an agent (there are ${agents.join(", ")})`, i, "agentId");
+    }
+    if (!channelOf(config, match.channel)) {
+      refuse(`"${match.channel}" is not in channels`, i, "match", "channel");
+    }
+  }
+}
+
+export const configSchema = sections.superRefine(
+  (config, context) => {
+    checkModelNames(config, context);
+    checkBindings(config, context);
+  },
+  { when: ({ issues }) => issues.length === 0 },
+);

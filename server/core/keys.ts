@@ -2,6 +2,21 @@ import { randomUUID } from "node:crypto";
 
 export const DEFAULT_AGENT = "main";
 
+/** What the keys of other sources begin with. A channel of such an id could forge them. */
+export const RESERVED_SEGMENTS = [
+  "main",
+  "direct",
+  "cron",
+  "hook",
+  "subagent",
+  "acp",
+  "dashboard",
+  "explicit",
+  "openai",
+  "openai-user",
+  "internal-session-effects",
+];
+
 const INCOGNITO = /^agent:[^:]+:(?:dashboard|subagent|internal-session-effects):incognito-/i;
 
 export const isIncognito = (key: string): boolean => INCOGNITO.test(key);

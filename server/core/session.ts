@@ -22,11 +22,17 @@ export type Visibility = (typeof VISIBILITIES)[number];
 export const QUEUE_MODES = ["followup", "collect", "interrupt"] as const;
 export type QueueMode = (typeof QUEUE_MODES)[number];
 
+export const CHAT_TYPES = ["direct", "group", "channel"] as const;
+export type ChatType = (typeof CHAT_TYPES)[number];
+
 /** An address on a chat platform. */
 export interface Route {
   channel: string;
   accountId: string;
+  /** A person's id in a direct chat, else the group's. */
   to: string;
+  /** Unknown for a target that someone typed in. */
+  chatType?: ChatType;
   threadId?: string;
 }
 
