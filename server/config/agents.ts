@@ -33,6 +33,10 @@ const compaction = section({
   maxActiveTranscriptBytes: size.optional(),
   truncateAfterCompaction: z.boolean().default(false),
   notifyUser: z.boolean().default(false),
+  memoryFlush: section({
+    enabled: z.boolean().default(true),
+    model: modelName.optional(),
+  }).prefault({}),
 });
 export type CompactionConfig = z.output<typeof compaction>;
 

@@ -4,6 +4,7 @@ import { agentsSection } from "./agents";
 import { bindingsSection, channelOf, channelsSection } from "./channels";
 import { OFFLINE_PROVIDER, PREDEFINED_PROVIDERS, modelsSection } from "./models";
 import { messagesSection, sessionSection } from "./session";
+import { mcpSection, memorySection, toolsSection } from "./tools";
 import { httpUrl, section } from "./values";
 
 const sections = section({
@@ -18,6 +19,9 @@ const sections = section({
   channels: channelsSection.default({}),
   bindings: bindingsSection.default([]),
   messages: messagesSection.prefault({}),
+  tools: toolsSection.prefault({}),
+  memory: memorySection.prefault({}),
+  mcp: mcpSection.prefault({}),
   plugins: section({
     load: z
       .array(section({ path: z.string().min(1), allowIncognito: z.boolean().default(false) }))
@@ -53,6 +57,8 @@ function checkModelNames({ agents, models }: Config, context: z.RefinementCtx): 
   for (const [id, agent] of Object.entries(agents.entries)) checkChain(agent.model, "entries", id);
   for (const name of Object.keys(agents.defaults.models)) check(name, "defaults", "models");
   check(agents.defaults.compaction.model, "defaults", "compaction", "model");
+  const { memoryFlush } = agents.defaults.compaction;
+  check(memoryFlush.model, "defaults", "compaction", "memoryFlush", "model");
 }
 
 function checkBindings(config: Config, context: z.RefinementCtx): void {

@@ -6,6 +6,7 @@ import { Inbox } from "./inbox";
 import { PeopleTable } from "./people";
 import { SearchIndex } from "./search-index";
 import { SessionTable } from "./sessions";
+import { TaskTable } from "./tasks";
 import { TranscriptTable } from "./transcripts";
 
 /** All that belongs to a session. The same code runs on the file and in memory. */
@@ -15,6 +16,7 @@ export class SessionStore {
   readonly boundaries: BoundaryTable;
   readonly inbox: Inbox;
   readonly index: SearchIndex;
+  readonly tasks: TaskTable;
 
   constructor(
     protected readonly db: Database,
@@ -25,6 +27,7 @@ export class SessionStore {
     this.boundaries = new BoundaryTable(db);
     this.inbox = new Inbox(db);
     this.index = new SearchIndex(db);
+    this.tasks = new TaskTable(db);
   }
 
   close(): Promise<void> {

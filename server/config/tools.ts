@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { ROLES } from "../core/actor";
+import { httpUrl, section } from "./values";
+
+export const toolsSection = section({
+  sessions: section({
+    visibility: z.enum(["self", "tree", "agent", "all"]).default("tree"),
+  }).prefault({}),
+});
+
+export const memorySection = section({
+  search: section({ rememberAcrossConversations: z.boolean().default(false) }).prefault({}),
+});
+
+const strings = z.record(z.string(), z.string());
+
+const mcpServer = section({
+  command: z.string().min(1).optional(),
+  args: z.array(z.string()).default([]),
+  env: strings.default({}),
+  cwd: z.string().min(1).optional(),
+  url: httpUrl.optional(),
+  headers: strings.default({}),
+  /** Whose sessions get the tools. Admins' always do. */
+  roles: z.array(z.enum(ROLES)).default(["admin"]),
+  /** Whether turns that people without an account can start get them: chat platforms, webhooks. */
+  allowChannels: z.boolean().default(false),
+  allowHooks: z.boolean().default(false),
+  timeoutSeconds: z.number().positive().max(86_400).default(60),
+}).refine(
+  ({ command, url }) => (command === undefined) !== (url === undefined),
+  "needs either a command (stdio) or a url (streamable HTTP)",
+);
+export type McpServerConfig = z.output<typeof mcpServer>;
+
+export const mcpSection = section({
+  servers: z
+    .record(z.string().regex(/^[\w-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"), mcpServer)
+    .default({}),
+});

@@ -1,0 +1,124 @@
+import fs from "node:fs";
+import path from "node:path";
+import { GatewayError, codeOf } from "../core/errors";
+
+export const MAX_FILE_BYTES = 2 * 1024 * 1024;
+
+const CAUSES: Record<string, string> = {
+  ENOTDIR: "A part of that path is a file, not a folder.",
+  EISDIR: "That path is a folder, not a file.",
+  ENAMETOOLONG: "That path is too long.",
+  ELOOP: "That path is a loop of symbolic links.",
+  EACCES: "The gateway has no permission for that path.",
+  ERR_INVALID_ARG_VALUE: "That path holds a character that no file name may have.",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "That file is not UTF-8 text.",
+};
+
+const outside = (): GatewayError =>
+  new GatewayError("forbidden", "That path leads out of the workspace. Use a relative path.");
+
+const tooLarge = (): GatewayError =>
+  new GatewayError("too_large", "A file may hold at most 2 MB. Split it into smaller ones.");
+
+/** Node's own messages name the state directory, which is no business of a model's. */
+function explained<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const cause = CAUSES[codeOf(error) ?? ""];
+    throw cause ? new GatewayError("bad_request", cause) : error;
+  }
+}
+
+/** Where a path leads once its links are followed. Its last parts need not exist. */
+function realPath(file: string): string {
+  if (fs.existsSync(file)) return fs.realpathSync.native(file);
+  const real = path.join(realPath(path.dirname(file)), path.basename(file));
+  const isDeadLink = fs.lstatSync(real, { throwIfNoEntry: false }) !== undefined;
+  if (isDeadLink) throw outside();
+  return real;
+}
+
+const isWithin = (root: string, file: string): boolean =>
+  `${file}${path.sep}`.startsWith(`${root}${path.sep}`);
+
+export interface Listed {
+  name: string;
+  isFolder: boolean;
+}
+
+/**
+ * A folder of text files that no path or symbolic link leads out of. It is made by the first write.
+ * Its files are small, and working on them synchronously keeps two sessions' edits apart.
+ */
+export class Workspace {
+  constructor(readonly root: string) {}
+
+  resolve(name: string): string {
+    const file = path.resolve(this.root, name);
+    if (!isWithin(this.root, file)) throw outside();
+    return explained(() => {
+      const real = realPath(file);
+      if (!isWithin(realPath(this.root), real)) throw outside();
+      return real;
+    });
+  }
+
+  /** Null if there is no such file. With `head`, its first bytes, however large it is. */
+  read(name: string, head?: number): string | null {
+    const file = this.resolve(name);
+    return explained(() => {
+      const stat = fs.statSync(file, { throwIfNoEntry: false });
+      if (!stat) return null;
+      if (!stat.isFile()) throw new GatewayError("bad_request", "That path is not a file.");
+      if (head === undefined && stat.size > MAX_FILE_BYTES) throw tooLarge();
+
+      const bytes = Buffer.alloc(Math.min(stat.size, head ?? Infinity));
+      const descriptor = fs.openSync(file, "r");
+      try {
+        fs.readSync(descriptor, bytes);
+      } finally {
+        fs.closeSync(descriptor);
+      }
+      if (bytes.includes(0))
+        throw new GatewayError("bad_request", "That file is binary, not text.");
+      const stream = bytes.length < stat.size;
+      return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream });
+    });
+  }
+
+  /** A crash leaves the old file or the new one, never half of either. */
+  write(name: string, text: string): void {
+    if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw tooLarge();
+    if (text.includes("\0")) throw new GatewayError("bad_request", "Text cannot hold a NUL.");
+    const file = this.resolve(name);
+    explained(() => {
+      if (
+        file === realPath(this.root) ||
+        fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()
+      ) {
+        throw new GatewayError("bad_request", "That path is not a file.");
+      }
+      const temporary = path.join(path.dirname(file), ".tacet-write");
+      fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+      fs.rmSync(temporary, { force: true });
+      fs.writeFileSync(temporary, text, { flag: "wx", mode: 0o600, flush: true });
+      fs.renameSync(temporary, file);
+    });
+  }
+
+  /** Adds the text on a line of its own. */
+  append(name: string, text: string): void {
+    const before = this.read(name) ?? "";
+    this.write(name, before === "" || before.endsWith("\n") ? before + text : `${before}\n${text}`);
+  }
+
+  /** In the order of their names. A folder that does not exist is empty. */
+  list(name: string): Listed[] {
+    const folder = this.resolve(name);
+    if (!fs.existsSync(folder)) return [];
+    return explained(() => fs.readdirSync(folder, { withFileTypes: true }))
+      .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+}

@@ -1,0 +1,32 @@
+import path from "node:path";
+import type { State } from "../config/state";
+import { sha256 } from "../core/secrets";
+import type { Session, SessionKind } from "../core/session";
+import { Workspace } from "./workspace";
+
+const AGENTS_OWN: SessionKind[] = ["main", "heartbeat", "cron", "hook"];
+
+const at = (state: State, agentId: string, ...rest: string[]): Workspace =>
+  new Workspace(path.join(state.dir, "agents", agentId, ...rest));
+
+/** Holds `AGENTS.md`, and the memory of the main session and of automation. */
+export const agentWorkspace = (state: State, agentId: string): Workspace =>
+  at(state, agentId, "workspace");
+
+export const personWorkspace = (state: State, agentId: string, personId: string): Workspace =>
+  at(state, agentId, "people", personId);
+
+/** Keys can be long and differ only in case, so a digest names the folder. */
+export const roomWorkspace = (state: State, agentId: string, key: string): Workspace =>
+  at(state, agentId, "rooms", sha256(key).slice(0, 32));
+
+/** Where a session keeps files and memory: a place that only those who write in it can reach. */
+export function workspaceOf(state: State, session: Session): Workspace {
+  const { key, agentId, kind, ownerId, visibility } = session;
+  if (visibility !== "private") return roomWorkspace(state, agentId, key);
+  if (ownerId !== null) return personWorkspace(state, agentId, ownerId);
+  if (AGENTS_OWN.includes(kind)) return agentWorkspace(state, agentId);
+  // The threads and topics of a group remember together with it.
+  const room = kind === "thread" ? key.replace(/:(thread|topic):[^:]+$/, "") : key;
+  return roomWorkspace(state, agentId, room);
+}

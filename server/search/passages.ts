@@ -1,0 +1,54 @@
+import { foldForSearch, indexText } from "../core/terms";
+import { type Query, parseQuery } from "./query";
+import { strengths, weightOf } from "./rank";
+import { findPhrase, findTerm, snippetAt } from "./snippet";
+
+export interface Passage {
+  path: string;
+  snippet: string;
+  /** Where the snippet starts in the file. */
+  offset: number;
+}
+
+/** Ranks the lines of files the way that messages are ranked, without an index. */
+export class PassageSearch {
+  private readonly query: Query;
+  /** Stemming is the slow part, so only lines that hold the start of some term get it. */
+  private readonly starts: string[];
+  private readonly found: { path: string; at: number; line: string; held: number[] }[] = [];
+
+  constructor(query: string) {
+    this.query = parseQuery(query);
+    this.starts = this.query.terms.map(({ stems: [stem = ""] }) =>
+      stem.slice(0, Math.max(1, Math.min(4, stem.length - 1))),
+    );
+  }
+
+  add(path: string, text: string): void {
+    for (const { 0: line, index: at } of text.matchAll(/.+/g)) {
+      const folded = foldForSearch(line);
+      if (!this.starts.some((start) => folded.includes(start))) continue;
+      if (this.query.phrases.some((phrase) => findPhrase(line, phrase) < 0)) continue;
+      const held = strengths(this.query.terms, indexText(line));
+      if (held.some(Boolean)) this.found.push({ path, at, line, held });
+    }
+  }
+
+  /** Of two equal lines, the one added first. */
+  best(limit: number): Passage[] {
+    const { terms } = this.query;
+    const weights = terms.map((_, i) => weightOf(this.found.filter(({ held }) => held[i]).length));
+    return this.found
+      .map((each) => {
+        const scores = each.held.map((strength, i) => strength * (weights[i] ?? 0));
+        const term = terms[scores.indexOf(Math.max(...scores))];
+        return { ...each, term, score: scores.reduce((sum, score) => sum + score) };
+      })
+      .sort((a, b) => b.score - a.score)
+      .slice(0, limit)
+      .map(({ path, at, line, term }) => {
+        const { snippet, offset } = snippetAt(line, term ? findTerm(line, term) : 0);
+        return { path, snippet, offset: at + offset };
+      });
+  }
+}
