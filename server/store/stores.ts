@@ -2,12 +2,15 @@ import { isIncognito } from "../core/keys";
 import { AuditTable } from "./audit";
 import { BoundaryTable } from "./boundaries";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
+import { DeliveryTable } from "./deliveries";
 import { Inbox } from "./inbox";
 import { PeopleTable } from "./people";
 import { SearchIndex } from "./search-index";
+import { SenderTable } from "./senders";
 import { SessionTable } from "./sessions";
 import { TaskTable } from "./tasks";
 import { TranscriptTable } from "./transcripts";
+import { Upkeep } from "./upkeep";
 
 /** All that belongs to a session. The same code runs on the file and in memory. */
 export class SessionStore {
@@ -39,11 +42,17 @@ export class SessionStore {
 export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
   readonly audit: AuditTable;
+  readonly senders: SenderTable;
+  readonly deliveries: DeliveryTable;
+  readonly upkeep: Upkeep;
 
   constructor(db: Database) {
     super(db, false);
     this.people = new PeopleTable(db);
     this.audit = new AuditTable(db);
+    this.senders = new SenderTable(db);
+    this.deliveries = new DeliveryTable(db);
+    this.upkeep = new Upkeep(db);
   }
 
   /** Deleted text stays in the write-ahead log, despite `secure_delete`, until this empties it. */

@@ -1,0 +1,27 @@
+import type { ChannelConfig } from "../config/channels";
+import type { Config } from "../config/schema";
+import { foldId } from "../sessions/origin";
+import type { Inbound } from "./adapter";
+
+/** `stranger`: let in only if paired. `unaddressed`: allowed, but not meant for the agent. */
+export type Access =
+  "allowed" | "stranger" | "unaddressed" | { refusedBy: "dmPolicy" | "groupPolicy" };
+
+export function accessOf(config: Config, channel: ChannelConfig, message: Inbound): Access {
+  const fold = (id: string): string => foldId(config, message.channel, id);
+  const lists = (ids: string[], id: string): boolean =>
+    ids.some((listed) => fold(listed) === fold(id));
+
+  if (message.chatType === "direct") {
+    const { dmPolicy, allowFrom } = channel;
+    if (dmPolicy === "disabled") return { refusedBy: "dmPolicy" };
+    if (dmPolicy === "open" || lists(allowFrom, message.peerId)) return "allowed";
+    return dmPolicy === "pairing" ? "stranger" : { refusedBy: "dmPolicy" };
+  }
+
+  const { groupPolicy, groups, requireMention } = channel;
+  const isOpen =
+    groupPolicy === "open" || (groupPolicy === "allowlist" && lists(groups, message.groupId));
+  if (!isOpen) return { refusedBy: "groupPolicy" };
+  return requireMention && !message.mentioned ? "unaddressed" : "allowed";
+}

@@ -1,0 +1,37 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { takePart } from "./split";
+
+function split(text: string, maxLength: number) {
+  const parts = [];
+  for (let part, rest = text; rest; parts.push(part)) [part, rest] = takePart(rest, maxLength);
+  return parts;
+}
+
+test("a long reply breaks at a paragraph before a line or a word", () => {
+  const [first, second] = ["one ".repeat(15).trim(), "two\n".repeat(20).trim()];
+  expect(split(`${first}\n\n${second}`, 100)).toEqual([first, second]);
+});
+
+test("each part of a long code block is a code block", () => {
+  const parts = split(`\`\`\`ts\n${"let a = 1;\n".repeat(30)}\`\`\``, 100);
+  expect(parts.length).toBeGreaterThan(3);
+  for (const part of parts) expect(part).toMatch(/^```ts\n(let a = 1;\n)+```$/);
+});
+
+test("parts fit, keep every character and never cut one in half", () => {
+  const text = fc.string({
+    unit: fc.constantFrom("a", "😀", " ", "\n", "\n```\n"),
+    maxLength: 600,
+    size: "max",
+  });
+  const letters = (text: string) => text.replace(/[\s`]/g, "");
+  fc.assert(
+    fc.property(text, fc.integer({ min: 100, max: 200 }), (text, maxLength) => {
+      const parts = split(text, maxLength);
+      expect(parts.filter((part) => part.length > maxLength || /\p{Cs}/u.test(part))).toEqual([]);
+      expect(letters(parts.join(""))).toBe(letters(text));
+    }),
+    { seed: 4 },
+  );
+});

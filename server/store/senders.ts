@@ -1,0 +1,84 @@
+import type { Database } from "./database";
+import type { PairingRequest, Sender } from "./generated/client";
+
+export type { PairingRequest, Sender };
+
+/** Enough to tell one sender from several, and to say who they are. */
+const MAX_MAIN_SENDERS = 50;
+
+/** What the gateway knows of people on chat platforms. Identities are `<channel>:<peerId>`. */
+export class SenderTable {
+  constructor(private readonly db: Database) {}
+
+  find(identity: string): Promise<Sender | null> {
+    return this.db.sender.findFirst({ where: { identity } });
+  }
+
+  list(personId?: string): Promise<Sender[]> {
+    return this.db.sender.findMany({ where: { personId }, orderBy: { pairedAt: "asc" } });
+  }
+
+  async remove(identity: string): Promise<void> {
+    await this.db.sender.deleteMany({ where: { identity } });
+  }
+
+  /** The requests that are still open, oldest first. */
+  requests(now: number, channel?: string): Promise<PairingRequest[]> {
+    const where = { channel, expiresAt: { gt: now } };
+    return this.db.pairingRequest.findMany({ where, orderBy: { expiresAt: "asc" } });
+  }
+
+  findRequest(code: string, now: number): Promise<PairingRequest | null> {
+    return this.db.pairingRequest.findFirst({ where: { code, expiresAt: { gt: now } } });
+  }
+
+  /** The identity's open request, else this one. Null if the channel has `limit` open already. */
+  request(request: PairingRequest, limit: number, now: number): Promise<PairingRequest | null> {
+    const { identity, channel } = request;
+    return this.db.$transaction(async (tx) => {
+      await tx.pairingRequest.deleteMany({ where: { expiresAt: { lte: now } } });
+      const open = await tx.pairingRequest.findFirst({ where: { identity } });
+      if (open || (await tx.pairingRequest.count({ where: { channel } })) >= limit) return open;
+      return tx.pairingRequest.create({ data: request });
+    });
+  }
+
+  async removeRequest(code: string): Promise<void> {
+    await this.db.pairingRequest.deleteMany({ where: { code } });
+  }
+
+  /** Uses up the request. Null if someone else just did. */
+  pair(request: PairingRequest, personId: string | null, now: number): Promise<Sender | null> {
+    const { code, identity, channel, accountId, peerId, name } = request;
+    const sender = { identity, channel, accountId, peerId, name, personId, pairedAt: now };
+    return this.db.$transaction(async (tx) => {
+      if ((await tx.pairingRequest.deleteMany({ where: { code } })).count === 0) return null;
+      const update = personId === null ? {} : sender;
+      return tx.sender.upsert({ where: { identity }, create: sender, update });
+    });
+  }
+
+  /** Who has written in a main session. */
+  async inMain(key: string): Promise<string[]> {
+    const rows = await this.db.mainSender.findMany({ where: { key }, take: MAX_MAIN_SENDERS });
+    return rows.map((row) => row.identity);
+  }
+
+  /** Whether the identity is new there. */
+  async addToMain(key: string, identity: string): Promise<boolean> {
+    const added = await this.db.$executeRaw`
+      INSERT OR IGNORE INTO MainSender (key, identity) VALUES (${key}, ${identity})`;
+    return added > 0;
+  }
+
+  async dockOf(key: string, name: string): Promise<string | null> {
+    return (await this.db.dock.findFirst({ where: { key, name } }))?.channel ?? null;
+  }
+
+  async setDock(key: string, name: string, channel: string | null): Promise<void> {
+    await this.db.$transaction(async (tx) => {
+      await tx.dock.deleteMany({ where: { key, name } });
+      if (channel !== null) await tx.dock.create({ data: { key, name, channel } });
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import type { Session, SessionKind } from "../core/session";
+import type { Database } from "./database";
+
+const STUB = {
+  key: true,
+  agentId: true,
+  kind: true,
+  pinned: true,
+  archived: true,
+  updatedAt: true,
+} as const;
+export type SessionStub = Pick<Session, keyof typeof STUB>;
+
+const PAGE = 250;
+const VACUUM_PAGES = 25;
+
+/** What maintenance asks of the store on disk. Long jobs run in batches, with turns in between. */
+export class Upkeep {
+  constructor(private readonly db: Database) {}
+
+  countSessions(): Promise<number> {
+    return this.db.session.count();
+  }
+
+  /** The sessions of these kinds that are not archived. */
+  async stubs(kinds: SessionKind[]): Promise<SessionStub[]> {
+    // A session that changes meanwhile turns up again further on.
+    const found = new Map<string, SessionStub>();
+    for (const kind of new Set(kinds)) {
+      for (let last = { updatedAt: -1, key: "" }; ; await yieldToOthers()) {
+        const page = await this.db.session.findMany({
+          where: {
+            kind,
+            archived: false,
+            updatedAt: { gte: last.updatedAt },
+            NOT: { updatedAt: last.updatedAt, key: { lte: last.key } },
+          },
+          orderBy: [{ updatedAt: "asc" }, { key: "asc" }],
+          select: STUB,
+          take: PAGE,
+        });
+        for (const row of page) found.set(row.key, row as SessionStub);
+        const next = page[PAGE - 1];
+        if (!next) break;
+        last = next;
+      }
+    }
+    return [...found.values()];
+  }
+
+  /** Transcripts that a reset ended, oldest first, of sessions that are not archived. */
+  async *superseded(): AsyncGenerator<{ key: string; sessionId: string }> {
+    for (let skip = 0; ; skip += PAGE) {
+      const page = await this.db.transcript.findMany({
+        where: { endReason: { in: ["reset", "daily", "idle"] }, session: { archived: false } },
+        orderBy: [{ endedAt: "asc" }, { sessionId: "asc" }],
+        select: { key: true, sessionId: true },
+        skip,
+        take: PAGE,
+      });
+      yield* page as { key: string; sessionId: string }[];
+      if (page.length < PAGE) return;
+    }
+  }
+
+  async belongsToArchived(sessionId: string): Promise<boolean> {
+    return (
+      (await this.db.transcript.count({ where: { sessionId, session: { archived: true } } })) > 0
+    );
+  }
+
+  async transcriptBytes(sessionId: string): Promise<number> {
+    const [row] = await this.db.$queryRaw<{ bytes: number }[]>`
+      SELECT total(octet_length(json)) AS bytes FROM Entry WHERE sessionId = ${sessionId}`;
+    return Number(row?.bytes);
+  }
+
+  /** The size of the database once its free pages are given back and its log is emptied. */
+  async usedBytes(): Promise<number> {
+    const [row] = await this.db.$queryRaw<{ bytes: bigint }[]>`
+      SELECT (page_count - freelist_count) * page_size AS bytes
+      FROM pragma_page_count, pragma_freelist_count, pragma_page_size`;
+    return Number(row?.bytes);
+  }
+
+  async releaseFreePages(): Promise<void> {
+    const [row] = await this.db.$queryRaw<{ freelist_count: bigint }[]>`PRAGMA freelist_count`;
+    for (let left = Number(row?.freelist_count); left > 0; left -= VACUUM_PAGES) {
+      // The driver steps a statement once, and each step of this one frees a single page.
+      await this.db.$transaction(async (tx) => {
+        for (let i = 0; i < VACUUM_PAGES; i++) await tx.$executeRaw`PRAGMA incremental_vacuum(1)`;
+      });
+      await yieldToOthers();
+    }
+  }
+}
