@@ -4,6 +4,8 @@ import type { Transcript } from "../core/session";
 /** The `customType` of a notice, which the layout has no entry type for. */
 export const NOTICE_TYPE = "tacet.notice";
 
+export const GENERATOR = "tacet";
+
 type Fields = Record<string, unknown>;
 
 const isoTime = (time: number): string => new Date(time).toISOString();
@@ -21,8 +23,8 @@ function fieldsOf(entry: Entry): Fields {
       return { summary, firstKeptEntryId, tokensBefore, tacet };
     }
     case "notice": {
-      const { level, text, command } = entry;
-      return { type: "custom", customType: NOTICE_TYPE, data: { level, text, command } };
+      const { type, id, timestamp, extra, ...data } = entry;
+      return { type: "custom", customType: NOTICE_TYPE, data };
     }
     case "custom":
       return {};
@@ -46,6 +48,7 @@ export async function* toJsonl(
     id: transcript.sessionId,
     timestamp: isoTime(transcript.startedAt),
     cwd: "",
+    generator: GENERATOR,
     parentSession: transcript.predecessorId ?? undefined,
   };
   yield `${JSON.stringify(header)}\n`;

@@ -3,6 +3,7 @@ import { AuditTable } from "./audit";
 import { BoundaryTable } from "./boundaries";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
+import { ImportTable } from "./imports";
 import { Inbox } from "./inbox";
 import { PeopleTable } from "./people";
 import { SearchIndex } from "./search-index";
@@ -42,6 +43,7 @@ export class SessionStore {
 export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
   readonly audit: AuditTable;
+  readonly imports: ImportTable;
   readonly senders: SenderTable;
   readonly deliveries: DeliveryTable;
   readonly upkeep: Upkeep;
@@ -50,6 +52,7 @@ export class DurableStore extends SessionStore {
     super(db, false);
     this.people = new PeopleTable(db);
     this.audit = new AuditTable(db);
+    this.imports = new ImportTable(db);
     this.senders = new SenderTable(db);
     this.deliveries = new DeliveryTable(db);
     this.upkeep = new Upkeep(db);

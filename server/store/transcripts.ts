@@ -148,16 +148,17 @@ export class TranscriptTable {
   async purge(sessionIds: string[]): Promise<void> {
     const where = { sessionId: { in: sessionIds } };
     await this.db.transcript.updateMany({ where, data: { key: null } });
-    for (const sessionId of sessionIds) {
+    // By number, because an import may meanwhile stage a new transcript under one of these ids.
+    for (const { number } of await this.db.transcript.findMany({ where })) {
       while (
         (await this.db.$executeRaw`DELETE FROM Entry WHERE seq IN
-          (SELECT seq FROM Entry WHERE sessionId = ${sessionId} LIMIT ${BigInt(PURGE_BATCH)})`) ===
-        PURGE_BATCH
+          (SELECT seq FROM Transcript JOIN Entry USING (sessionId)
+          WHERE number = ${BigInt(number)} LIMIT ${BigInt(PURGE_BATCH)})`) === PURGE_BATCH
       ) {
         await yieldToOthers();
       }
+      await this.db.transcript.deleteMany({ where: { number } });
     }
-    await this.db.transcript.deleteMany({ where });
   }
 
   /** Transcripts that a crash left half written or half removed. Ask before any work starts. */
