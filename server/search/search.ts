@@ -1,5 +1,6 @@
 import { type Message, fullTextOf, textOf } from "../core/messages";
-import type { Located, Scope, SearchIndex } from "../store/search-index";
+import type { Scope } from "../store/scope";
+import type { Located, SearchIndex } from "../store/search-index";
 import { type Query, parseQuery, termOf } from "./query";
 import { type Ranked, rank, weightOf } from "./rank";
 import { findPhrase, findTerm, snippetAt } from "./snippet";

@@ -2,7 +2,7 @@ import type { Entry, Stored } from "../core/entries";
 import type { Session } from "../core/session";
 import type { Transaction } from "./database";
 import { type SessionChange, toColumns, toSession } from "./rows";
-import { indexEntry } from "./search-index";
+import { indexEntries } from "./search-index";
 
 export const toEntry = ({ seq, json }: { seq: number; json: string }): Stored => ({
   ...(JSON.parse(json) as Entry),
@@ -23,8 +23,31 @@ export async function insertEntry(
     data: { sessionId, id: entry.id, type: entry.type, json: toJson(entry) },
     select: { seq: true },
   });
-  await indexEntry(tx, sessionId, seq, entry);
+  await indexEntries(tx, sessionId, [{ ...entry, seq }]);
   return { ...entry, seq };
+}
+
+/** A few dozen entries at once, at a fraction of the cost of one by one. */
+export async function insertEntries(
+  tx: Transaction,
+  sessionId: string,
+  entries: Entry[],
+): Promise<void> {
+  const rows = await tx.entry.createManyAndReturn({
+    data: entries.map((entry) => ({
+      sessionId,
+      id: entry.id,
+      type: entry.type,
+      json: toJson(entry),
+    })),
+    select: { seq: true },
+  });
+  const seqs = rows.map((row) => row.seq).sort((a, b) => a - b);
+  await indexEntries(
+    tx,
+    sessionId,
+    entries.map((entry, i) => ({ ...entry, seq: seqs[i] ?? 0 })),
+  );
 }
 
 export interface Appended {

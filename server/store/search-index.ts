@@ -1,9 +1,9 @@
-import type { Entry } from "../core/entries";
+import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
 import { type Message, textOf, toolCallsOf } from "../core/messages";
-import type { Session } from "../core/session";
 import { indexText } from "../core/terms";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
+import { type Scope, condition, isNarrow } from "./scope";
 
 // A row's id is its entry's `seq` above its transcript's `number`. So a search tells who may see a
 // message from the id alone, without a look-up for each of a common word's many rows.
@@ -26,33 +26,26 @@ function toolTextOf(message: Message): string {
     .join("\n");
 }
 
-/** Adds a message to the full-text index. A trigger removes it. */
-export async function indexEntry(
-  tx: Transaction,
-  sessionId: string,
-  seq: number,
-  entry: Entry,
-): Promise<void> {
-  if (entry.type !== "message") return;
-  const { message } = entry;
+function toRow({ seq, timestamp, message }: Stored<MessageEntry>): Prisma.Sql {
   const speech = indexText(message.role === "toolResult" ? "" : textOf(message));
   const tools = indexText(toolTextOf(message));
-  const speaker = (message.role === "user" && message.author?.name) || "";
-  await tx.$executeRaw`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
-    SELECT ${BigInt(seq)} << ${SHIFT} | number, ${indexText(speaker).stems}, ${entry.timestamp},
-      ${speech.stems}, ${speech.forms}, ${tools.stems}
-    FROM Transcript WHERE sessionId = ${sessionId}`;
+  const speaker = indexText((message.role === "user" && message.author?.name) || "");
+  return Prisma.sql`(${BigInt(seq)}, ${speaker.stems}, ${timestamp}, ${speech.stems},
+    ${speech.forms}, ${tools.stems})`;
 }
 
-/** Transcripts whose session has all these fields. An array allows any of its values. */
-export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field][] } & {
-  /** Without this, a session's earlier transcripts are in too. */
-  currentOnly?: boolean;
-  exceptKey?: string;
-};
-
-/** The transcripts that fit any of the clauses. */
-export type Scope = Clause[];
+/** Adds the messages among the entries to the full-text index. A trigger removes them. */
+export async function indexEntries(
+  tx: Transaction,
+  sessionId: string,
+  entries: Stored[],
+): Promise<void> {
+  const rows = entries.filter(isMessageEntry).map(toRow);
+  if (rows.length === 0) return;
+  await tx.$executeRaw`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
+    SELECT column1 << ${SHIFT} | number, column2, column3, column4, column5, column6
+    FROM Transcript, (VALUES ${Prisma.join(rows)}) WHERE sessionId = ${sessionId}`;
+}
 
 /** Words next to each other, or the start of one word. */
 export interface Pattern {
@@ -79,24 +72,10 @@ export interface Located {
   entry: Entry;
 }
 
-function condition({ currentOnly, exceptKey, ...fields }: Clause): Prisma.Sql {
-  const tests = Object.entries(fields).flatMap(([field, value]) => {
-    if (value === undefined) return [];
-    const column = Prisma.raw(`${field === "sessionId" ? "t" : "s"}."${field}"`);
-    return Array.isArray(value)
-      ? Prisma.sql`${column} IN (SELECT value FROM json_each(${JSON.stringify(value)}))`
-      : Prisma.sql`${column} IS ${value}`;
-  });
-  if (currentOnly) tests.push(Prisma.sql`t.sessionId = s.sessionId`);
-  if (exceptKey) tests.push(Prisma.sql`s.key <> ${exceptKey}`);
-  return Prisma.join([Prisma.sql`1`, ...tests], " AND ");
-}
-
 /** A narrow scope is listed once. An admin's holds nearly everything, so each row is checked. */
 function within(scope: Scope): Prisma.Sql {
   const from = Prisma.sql`SELECT t.number FROM Transcript t JOIN Session s ON s.key = t.key`;
-  const isNarrow = scope.every((c) => c.key ?? c.sessionId ?? c.ownerId ?? c.visibility);
-  if (isNarrow) {
+  if (isNarrow(scope)) {
     const lists = scope.map((clause) => Prisma.sql`${from} WHERE ${condition(clause)}`);
     return Prisma.sql`${NUMBER} IN (${Prisma.join(lists, " UNION ALL ")})`;
   }
@@ -113,6 +92,16 @@ function expression({ stems, prefix }: Pattern, includeTools: boolean): string {
 
 export class SearchIndex {
   constructor(private readonly db: Database) {}
+
+  /** The keys of the sessions in scope, most recently used first. */
+  async keys(scope: Scope, limit: number): Promise<string[]> {
+    if (scope.length === 0) return [];
+    const rows = await this.db.$queryRaw<{ key: string }[]>`
+      SELECT s.key FROM Session s CROSS JOIN Transcript t ON t.sessionId = s.sessionId
+      WHERE ${Prisma.join(scope.map(condition), " OR ")}
+      ORDER BY s.updatedAt DESC LIMIT ${BigInt(limit)}`;
+    return rows.map((row) => row.key);
+  }
 
   /** For each group, the `seq` of the newest messages in scope that hold all its patterns. */
   async holders(

@@ -3,7 +3,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { CompactionEntry, Entry, Stored } from "../core/entries";
 import type { Session, Transcript } from "../core/session";
 import type { Database } from "./database";
-import { type Appended, appendEntry, bytesOf, insertEntry, toEntry } from "./entry-rows";
+import { type Appended, appendEntry, bytesOf, insertEntries, toEntry } from "./entry-rows";
 import { type SessionChange, refuseLateWrite } from "./rows";
 
 // Long transcripts are read, written and removed in batches, between which other sessions run.
@@ -109,9 +109,7 @@ export class TranscriptTable {
     let written = 0;
 
     const write = async (): Promise<void> => {
-      await this.db.$transaction(async (tx) => {
-        for (const entry of batch) await insertEntry(tx, sessionId, entry);
-      });
+      await this.db.$transaction((tx) => insertEntries(tx, sessionId, batch));
       [batch, written] = [[], staged.bytes];
       await yieldToOthers();
     };

@@ -1,0 +1,46 @@
+import type { Session } from "../core/session";
+import { Prisma } from "./generated/client";
+
+/** Transcripts whose session has all these fields. An array allows any of its values. */
+export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field][] } & {
+  /** Without this, a session's earlier transcripts are in too. */
+  currentOnly?: boolean;
+  exceptKey?: string;
+  /** Leaves out direct messages and the threads inside them. */
+  exceptDirect?: boolean;
+};
+
+/** The transcripts that fit any of the clauses. */
+export type Scope = Clause[];
+
+/** The part of a scope that lies in one session. */
+export const narrowTo = (scope: Scope, key: string): Scope =>
+  scope
+    .filter((clause) => [clause.key ?? key].flat().includes(key))
+    .map((clause) => ({ ...clause, key }));
+
+/** Whether an index leads straight to the few transcripts of each clause. */
+export const isNarrow = (scope: Scope): boolean =>
+  scope.every(
+    (clause) =>
+      clause.key ??
+      clause.sessionId ??
+      clause.ownerId ??
+      clause.visibility ??
+      clause.kind === "main",
+  );
+
+/** A test on a session `s` and a transcript `t`. */
+export function condition({ currentOnly, exceptKey, exceptDirect, ...fields }: Clause): Prisma.Sql {
+  const tests = Object.entries(fields).flatMap(([field, value]) => {
+    if (value === undefined) return [];
+    const column = Prisma.raw(`${field === "sessionId" ? "t" : "s"}."${field}"`);
+    return Array.isArray(value)
+      ? Prisma.sql`${column} IN (SELECT value FROM json_each(${JSON.stringify(value)}))`
+      : Prisma.sql`${column} IS ${value}`;
+  });
+  if (currentOnly) tests.push(Prisma.sql`t.sessionId = s.sessionId`);
+  if (exceptKey) tests.push(Prisma.sql`s.key <> ${exceptKey}`);
+  if (exceptDirect) tests.push(Prisma.sql`instr(s.key, ':direct:') = 0`);
+  return Prisma.join([Prisma.sql`1`, ...tests], " AND ");
+}
