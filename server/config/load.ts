@@ -7,9 +7,9 @@ import { type Config, configSchema } from "./schema";
 export type Environment = Record<string, string | undefined>;
 
 type Path = PropertyKey[];
-type Problem = { path: Path; message: string };
+export type Problem = { path: Path; message: string };
 
-function expand(value: unknown, env: Environment, path: Path, problems: Problem[]): unknown {
+export function expand(value: unknown, env: Environment, path: Path, problems: Problem[]): unknown {
   if (typeof value === "string") {
     return value.replace(/\$\{(\w+)\}/g, (placeholder, name: string) => {
       if (env[name] === undefined) {

@@ -13,6 +13,8 @@ export interface State {
   /** The running gateway's address and the command line's credential. */
   connection: string;
   secrets: string;
+  /** While this file exists, maintenance only warns: no admin has previewed it since an import. */
+  importHold: string;
   archives(agentId: string): string;
 }
 
@@ -27,6 +29,7 @@ export function openState(env: Environment): State {
     lock: path.join(dir, "gateway.lock"),
     connection: path.join(dir, "gateway.json"),
     secrets: path.join(dir, "secrets.json"),
+    importHold: path.join(dir, "import-hold"),
     archives: (agentId) => path.join(dir, "agents", agentId, "sessions"),
   };
 }

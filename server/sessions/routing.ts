@@ -14,7 +14,7 @@ export type Sender =
 
 export type Destination = Pick<Session, "key" | "agentId" | "kind" | "ownerId" | "channel">;
 
-const escapeId = (id: string): string => id.replace(/[%:]/g, encodeURIComponent);
+export const escapeId = (id: string): string => id.replace(/[%:]/g, encodeURIComponent);
 
 function segment(config: Config, channel: string, field: string, id: string): string {
   if (!id) throw new GatewayError("bad_request", `${field} must not be empty.`);
