@@ -44,15 +44,16 @@ export function parseConfig(
   throw new GatewayError("bad_request", `${source} is not valid:\n${lines.join("\n")}`);
 }
 
-/** A missing or empty file means defaults. */
-export function loadConfig(file: string, env: Environment): Config {
+/** The file as it is written, unchecked. A missing or empty file means defaults. */
+export function readConfigFile(file: string): unknown {
   const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
-  let value: unknown;
   try {
-    value = JSON5.parse(text.trim() ? text : "{}");
+    return JSON5.parse(text.trim() ? text : "{}");
   } catch (cause) {
     const reason = (cause as SyntaxError).message.replace("JSON5: ", "");
     throw new GatewayError("bad_request", `${file} is not valid JSON5: ${reason}`, { cause });
   }
-  return parseConfig(value, env, file);
 }
+
+export const loadConfig = (file: string, env: Environment): Config =>
+  parseConfig(readConfigFile(file), env, file);
