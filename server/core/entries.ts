@@ -62,6 +62,8 @@ export interface NoticeEntry extends EntryBase {
   text: string;
   /** The chat command that this answers. */
   command?: string;
+  /** Entries whose images the model is no longer sent. */
+  withholds?: string[];
 }
 
 /** An imported entry that means nothing to Tacet. Neither people nor the model see it. */

@@ -100,6 +100,14 @@ export const textOf = (message: { content: Block[] }): string =>
 export const toolCallsOf = (message: Message): ToolCallBlock[] =>
   message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];
 
+const leaves = (value: unknown): string[] =>
+  typeof value === "object" && value !== null
+    ? Object.values(value).flatMap(leaves)
+    : [String(value)];
+
+/** A call's argument values as plain text, free of JSON's escapes. */
+export const leavesOf = (call: ToolCallBlock): string[] => leaves(call.arguments);
+
 /** All that a message says, tool calls included and reasoning left out. */
 export const fullTextOf = (message: Message): string =>
   [textOf(message), ...toolCallsOf(message).map((c) => `${c.name}(${JSON.stringify(c.arguments)})`)]
@@ -108,6 +116,14 @@ export const fullTextOf = (message: Message): string =>
 
 export const isHumanMessage = (message: Message): message is UserMessage =>
   message.role === "user" && !message.synthetic;
+
+export const NO_REPLY = "NO_REPLY";
+
+/** The model chose not to answer, so nobody is shown anything. */
+export const isSilent = (message: Message): boolean =>
+  message.role === "assistant" &&
+  message.stopReason === "stop" &&
+  textOf(message).trim().toUpperCase() === NO_REPLY;
 
 export const inputTokensOf = (usage: Usage): number =>
   usage.input + usage.cacheRead + usage.cacheWrite;

@@ -1,0 +1,48 @@
+import type { LimitFunction } from "p-limit";
+
+/** Settles as `work` does, unless the signal comes first. `work` itself may go on. */
+export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal.reason as Error);
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+  });
+}
+
+/** Aborts `work` and fails with `late()` when time is up. `work` can refresh the timer. */
+export async function withDeadline<T>(
+  signal: AbortSignal,
+  ms: number,
+  late: () => Error,
+  work: (signal: AbortSignal, timer: NodeJS.Timeout) => Promise<T>,
+): Promise<T> {
+  signal.throwIfAborted();
+  const inner = new AbortController();
+  const stop = (): void => inner.abort(signal.reason);
+  const timer = setTimeout(() => inner.abort(late()), ms);
+  signal.addEventListener("abort", stop);
+  try {
+    return await untilAborted(inner.signal, work(inner.signal, timer));
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", stop);
+  }
+}
+
+/** Runs `work` when the pool has room. An abort ends the wait at once, but not `work` once begun. */
+export async function inPool<T>(
+  pool: LimitFunction,
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
+  let leave = (): void => {};
+  const left = new Promise<void>((resolve) => (leave = resolve));
+  const admitted = new Promise<void>((resolve) => void pool(() => (resolve(), left)));
+  try {
+    await untilAborted(signal, admitted);
+    return await work();
+  } finally {
+    leave();
+  }
+}

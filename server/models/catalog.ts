@@ -1,0 +1,104 @@
+import type { Environment } from "../config/load";
+import { type ModelApi, OFFLINE_PROVIDER, PREDEFINED_PROVIDERS } from "../config/models";
+import type { Config } from "../config/schema";
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+
+export const OFFLINE_MODEL = `${OFFLINE_PROVIDER}/offline`;
+
+const ASSUMED_WINDOW = 32_768;
+const ASSUMED_MAX_TOKENS = 8192;
+
+export interface Endpoint {
+  api: ModelApi;
+  baseUrl: string;
+  apiKey?: string;
+  headers?: Record<string, string>;
+}
+
+export interface Model {
+  /** `provider/id`. */
+  ref: string;
+  provider: string;
+  id: string;
+  name: string;
+  /** Null for the offline model. */
+  endpoint: Endpoint | null;
+  window: number;
+  windowSource: "configured" | "assumed" | "learnt from an error" | "learnt from truncation";
+  maxTokens: number;
+  /** The model's tokens for each estimated one. */
+  rate: number;
+}
+
+export const configuredModels = ({ models }: Config): string[] =>
+  Object.entries(models.providers).flatMap(([provider, { models }]) =>
+    models.map(({ id }) => `${provider}/${id}`),
+  );
+
+/** A bare name is a configured model's id, or else an alias. Undefined if it is neither. */
+export function findRef(config: Config, name: string, provider?: string): string | undefined {
+  if (name.includes("/")) return name;
+  const aliases = config.agents.defaults.models;
+  const refs = [...configuredModels(config), ...Object.keys(aliases)];
+  const literals = refs.filter((ref) => ref.slice(ref.indexOf("/") + 1) === name);
+  return (
+    literals.find((ref) => ref === `${provider}/${name}`) ??
+    literals[0] ??
+    Object.keys(aliases).find((ref) => aliases[ref]?.alias?.toLowerCase() === name.toLowerCase())
+  );
+}
+
+/** Any other bare name is taken for a model of `provider`. */
+export const toRef = (config: Config, name: string, provider: string): string =>
+  findRef(config, name, provider) ?? `${provider}/${name}`;
+
+export const providerOf = (ref: string): string => ref.slice(0, ref.indexOf("/"));
+
+export const hasProvider = ({ models }: Config, ref: string): boolean =>
+  ref === OFFLINE_MODEL ||
+  Object.hasOwn({ ...models.providers, ...PREDEFINED_PROVIDERS }, providerOf(ref));
+
+/** The session's own model, or else its agent's, and then the fallbacks. */
+export function chainOf(
+  config: Config,
+  { agentId, model }: Pick<Session, "agentId" | "model">,
+): [string, ...string[]] {
+  const first = configuredModels(config)[0] ?? OFFLINE_MODEL;
+  const chain = config.agents.entries[agentId]?.model ?? config.agents.defaults.model;
+  const resolve = (name: string): string => toRef(config, name, providerOf(first));
+  // A chosen model whose provider has left the configuration must not strand its session.
+  const primary = model && hasProvider(config, model) ? model : resolve(chain?.primary ?? first);
+  const fallbacks = new Set(chain?.fallbacks.map(resolve).filter((ref) => ref !== primary));
+  return [primary, ...fallbacks];
+}
+
+/** The model as the configuration describes it. */
+export function describeModel(config: Config, env: Environment, ref: string): Model {
+  if (!hasProvider(config, ref)) {
+    throw new GatewayError("bad_request", `The model "${ref}" names no configured provider.`);
+  }
+  const provider = providerOf(ref);
+  const id = ref.slice(provider.length + 1);
+  const [own, preset] = [config.models.providers[provider], PREDEFINED_PROVIDERS[provider]];
+  const listed = own?.models.find((model) => model.id === id);
+  const baseUrl = own?.baseUrl ?? preset?.baseUrl;
+  return {
+    ref,
+    provider,
+    id,
+    name: listed?.name ?? id,
+    endpoint: baseUrl
+      ? {
+          api: own?.api ?? preset?.api ?? "openai-completions",
+          baseUrl,
+          apiKey: own?.apiKey ?? (preset && env[preset.keyVariable]),
+          headers: own?.headers,
+        }
+      : null,
+    window: listed?.contextWindow ?? preset?.contextWindow ?? ASSUMED_WINDOW,
+    windowSource: listed?.contextWindow ? "configured" : "assumed",
+    maxTokens: listed?.maxTokens ?? ASSUMED_MAX_TOKENS,
+    rate: 1,
+  };
+}

@@ -1,0 +1,71 @@
+import type { Block, Message } from "../core/messages";
+import { sliceText } from "../core/text";
+import type { ModelRequest } from "./request";
+
+// Estimates are in the tokens of a typical tokenizer. A model's `rate` turns them into its own.
+
+const IMAGE = 1600;
+const PER_MESSAGE = 4;
+
+const ASCII = Float64Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  return /[a-z ]/i.test(character) ? 0.25 : 0.4;
+});
+
+function weigh(code: number): number {
+  if (code < 0x80) return ASCII[code] ?? 0;
+  const isGreekToArabic = code >= 0x370 && code < 0x700;
+  // An accented letter tends to split its word. Each half of an emoji counts, as does a CJK sign.
+  return isGreekToArabic ? 0.45 : 1;
+}
+
+export function estimateText(text: string): number {
+  let tokens = 0;
+  for (let i = 0; i < text.length; i++) tokens += weigh(text.charCodeAt(i));
+  return Math.ceil(tokens);
+}
+
+/** The longest start of a text that is within the estimate. */
+export function takeText(text: string, estimate: number): string {
+  let end = 0;
+  for (let left = estimate; end < text.length; end++) {
+    left -= weigh(text.charCodeAt(end));
+    if (left < 0) break;
+  }
+  return sliceText(text, 0, end);
+}
+
+function weighBlock(block: Block): number {
+  switch (block.type) {
+    case "text":
+      return estimateText(block.text);
+    case "image":
+      return IMAGE;
+    case "toolCall":
+      return PER_MESSAGE + estimateText(block.name + JSON.stringify(block.arguments));
+    case "thinking":
+      // Providers differ on whether replayed reasoning counts. Their reported usage settles it.
+      return 0;
+  }
+}
+
+const known = new WeakMap<Block, number>();
+
+export function estimateMessage(message: Message): number {
+  let tokens = PER_MESSAGE;
+  for (const block of message.content) {
+    const weight = known.get(block) ?? weighBlock(block);
+    known.set(block, weight);
+    tokens += weight;
+  }
+  return tokens;
+}
+
+export const estimateMessages = (messages: Message[]): number =>
+  messages.reduce((sum, message) => sum + estimateMessage(message), 0);
+
+export const estimateTools = (tools: ModelRequest["tools"]): number =>
+  tools.length === 0 ? 0 : estimateText(JSON.stringify(tools));
+
+export const estimateRequest = (request: Omit<ModelRequest, "maxTokens">): number =>
+  estimateText(request.system) + estimateTools(request.tools) + estimateMessages(request.messages);

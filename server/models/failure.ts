@@ -1,0 +1,66 @@
+import { GatewayError, codeOf } from "../core/errors";
+import type { Model } from "./catalog";
+import { type Classification, type FailureKind, classify } from "./classify";
+
+const EXPLANATIONS: Record<FailureKind, [what: string, next: string]> = {
+  overflow: ["found the request too long", "Try /compact, or a model with a larger window."],
+  rate_limit: ["is rate-limited", "Try again shortly."],
+  overloaded: ["is overloaded", "Try again shortly."],
+  auth: ["refused the API key", "An admin can check the key under Models."],
+  billing: ["refused for billing reasons", "An admin can check the provider's account."],
+  unknown_model: ["is not known to its provider", "Choose another model."],
+  invalid_request: ["rejected the request", "Rephrase it, or choose another model."],
+  server: ["failed", "Try again."],
+  timeout: ["did not answer in time", "Try again."],
+  unreachable: ["could not be reached", "Check that it is running, and its baseUrl."],
+};
+
+/** Its message quotes the provider, which can quote the prompt: it is for the chat, not the log. */
+export class ModelError extends GatewayError {
+  readonly kind: FailureKind;
+
+  constructor(
+    model: Model,
+    readonly failure: Classification,
+    readonly status?: number,
+  ) {
+    const [what, next] = EXPLANATIONS[failure.kind];
+    super("unavailable", `${model.ref} ${what}: ${failure.message.replace(/\.$/, "")}. ${next}`);
+    this.kind = failure.kind;
+  }
+}
+
+interface HttpFailure {
+  statusCode?: number;
+  responseBody?: string;
+  responseHeaders?: Record<string, string>;
+}
+
+function retryAfterMs(header = ""): number | undefined {
+  const wait = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}
+
+const rootCause = (error: unknown): unknown =>
+  error instanceof Error && error.cause ? rootCause(error.cause) : error;
+
+/** From whatever a provider's package threw, or sent as an error inside its stream. */
+export function toModelError(model: Model, thrown: unknown): ModelError {
+  if (thrown instanceof ModelError) return thrown;
+  if (!(thrown instanceof Error)) return new ModelError(model, classify({ body: thrown }));
+
+  const { statusCode: status, responseBody: body, responseHeaders } = thrown as HttpFailure;
+  if (body !== undefined) {
+    const failure = classify({ status, body });
+    const wait = retryAfterMs(responseHeaders?.["retry-after"]) ?? failure.retryAfterMs;
+    return new ModelError(model, { ...failure, retryAfterMs: wait }, status);
+  }
+  // A frame that is no ordinary chunk fails the package's validation, and may be an error's body.
+  if ("value" in thrown) return new ModelError(model, classify({ body: thrown.value }));
+
+  const code = codeOf(rootCause(thrown)) ?? thrown.name;
+  if (status === undefined && "url" in thrown) {
+    return new ModelError(model, { kind: "unreachable", message: code });
+  }
+  return new ModelError(model, { kind: "server", message: `its answer broke off (${code})` });
+}

@@ -1,0 +1,74 @@
+import type { Model } from "./catalog";
+import type { Classification } from "./classify";
+
+/** What a provider's answers have shown about a model. It only ever lowers a configured limit. */
+export type Lessons = Partial<Pick<Model, "window" | "windowSource" | "maxTokens" | "rate">>;
+
+/** A request's uncorrected estimate, and the tokens that the provider counted in it. */
+export interface Sample {
+  estimate: number;
+  reported: number;
+}
+
+const SMALLEST_WINDOW = 2000;
+// A short request is mostly the provider's template, so it says little about the rate.
+const HALF_WEIGHT_AT = 2000;
+
+const clampRate = (rate: number): number => Math.min(8, Math.max(0.5, rate));
+
+/** Usage far below the estimate is truncation, or a server that leaves out what it had cached. */
+export const isCredible = (model: Model, { estimate, reported }: Sample): boolean =>
+  reported >= 0.6 * model.rate * estimate;
+
+/** The conversation grew and the provider's count did not. */
+function hasLevelledOff({ rate }: Model, before: Sample, now: Sample): boolean {
+  const growth = rate * (now.estimate - before.estimate);
+  const change = Math.abs(now.reported - before.reported);
+  return (
+    now.reported >= SMALLEST_WINDOW &&
+    now.reported < 0.8 * rate * now.estimate &&
+    growth >= 100 &&
+    change < Math.min(0.2 * growth, 0.1 * now.reported)
+  );
+}
+
+/** `before` is the same conversation's previous request, if this one only extends it. */
+export function learnFromUsage(
+  model: Model,
+  now: Sample,
+  before?: Sample,
+): { lessons: Lessons; truncated: boolean } {
+  if (before && hasLevelledOff(model, before, now)) {
+    const window = Math.max(before.reported, now.reported);
+    return { lessons: { window, windowSource: "learnt from truncation" }, truncated: true };
+  }
+  if (!isCredible(model, now)) return { lessons: {}, truncated: now.reported >= model.window / 2 };
+  if (before && now.reported <= before.reported) return { lessons: {}, truncated: false };
+
+  const weight = now.estimate / (now.estimate + HALF_WEIGHT_AT);
+  const rate = model.rate + weight * (clampRate(now.reported / now.estimate) - model.rate);
+  return { lessons: { rate }, truncated: false };
+}
+
+export function learnFromFailure(
+  model: Model,
+  { exceeded, limit, input }: Classification,
+  request: { estimate: number; maxTokens: number },
+): Lessons {
+  if (exceeded === "output") {
+    const fallback = Math.max(256, Math.floor(request.maxTokens / 2));
+    return { maxTokens: limit && limit < request.maxTokens ? limit : fallback };
+  }
+  if (exceeded !== "window") return {};
+  return {
+    ...(input && { rate: Math.max(model.rate, clampRate(input / request.estimate)) }),
+    ...(limit && limit < model.window && { window: limit, windowSource: "learnt from an error" }),
+  };
+}
+
+export const applyLessons = (model: Model, lessons: Lessons = {}): Model => ({
+  ...model,
+  ...(lessons.window && lessons.window < model.window && lessons),
+  maxTokens: Math.min(model.maxTokens, lessons.maxTokens ?? Infinity),
+  rate: lessons.rate ?? model.rate,
+});

@@ -1,0 +1,84 @@
+import type {
+  JSONSchema7,
+  LanguageModelV3CallOptions,
+  LanguageModelV3Message,
+} from "@ai-sdk/provider";
+import { type AssistantMessage, type Message, textOf } from "../core/messages";
+import type { ModelRequest } from "./request";
+
+type AssistantPart = Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number];
+
+const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
+
+function toAssistantPart(block: AssistantMessage["content"][number]): AssistantPart {
+  switch (block.type) {
+    case "text":
+      return { type: "text", text: block.text };
+    case "thinking": {
+      const proof = { [block.redacted ? "redactedData" : "signature"]: block.thinkingSignature };
+      return { type: "reasoning", text: block.thinking, providerOptions: { anthropic: proof } };
+    }
+    case "toolCall":
+      return {
+        type: "tool-call",
+        toolCallId: block.id,
+        toolName: block.name,
+        input: block.arguments,
+      };
+  }
+}
+
+function toPromptMessage(message: Message): LanguageModelV3Message {
+  switch (message.role) {
+    case "user":
+      return {
+        role: "user",
+        content: message.content.map((block) =>
+          block.type === "text"
+            ? { type: "text", text: block.text }
+            : { type: "file", data: block.data, mediaType: block.mimeType },
+        ),
+      };
+    case "assistant":
+      return { role: "assistant", content: message.content.map(toAssistantPart) };
+    case "toolResult": {
+      const { toolCallId, toolName, isError } = message;
+      const value = textOf(message) || "(no output)";
+      const output = { type: isError ? "error-text" : "text", value } as const;
+      return { role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] };
+    }
+  }
+}
+
+/** Few protocols take an image as a tool's result, so such images follow as the user's. */
+function withResultImages(messages: Message[]): Message[] {
+  let images: Extract<Message, { role: "user" }>["content"] = [];
+  return messages.flatMap((message, i): Message[] => {
+    if (message.role !== "toolResult") return [message];
+    images.push(...message.content.filter((block) => block.type === "image"));
+    if (images.length === 0 || messages[i + 1]?.role === "toolResult") return [message];
+    const content = images;
+    images = [];
+    return [message, { role: "user", content }];
+  });
+}
+
+/** A request in the AI SDK's terms. */
+export function toCallOptions(request: ModelRequest): LanguageModelV3CallOptions {
+  const messages = withResultImages(request.messages).map(toPromptMessage);
+  const last = messages.at(-1);
+  if (last) last.providerOptions = CACHE_UP_TO_HERE;
+  return {
+    prompt: [
+      { role: "system", content: request.system, providerOptions: CACHE_UP_TO_HERE },
+      ...messages,
+    ],
+    maxOutputTokens: request.maxTokens,
+    tools: request.tools.map(({ name, description, parameters }) => ({
+      type: "function",
+      name,
+      description,
+      inputSchema: parameters as JSONSchema7,
+    })),
+  };
+}
