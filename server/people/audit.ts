@@ -1,0 +1,57 @@
+import { createHmac } from "node:crypto";
+import { type Actor, isAdmin } from "../core/actor";
+import { sha256 } from "../core/secrets";
+import type { Session } from "../core/session";
+import type { AuditEvent, AuditQuery } from "../store/audit";
+import type { Base } from "../store/base";
+import { Throttle } from "./throttle";
+
+export type Review = "session.read" | "session.search" | "session.export";
+
+/** Who did what and when. It holds no content, and names a session only by a keyed digest. */
+export class Audit {
+  // Opening a thread takes several requests, which make one record.
+  private readonly recentReads: Throttle;
+
+  constructor(
+    private readonly base: Base,
+    private readonly secret: string,
+  ) {
+    this.recentReads = new Throttle(base.clock, 1, 60_000);
+  }
+
+  digest(key: string): string {
+    const digest = createHmac("sha256", this.secret).update(key).digest("hex");
+    return `hmac-sha256:v1:${sha256(this.secret).slice(0, 8)}:${digest}`;
+  }
+
+  record({ name }: Pick<Actor, "name">, action: string, subject: string | null): Promise<void> {
+    return this.base.stores.durable.audit.add({
+      at: this.base.clock.now(),
+      actor: name,
+      action,
+      subject,
+    });
+  }
+
+  /** Await this before handing over a session's content. It records only an admin's look. */
+  async review(actor: Actor, session: Session, action: Review = "session.read"): Promise<void> {
+    const isOwn = actor.personId !== null && session.ownerId === actor.personId;
+    if (!isAdmin(actor) || isOwn) return;
+    const subject = this.digest(session.key);
+    const read = `${actor.name} ${subject}`;
+    if (action === "session.read" && this.recentReads.isBlocked(read)) return;
+    await this.record(actor, action, subject);
+    if (action === "session.read") this.recentReads.count(read);
+  }
+
+  list(query: AuditQuery): Promise<AuditEvent[]> {
+    return this.base.stores.durable.audit.list(query);
+  }
+
+  /** What others did to a session, newest first. */
+  async about(actor: Actor, session: Session, limit: number): Promise<AuditEvent[]> {
+    const events = await this.list({ subject: this.digest(session.key), limit });
+    return events.filter((event) => event.actor !== actor.name);
+  }
+}

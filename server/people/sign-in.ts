@@ -1,0 +1,99 @@
+import { Mutex } from "async-mutex";
+import { type Actor, SCOPE_OF_ROLE, includesScope } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import { newSecret, sameSecret, sha256 } from "../core/secrets";
+import type { Base } from "../store/base";
+import type { Person } from "../store/people";
+import type { Audit } from "./audit";
+import { verifyPassword } from "./passwords";
+import { type People, type PersonRow, foldUsername } from "./people";
+import { Throttle } from "./throttle";
+
+const PERIOD_MINUTES = 5;
+
+/** Turns a credential into an actor. */
+export class SignIn {
+  private readonly setupSecret = newSecret();
+  private readonly settingUp = new Mutex();
+  private readonly byAccount: Throttle;
+  private readonly byAddress: Throttle;
+
+  constructor(
+    private readonly base: Base,
+    private readonly people: People,
+    private readonly audit: Audit,
+  ) {
+    this.byAccount = new Throttle(base.clock, 5, PERIOD_MINUTES * 60_000);
+    this.byAddress = new Throttle(base.clock, 100, PERIOD_MINUTES * 60_000);
+  }
+
+  /** The secret of the set-up link, for as long as there is no admin. */
+  async setupToken(): Promise<string | null> {
+    return (await this.base.stores.durable.people.hasAdmin()) ? null : this.setupSecret;
+  }
+
+  setUp(token: string, account: { username: string; password: string }): Promise<PersonRow> {
+    return this.settingUp.runExclusive(async () => {
+      const expected = await this.setupToken();
+      if (!expected)
+        throw new GatewayError("conflict", "Tacet is already set up. Sign in instead.");
+      if (!sameSecret(token, expected)) {
+        throw new GatewayError(
+          "forbidden",
+          "This set-up link is not valid. Use the one that the gateway printed at its latest start.",
+        );
+      }
+      return this.people.add({ name: "(set-up link)" }, { ...account, role: "admin" });
+    });
+  }
+
+  async withPassword(username: string, password: string, address: string): Promise<Person> {
+    const account = sha256(`${address} ${foldUsername(username)}`);
+    if (this.byAccount.isBlocked(account) || this.byAddress.isBlocked(address)) {
+      const message = `Too many failed sign-ins. Wait ${PERIOD_MINUTES} minutes and try again.`;
+      throw new GatewayError("too_many", message);
+    }
+    // Counted before the slow check, so that guesses sent at once cannot all pass the limit.
+    this.byAccount.count(account);
+    this.byAddress.count(address);
+
+    const person = await this.base.stores.durable.people.find({ username: foldUsername(username) });
+    if (!(await verifyPassword(password, person?.passwordHash)) || !person) {
+      if (person) await this.audit.record({ name: person.username }, "sign-in.failed", null);
+      throw new GatewayError("unauthorized", "The username or password is wrong.");
+    }
+    this.byAccount.clear(account);
+    this.byAddress.count(address, -1);
+    if (person.disabled) {
+      throw new GatewayError("unauthorized", "This account is disabled. Ask an admin.");
+    }
+    await this.audit.record({ name: person.username }, "sign-in", null);
+    return person;
+  }
+
+  /** For the claims of a sign-in cookie. */
+  async browser(personId: string, signInVersion: unknown): Promise<Actor | null> {
+    const person = await this.base.stores.durable.people.find({ id: personId });
+    if (!person || person.disabled || person.signInVersion !== signInVersion) return null;
+    const { allow } = this.base.config().session.incognito;
+    return {
+      personId,
+      name: person.username,
+      scope: SCOPE_OF_ROLE[person.role],
+      mayGoIncognito: allow === "members" || (allow === "admins" && person.role === "admin"),
+    };
+  }
+
+  async withToken(secret: string): Promise<Actor | null> {
+    const token = await this.base.stores.durable.people.findToken({ hash: sha256(secret) });
+    if (!token || token.person.disabled) return null;
+    const most = SCOPE_OF_ROLE[token.person.role];
+    return {
+      personId: token.personId,
+      name: token.person.username,
+      scope: includesScope(most, token.scope) ? token.scope : most,
+      tokenId: token.id,
+      mayGoIncognito: false,
+    };
+  }
+}

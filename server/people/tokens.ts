@@ -1,0 +1,69 @@
+import { randomBytes } from "node:crypto";
+import { type Actor, SCOPE_OF_ROLE, type Scope, includesScope, isAdmin } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import { newSecret, sha256 } from "../core/secrets";
+import type { Base } from "../store/base";
+import type { Token } from "../store/people";
+import type { Audit } from "./audit";
+import { type People, foldUsername } from "./people";
+
+export type TokenRow = Pick<Token, "id" | "name" | "scope" | "createdAt"> & { username: string };
+
+export class Tokens {
+  constructor(
+    private readonly base: Base,
+    private readonly people: People,
+    private readonly audit: Audit,
+  ) {}
+
+  /** The secret is returned once. Only its hash is stored. */
+  async create(
+    actor: Actor,
+    { username = actor.name, name, ...asked }: { username?: string; scope?: Scope; name?: string },
+  ): Promise<{ id: string; token: string }> {
+    if (foldUsername(username) !== actor.name && !isAdmin(actor)) {
+      throw new GatewayError("forbidden", "Only an admin can make a token for someone else.");
+    }
+    const person = await this.people.get(username);
+    const most = isAdmin(actor) ? SCOPE_OF_ROLE[person.role] : actor.scope;
+    const { scope = most } = asked;
+    if (!includesScope(most, scope)) {
+      throw new GatewayError("forbidden", `This token's scope can be ${most} at most.`);
+    }
+
+    const [id, token] = [randomBytes(6).toString("hex"), `tacet_${newSecret()}`];
+    await this.base.stores.durable.people.createToken({
+      id,
+      personId: person.id,
+      hash: sha256(token),
+      name: name ?? null,
+      scope,
+      createdAt: this.base.clock.now(),
+    });
+    await this.audit.record(actor, "token.create", id);
+    return { id, token };
+  }
+
+  /** One person's, or everyone's. */
+  async list(personId?: string): Promise<TokenRow[]> {
+    const tokens = await this.base.stores.durable.people.listTokens(personId);
+    return tokens.map(({ id, name, scope, createdAt, person: { username } }) => ({
+      id,
+      name,
+      scope,
+      createdAt,
+      username,
+    }));
+  }
+
+  async revoke(actor: Actor, id: string): Promise<void> {
+    const { people } = this.base.stores.durable;
+    const token = await people.findToken({ id });
+    if (!token || (token.personId !== actor.personId && !isAdmin(actor))) {
+      throw new GatewayError("not_found", "There is no such token.");
+    }
+    await people.removeToken(id);
+    this.base.events.access.emit({ personId: token.personId, tokenId: id }, token.personId);
+    await this.audit.record(actor, "token.revoke", id);
+  }
+}
