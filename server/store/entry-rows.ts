@@ -55,16 +55,19 @@ export interface Appended {
   entry: Stored;
 }
 
-/** Adds to the session's current transcript. Fails if the session was reset or deleted meanwhile. */
+/**
+ * Adds to the session's current transcript. Fails if the session was reset or deleted meanwhile or,
+ * where the change holds a count of tokens, compacted: a count from before must not outlive that.
+ */
 export async function appendEntry(
   tx: Transaction,
-  { key, generation }: Session,
+  { key, generation, boundaryId }: Session,
   entry: Entry,
   change: SessionChange = {},
 ): Promise<Appended> {
   const increment = bytesOf(entry);
   const row = await tx.session.update({
-    where: { key, generation },
+    where: { key, generation, ...(change.totalTokens !== undefined && { boundaryId }) },
     data: {
       activeBytes: { increment },
       bytes: { increment },

@@ -16,6 +16,7 @@ export interface Position {
 
 export interface ListQuery {
   match: Match;
+  filter?: Match;
   archived: boolean;
   updatedSince?: number;
   before?: Position;
@@ -83,10 +84,11 @@ export class SessionTable {
 
   /** Newest first. */
   async list(actor: Actor, query: ListQuery): Promise<Session[]> {
-    const { match, archived, updatedSince, before, limit } = query;
+    const { match, filter, archived, updatedSince, before, limit } = query;
     const rows = await this.db.session.findMany({
       where: {
         ...match,
+        AND: filter,
         archived,
         updatedAt: { gte: updatedSince, lte: before?.updatedAt },
         ...(before && { NOT: { updatedAt: before.updatedAt, key: { gte: before.key } } }),

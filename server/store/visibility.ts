@@ -21,7 +21,8 @@ export function visibleTo(actor: Actor): Match[] {
   ];
 }
 
+export const fits = (session: Session, match: Match): boolean =>
+  Object.entries(match).every(([field, value]) => session[field as keyof Match] === value);
+
 export const canSee = (actor: Actor, session: Session): boolean =>
-  visibleTo(actor).some((match) =>
-    Object.entries(match).every(([field, value]) => session[field as keyof Match] === value),
-  );
+  visibleTo(actor).some((match) => fits(session, match));

@@ -1,0 +1,42 @@
+import { type Actor, includesScope, isAdmin } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+
+/**
+ * What someone who sees a session may do in it. `speak` sends messages; `manage` renames, shares,
+ * resets and changes settings; `operate` stops, compacts and deletes.
+ */
+export type Right = "speak" | "manage" | "operate";
+
+export const isOwner = (actor: Actor, session: Session): boolean =>
+  actor.personId !== null && session.ownerId === actor.personId;
+
+export function rightsOf(actor: Actor, session: Session): Right[] {
+  if (!includesScope(actor.scope, "operator.write")) return [];
+  if (isOwner(actor, session) || (isAdmin(actor) && session.ownerId === null)) {
+    return ["speak", "manage", "operate"];
+  }
+  return [
+    ...(session.visibility === "team" ? ["speak" as const] : []),
+    ...(isAdmin(actor) ? ["operate" as const] : []),
+  ];
+}
+
+/** Sharing shows the current transcript only. */
+export const seesEarlierTranscripts = (actor: Actor, session: Session): boolean =>
+  isOwner(actor, session) || isAdmin(actor);
+
+export function requireRight(actor: Actor, session: Session, right: Right): void {
+  if (rightsOf(actor, session).includes(right)) return;
+  const message =
+    right === "speak"
+      ? "You can read this thread but not write in it."
+      : "Only the thread's owner can do that.";
+  throw new GatewayError("forbidden", message);
+}
+
+export function requireOpen(session: Session): void {
+  if (session.archived) {
+    throw new GatewayError("conflict", "This thread is archived. Unarchive it to go on.");
+  }
+}

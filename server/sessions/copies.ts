@@ -1,0 +1,89 @@
+import type { Actor } from "../core/actor";
+import type { Entry, Stored } from "../core/entries";
+import { GatewayError } from "../core/errors";
+import type { Session, Transcript } from "../core/session";
+import { oneLine } from "../core/text";
+import type { Base } from "../store/base";
+import type { Staged } from "../store/transcripts";
+import { isOwner } from "./access";
+import type { History } from "./history";
+import type { Sessions } from "./sessions";
+
+/** The start of a transcript, up to and including a `seq`. */
+export interface Prefix {
+  transcript: Pick<Transcript, "sessionId" | "predecessorId">;
+  through: number;
+}
+
+/** Copies of the start of a transcript: forks, and the checkpoints that compactions leave. */
+export class Copies {
+  constructor(
+    private readonly base: Base,
+    private readonly sessions: Sessions,
+    private readonly history: History,
+  ) {}
+
+  /**
+   * Through the entry, or the whole current transcript without one. For a compaction it is the
+   * successor's start if the compaction began one, and otherwise the state just before it.
+   */
+  async locate(actor: Actor, key: string, entryId?: string): Promise<Prefix> {
+    const { session, transcripts } = await this.history.open(actor, key);
+    const table = this.base.stores.of(key).transcripts;
+    const ids = transcripts.map((transcript) => transcript.sessionId);
+    const found = entryId ? await table.find(ids, entryId) : undefined;
+    const sessionId = found?.sessionId ?? session.sessionId;
+    const transcript = transcripts.find((each) => each.sessionId === sessionId);
+    if (found === null || !transcript) {
+      throw new GatewayError("not_found", "There is no such entry in this thread.");
+    }
+    if (!found) return { transcript, through: Infinity };
+
+    const { entry } = found;
+    const { predecessorId } = transcript;
+    const opensSuccessor = predecessorId !== null && (await table.find([predecessorId], entry.id));
+    const leaveOut = entry.type === "compaction" && !opensSuccessor;
+    return { transcript, through: leaveOut ? entry.seq - 1 : entry.seq };
+  }
+
+  /** A new thread of the actor's. That of an incognito thread is incognito. */
+  async fork(actor: Actor, key: string, entryId?: string): Promise<Session> {
+    const source = await this.sessions.get(actor, key);
+    const own = isOwner(actor, source);
+    if (source.incognito && !own) {
+      throw new GatewayError("forbidden", "Only its starter can fork an incognito thread.");
+    }
+    const { agentId, incognito, model, pins } = source;
+    const label = `${oneLine(source.label ?? "Thread", 100)} (fork)`;
+    return this.withCopy(source, await this.locate(actor, key, entryId), null, (staged) =>
+      this.sessions.create(actor, { agentId, incognito, label }, { ...staged, model, pins }),
+    );
+  }
+
+  /** Stages the copy in the source's own store, and drops it again unless `adopt` succeeds. */
+  async withCopy<T>(
+    source: Session,
+    prefix: Prefix,
+    predecessorId: string | null,
+    adopt: (staged: Staged) => Promise<T>,
+  ): Promise<T> {
+    const table = this.base.stores.of(source.key).transcripts;
+    const entries = upTo(table.read(prefix.transcript.sessionId), prefix.through);
+    const staged = await table.stage(entries, { startedAt: this.base.clock.now(), predecessorId });
+    try {
+      return await adopt(staged);
+    } catch (error) {
+      await table.purge([staged.sessionId]);
+      throw error;
+    }
+  }
+}
+
+async function* upTo(batches: AsyncIterable<Stored[]>, seq: number): AsyncGenerator<Entry> {
+  for await (const batch of batches) {
+    for (const entry of batch) {
+      if (entry.seq > seq) return;
+      yield entry;
+    }
+  }
+}

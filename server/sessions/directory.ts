@@ -1,0 +1,120 @@
+import { type Actor, isAdmin } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import type { Session, SessionKind } from "../core/session";
+import type { Models } from "../models/models";
+import type { People } from "../people/people";
+import type { Base } from "../store/base";
+import type { Position } from "../store/sessions";
+import { type Match, canSee, fits, visibleTo } from "../store/visibility";
+import { type Right, rightsOf } from "./access";
+import { expiryOf } from "./incognito";
+
+/** A session as clients see it. */
+export interface SessionRow extends Omit<
+  Session,
+  "generation" | "ownerId" | "route" | "boundaryId" | "activeBytes" | "model"
+> {
+  /** A username. */
+  owner: string | null;
+  /** The model that the next turn starts on. */
+  model: string;
+  /** The window of that model. `totalTokens` is how much of it is in use. */
+  contextTokens: number;
+  /** When an incognito thread ends, unless someone writes in it first. */
+  expiresAt: number | null;
+  /** What the viewer may do besides reading. */
+  rights: Right[];
+}
+
+export interface SessionFilter {
+  everyone?: boolean;
+  archived?: boolean;
+  owner?: string;
+  agentId?: string;
+  channel?: string;
+  kind?: SessionKind;
+  pinned?: boolean;
+  activeMinutes?: number;
+}
+
+/** An admin's own list is a member's, with the main sessions. `everyone` is all that they see. */
+function listedFor(actor: Actor, everyone = false): Match[] {
+  if (!isAdmin(actor)) {
+    if (everyone) throw new GatewayError("forbidden", "Only admins can list everyone's sessions.");
+    return visibleTo(actor);
+  }
+  if (everyone) return visibleTo(actor);
+  return [...visibleTo({ ...actor, scope: "operator.write" }), { incognito: false, kind: "main" }];
+}
+
+export function isListed(actor: Actor, everyone?: boolean): (session: Session) => boolean {
+  const matches = listedFor(actor, everyone);
+  return (session) => canSee(actor, session) && matches.some((match) => fits(session, match));
+}
+
+function parseCursor(cursor: string): Position {
+  const [, time, key] = /^([\d.]+) (.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  if (!key) throw new GatewayError("bad_request", "cursor: pass a page's nextCursor as it is.");
+  return { updatedAt: Number(time), key };
+}
+
+const toCursor = ({ updatedAt, key }: Position): string =>
+  Buffer.from(`${updatedAt} ${key}`).toString("base64url");
+
+const newestFirst = (a: Position, b: Position): number =>
+  b.updatedAt - a.updatedAt || Buffer.compare(Buffer.from(b.key), Buffer.from(a.key));
+
+/** Lists sessions across both stores, and shapes them for a viewer. */
+export class Directory {
+  constructor(
+    private readonly base: Base,
+    private readonly people: People,
+    private readonly models: Models,
+  ) {}
+
+  async row(actor: Actor, session: Session): Promise<SessionRow> {
+    const { generation, ownerId, route, boundaryId, activeBytes, ...fields } = session;
+    const model = this.models.of(session);
+    return {
+      ...fields,
+      owner: ownerId && (await this.people.usernameOf(ownerId)),
+      model: model.ref,
+      contextTokens: model.window,
+      expiresAt: expiryOf(this.base.config(), session),
+      rights: rightsOf(actor, session),
+    };
+  }
+
+  /** One query for each way of being listed, since each then runs along an index. */
+  async list(
+    actor: Actor,
+    { limit, cursor, ...filter }: SessionFilter & { limit: number; cursor?: string | null },
+  ): Promise<{ sessions: SessionRow[]; nextCursor: string | null }> {
+    const { stores, clock } = this.base;
+    const { everyone, archived = false, owner, activeMinutes, ...fields } = filter;
+    const listed = listedFor(actor, everyone);
+    const query = {
+      filter: { ...fields, ownerId: owner && (await this.people.get(owner)).id },
+      archived,
+      updatedSince: activeMinutes && clock.now() - activeMinutes * 60_000,
+      before: cursor ? parseCursor(cursor) : undefined,
+      limit: limit + 1,
+    };
+    const pages = await Promise.all(
+      listed.map((match) =>
+        (match.incognito ? stores.memory : stores.durable).sessions.list(actor, {
+          ...query,
+          match,
+        }),
+      ),
+    );
+
+    const found = [...new Map(pages.flat().map((s) => [s.key, s])).values()].sort(newestFirst);
+    const page = found.slice(0, limit);
+    const last = page.at(-1);
+    return {
+      sessions: await Promise.all(page.map((session) => this.row(actor, session))),
+      nextCursor: last && found.length > limit ? toCursor(last) : null,
+    };
+  }
+}

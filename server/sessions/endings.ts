@@ -1,0 +1,59 @@
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+import type { Base } from "../store/base";
+import type { Renewal } from "../store/sessions";
+import { writeArchive } from "./archive";
+import type { Sessions } from "./sessions";
+
+/** How transcripts and sessions end. The caller holds the session's lane. */
+export class Endings {
+  constructor(
+    private readonly base: Base,
+    private readonly sessions: Sessions,
+  ) {}
+
+  /** Points the key at a new transcript. The old one is archived or, in incognito, dropped. */
+  async renew(before: Session, renewal: Renewal): Promise<Session> {
+    const { stores, clock, log } = this.base;
+    const { key } = before;
+    const { sessions, transcripts, inbox } = stores.of(key);
+    const ended = await transcripts.lineage(before);
+    const session = await sessions.renew(key, renewal, clock.now());
+    this.sessions.announce(session, before);
+
+    const live = await transcripts.lineage(session);
+    const all = (await transcripts.list(key)).filter(({ sessionId }) => !live.includes(sessionId));
+    if (session.incognito) {
+      await transcripts.purge(all.map(({ sessionId }) => sessionId));
+      await inbox.forgetFinished(key);
+      return session;
+    }
+    for (const transcript of all.filter(({ sessionId }) => ended.includes(sessionId))) {
+      // The transcript stays in the store, so a failure here loses nothing.
+      await writeArchive(this.base, before, transcript, "reset").catch((err: unknown) =>
+        log.error({ err, key }, "reset archive not written"),
+      );
+    }
+    return session;
+  }
+
+  /** Nothing goes until every archive is written and verified. */
+  async remove(session: Session, { archive = true } = {}): Promise<void> {
+    requireRemovable(session);
+    const { stores, events } = this.base;
+    const store = stores.of(session.key);
+    const transcripts = await store.transcripts.list(session.key);
+    if (archive && !session.incognito) {
+      for (const each of transcripts) await writeArchive(this.base, session, each, "deleted");
+    }
+    await store.sessions.remove(session.key);
+    events.sessions.emit({ type: "session.removed", session }, session.key);
+    await store.transcripts.purge(transcripts.map(({ sessionId }) => sessionId));
+  }
+}
+
+export function requireRemovable({ kind }: Session): void {
+  if (kind === "main") {
+    throw new GatewayError("bad_request", "The main session cannot be deleted. Reset it instead.");
+  }
+}

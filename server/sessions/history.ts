@@ -1,0 +1,100 @@
+import type { Actor } from "../core/actor";
+import type { Stored } from "../core/entries";
+import { GatewayError } from "../core/errors";
+import { LIMITS } from "../core/limits";
+import { inputTokensOf, isSilent } from "../core/messages";
+import type { Session, Transcript } from "../core/session";
+import type { Audit } from "../people/audit";
+import type { AuditEvent } from "../store/audit";
+import type { Base } from "../store/base";
+import { seesEarlierTranscripts } from "./access";
+import type { Sessions } from "./sessions";
+
+export interface HistoryPage {
+  /** Oldest first. */
+  entries: Stored[];
+  nextCursor: string | null;
+  transcript: Transcript;
+  /** The transcript that came before this one, for those who may read it. */
+  previous: Transcript | null;
+}
+
+export interface ContextPoint {
+  entryId: string;
+  timestamp: number;
+  tokens: number;
+  compaction: boolean;
+}
+
+const MOST_POINTS = 400;
+
+export const isShown = (entry: Stored): boolean =>
+  entry.type === "message" ? !isSilent(entry.message) : entry.type !== "custom";
+
+function toPoint(entry: Stored): ContextPoint[] {
+  const at = { entryId: entry.id, timestamp: entry.timestamp };
+  if (entry.type === "compaction") return [{ ...at, tokens: entry.tokensAfter, compaction: true }];
+  if (entry.type !== "message" || entry.message.role !== "assistant") return [];
+  const { usage, request } = entry.message;
+  const tokens = (usage && inputTokensOf(usage)) || request?.estimate;
+  return tokens ? [{ ...at, tokens, compaction: false }] : [];
+}
+
+/** Reads transcripts for people. An admin's reading of someone else's is recorded first. */
+export class History {
+  constructor(
+    private readonly base: Base,
+    private readonly sessions: Sessions,
+    private readonly audit: Audit,
+  ) {}
+
+  /** The session, with the transcripts that the actor may read, oldest first. */
+  async open(actor: Actor, key: string): Promise<{ session: Session; transcripts: Transcript[] }> {
+    const session = await this.sessions.get(actor, key);
+    await this.audit.review(actor, session);
+    const all = await this.base.stores.of(key).transcripts.list(key);
+    const current = all.filter(({ sessionId }) => sessionId === session.sessionId);
+    return { session, transcripts: seesEarlierTranscripts(actor, session) ? all : current };
+  }
+
+  async page(
+    actor: Actor,
+    query: { key: string; sessionId?: string; limit: number; cursor?: string | null },
+  ): Promise<HistoryPage> {
+    const { session, transcripts } = await this.open(actor, query.key);
+    const { key, sessionId = session.sessionId, limit, cursor } = query;
+    const at = transcripts.findIndex((transcript) => transcript.sessionId === sessionId);
+    const transcript = transcripts[at];
+    if (!transcript) throw new GatewayError("not_found", "There is no such transcript.");
+
+    const before = cursor ? Number(cursor) : undefined;
+    const found = await this.base.stores.of(key).transcripts.page(sessionId, limit + 1, before);
+    const entries = found.slice(-limit);
+    return {
+      entries: entries.filter(isShown),
+      nextCursor: found.length > limit ? String(entries[0]?.seq) : null,
+      transcript,
+      previous: transcripts[at - 1] ?? null,
+    };
+  }
+
+  /** What admins did with a session, newest first. Nobody but its owner and admins is told. */
+  async reviews(actor: Actor, key: string): Promise<AuditEvent[]> {
+    const session = await this.sessions.get(actor, key);
+    if (!seesEarlierTranscripts(actor, session)) return [];
+    return this.audit.about(actor, session, LIMITS.pageRows);
+  }
+
+  /** The size of the context over time. A long series is thinned, but keeps every compaction. */
+  async contextSeries(actor: Actor, key: string): Promise<ContextPoint[]> {
+    const { session } = await this.open(actor, key);
+    const points: ContextPoint[] = [];
+    for await (const batch of this.base.stores.of(key).transcripts.read(session.sessionId)) {
+      points.push(...batch.flatMap(toPoint));
+    }
+    const step = Math.ceil(points.length / MOST_POINTS);
+    return points.filter(
+      (point, i) => i % step === 0 || point.compaction || (points[i + 1]?.compaction ?? true),
+    );
+  }
+}
