@@ -1,0 +1,57 @@
+import type { CompactionEntry, MessageEntry, Stored } from "../core/entries";
+import type { Session } from "../core/session";
+import { estimateMessage } from "../models/estimate";
+import type { SessionStore } from "../store/stores";
+import { pace } from "./pace";
+
+export type Said = Stored<MessageEntry>;
+
+/** The part of a transcript that still reaches the model: all from the latest compaction's cut. */
+export interface Active {
+  session: Session;
+  boundary: CompactionEntry | null;
+  entries: Said[];
+  /** Entries whose images are no longer sent. */
+  withheld: Set<string>;
+  lastSeq: number;
+}
+
+export const emptyActive = (session: Session): Active => ({
+  session,
+  boundary: null,
+  entries: [],
+  withheld: new Set(),
+  lastSeq: session.contextFrom - 1,
+});
+
+export function addEntry(active: Active, entry: Stored): void {
+  active.lastSeq = entry.seq;
+  if (entry.type === "message") active.entries.push(entry);
+  if (entry.type === "notice") for (const id of entry.withholds ?? []) active.withheld.add(id);
+  if (entry.type === "compaction" && entry.id === active.session.boundaryId) {
+    active.boundary = entry;
+  }
+}
+
+/** Given an earlier reading of the same stretch, reads only what has been added since. */
+export async function readActive(
+  store: SessionStore,
+  session: Session,
+  earlier?: Active,
+): Promise<Active> {
+  const { sessionId, boundaryId } = earlier?.session ?? {};
+  const active =
+    earlier && sessionId === session.sessionId && boundaryId === session.boundaryId
+      ? { ...earlier, session, entries: [...earlier.entries], withheld: new Set(earlier.withheld) }
+      : emptyActive(session);
+  const breathe = pace();
+  for await (const batch of store.transcripts.read(session.sessionId, active.lastSeq + 1)) {
+    for (const entry of batch) {
+      addEntry(active, entry);
+      // Estimates are remembered, so this spreads their cost over a long read.
+      if (entry.type === "message") estimateMessage(entry.message);
+      await breathe();
+    }
+  }
+  return active;
+}

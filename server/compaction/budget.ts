@@ -1,0 +1,81 @@
+import type { CompactionConfig } from "../config/agents";
+import { GatewayError } from "../core/errors";
+import { formatCount } from "../core/text";
+import type { Model } from "../models/catalog";
+
+const DEFAULT_TAIL = 20_000;
+const LARGEST_LEDGER = 8000;
+const SMALLEST_BUDGET = 1000;
+
+export interface Limits {
+  /** Past this, a worker compacts in the background. */
+  threshold: number;
+  /** Past this, a turn waits for the worker. */
+  ceiling: number;
+}
+
+const reserveOf = (window: number): number => Math.min(20_000, window / 4);
+
+export function limitsOf(window: number, { threshold }: CompactionConfig): Limits {
+  const ceiling = Math.floor(window - reserveOf(window) / 2);
+  const chosen = threshold && (threshold < 1 ? threshold * window : threshold);
+  const usual = Math.min(0.8 * window, window - reserveOf(window));
+  return { threshold: Math.floor(Math.min(chosen ?? usual, ceiling)), ceiling };
+}
+
+/** The room left for the answer, less a margin for the error in counting the request. */
+export function outputLimit({ window, maxTokens }: Model, tokens: number): number {
+  const least = Math.min(reserveOf(window) / 4, window - tokens);
+  return Math.floor(Math.max(1, Math.min(maxTokens, Math.max(least, window - 1.1 * tokens))));
+}
+
+/** What each part of the context may take after a compaction, in estimated tokens. */
+export interface Budget {
+  tail: number;
+  ledger: number;
+  /** With the preserved turns. */
+  summary: number;
+}
+
+/** All in the model's own tokens. */
+export interface Demand {
+  /** The system prompt and the tools. */
+  fixed: number;
+  /** The user's request in hand, which is never shortened. */
+  request: number;
+}
+
+export function requireRoom(model: Model, config: CompactionConfig, demand: Demand): void {
+  const { threshold, ceiling } = limitsOf(model.window, config);
+  const window = `The window of ${model.ref} is ${formatCount(model.window)} tokens`;
+  if (threshold - demand.fixed < SMALLEST_BUDGET) {
+    throw new GatewayError(
+      "too_large",
+      `${window}. The system prompt and tools take ${formatCount(demand.fixed)} of the ${formatCount(threshold)} below the compaction threshold, which leaves too little for a conversation. Choose a model with a larger window.`,
+    );
+  }
+  const most = ceiling - demand.fixed - SMALLEST_BUDGET / 2;
+  if (demand.request > most) {
+    throw new GatewayError(
+      "too_large",
+      `${window}, so one message can have ${formatCount(most)}, and this one has about ${formatCount(demand.request)}. Send it in parts, or choose a model with a larger window.`,
+    );
+  }
+}
+
+/** `most` bounds the whole, for when the window is known to be smaller than it is said to be. */
+export function budgetOf(
+  model: Model,
+  config: CompactionConfig,
+  { fixed, request }: Demand,
+  most = Infinity,
+): Budget {
+  const { threshold, ceiling } = limitsOf(model.window, config);
+  const whole = Math.min(threshold - fixed, ceiling - fixed - request, most);
+  const estimated = (tokens: number): number => Math.floor(tokens / model.rate);
+  return {
+    tail: estimated(Math.min(config.keepRecentTokens ?? DEFAULT_TAIL, whole / 4)),
+    ledger: estimated(Math.min(LARGEST_LEDGER, whole / 6)),
+    summary: estimated(whole / 6),
+  };
+}

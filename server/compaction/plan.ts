@@ -1,0 +1,89 @@
+import type { CompactionConfig } from "../config/agents";
+import type { CompactionEntry, CompactionReason } from "../core/entries";
+import { textOf } from "../core/messages";
+import { estimateMessage, estimateText } from "../models/estimate";
+import type { Active, Said } from "./active";
+import { type Budget, budgetOf, requireRoom } from "./budget";
+import { type Context, type Target, asKept } from "./context";
+import { findCut, weigh } from "./cut";
+import { entriesOf, isRequest, toGroups } from "./groups";
+import { shorten } from "./shorten";
+import { fitText } from "./transcript-text";
+
+// The least that an overflow of unknown size shrinks the budget to.
+const SMALLEST_GUESS = 3000;
+
+export interface Occasion {
+  reason: CompactionReason;
+  /** A turn is waiting for it. */
+  needed: boolean;
+}
+
+export interface Plan {
+  /** The entries to summarise. */
+  span: Said[];
+  /** The `seq` of the first entry that stays. */
+  keepFrom: number;
+  budget: Budget;
+  /** No tail and no preserved turns: the context starts again from the summary. */
+  isCheckpoint: boolean;
+  shortened?: CompactionEntry["shortened"];
+  /** The request that the tail works on, when the cut parts the two. */
+  request?: string;
+  /** The user's latest words, when they are not in the tail. */
+  latestRequest?: string;
+  /** The estimated tokens that leave the context, before the summary joins it. */
+  freed: number;
+}
+
+const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
+
+/** Decides what a compaction condenses and what it keeps. Throws if nothing could make room. */
+export function planCompaction(
+  active: Active,
+  context: Context,
+  { model }: Target,
+  config: CompactionConfig,
+  { reason, needed }: Occasion,
+): Plan {
+  const groups = toGroups(asKept({ ...active, boundary: null }));
+  const last = groups.at(-1);
+  const underWay = needed || last?.lead.message.role === "user" || Boolean(last?.calls.length);
+  const carried = active.boundary?.request;
+  const requestBefore = (end: number): string | undefined => {
+    const group = groups.slice(0, end).findLast(isRequest);
+    return group ? textOf(group.lead.message) : carried;
+  };
+
+  const newest = groups.findLast(isRequest)?.lead.message;
+  const inHand = underWay ? (newest ? estimateMessage(newest) : estimateText(carried ?? "")) : 0;
+  const demand = { fixed: context.fixed, request: Math.ceil(model.rate * inHand) };
+  requireRoom(model, config, demand);
+
+  const history = context.tokens - context.fixed;
+  const most = reason === "overflow" ? Math.max(SMALLEST_GUESS, history) : undefined;
+  const budget = budgetOf(model, config, demand, most);
+  const before = sum(toGroups(asKept(active)).map((group) => weigh(group)));
+  const isCheckpoint = reason === "manual" && config.keepRecentTokens === undefined;
+  // An automatic compaction has to free something even when all would fit the tail.
+  const tail = reason === "manual" ? budget.tail : Math.min(budget.tail, Math.floor(before / 2));
+  const { at, length } = findCut(groups, isCheckpoint ? 0 : tail, underWay);
+
+  const kept = groups.slice(at);
+  const keepFrom = kept[0]?.lead.seq ?? active.lastSeq + 1;
+  const entryIds = kept.flatMap(entriesOf).flatMap((e) => (shorten(e, length) === e ? [] : e.id));
+  const latestRequest = kept.some(isRequest) ? undefined : requestBefore(at);
+  const splitsTurn = kept[0] ? !isRequest(kept[0]) : underWay;
+  const opening = splitsTurn ? requestBefore(at) : undefined;
+  const isInHand = underWay && latestRequest !== undefined;
+  return {
+    span: active.entries.filter((entry) => entry.seq < keepFrom),
+    keepFrom,
+    budget,
+    isCheckpoint,
+    shortened: entryIds.length > 0 ? { entryIds, length } : undefined,
+    request: opening && (isInHand ? opening : fitText(opening, budget.summary / 2)),
+    latestRequest,
+    freed: before - sum(kept.map((group) => weigh(group, length))),
+  };
+}

@@ -1,0 +1,46 @@
+import { type Block, type Message, textBlock, textOf } from "../core/messages";
+import { headAndEnd } from "../core/text";
+import type { Said } from "./active";
+
+const withMessage = (entry: Said, content: Block[]): Said => ({
+  ...entry,
+  message: { ...entry.message, content } as Message,
+});
+
+const pointer = ({ id }: Said): string => `recall entryId ${id} has it whole`;
+
+/** Returns the entry itself if no part is longer than `length`. A person's words are never cut. */
+export function shorten(entry: Said, length: number, only?: (block: Block) => boolean): Said {
+  const { message } = entry;
+  if (message.role === "user" && !message.synthetic) return entry;
+  const cut = (text: string): string =>
+    headAndEnd(text, length, `\n[… shortened; ${pointer(entry)} …]\n`);
+
+  const blocks: Block[] =
+    message.role === "assistant" ? message.content : [textBlock(textOf(message))];
+  let changed = message.content.some((block) => block.type === "image");
+  const content = blocks.map((block): Block => {
+    if (block.type === "image" || block.type === "thinking" || only?.(block) === false)
+      return block;
+    const whole = block.type === "text" ? block.text : JSON.stringify(block.arguments);
+    const shortened = cut(whole);
+    if (shortened === whole) return block;
+    changed = true;
+    return block.type === "text" ? textBlock(shortened) : { ...block, arguments: { shortened } };
+  });
+  return changed ? withMessage(entry, content) : entry;
+}
+
+export const clear = (entry: Said): Said =>
+  withMessage(entry, [textBlock(`[Old result cleared; ${pointer(entry)}.]`)]);
+
+export const hasImages = ({ message }: Said): boolean =>
+  message.content.some((block) => block.type === "image");
+
+export const withholdImages = (entry: Said): Said =>
+  withMessage(
+    entry,
+    entry.message.content.map((block) =>
+      block.type === "image" ? textBlock("[An image was here. It can no longer be shown.]") : block,
+    ),
+  );

@@ -1,0 +1,97 @@
+import { OFFLINE_PROVIDER } from "../config/models";
+import {
+  type AssistantMessage,
+  type Message,
+  type UserMessage,
+  textBlock,
+  toolResult,
+} from "../core/messages";
+import { type Group, OUTCOME_UNKNOWN } from "./groups";
+
+export interface Rendering {
+  /** Whether a reply's reasoning may be sent back. If not it is left out, since it cannot be edited. */
+  replays(message: AssistantMessage): boolean;
+  /** Several people write here, so the model is told who said what. */
+  namesAuthors: boolean;
+}
+
+const filler = (text: string): AssistantMessage => ({
+  role: "assistant",
+  content: [textBlock(text)],
+  provider: OFFLINE_PROVIDER,
+  model: "filler",
+  stopReason: "stop",
+});
+
+const isBlank = (block: Message["content"][number]): boolean =>
+  block.type === "text" && block.text.trim() === "";
+
+function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMessage {
+  const { author, systemLines = [] } = message;
+  const lines = [...systemLines, ...(namesAuthors && author ? [`[${author.name}]`] : [])];
+  const content = [
+    ...(lines.length > 0 ? [textBlock(`${lines.join("\n")}\n`)] : []),
+    ...message.content.filter((block) => !isBlank(block)),
+  ];
+  return { ...message, content: content.length > 0 ? content : [textBlock("(empty message)")] };
+}
+
+/** Providers want each id once in a request, and of few characters. */
+function idMaker(): (id: string) => string {
+  const taken = new Set<string>();
+  return (id) => {
+    const plain = id.replace(/[^\w-]/g, "_").slice(0, 32) || "call";
+    let unique = plain;
+    for (let n = taken.size; taken.has(unique); n++) unique = `${plain}_${n}`;
+    taken.add(unique);
+    return unique;
+  };
+}
+
+function renderReply(
+  message: AssistantMessage,
+  { calls }: Group,
+  rendering: Rendering,
+  uniqueId: (id: string) => string,
+): Message[] {
+  const failed = message.stopReason === "error" && !calls.some(({ result }) => result);
+  const said = message.content.filter((block) => !isBlank(block));
+  if (failed || said.every((block) => block.type === "thinking")) return [];
+
+  const results: Message[] = [];
+  const content = said.flatMap((block): AssistantMessage["content"] => {
+    if (block.type === "thinking") return rendering.replays(message) ? [block] : [];
+    if (block.type === "text") return [block];
+    const id = uniqueId(block.id);
+    const result = calls[results.length]?.result?.message;
+    const answer =
+      result?.role === "toolResult" ? result : toolResult(block, OUTCOME_UNKNOWN, true);
+    results.push({ ...answer, toolCallId: id });
+    return [id === block.id ? block : { ...block, id }];
+  });
+  return [{ ...message, content }, ...results];
+}
+
+/** Messages that any provider takes: a user speaks first, roles alternate, and calls are answered. */
+export function wellFormed(head: string, groups: Group[], rendering: Rendering): Message[] {
+  const uniqueId = idMaker();
+  const opening: UserMessage = {
+    role: "user",
+    content: [textBlock(head || "(The conversation begins.)")],
+    synthetic: true,
+  };
+  const messages: Message[] = head ? [opening] : [];
+  for (const group of groups) {
+    const { message } = group.lead;
+    const last = messages.at(-1);
+    if (message.role === "user") {
+      if (last?.role === "user") messages.push(filler(last === opening ? "Noted." : "(No reply.)"));
+      messages.push(renderUser(message, rendering));
+    } else if (message.role === "assistant") {
+      const reply = renderReply(message, group, rendering, uniqueId);
+      if (!last && reply.length > 0) messages.push(opening);
+      messages.push(...reply);
+    }
+  }
+  return messages;
+}

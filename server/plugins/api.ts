@@ -1,0 +1,46 @@
+import type { Message } from "../core/messages";
+
+export type { Message };
+
+export interface SummarizeInput {
+  /** The messages to condense, oldest first, without the model's reasoning. */
+  messages: Message[];
+  signal: AbortSignal;
+  /** What a person typed after `/compact`. */
+  customInstructions?: string;
+  summarizationInstructions: { identifierPolicy: "strict" | "off" };
+  previousSummary?: string;
+}
+
+export interface CompactionProvider {
+  id: string;
+  label: string;
+  /** If this fails or returns nothing, the built-in summariser takes over. */
+  summarize(input: SummarizeInput): Promise<string | undefined> | string | undefined;
+}
+
+export interface CompactionStart {
+  sessionKey: string;
+  messageCount: number;
+  tokenCount: number;
+}
+
+/** The counts are those that remain. */
+export interface CompactionEnd extends CompactionStart {
+  status: "done" | "skipped" | "failed";
+  compactedCount: number;
+}
+
+export interface Hooks {
+  before_compaction: CompactionStart;
+  after_compaction: CompactionEnd;
+}
+
+export interface PluginApi {
+  registerCompactionProvider(provider: CompactionProvider): void;
+  /** Hooks only observe. Nothing waits for them, and their errors are logged. */
+  on<Name extends keyof Hooks>(name: Name, hook: (event: Hooks[Name]) => unknown): void;
+}
+
+/** A plugin module's default export. */
+export type Plugin = (api: PluginApi) => unknown;

@@ -1,0 +1,68 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+import type { Base } from "../store/base";
+import type { CompactionProvider, Hooks, Plugin } from "./api";
+
+interface Loaded {
+  file: string;
+  allowIncognito: boolean;
+  providers: CompactionProvider[];
+  hooks: { name: keyof Hooks; hook: (event: never) => unknown }[];
+}
+
+export class Plugins {
+  private readonly loaded: Loaded[] = [];
+
+  constructor(private readonly base: Base) {}
+
+  /** Paths start from the configuration file's folder. */
+  async load(): Promise<void> {
+    const { plugins, agents } = this.base.config();
+    for (const { path: given, allowIncognito } of plugins.load) {
+      const file = path.resolve(path.dirname(this.base.state.config), given);
+      const plugin: Loaded = { file, allowIncognito, providers: [], hooks: [] };
+      try {
+        const { default: start } = (await import(pathToFileURL(file).href)) as { default: Plugin };
+        if (typeof start !== "function") throw new Error("its default export is not a function");
+        await start({
+          registerCompactionProvider: (provider) => void plugin.providers.push(provider),
+          on: (name, hook) => void plugin.hooks.push({ name, hook }),
+        });
+      } catch (cause) {
+        const reason = cause instanceof Error ? cause.message : String(cause);
+        throw new GatewayError("bad_request", `The plugin ${file} did not load: ${reason}`);
+      }
+      this.loaded.push(plugin);
+    }
+
+    const { provider } = agents.defaults.compaction;
+    if (
+      provider &&
+      !this.loaded.some(({ providers }) => providers.some((p) => p.id === provider))
+    ) {
+      this.base.log.warn({ provider }, "no plugin registers this compaction provider");
+    }
+  }
+
+  provider(session: Session, id: string | undefined): CompactionProvider | undefined {
+    return this.clearedFor(session)
+      .flatMap((plugin) => plugin.providers)
+      .find((provider) => provider.id === id);
+  }
+
+  announce<Name extends keyof Hooks>(session: Session, name: Name, event: Hooks[Name]): void {
+    for (const { file, hooks } of this.clearedFor(session)) {
+      for (const { hook } of hooks.filter((each) => each.name === name)) {
+        new Promise((resolve) => resolve(hook({ ...event } as never))).catch((err: unknown) =>
+          this.base.log.error({ err, plugin: file, hook: name }, "plugin hook failed"),
+        );
+      }
+    }
+  }
+
+  private clearedFor(session: Session): Loaded[] {
+    return this.loaded.filter((plugin) => plugin.allowIncognito || !session.incognito);
+  }
+}
