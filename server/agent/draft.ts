@@ -1,0 +1,28 @@
+import type { ChatEvent, Draft } from "../core/events";
+import { NO_REPLY } from "../core/messages";
+
+/** The reply as it streams. Text that could still turn out to be a silent reply is held back. */
+export class LiveDraft {
+  shown: Draft = { text: "", thinking: "" };
+  private held = "";
+
+  constructor(private readonly emit: (event: ChatEvent) => void) {}
+
+  readonly grow = (part: keyof Draft, piece: string): void => {
+    let delta = piece;
+    if (part === "text" && this.shown.text === "") {
+      this.held += piece;
+      if (NO_REPLY.startsWith(this.held.trim().toUpperCase())) return;
+      delta = this.held;
+    }
+    this.shown[part] += delta;
+    if (delta) this.emit({ type: "draft.grew", part, delta });
+  };
+
+  /** Once the reply is stored, or given up for another attempt. */
+  drop(): void {
+    if (this.shown.text || this.shown.thinking) this.emit({ type: "draft.dropped" });
+    this.shown = { text: "", thinking: "" };
+    this.held = "";
+  }
+}

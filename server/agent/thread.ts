@@ -1,0 +1,44 @@
+import { type Active, readActive } from "../compaction/active";
+import { type Target, deriveContext } from "../compaction/context";
+import { messageEntry } from "../core/entries";
+import type { Message } from "../core/messages";
+import type { Session } from "../core/session";
+import type { Sessions } from "../sessions/sessions";
+import type { Base } from "../store/base";
+
+/** A turn's hold on its session's active history, which a worker may compact at any moment. */
+export class Thread {
+  private constructor(
+    private readonly base: Base,
+    private readonly sessions: Sessions,
+    public active: Active,
+  ) {}
+
+  static async open(base: Base, sessions: Sessions, session: Session): Promise<Thread> {
+    return new Thread(base, sessions, await readActive(base.stores.of(session.key), session));
+  }
+
+  get session(): Session {
+    return this.active.session;
+  }
+
+  async refresh(): Promise<void> {
+    const session = await this.sessions.load(this.session.key);
+    this.active = await readActive(this.base.stores.of(session.key), session, this.active);
+  }
+
+  /** Stores a message along with the size that the context then has. `refresh` brings it in. */
+  async add(message: Message, target: Target): Promise<Session> {
+    const { session, entries } = this.active;
+    const entry = messageEntry(message, this.base.clock.now());
+    const grown = { ...this.active, entries: [...entries, { ...entry, seq: Infinity }] };
+    const totalTokens = deriveContext(grown, target).tokens;
+    try {
+      return (await this.sessions.append(session, entry, { totalTokens })).session;
+    } catch (error) {
+      await this.refresh();
+      if (this.session.boundaryId === session.boundaryId) throw error;
+      return this.add(message, target);
+    }
+  }
+}

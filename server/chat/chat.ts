@@ -1,0 +1,203 @@
+import { randomUUID } from "node:crypto";
+import formatBytes from "bytes";
+import { readActive } from "../compaction/active";
+import type { Actor } from "../core/actor";
+import { GatewayError, explain } from "../core/errors";
+import { LIMITS } from "../core/limits";
+import { type UserMessage, isHumanMessage, textBlock, textOf } from "../core/messages";
+import type { Route, RunResult, Session } from "../core/session";
+import { requireOpen, requireRight } from "../sessions/access";
+import type { Sessions } from "../sessions/sessions";
+import type { Base } from "../store/base";
+import type { Run } from "../store/inbox";
+import { type Command, parseCommand } from "./commands";
+import type { Lanes } from "./lanes";
+import type { FinishListener, Turns } from "./turns";
+
+export interface Submission {
+  message: UserMessage;
+  /** Where the reply goes, if the message came from a chat platform. */
+  route?: Route;
+  /** A repeat of a key is given the first one's run. */
+  idempotencyKey?: string;
+}
+
+/** The message is stored. `done` never rejects. */
+export interface Accepted {
+  runId: string;
+  done: Promise<RunResult>;
+}
+
+interface Typed {
+  name: string;
+  text: string;
+  command: Command;
+}
+
+/** Takes in messages from every door. */
+export class Chat {
+  private readonly unfinished = new Map<string, Promise<Accepted>>();
+
+  constructor(
+    private readonly base: Base,
+    private readonly sessions: Sessions,
+    private readonly lanes: Lanes,
+    private readonly turns: Turns,
+    readonly commands: Map<string, Command>,
+  ) {}
+
+  onFinish(listener: FinishListener): void {
+    this.turns.listeners.push(listener);
+  }
+
+  /** A person's message, in a session that they must be allowed to write in. */
+  async send(actor: Actor, key: string, { message, ...rest }: Submission): Promise<Accepted> {
+    const session = await this.sessions.get(actor, key, "speak");
+    requireRight(actor, session, this.commandIn(message)?.command.right ?? "speak");
+    const author = { id: actor.personId ?? actor.name, name: actor.name };
+    return this.submit(session, { ...rest, message: { ...message, author } });
+  }
+
+  /** For doors that have let the sender in by rules of their own. */
+  async submit(session: Session, submission: Submission): Promise<Accepted> {
+    requireOpen(session);
+    if (Buffer.byteLength(textOf(submission.message)) > LIMITS.messageBytes) {
+      const limit = formatBytes(LIMITS.messageBytes, { unitSeparator: " " });
+      throw new GatewayError("too_large", `A message can be ${limit} at most. Send it in parts.`);
+    }
+    const { idempotencyKey } = submission;
+    if (idempotencyKey === undefined) return this.accept(session, submission);
+    return this.once(session.key, idempotencyKey, async () => {
+      const run = await this.base.stores
+        .of(session.key)
+        .inbox.findRepeat(session.key, idempotencyKey);
+      if (!run) return this.accept(session, submission);
+      if (run.result) return { runId: run.id, done: Promise.resolve(run.result) };
+      // An earlier attempt failed before it could store its result.
+      return { runId: run.id, done: this.lanes.enqueue({ ...run, attempts: 1 }, "followup") };
+    });
+  }
+
+  /** Takes up a turn that failed, or else asks the latest question again. */
+  async retry(actor: Actor, key: string): Promise<Accepted> {
+    const session = await this.sessions.get(actor, key, "speak");
+    requireOpen(session);
+    if (this.lanes.isBusy(key)) throw new GatewayError("conflict", "A reply is already under way.");
+    const { entries } = await readActive(this.base.stores.of(key), session);
+    const messages = entries.map((entry) => entry.message);
+    const [last, question] = [messages.at(-1), messages.findLast(isHumanMessage)];
+    if (last?.role === "assistant" && last.stopReason === "error") {
+      const run = this.newRun(key, {});
+      return { runId: run.id, ...(await this.lanes.admit(run, "followup")) };
+    }
+    if (!question) throw new GatewayError("conflict", "There is no message to retry. Send one.");
+    return this.send(actor, key, { message: { role: "user", content: question.content } });
+  }
+
+  /** Lines up again what the last process had accepted and not finished. */
+  async resume(): Promise<void> {
+    const { inbox } = this.base.stores.durable;
+    for (const run of await inbox.unfinished()) {
+      const wasCutOff = run.message === null;
+      if (wasCutOff) await inbox.countAttempt(run);
+      const done = this.lanes.enqueue(
+        { ...run, attempts: run.attempts + Number(wasCutOff) },
+        "followup",
+      );
+      const accepted = Promise.resolve({ runId: run.id, done });
+      if (run.idempotencyKey !== null) void this.once(run.key, run.idempotencyKey, () => accepted);
+    }
+  }
+
+  private once(
+    key: string,
+    idempotencyKey: string,
+    accept: () => Promise<Accepted>,
+  ): Promise<Accepted> {
+    const id = JSON.stringify([key, idempotencyKey]);
+    const known = this.unfinished.get(id);
+    if (known) return known;
+    const accepted = accept();
+    const forget = (): boolean => this.unfinished.delete(id);
+    this.unfinished.set(id, accepted);
+    accepted.then(({ done }) => done).then(forget, forget);
+    return accepted;
+  }
+
+  private commandIn(message: UserMessage): Typed | undefined {
+    const typed = message.synthetic ? undefined : parseCommand(textOf(message));
+    const command = typed && this.commands.get(typed.name);
+    return command && { ...typed, command };
+  }
+
+  private newRun(key: string, { message, route, idempotencyKey }: Partial<Submission>): Run {
+    return {
+      id: randomUUID(),
+      key,
+      idempotencyKey: idempotencyKey ?? null,
+      message: message ?? null,
+      route: route ?? null,
+      result: null,
+      attempts: 0,
+      receivedAt: this.base.clock.now(),
+    };
+  }
+
+  private async accept(session: Session, submission: Submission): Promise<Accepted> {
+    const run = this.newRun(session.key, submission);
+    const typed = this.commandIn(submission.message);
+    if (!typed) return this.queue(session, run);
+    const obeyed = this.obey(session, run, typed);
+    if (!typed.command.slow) return obeyed;
+    const failed = (error: unknown): RunResult => ({
+      status: "error",
+      reply: "",
+      error: explain(error),
+    });
+    return { runId: run.id, done: obeyed.then(({ done }) => done, failed) };
+  }
+
+  private queue(session: Session, run: Run): Promise<Accepted> {
+    const chosen = session.queueMode ?? this.base.config().messages.queue.mode;
+    const mode = run.message?.synthetic ? "followup" : chosen;
+    const bytes = session.incognito ? Buffer.byteLength(JSON.stringify(run.message)) : 0;
+    return this.sessions.quota.admit(session, bytes, async () => ({
+      runId: run.id,
+      ...(await this.lanes.admit(run, mode)),
+    }));
+  }
+
+  /** A command never waits in the queue, and never reaches the model. */
+  private async obey(found: Session, run: Run, { name, text, command }: Typed): Promise<Accepted> {
+    const { key, receivedAt } = run;
+    const before = this.lanes.isBusy(key)
+      ? found
+      : await this.lanes.exclusive(key, () => this.turns.renewIfDue(found, receivedAt));
+    let result: RunResult;
+    let next = "";
+    try {
+      const answer = await command.run(before, text);
+      if (typeof answer !== "string") next = answer.next;
+      result = { status: "ok", reply: typeof answer === "string" ? answer : answer.reply };
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      result = { status: "error", reply: "", error: error.message };
+    }
+
+    const level = result.error ? "warning" : "info";
+    const notice = { level, text: result.error ?? result.reply, command: `/${name}` } as const;
+    const change = { lastInteractionAt: receivedAt };
+    const { session } = await this.sessions.notify(await this.sessions.load(key), notice, change);
+    if (next && run.message) {
+      const images = run.message.content.filter((block) => block.type === "image");
+      const message = { ...run.message, content: [textBlock(next), ...images] };
+      return this.queue(session, { ...run, message });
+    }
+
+    for (const listener of this.turns.listeners) await listener(session, run, result);
+    if (run.idempotencyKey !== null) {
+      await this.base.stores.of(key).inbox.add({ ...run, message: null, result });
+    }
+    return { runId: run.id, done: Promise.resolve(result) };
+  }
+}

@@ -1,0 +1,90 @@
+import type { Compactor } from "../compaction/compactor";
+import type { Actor } from "../core/actor";
+import type { Session } from "../core/session";
+import type { Audit } from "../people/audit";
+import { requireOpen } from "../sessions/access";
+import type { Copies } from "../sessions/copies";
+import { type Endings, requireRemovable } from "../sessions/endings";
+import type { Sessions } from "../sessions/sessions";
+import type { Base } from "../store/base";
+import type { SessionChange } from "../store/rows";
+import type { Lanes } from "./lanes";
+
+/** Stops, resets, restores and removes sessions, never in the middle of a turn. */
+export class Controls {
+  constructor(
+    private readonly base: Base,
+    private readonly services: {
+      sessions: Sessions;
+      endings: Endings;
+      copies: Copies;
+      compactor: Compactor;
+      lanes: Lanes;
+      audit: Audit;
+    },
+  ) {}
+
+  isBusy(key: string): boolean {
+    return this.services.lanes.isBusy(key) || this.services.compactor.isCompacting(key);
+  }
+
+  /** True if anything was waiting, running or being compacted. */
+  async stop(key: string): Promise<boolean> {
+    const { lanes, compactor } = this.services;
+    return (await Promise.all([lanes.stop(key), compactor.cancel(key)])).includes(true);
+  }
+
+  reset(session: Session, change?: SessionChange): Promise<Session> {
+    requireOpen(session);
+    return this.halted(session.key, (current) =>
+      this.services.endings.renew(current, { endReason: "reset", change }),
+    );
+  }
+
+  /** Points the key at a copy of a checkpoint. */
+  async restore(actor: Actor, key: string, entryId: string): Promise<Session> {
+    const { sessions, copies, endings } = this.services;
+    requireOpen(await sessions.get(actor, key, "manage"));
+    const prefix = await copies.locate(actor, key, entryId);
+    return this.halted(key, (session) =>
+      copies.withCopy(session, prefix, prefix.transcript.predecessorId, (staged) =>
+        endings.renew(session, {
+          endReason: "restored",
+          change: { ...staged, pins: session.pins },
+        }),
+      ),
+    );
+  }
+
+  async remove(session: Session, options?: { archive: boolean }): Promise<void> {
+    requireRemovable(session);
+    await this.halted(session.key, (current) => this.services.endings.remove(current, options));
+  }
+
+  /** At a person's request. */
+  async delete(actor: Actor, key: string): Promise<void> {
+    const { sessions, audit } = this.services;
+    const session = await sessions.get(actor, key, "operate");
+    await this.remove(session);
+    await audit.record(actor, "session.delete", audit.digest(key));
+    if (!session.incognito) await this.base.stores.durable.scrub();
+  }
+
+  async endIdleIncognito(): Promise<void> {
+    const { config, clock, stores } = this.base;
+    const since = clock.now() - config().session.incognito.idleTtl;
+    for (const session of await stores.memory.sessions.idleSince(since)) await this.remove(session);
+  }
+
+  /** Takes its place in the lane at once, so that a message sent next comes after it. */
+  private async halted<T>(key: string, work: (session: Session) => Promise<T>): Promise<T> {
+    const { lanes, compactor, sessions } = this.services;
+    const stopped = this.stop(key);
+    const done = lanes.exclusive(key, async () => {
+      await stopped;
+      await compactor.cancel(key);
+      return work(await sessions.load(key));
+    });
+    return (await Promise.all([stopped, done]))[1];
+  }
+}

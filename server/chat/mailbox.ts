@@ -1,0 +1,60 @@
+import type { Actor } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import type { Events } from "../core/events";
+
+const MOST_UNREAD = 2000;
+
+/** Holds events for one subscriber. It fails once they may no longer listen, or stop reading. */
+export class Mailbox<T> {
+  private unread: T[] = [];
+  private failure?: Error;
+  private wake = (): void => {};
+  private readonly cleanups: (() => void)[] = [];
+
+  constructor(
+    events: Events,
+    actor: Actor,
+    private readonly signal?: AbortSignal,
+  ) {
+    signal?.addEventListener("abort", () => this.close(), { once: true });
+    if (actor.personId === null) return;
+    const ended = new GatewayError("unauthorized", "Your access has changed. Sign in again.");
+    this.until(
+      events.access.on(({ tokenId = actor.tokenId }) => {
+        if (tokenId === actor.tokenId) this.fail(ended);
+      }, actor.personId),
+    );
+  }
+
+  /** Takes the function that ends a subscription which feeds this mailbox. */
+  until(unsubscribe: () => void): void {
+    this.cleanups.push(unsubscribe);
+  }
+
+  put(event: T): void {
+    if (this.unread.push(event) > MOST_UNREAD) {
+      this.fail(new GatewayError("unavailable", "The connection fell behind. Reconnect."));
+    }
+    this.wake();
+  }
+
+  fail(error: Error): void {
+    this.failure ??= error;
+    this.unread = [];
+    this.close();
+  }
+
+  close(): void {
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
+    this.wake();
+  }
+
+  async *read(): AsyncGenerator<T> {
+    while (!this.signal?.aborted) {
+      if (this.failure) throw this.failure;
+      const event = this.unread.shift();
+      if (event !== undefined) yield event;
+      else await new Promise<void>((resolve) => (this.wake = resolve));
+    }
+  }
+}
