@@ -1,0 +1,26 @@
+import { loadConfig } from "../config/load";
+import type { State } from "../config/state";
+import { OPERATOR } from "../core/actor";
+import { systemClock } from "../core/clock";
+import { createLog } from "../core/log";
+import { type Gateway, createGateway } from "../gateway";
+import type { Context } from "../trpc/procedures";
+import { type AppRouter, appRouter } from "../trpc/router";
+
+/** The gateway inside a command's own process. Only commands that need it load this. */
+export async function openLocally(
+  state: State,
+): Promise<{ gateway: Gateway; router: AppRouter; createContext: () => Promise<Context> }> {
+  const { env } = process;
+  const config = loadConfig(state.config, env);
+  const log = createLog("error", process.stderr);
+  const gateway = await createGateway({
+    state,
+    config: () => config,
+    env,
+    clock: systemClock,
+    log,
+  });
+  const createContext = (): Promise<Context> => Promise.resolve({ gateway, actor: OPERATOR });
+  return { gateway, router: appRouter, createContext };
+}

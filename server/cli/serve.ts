@@ -1,0 +1,40 @@
+import http from "node:http";
+import { newSecret } from "../core/secrets";
+import type { Gateway } from "../gateway";
+import { authenticator } from "../http/authenticate";
+import { httpDoors } from "../http/doors";
+import { dispatch, listen } from "../http/listen";
+import { pagesDoor } from "../http/pages";
+import { trpcDoor } from "../trpc/door";
+
+/** How the command line reaches a running gateway. */
+export interface Connection {
+  url: string;
+  token: string;
+}
+
+export interface Serving extends Connection {
+  /** Closes the gateway too. */
+  close(graceMs?: number): Promise<void>;
+}
+
+/** Opens the gateway's doors, and starts its background work. */
+export async function serve(gateway: Gateway, port: number, bind: string): Promise<Serving> {
+  const server = http.createServer({ keepAliveTimeout: 65_000 });
+  const url = await listen(server, port, bind);
+  const token = newSecret();
+  const authenticate = authenticator(gateway, token);
+  const doors = [trpcDoor(gateway, authenticate), ...httpDoors(), pagesDoor(gateway, server, url)];
+  server.on("request", dispatch(doors, gateway.log));
+  await gateway.start();
+
+  return {
+    url,
+    token,
+    async close(graceMs) {
+      server.close();
+      await gateway.close(graceMs);
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import fs from "node:fs";
+import { loadConfig } from "../config/load";
+import { openState, writePrivateJson } from "../config/state";
+import { systemClock } from "../core/clock";
+import { GatewayError } from "../core/errors";
+import { createLog } from "../core/log";
+import { createGateway } from "../gateway";
+import { tryLock } from "../store/lock";
+import { serve } from "./serve";
+
+const GRACE_MS = 10_000;
+
+/** Runs the gateway until a signal asks it to stop. */
+export async function start(options: { port?: number; bind?: string }): Promise<void> {
+  const { env } = process;
+  const state = openState(env);
+  const config = loadConfig(state.config, env);
+  const unlock = tryLock(state.lock);
+  if (!unlock) {
+    throw new GatewayError("conflict", `Another gateway or command is using ${state.dir}.`);
+  }
+  fs.rmSync(state.connection, { force: true });
+
+  const log = createLog(config.logging.level);
+  // Node would print the error whole, and it can quote a message.
+  process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
+  process.on("uncaughtException", (err) => {
+    log.fatal({ err }, "uncaught exception");
+    process.exit(1);
+  });
+  const stopped = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+
+  const gateway = await createGateway({
+    state,
+    config: () => config,
+    env,
+    clock: systemClock,
+    log,
+  });
+  const { port = config.gateway.port, bind = config.gateway.bind } = options;
+  const serving = await serve(gateway, port, bind);
+  writePrivateJson(state.connection, { url: serving.url, token: serving.token });
+
+  const url = config.gateway.publicUrl?.replace(/\/$/, "") ?? serving.url;
+  const setupToken = await gateway.signIn.setupToken();
+  const setup = setupToken ? `\nCreate the first admin at ${url}/setup?token=${setupToken}` : "";
+  console.log(`Tacet is running at ${url}${setup}`);
+
+  await stopped;
+  log.info("stopping");
+  fs.rmSync(state.connection, { force: true });
+  await serving.close(GRACE_MS);
+  unlock();
+}

@@ -1,0 +1,125 @@
+import { Agent } from "./agent/agent";
+import { Contexts } from "./agent/contexts";
+import { Chat } from "./chat/chat";
+import { createCommands } from "./chat/commands";
+import { Controls } from "./chat/controls";
+import { Feeds } from "./chat/feeds";
+import { Lanes } from "./chat/lanes";
+import { Turns } from "./chat/turns";
+import { Compactor } from "./compaction/compactor";
+import { SummaryWriter } from "./compaction/writer";
+import type { Environment } from "./config/load";
+import { type Secrets, loadSecrets } from "./config/state";
+import { createEvents } from "./core/events";
+import { Models } from "./models/models";
+import { Audit } from "./people/audit";
+import { People } from "./people/people";
+import { SignIn } from "./people/sign-in";
+import { Tokens } from "./people/tokens";
+import { Plugins } from "./plugins/plugins";
+import { Copies } from "./sessions/copies";
+import { Directory } from "./sessions/directory";
+import { Endings } from "./sessions/endings";
+import { History } from "./sessions/history";
+import { Sessions } from "./sessions/sessions";
+import type { Base } from "./store/base";
+import { openStores } from "./store/stores";
+import { createEquip } from "./tools/equip";
+
+const EXPIRY_CHECK_MS = 60_000;
+
+export interface GatewayOptions extends Pick<Base, "config" | "state" | "clock" | "log"> {
+  /** Where predefined providers find their keys. */
+  env: Environment;
+}
+
+export interface Gateway extends Base {
+  secrets: Secrets;
+  audit: Audit;
+  people: People;
+  tokens: Tokens;
+  signIn: SignIn;
+  models: Models;
+  sessions: Sessions;
+  directory: Directory;
+  history: History;
+  copies: Copies;
+  compactor: Compactor;
+  contexts: Contexts;
+  controls: Controls;
+  chat: Chat;
+  feeds: Feeds;
+  /** Begins the work that nobody asks for. A command run without a server leaves this out. */
+  start(): Promise<void>;
+  /** Running turns get `graceMs` to finish. The rest go on at the next start. */
+  close(graceMs?: number): Promise<void>;
+}
+
+/** Builds every service once. The caller holds the state directory's lock. */
+export async function createGateway({ env, ...options }: GatewayOptions): Promise<Gateway> {
+  const { state, log } = options;
+  const secrets = loadSecrets(state);
+  const stores = await openStores(state.database);
+  const base: Base = { ...options, stores, events: createEvents(log) };
+  await stores.durable.transcripts.purge(await stores.durable.transcripts.abandoned());
+
+  const plugins = new Plugins(base);
+  await plugins.load();
+  const models = new Models(base, env);
+  const audit = new Audit(base, secrets.audit);
+  const people = new People(base, audit);
+  const tokens = new Tokens(base, people, audit);
+  const signIn = new SignIn(base, people, audit);
+
+  const sessions = new Sessions(base, models, audit);
+  const directory = new Directory(base, people, models);
+  const history = new History(base, sessions, audit);
+  const copies = new Copies(base, sessions, history);
+  const endings = new Endings(base, sessions);
+
+  const writer = new SummaryWriter(base, models, plugins);
+  const compactor = new Compactor({ base, sessions, plugins, writer });
+  const contexts = new Contexts(base, models, compactor, createEquip(base));
+  const agent = new Agent({ base, sessions, models, compactor, contexts });
+
+  const turns = new Turns(base, sessions, endings, compactor, agent);
+  const lanes = new Lanes(base, turns.take);
+  const controls = new Controls(base, { sessions, endings, copies, compactor, lanes, audit });
+  const commands = createCommands({ base, sessions, models, contexts, controls });
+  const chat = new Chat(base, sessions, lanes, turns, commands);
+  const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
+
+  let expiry: NodeJS.Timeout | undefined;
+  return {
+    ...base,
+    secrets,
+    audit,
+    people,
+    tokens,
+    signIn,
+    models,
+    sessions,
+    directory,
+    history,
+    copies,
+    compactor,
+    contexts,
+    controls,
+    chat,
+    feeds,
+
+    async start() {
+      await chat.resume();
+      expiry = setInterval(() => {
+        controls.endIdleIncognito().catch((err: unknown) => log.error({ err }, "expiry failed"));
+      }, EXPIRY_CHECK_MS);
+    },
+
+    async close(graceMs = 0) {
+      clearInterval(expiry);
+      await lanes.drain(graceMs);
+      await compactor.close();
+      await Promise.all([stores.durable.close(), stores.memory.close()]);
+    },
+  };
+}

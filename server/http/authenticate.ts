@@ -1,0 +1,43 @@
+import type { IncomingMessage } from "node:http";
+import { parse as parseCookies } from "cookie";
+import { type Actor, OPERATOR } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import { sameSecret } from "../core/secrets";
+import type { Gateway } from "../gateway";
+
+const COOKIE = "next-auth.session-token";
+
+/** Null for a request with no valid credential. */
+export type Authenticate = (request: IncomingMessage) => Promise<Actor | null>;
+
+export const bearerOf = (request: IncomingMessage): string | undefined =>
+  /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? "")?.[1];
+
+/** A browser sends its cookie whichever site's page makes the request. */
+function refuseOtherSites({ headers }: IncomingMessage, publicUrl?: string): void {
+  const own = [`http://${headers.host}`, `https://${headers.host}`];
+  if (publicUrl) own.push(new URL(publicUrl).origin);
+  const isOwn = headers.origin
+    ? own.includes(headers.origin)
+    : !["cross-site", "same-site"].includes(String(headers["sec-fetch-site"]));
+  if (isOwn) return;
+  const message = "This request came from another site. Behind a proxy, set gateway.publicUrl.";
+  throw new GatewayError("forbidden", message);
+}
+
+/** `operatorToken` is the command line's credential. */
+export function authenticator(gateway: Gateway, operatorToken: string): Authenticate {
+  return async (request) => {
+    const bearer = bearerOf(request);
+    if (bearer)
+      return sameSecret(bearer, operatorToken) ? OPERATOR : gateway.signIn.withToken(bearer);
+
+    const cookies = parseCookies(request.headers.cookie ?? "");
+    const token = cookies[`__Secure-${COOKIE}`] ?? cookies[COOKIE];
+    if (!token) return null;
+    refuseOtherSites(request, gateway.config().gateway.publicUrl);
+    const { decode } = await import("next-auth/jwt");
+    const claims = await decode({ token, secret: gateway.secrets.signIn }).catch(() => null);
+    return claims?.sub ? gateway.signIn.browser(claims.sub, claims.signInVersion) : null;
+  };
+}

@@ -1,0 +1,26 @@
+import { agentIds } from "../config/schema";
+import { VERSION } from "../core/package";
+import { adminProcedure, readProcedure, router } from "./procedures";
+
+export const gatewayRouter = router({
+  /** What a new thread can be started with. */
+  options: readProcedure.query(({ ctx: { gateway } }) => {
+    const config = gateway.config();
+    return {
+      agents: agentIds(config).map((id) => ({
+        id,
+        name: config.agents.entries[id]?.name ?? id,
+        model: gateway.models.of({ agentId: id, model: null }).ref,
+      })),
+      models: gateway.models.list().map(({ ref, name, window }) => ({ ref, name, window })),
+      incognito: config.session.incognito,
+    };
+  }),
+
+  status: adminProcedure.query(async ({ ctx: { gateway, actor } }) => ({
+    version: VERSION,
+    path: gateway.state.database,
+    sessions: await gateway.stores.durable.sessions.count(actor),
+    incognito: await gateway.stores.memory.sessions.count(actor),
+  })),
+});

@@ -1,0 +1,91 @@
+import { TRPCError, initTRPC } from "@trpc/server";
+import { z } from "zod";
+import { type Actor, type Scope, includesScope } from "../core/actor";
+import { type ErrorCode, GatewayError, explain } from "../core/errors";
+import { LIMITS } from "../core/limits";
+import type { Gateway } from "../gateway";
+
+export interface Context {
+  gateway: Gateway;
+  actor: Actor | null;
+}
+
+const CODES: Record<ErrorCode, TRPCError["code"]> = {
+  bad_request: "BAD_REQUEST",
+  unauthorized: "UNAUTHORIZED",
+  forbidden: "FORBIDDEN",
+  not_found: "NOT_FOUND",
+  conflict: "CONFLICT",
+  too_large: "PAYLOAD_TOO_LARGE",
+  too_many: "TOO_MANY_REQUESTS",
+  unavailable: "SERVICE_UNAVAILABLE",
+};
+
+export const describeIssues = ({ issues }: z.ZodError): string =>
+  issues.map((issue) => `${z.core.toDotPath(issue.path) || "input"}: ${issue.message}`).join("; ");
+
+/** An unexpected error can quote anyone's text, so the caller gets none of it. */
+export function toTrpcError({ log }: Gateway, thrown: unknown): TRPCError {
+  const cause = thrown instanceof TRPCError ? thrown.cause : thrown;
+  if (cause instanceof GatewayError) {
+    return new TRPCError({ code: CODES[cause.code], message: cause.message });
+  }
+  if (thrown instanceof TRPCError && thrown.code !== "INTERNAL_SERVER_ERROR") {
+    const message = cause instanceof z.ZodError ? describeIssues(cause) : thrown.message;
+    return new TRPCError({ code: thrown.code, message });
+  }
+  log.error({ err: cause }, "procedure failed");
+  return new TRPCError({ code: "INTERNAL_SERVER_ERROR", message: explain(cause) });
+}
+
+/** A subscription fails after its procedure has returned, out of the middleware's reach. */
+export async function* translated<T>(
+  gateway: Gateway,
+  events: AsyncIterable<T>,
+): AsyncGenerator<T> {
+  try {
+    yield* events;
+  } catch (error) {
+    throw toTrpcError(gateway, error);
+  }
+}
+
+const t = initTRPC.context<Context>().create({
+  isDev: false,
+  sse: {
+    ping: { enabled: true, intervalMs: 15_000 },
+    client: { reconnectAfterInactivityMs: 40_000 },
+  },
+});
+
+export const { router, createCallerFactory } = t;
+
+export const publicProcedure = t.procedure.use(async ({ ctx, next }) => {
+  const result = await next();
+  if (!result.ok) throw toTrpcError(ctx.gateway, result.error);
+  return result;
+});
+
+const scoped = (scope: Scope) =>
+  publicProcedure.use(({ ctx: { actor }, next }) => {
+    if (!actor) throw new GatewayError("unauthorized", "Sign in, or send a valid API token.");
+    if (!includesScope(actor.scope, scope)) {
+      throw new GatewayError(
+        "forbidden",
+        `This needs the scope ${scope}, and you have ${actor.scope}.`,
+      );
+    }
+    return next({ ctx: { actor } });
+  });
+
+export const readProcedure = scoped("operator.read");
+export const writeProcedure = scoped("operator.write");
+export const adminProcedure = scoped("operator.admin");
+
+export const byKey = z.object({ key: z.string().min(1).max(2048) });
+
+export const pageLimit = z
+  .int()
+  .min(1)
+  .max(LIMITS.pageRows, `a page has ${LIMITS.pageRows} rows at most`)
+  .default(50);

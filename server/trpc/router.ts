@@ -1,0 +1,17 @@
+import { chatRouter } from "./chat";
+import { gatewayRouter } from "./gateway";
+import { auditRouter, authRouter, tokensRouter, usersRouter } from "./people";
+import { router } from "./procedures";
+import { sessionsRouter } from "./sessions";
+
+export const appRouter = router({
+  audit: auditRouter,
+  auth: authRouter,
+  chat: chatRouter,
+  gateway: gatewayRouter,
+  sessions: sessionsRouter,
+  tokens: tokensRouter,
+  users: usersRouter,
+});
+
+export type AppRouter = typeof appRouter;

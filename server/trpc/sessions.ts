@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { LIMITS } from "../core/limits";
+import { SESSION_KINDS, VISIBILITIES } from "../core/session";
+import { requireOpen } from "../sessions/access";
+import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
+
+const label = z.string().trim().min(1).max(LIMITS.labelLength);
+const name = z.string().min(1).max(256);
+
+export const sessionsRouter = router({
+  create: writeProcedure
+    .input(
+      z
+        .object({ agentId: name, label, model: name, incognito: z.boolean() })
+        .partial()
+        .prefault({}),
+    )
+    .mutation(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.sessions.create(actor, input)),
+    ),
+
+  get: readProcedure
+    .input(byKey)
+    .query(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.sessions.get(actor, input.key)),
+    ),
+
+  list: readProcedure
+    .input(
+      z
+        .object({
+          cursor: z.string().nullable(),
+          archived: z.boolean(),
+          everyone: z.boolean(),
+          pinned: z.boolean(),
+          owner: name,
+          agentId: name,
+          channel: name,
+          kind: z.enum(SESSION_KINDS),
+          activeMinutes: z.number().positive(),
+        })
+        .partial()
+        .extend({ limit: pageLimit })
+        .prefault({}),
+    )
+    .query(({ ctx: { gateway, actor }, input }) => gateway.directory.list(actor, input)),
+
+  patch: writeProcedure
+    .input(
+      byKey.extend({
+        label: label.nullish(),
+        pinned: z.boolean().optional(),
+        archived: z.boolean().optional(),
+        model: name.nullish(),
+        visibility: z.enum(VISIBILITIES).optional(),
+      }),
+    )
+    .mutation(async ({ ctx: { gateway, actor }, input: { key, ...patch } }) =>
+      gateway.directory.row(actor, await gateway.sessions.patch(actor, key, patch)),
+    ),
+
+  reset: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
+    const session = await gateway.sessions.get(actor, input.key, "manage");
+    return gateway.directory.row(actor, await gateway.controls.reset(session));
+  }),
+
+  delete: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
+    await gateway.controls.delete(actor, input.key);
+    return { ok: true };
+  }),
+
+  compact: writeProcedure
+    .input(byKey.extend({ instructions: z.string().max(LIMITS.queryLength).optional() }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      const session = await gateway.sessions.get(actor, input.key, "operate");
+      requireOpen(session);
+      return gateway.contexts.compact(session, input.instructions);
+    }),
+
+  /** From a message, from a compaction (a branch), or without `entryId` from the end. */
+  fork: writeProcedure
+    .input(byKey.extend({ entryId: name.optional() }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.copies.fork(actor, input.key, input.entryId)),
+    ),
+
+  restore: writeProcedure
+    .input(byKey.extend({ entryId: name }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.controls.restore(actor, input.key, input.entryId)),
+    ),
+
+  /** The next request by its parts. */
+  context: readProcedure
+    .input(byKey)
+    .query(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.contexts.breakdown(await gateway.sessions.get(actor, input.key)),
+    ),
+
+  contextSeries: readProcedure
+    .input(byKey)
+    .query(({ ctx: { gateway, actor }, input }) => gateway.history.contextSeries(actor, input.key)),
+
+  transcripts: readProcedure
+    .input(byKey)
+    .query(
+      async ({ ctx: { gateway, actor }, input }) =>
+        (await gateway.history.open(actor, input.key)).transcripts,
+    ),
+
+  /** What admins did with a thread, for its owner. */
+  reviews: readProcedure
+    .input(byKey)
+    .query(async ({ ctx: { gateway, actor }, input }) => gateway.history.reviews(actor, input.key)),
+
+  events: readProcedure
+    .input(z.object({ everyone: z.boolean().optional() }).nullish())
+    .subscription(({ ctx: { gateway, actor }, input, signal }) =>
+      translated(gateway, gateway.feeds.sessions(actor, input?.everyone, signal)),
+    ),
+});

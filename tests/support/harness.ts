@@ -1,0 +1,130 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { encode } from "next-auth/jwt";
+import { serve } from "../../server/cli/serve";
+import { parseConfig } from "../../server/config/load";
+import { openState } from "../../server/config/state";
+import { OPERATOR, type Role, type Scope } from "../../server/core/actor";
+import { createLog } from "../../server/core/log";
+import { createGateway } from "../../server/gateway";
+import { hashPassword } from "../../server/people/passwords";
+import { connect } from "./client";
+import { type ScriptedModelOptions, startScriptedModel } from "./scripted-model";
+
+export const PASSWORD = "correct horse battery";
+let passwordHash: Promise<string> | undefined;
+
+export interface HarnessOptions {
+  /** Merged over a configuration with the provider `test` and its models `main` and `small`. */
+  config?: object;
+  /** The window of `test/main`, both as configured and as the scripted model enforces it. */
+  window?: number;
+  api?: string;
+  model?: ScriptedModelOptions;
+}
+
+const isPlain = (value) => value?.constructor === Object;
+
+export function merge(base, change) {
+  if (!isPlain(base) || !isPlain(change)) return change;
+  const changed = Object.entries(change).map(([key, value]) => [key, merge(base[key], value)]);
+  return { ...base, ...Object.fromEntries(changed) };
+}
+
+export function scriptedConfig(
+  baseUrl: string,
+  { window = 128_000, api, config = {} }: HarnessOptions = {},
+) {
+  const models = [
+    { id: "main", contextWindow: window },
+    { id: "small", contextWindow: 8192 },
+  ];
+  return merge(
+    { models: { providers: { test: { api, baseUrl, apiKey: "key", models } } } },
+    config,
+  );
+}
+
+/** A whole gateway in this process, on loopback, with a scripted model and a clock to move. */
+export async function startHarness(options: HarnessOptions = {}) {
+  const { window = 128_000 } = options;
+  const model = await startScriptedModel({
+    windows: { main: window, small: 8192 },
+    ...options.model,
+  });
+  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tacet-test-")));
+  const state = openState({ TACET_STATE_DIR: dir });
+  let settings = scriptedConfig(model.url, options);
+  let config = parseConfig(settings, {});
+
+  let now = Date.parse("2030-01-15T12:00:00Z");
+  const clock = {
+    now: () => now,
+    advance: (ms: number) => void (now += ms),
+    set: (time: string) => void (now = Date.parse(time)),
+  };
+  const logs: string[] = [];
+  const log = createLog("trace", { write: (line) => void logs.push(line) });
+
+  async function open() {
+    const gateway = await createGateway({ state, config: () => config, clock, log, env: {} });
+    return { gateway, serving: await serve(gateway, 0, "127.0.0.1") };
+  }
+  let running = await open();
+  const url = () => running.serving.url;
+
+  return {
+    model,
+    clock,
+    logs,
+    dir,
+    get gateway() {
+      return running.gateway;
+    },
+    get url() {
+      return url();
+    },
+    anonymous: connect(url),
+
+    /** Creates an account, and connects as its browser would. */
+    async person(username: string, role: Role = "member") {
+      const { stores, secrets, signIn } = running.gateway;
+      const id = randomUUID();
+      const account = { id, username, role, signInVersion: 0, disabled: false, createdAt: now };
+      passwordHash ??= hashPassword(PASSWORD);
+      await stores.durable.people.create({ ...account, passwordHash: await passwordHash });
+      const cookie = await encode({ token: { sub: id, signInVersion: 0 }, secret: secrets.signIn });
+      return {
+        ...connect(url, { cookie: `next-auth.session-token=${cookie}` }),
+        username,
+        actor: await signIn.browser(id, 0),
+        /** The same person, through an API token. */
+        async token(scope?: Scope) {
+          const { id, token } = await running.gateway.tokens.create(OPERATOR, { username, scope });
+          return { ...connect(url, { authorization: `Bearer ${token}` }), id, token };
+        },
+      };
+    },
+
+    configure(change: object) {
+      settings = merge(settings, change);
+      config = parseConfig(settings, {});
+    },
+
+    /** Running turns are cut off, as by a crash, and go on afterwards. */
+    async restart() {
+      await running.serving.close();
+      running = await open();
+    },
+
+    async close() {
+      await running.serving.close();
+      fs.rmSync(dir, { recursive: true, force: true });
+      await model.close();
+    },
+  };
+}
+
+export type Harness = Awaited<ReturnType<typeof startHarness>>;
