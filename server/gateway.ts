@@ -1,3 +1,4 @@
+import { Imports } from "./admin/import/imports";
 import { Agent } from "./agent/agent";
 import { Contexts } from "./agent/contexts";
 import { Chat } from "./chat/chat";
@@ -49,6 +50,7 @@ export interface Gateway extends Base {
   controls: Controls;
   chat: Chat;
   feeds: Feeds;
+  imports: Imports;
   /** Begins the work that nobody asks for. A command run without a server leaves this out. */
   start(): Promise<void>;
   /** Running turns get `graceMs` to finish. The rest go on at the next start. */
@@ -88,6 +90,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
   const commands = createCommands({ base, sessions, models, contexts, controls });
   const chat = new Chat(base, sessions, lanes, turns, commands);
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
+  const imports = new Imports(base);
 
   let expiry: NodeJS.Timeout | undefined;
   return {
@@ -107,6 +110,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
     controls,
     chat,
     feeds,
+    imports,
 
     async start() {
       await chat.resume();

@@ -1,5 +1,10 @@
 import { Command, InvalidArgumentError } from "commander";
 import { VERSION } from "../core/package";
+import { addImport } from "./import";
+import { addSessions } from "./sessions";
+import { addStatus } from "./status";
+import { addTokens } from "./tokens";
+import { addUsers } from "./users";
 
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -9,7 +14,9 @@ function parsePort(text: string): number {
 export function createProgram(): Command {
   const program = new Command("tacet")
     .description("A self-hosted AI-agent gateway that a team shares")
-    .version(VERSION);
+    .version(VERSION)
+    // Otherwise `sessions` would take the --json that is meant for its subcommands.
+    .enablePositionalOptions();
 
   program
     .command("start")
@@ -20,5 +27,10 @@ export function createProgram(): Command {
       await (await import("./start")).start(options);
     });
 
+  addStatus(program);
+  addUsers(program);
+  addTokens(program);
+  addSessions(program);
+  addImport(program);
   return program;
 }

@@ -82,6 +82,15 @@ export const readProcedure = scoped("operator.read");
 export const writeProcedure = scoped("operator.write");
 export const adminProcedure = scoped("operator.admin");
 
+/** For what reaches the machine's own files, which an admin's account gives no right to. */
+export const operatorProcedure = adminProcedure.use(({ ctx, next }) => {
+  if (ctx.actor.personId === null) return next();
+  throw new GatewayError(
+    "forbidden",
+    "Only the command line on the gateway's machine can do this.",
+  );
+});
+
 export const byKey = z.object({ key: z.string().min(1).max(2048) });
 
 export const pageLimit = z

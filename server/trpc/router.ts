@@ -1,5 +1,6 @@
 import { chatRouter } from "./chat";
 import { gatewayRouter } from "./gateway";
+import { importsRouter } from "./imports";
 import { auditRouter, authRouter, tokensRouter, usersRouter } from "./people";
 import { router } from "./procedures";
 import { sessionsRouter } from "./sessions";
@@ -9,6 +10,7 @@ export const appRouter = router({
   auth: authRouter,
   chat: chatRouter,
   gateway: gatewayRouter,
+  imports: importsRouter,
   sessions: sessionsRouter,
   tokens: tokensRouter,
   users: usersRouter,

@@ -1,0 +1,21 @@
+export type Fields = Record<string, unknown>;
+
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** For what is optional: no fields at all if the text is not a JSON object. */
+export function parseFields(json: string): Fields {
+  try {
+    const value: unknown = JSON.parse(json);
+    return isFields(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+/** Epoch milliseconds, from those or from an ISO date. */
+export function timeOf(value: unknown): number | undefined {
+  if (typeof value !== "number" && typeof value !== "string") return undefined;
+  const time = new Date(/^\d+$/.test(String(value)) ? Number(value) : value).getTime();
+  return Number.isNaN(time) ? undefined : time;
+}

@@ -1,0 +1,92 @@
+import fs from "node:fs";
+import path from "node:path";
+import { GatewayError } from "../../core/errors";
+import { DEFAULT_AGENT } from "../../core/keys";
+import type { Base } from "../../store/base";
+import { importConversation } from "./conversation";
+import { importAgent } from "./directory";
+import { INDEX_FILE, foldersAt } from "./folders";
+import { updateLedger } from "./ledger";
+import { copyWorkspace } from "./memory";
+import { type ImportedSession, type Job, type Problem, type Progress, unreadable } from "./report";
+import { readThread } from "./thread";
+
+export interface ImportRequest {
+  /** Absolute. */
+  path: string;
+  ownerId: string | null;
+  dryRun: boolean;
+}
+
+export interface ImportReport {
+  dryRun: boolean;
+  sessions: ImportedSession[];
+  problems: Problem[];
+  /** Archives and workspace files that were copied, from the state directory. */
+  files: string[];
+}
+
+type Contents = Omit<ImportReport, "dryRun" | "problems">;
+
+async function importFile(job: Job, { path: file, ownerId }: ImportRequest): Promise<Contents> {
+  const thread = await readThread(job, file, ownerId).catch((cause: unknown) => {
+    const reason = unreadable(cause);
+    if (cause instanceof GatewayError || !reason) throw cause;
+    throw new GatewayError("bad_request", `${file}: ${reason}`, { cause });
+  });
+  return { sessions: [await importConversation(job, thread)], files: [] };
+}
+
+async function* importDirectory(
+  job: Job,
+  { path: source, ownerId }: ImportRequest,
+): AsyncGenerator<Progress, Contents> {
+  const folders = foldersAt(source);
+  const agentIds = folders.map(({ agentId }) => agentId);
+  if (folders.length === 0) {
+    throw new GatewayError(
+      "bad_request",
+      `${source} is not an OpenClaw state directory: it has no agents folder, sessions.json or openclaw.json.`,
+    );
+  }
+  if (!job.dryRun) {
+    updateLedger(
+      job.base.state,
+      (ledger) => (ledger.sources = [...new Set([...ledger.sources, source])]),
+    );
+  }
+
+  const config = job.base.config();
+  let [sessions, files]: [ImportedSession[], string[]] = [[], []];
+  for (const folder of folders) {
+    const agent = yield* importAgent(job, folder, { ownerId, config });
+    sessions = sessions.concat(agent.sessions);
+    files = files.concat(agent.archives);
+  }
+  for (const agentId of new Set([DEFAULT_AGENT, ...agentIds])) {
+    files = files.concat(await copyWorkspace(job, source, agentId));
+  }
+  return { sessions, files };
+}
+
+/** Imports a transcript or an OpenClaw state directory, and never changes either. */
+export async function* runImport(
+  base: Base,
+  request: ImportRequest,
+): AsyncGenerator<Progress, ImportReport> {
+  const { path: source, dryRun } = request;
+  if (!fs.existsSync(source)) throw new GatewayError("not_found", `${source} does not exist.`);
+  const stat = fs.statSync(source);
+  if (!stat.isFile() && !stat.isDirectory()) {
+    throw new GatewayError(
+      "bad_request",
+      `${source} is read twice, so it must be a file or a folder.`,
+    );
+  }
+  const job: Job = { base, dryRun, problems: [] };
+  const isTranscript = stat.isFile() && path.basename(source) !== INDEX_FILE;
+  const contents = isTranscript
+    ? await importFile(job, request)
+    : yield* importDirectory(job, request);
+  return { dryRun, ...contents, problems: job.problems };
+}

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { type Message, textBlock } from "../../core/messages";
+import { type Fields, isFields } from "./fields";
+
+const text = z.looseObject({ type: z.literal("text"), text: z.string() });
+const image = z.looseObject({ type: z.literal("image"), data: z.string(), mimeType: z.string() });
+const thinking = z.looseObject({
+  type: z.literal("thinking"),
+  thinking: z.string(),
+  thinkingSignature: z.string().optional().catch(undefined),
+});
+const toolCall = z.looseObject({
+  type: z.literal("toolCall"),
+  id: z.string(),
+  name: z.string(),
+  arguments: z.record(z.string(), z.unknown()).catch({}),
+});
+
+const input = z.discriminatedUnion("type", [text, image]);
+const output = z.discriminatedUnion("type", [text, thinking, toolCall]);
+const tokens = z.number().nonnegative().catch(0);
+const optional = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+
+const schema = z.discriminatedUnion("role", [
+  z.object({
+    role: z.literal("user"),
+    content: z.array(input),
+    author: optional(z.object({ id: z.string(), name: z.string() })),
+    synthetic: optional(z.boolean()),
+    systemLines: optional(z.array(z.string())),
+  }),
+  z.object({
+    role: z.literal("assistant"),
+    content: z.array(output),
+    provider: z.string().catch("unknown"),
+    model: z.string().catch("unknown"),
+    stopReason: z.enum(["stop", "length", "toolUse", "error", "aborted"]).catch("stop"),
+    errorMessage: optional(z.string()),
+    // Zero means that the provider did not say.
+    usage: optional(
+      z
+        .looseObject({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens })
+        .refine((usage) => usage.input + usage.output + usage.cacheRead + usage.cacheWrite > 0),
+    ),
+    request: optional(z.object({ stamp: z.string(), estimate: z.number() })),
+  }),
+  z.object({
+    role: z.literal("toolResult"),
+    toolCallId: z.string(),
+    toolName: z.string().catch("unknown"),
+    content: z.array(input),
+    isError: z.boolean().catch(false),
+    outside: optional(z.boolean()),
+  }),
+]);
+
+export interface ReadMessage {
+  message: Message;
+  /** The fields that the message has no place for. */
+  unused: Fields;
+}
+
+/** Null if the fields are no message. Blocks of an unknown kind go among the unused fields. */
+export function readMessage(fields: Fields): ReadMessage | null {
+  const blocks = typeof fields.content === "string" ? [textBlock(fields.content)] : fields.content;
+  if (!Array.isArray(blocks)) return null;
+  const block = fields.role === "assistant" ? output : input;
+  const unreadBlocks = blocks.filter((each) => !block.safeParse(each).success);
+  const content = blocks.filter((each) => !unreadBlocks.includes(each));
+  const { data: message } = schema.safeParse({ ...fields, content });
+  if (!message) return null;
+
+  const unused = Object.fromEntries(
+    Object.entries(fields).filter(([name]) => (message as Fields)[name] === undefined),
+  );
+  if (unreadBlocks.length > 0) unused.unreadBlocks = unreadBlocks;
+  // Some tools report a failure only in their details.
+  if (message.role === "toolResult" && isFields(fields.details)) {
+    message.isError ||= fields.details.status === "error";
+  }
+  return { message, unused };
+}

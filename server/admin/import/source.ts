@@ -1,0 +1,74 @@
+import { createReadStream } from "node:fs";
+import { Decompress } from "fzstd";
+import { type Fields, isFields } from "./fields";
+
+export interface Line {
+  number: number;
+  bytes: Uint8Array;
+}
+
+/** A transcript, wherever it is kept. It is read twice, and never held whole. */
+export interface Source {
+  /** What a problem names. */
+  file: string;
+  lines(): Chunks<Line>;
+}
+
+export type Chunks<T = Uint8Array> = AsyncIterable<T> | Iterable<T>;
+
+const NEWLINE = 0x0a;
+// Small, because a compressed byte can stand for thousands.
+const ZSTD_SLICE = 4096;
+
+export async function* splitLines(chunks: Chunks): AsyncGenerator<Line> {
+  let number = 0;
+  let open: Uint8Array[] = [];
+  for await (const chunk of chunks) {
+    let start = 0;
+    for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+      yield { number: ++number, bytes: Buffer.concat([...open, chunk.subarray(start, end)]) };
+      open = [];
+    }
+    open.push(chunk.subarray(start));
+  }
+  yield { number: ++number, bytes: Buffer.concat(open) };
+}
+
+export async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  const ready: Uint8Array[] = [];
+  const decoder = new Decompress((data) => ready.push(data));
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += ZSTD_SLICE) {
+      decoder.push(chunk.subarray(at, at + ZSTD_SLICE));
+      yield* ready.splice(0);
+    }
+  }
+  decoder.push(new Uint8Array(), true);
+  yield* ready;
+}
+
+export const readFile = (file: string): Chunks =>
+  file.endsWith(".zst") ? unzstd(createReadStream(file)) : createReadStream(file);
+
+export const fileSource = (file: string): Source => ({
+  file,
+  lines: () => splitLines(readFile(file)),
+});
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** Drops a byte-order mark, and throws on bytes that are not UTF-8. */
+export const decode = (bytes: Uint8Array): string => utf8.decode(bytes);
+
+/** A line's fields, the reason why it has none, or null if it is blank. */
+export function parseLine({ bytes }: Line): Fields | string | null {
+  let value: unknown;
+  try {
+    const text = decode(bytes);
+    if (!text.trim()) return null;
+    value = JSON.parse(text);
+  } catch (error) {
+    return error instanceof SyntaxError ? "is not valid JSON" : "is not UTF-8 text";
+  }
+  return isFields(value) && typeof value.type === "string" ? value : 'has no "type"';
+}

@@ -1,0 +1,54 @@
+import path from "node:path";
+import type { Command } from "commander";
+import type { ImportReport } from "../admin/import/importer";
+import type { Problem, Step } from "../admin/import/report";
+import { GatewayError } from "../core/errors";
+import { withClient } from "./client";
+import { JSON_OPTION, type JsonOption, counted, print } from "./output";
+
+/** Shows progress on standard error, in place on a terminal and else line by line. */
+export async function follow<Result>(steps: AsyncIterable<Step<Result>>): Promise<Result> {
+  const { stderr } = process;
+  for await (const step of steps) {
+    if ("result" in step) return step.result;
+    const { agentId, done, total } = step;
+    const end = stderr.isTTY && done < total ? "\r" : "\n";
+    stderr.write(`Agent ${agentId}: ${done} of ${counted(total, "session")}${end}`);
+  }
+  throw new GatewayError("unavailable", "The gateway stopped halfway. Run the command again.");
+}
+
+export const problemLine = ({ file, line, message }: Problem): string =>
+  `  ${file}${line ? `:${line}` : ""}: ${message}`;
+
+function describe({ dryRun, sessions, problems, files }: ImportReport): (string | false)[] {
+  const changed = sessions.filter(({ created, added }) => created || added > 0);
+  const added = changed.reduce((sum, session) => sum + session.added, 0);
+  const unchanged = sessions.length - changed.length;
+  const verb = dryRun ? "Would import" : "Imported";
+  const section = (title: string, lines: string[] = []): string[] =>
+    lines.length > 0 ? [`${title}:`, ...lines] : [];
+  return [
+    ...section(counted(problems.length, "problem"), problems.map(problemLine)),
+    `${verb} ${counted(added, "entry", "entries")} in ${counted(changed.length, "session")}.`,
+    files.length > 0 && `${verb} ${counted(files.length, "archive or workspace file")}.`,
+    unchanged > 0 && `${counted(unchanged, "session")} had been imported already.`,
+    sessions.length === 1 && `Key: ${sessions[0]?.key}`,
+  ];
+}
+
+export function addImport(program: Command): void {
+  program
+    .command("import <path>")
+    .description("import an OpenClaw state directory, or one JSONL transcript as a thread")
+    .option("--owner <username>", "whose threads they become; without it, only admins see them")
+    .option("--dry-run", "report, and store nothing")
+    .option(...JSON_OPTION)
+    .action(async (source: string, options: JsonOption & { owner?: string; dryRun?: boolean }) => {
+      const request = { path: path.resolve(source), owner: options.owner, dryRun: options.dryRun };
+      const report = await withClient(async (client) =>
+        follow(await client.imports.run.mutate(request)),
+      );
+      print(options, report, () => describe(report));
+    });
+}

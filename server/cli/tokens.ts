@@ -1,0 +1,55 @@
+import { type Command, Option } from "commander";
+import { withClient } from "./client";
+import { JSON_OPTION, type JsonOption, localTime, print, table } from "./output";
+
+const SCOPE_NAMES = ["read", "write", "admin"] as const;
+
+interface CreateOptions extends JsonOption {
+  user: string;
+  scope?: (typeof SCOPE_NAMES)[number];
+  name?: string;
+}
+
+export function addTokens(program: Command): void {
+  const tokens = program.command("tokens").description("manage API tokens");
+  const command = (usage: string, description: string): Command =>
+    tokens
+      .command(usage)
+      .description(description)
+      .option(...JSON_OPTION);
+
+  command("create", "print a new token, which cannot be shown again")
+    .requiredOption("--user <username>", "whom the token acts for")
+    .addOption(
+      new Option("--scope <scope>", "by default, all that the person's role allows").choices(
+        SCOPE_NAMES,
+      ),
+    )
+    .option("--name <name>", "a note on what the token is for")
+    .action(async (options: CreateOptions) => {
+      const { user: username, name } = options;
+      const scope = options.scope && (`operator.${options.scope}` as const);
+      const made = await withClient((client) =>
+        client.tokens.create.mutate({ username, scope, name }),
+      );
+      print(options, made, () => [made.token]);
+    });
+
+  command("list", "list everyone's tokens").action(async (options: JsonOption) => {
+    const tokens = await withClient((client) => client.tokens.list.query({ everyone: true }));
+    print(options, { tokens }, () =>
+      table(
+        ["ID", "USER", "SCOPE", "CREATED", "NAME"],
+        tokens.map((t) => [t.id, t.username, t.scope, localTime(t.createdAt), t.name]),
+        "There are no tokens.",
+      ),
+    );
+  });
+
+  command("revoke <id>", "end a token, by the id that the list shows").action(
+    async (id: string, options: JsonOption) => {
+      const result = await withClient((client) => client.tokens.revoke.mutate({ id }));
+      print(options, result, () => [`Revoked ${id}.`]);
+    },
+  );
+}

@@ -1,0 +1,81 @@
+import { text } from "node:stream/consumers";
+import { type Command, Option } from "commander";
+import { ROLES, type Role } from "../core/actor";
+import { withClient } from "./client";
+import { JSON_OPTION, type JsonOption, localTime, print, table } from "./output";
+
+/** As an argument, a password would show in the process list and the shell's history. */
+const PASSWORD_OPTION = ["--password-stdin", "read the password from standard input"] as const;
+
+async function readPassword(): Promise<string> {
+  if (process.stdin.isTTY) console.error("Type the password, then Enter and Ctrl-D.");
+  return (await text(process.stdin)).replace(/\r?\n$/, "");
+}
+
+async function update(
+  change: { username: string; role?: Role; disabled?: boolean; password?: string },
+  options: JsonOption,
+  done: string,
+): Promise<void> {
+  const user = await withClient((client) => client.users.update.mutate(change));
+  print(options, user, () => [`${user.username} ${done}.`]);
+}
+
+const roleOption = (): Option =>
+  new Option("--role <role>", "what the person may do").choices(ROLES);
+
+export function addUsers(program: Command): void {
+  const users = program.command("users").description("manage accounts");
+  const command = (usage: string, description: string): Command =>
+    users
+      .command(usage)
+      .description(description)
+      .option(...JSON_OPTION);
+
+  command("add <username>", "create an account")
+    .addOption(roleOption().default("member"))
+    .requiredOption(...PASSWORD_OPTION)
+    .action(async (username: string, options: JsonOption & { role: Role }) => {
+      const account = { username, role: options.role, password: await readPassword() };
+      const user = await withClient((client) => client.users.add.mutate(account));
+      print(options, user, () => [`Added ${user.username} as ${user.role}.`]);
+    });
+
+  command("list", "list accounts").action(async (options: JsonOption) => {
+    const users = await withClient((client) => client.users.list.query());
+    print(options, { users }, () =>
+      table(
+        ["USERNAME", "ROLE", "STATE", "CREATED"],
+        users.map((u) => [
+          u.username,
+          u.role,
+          u.disabled ? "disabled" : "active",
+          localTime(u.createdAt),
+        ]),
+        "There are no accounts yet. Add one with: tacet users add",
+      ),
+    );
+  });
+
+  command("passwd <username>", "set a password, and sign the person out everywhere")
+    .requiredOption(...PASSWORD_OPTION)
+    .action(async (username: string, options: JsonOption) =>
+      update({ username, password: await readPassword() }, options, "has a new password"),
+    );
+
+  command("set-role <username>", "change a person's role")
+    .addOption(roleOption().makeOptionMandatory())
+    .action((username: string, options: JsonOption & { role: Role }) =>
+      update({ username, role: options.role }, options, `is now ${options.role}`),
+    );
+
+  command("disable <username>", "stop a person's sign-ins and tokens, and keep their data").action(
+    (username: string, options: JsonOption) =>
+      update({ username, disabled: true }, options, "is disabled"),
+  );
+
+  command("enable <username>", "let a disabled person back in").action(
+    (username: string, options: JsonOption) =>
+      update({ username, disabled: false }, options, "is enabled"),
+  );
+}

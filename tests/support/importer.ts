@@ -1,0 +1,74 @@
+import { onTestFinished } from "vitest";
+import { type ImportRequest, runImport } from "../../server/admin/import/importer";
+import { loadConfig } from "../../server/config/load";
+import { openState } from "../../server/config/state";
+import { OPERATOR } from "../../server/core/actor";
+import { systemClock } from "../../server/core/clock";
+import type { Entry } from "../../server/core/entries";
+import { createEvents } from "../../server/core/events";
+import { createLog } from "../../server/core/log";
+import { textOf } from "../../server/core/messages";
+import { openStores } from "../../server/store/stores";
+import { temporaryFolder } from "./folders";
+
+function show(entry: Entry): string[] {
+  if (entry.type === "message") return [`${entry.message.role}: ${textOf(entry.message)}`];
+  if (entry.type === "custom") return [];
+  return [`${entry.type}: ${entry.type === "notice" ? entry.text : entry.summary}`];
+}
+
+/** A fresh state directory to import into, with ways to look at what arrived. */
+export async function importer(files: Record<string, string> = {}) {
+  const state = openState({ TACET_STATE_DIR: temporaryFolder(files) });
+  const stores = await openStores(state.database);
+  onTestFinished(
+    async () => void (await Promise.all([stores.durable.close(), stores.memory.close()])),
+  );
+  const log = createLog("silent");
+  const config = () => loadConfig(state.config, {});
+  const base = { config, state, clock: systemClock, log, events: createEvents(log), stores };
+  const store = stores.durable;
+
+  async function run(path: string, options: Partial<ImportRequest> = {}) {
+    const steps = runImport(base, { path, ownerId: null, dryRun: false, ...options });
+    for (;;) {
+      const step = await steps.next();
+      if (step.done) return step.value;
+    }
+  }
+
+  async function read(sessionId: string, from?: number) {
+    const entries: Entry[] = [];
+    for await (const batch of store.transcripts.read(sessionId, from)) {
+      entries.push(...batch.map(({ seq, ...entry }) => entry));
+    }
+    return entries.filter((entry) => entry.extra?.customType !== "tacet.import");
+  }
+
+  async function open(key: string) {
+    const session = await store.sessions.load(key);
+    if (!session) throw new Error(`${key} is not among ${(await keys()).join(", ")}`);
+    const entries = await read(session.sessionId);
+    const ended = (await store.transcripts.list(key)).filter(
+      (t) => t.sessionId !== session.sessionId,
+    );
+    return {
+      session,
+      entries,
+      shown: entries.flatMap(show),
+      /** From the first entry that the model still reads word for word. */
+      context: (await read(session.sessionId, session.contextFrom)).flatMap(show),
+      earlier: await Promise.all(
+        ended.map(async (t) => ({ ...t, shown: (await read(t.sessionId)).flatMap(show) })),
+      ),
+    };
+  }
+
+  async function keys() {
+    const list = (archived: boolean) =>
+      store.sessions.list(OPERATOR, { match: {}, archived, limit: 999 });
+    return [...(await list(false)), ...(await list(true))].map(({ key }) => key).sort();
+  }
+
+  return { base, store, run, open, keys };
+}
