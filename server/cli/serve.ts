@@ -20,6 +20,7 @@ export interface Serving extends Connection {
 
 /** Opens the gateway's doors, and starts its background work. */
 export async function serve(gateway: Gateway, port: number, bind: string): Promise<Serving> {
+  await gateway.imports.atStart();
   const server = http.createServer({ keepAliveTimeout: 65_000 });
   const url = await listen(server, port, bind);
   const token = newSecret();
