@@ -29,9 +29,8 @@ export class Imports {
   /** Imports the legacy sessions in Tacet's own state directory, if any are due. */
   async *legacy(): AsyncGenerator<Step<Evidence[]>> {
     const due = legacyDue(this.base.state);
-    if (due.length === 0) return yield { result: [] };
-    const { importLegacy } = await import("./legacy");
-    yield* this.alone(importLegacy(this.base, due));
+    if (due.length === 0) yield { result: [] };
+    else yield* this.alone((await import("./legacy")).importLegacy(this.base, due));
   }
 
   /** Awaited before the first message, which may belong in one of these sessions. */
@@ -55,7 +54,10 @@ export class Imports {
     try {
       for (let told = -Infinity; ;) {
         const step = await work.next();
-        if (step.done) return yield { result: step.value };
+        if (step.done) {
+          yield { result: step.value };
+          return;
+        }
         const { done, total } = step.value;
         if (done < total && performance.now() - told < PROGRESS_EVERY_MS) continue;
         told = performance.now();
