@@ -1,3 +1,4 @@
+import v8 from "node:v8";
 import { loadConfig } from "../config/load";
 import type { State } from "../config/state";
 import { OPERATOR } from "../core/actor";
@@ -11,6 +12,8 @@ import { type AppRouter, appRouter } from "../trpc/router";
 export async function openLocally(
   state: State,
 ): Promise<{ gateway: Gateway; router: AppRouter; createContext: () => Promise<Context> }> {
+  // V8 would optimise Prisma's WebAssembly for longer than most commands run, and exit waits for it.
+  v8.setFlagsFromString("--wasm-tiering-budget=1000000000");
   const { env } = process;
   const config = loadConfig(state.config, env);
   const log = createLog("error", process.stderr);
