@@ -1,7 +1,7 @@
 // Scores the error classifier on a JSON list of labelled provider errors.
-// Usage: npx tsx bench/provider-errors.ts FILE
 import fs from "node:fs";
 import { type FailureKind, classify } from "../server/models/classify";
+import { dataFile } from "./measure";
 
 interface Case {
   provider: string;
@@ -39,11 +39,8 @@ function mistakes(known: Case): string[] {
     .map(([name, [actual, expected]]) => `${name} is ${String(actual)}, not ${String(expected)}`);
 }
 
-const [file] = process.argv.slice(2);
-if (!file) {
-  console.error("Usage: npx tsx bench/provider-errors.ts FILE");
-  process.exit(2);
-}
+const file = dataFile("provider-errors.json");
+if (!file) process.exit();
 
 const cases = JSON.parse(fs.readFileSync(file, "utf8")) as Case[];
 let right = 0;
