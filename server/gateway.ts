@@ -6,18 +6,21 @@ import { createCommands } from "./chat/commands";
 import { Controls } from "./chat/controls";
 import { Feeds } from "./chat/feeds";
 import { Lanes } from "./chat/lanes";
+import { Subagents } from "./chat/subagents";
 import { Turns } from "./chat/turns";
 import { Compactor } from "./compaction/compactor";
 import { SummaryWriter } from "./compaction/writer";
 import type { Environment } from "./config/load";
 import { type Secrets, loadSecrets } from "./config/state";
 import { createEvents } from "./core/events";
+import { MemoryEditor } from "./memory/editor";
 import { Models } from "./models/models";
 import { Audit } from "./people/audit";
 import { People } from "./people/people";
 import { SignIn } from "./people/sign-in";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
+import { Finder } from "./search/finder";
 import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
@@ -25,7 +28,12 @@ import { History } from "./sessions/history";
 import { Sessions } from "./sessions/sessions";
 import type { Base } from "./store/base";
 import { openStores } from "./store/stores";
+import type { Delegates } from "./tools/delegate";
 import { createEquip } from "./tools/equip";
+import { MemoryFlush } from "./tools/flush";
+import { McpServers } from "./tools/mcp";
+import { Reaches } from "./tools/reach";
+import { remember } from "./tools/remember";
 
 const EXPIRY_CHECK_MS = 60_000;
 
@@ -45,6 +53,8 @@ export interface Gateway extends Base {
   directory: Directory;
   history: History;
   copies: Copies;
+  finder: Finder;
+  memory: MemoryEditor;
   compactor: Compactor;
   contexts: Contexts;
   controls: Controls;
@@ -79,9 +89,18 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
   const copies = new Copies(base, sessions, history);
   const endings = new Endings(base, sessions);
 
+  const reaches = new Reaches(base);
+  const mcp = new McpServers(base);
+  const delegates: Delegates = {
+    submit: (session, message) => chat.submit(session, { message }),
+    spawn: (...order) => subagents.spawn(...order),
+  };
+  const equip = createEquip(base, { models, reaches, mcp, delegates });
+  const flush = new MemoryFlush(base, models, sessions, reaches).run;
+
   const writer = new SummaryWriter(base, models, plugins);
-  const compactor = new Compactor({ base, sessions, plugins, writer });
-  const contexts = new Contexts(base, models, compactor, createEquip(base));
+  const compactor = new Compactor({ base, sessions, plugins, writer, flush });
+  const contexts = new Contexts(base, models, compactor, equip, remember.bind(null, base));
   const agent = new Agent({ base, sessions, models, compactor, contexts });
 
   const turns = new Turns(base, sessions, endings, compactor, agent);
@@ -89,6 +108,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
   const controls = new Controls(base, { sessions, endings, copies, compactor, lanes, audit });
   const commands = createCommands({ base, sessions, models, contexts, controls });
   const chat = new Chat(base, sessions, lanes, turns, commands);
+  const subagents = new Subagents(base, { sessions, models, chat, controls });
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
   const imports = new Imports(base);
 
@@ -105,6 +125,8 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
     directory,
     history,
     copies,
+    finder: new Finder(base, sessions, audit),
+    memory: new MemoryEditor(base, audit),
     compactor,
     contexts,
     controls,
@@ -113,6 +135,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
     imports,
 
     async start() {
+      await subagents.markLost();
       await chat.resume();
       expiry = setInterval(() => {
         controls.endIdleIncognito().catch((err: unknown) => log.error({ err }, "expiry failed"));
@@ -123,6 +146,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
       clearInterval(expiry);
       await lanes.drain(graceMs);
       await compactor.close();
+      await mcp.stop();
       await Promise.all([stores.durable.close(), stores.memory.close()]);
     },
   };

@@ -5,8 +5,6 @@ import { GatewayError, explain } from "../core/errors";
 import type { Draft } from "../core/events";
 import {
   type AssistantMessage,
-  type ToolCallBlock,
-  type ToolResultMessage,
   isSilent,
   textBlock,
   textOf,
@@ -16,10 +14,10 @@ import {
 import type { RunResult, Session } from "../core/session";
 import { chainOf } from "../models/catalog";
 import { withFallbacks } from "../models/fallback";
-import type { Equipped } from "./contexts";
 import { LiveDraft } from "./draft";
 import { type Services, Step, type Turn } from "./step";
 import { Thread } from "./thread";
+import { runCall } from "./tool";
 
 /** As an abort's reason, it leaves the turn as it is, for the next start to take up. */
 export const SHUTDOWN = new GatewayError(
@@ -53,7 +51,7 @@ export class Agent {
     }
 
     const draft = new LiveDraft((event) => base.events.chat.emit(event, session.key));
-    const turn = { thread, draft, signal };
+    const turn = { thread, draft, signal, cue: await this.services.contexts.cue(thread.active) };
     this.drafts.set(session.key, draft);
     try {
       if (resumed) await this.closeOpenCalls(thread);
@@ -89,33 +87,14 @@ export class Agent {
       }
       for (const call of calls) {
         await thread.refresh();
-        await thread.add(await this.useTool(turn, call, target), target);
+        const window = target.model.window / target.model.rate;
+        const context = { session: thread.session, signal: turn.signal, window };
+        await thread.add(await runCall(target.preamble.tools, call, context, base.log), target);
       }
       await thread.refresh();
     }
     const message = `The turn was stopped after ${maxSteps} model calls (agents.defaults.maxSteps). Send a message to let it go on.`;
     throw new GatewayError("too_many", message);
-  }
-
-  private async useTool(
-    { thread: { session }, signal }: Turn,
-    call: ToolCallBlock,
-    { preamble, model }: Equipped,
-  ): Promise<ToolResultMessage> {
-    signal.throwIfAborted();
-    const tool = preamble.tools.find(({ name }) => name === call.name);
-    if (!tool) return toolResult(call, `There is no tool named "${call.name}".`, true);
-    try {
-      const context = { session, signal, window: model.window / model.rate };
-      const output = await untilAborted(signal, tool.run(call.arguments, context));
-      return { ...toolResult(call, "", false), ...output };
-    } catch (err) {
-      signal.throwIfAborted();
-      if (!(err instanceof GatewayError)) {
-        this.services.base.log.error({ err, key: session.key, tool: tool.name }, "tool failed");
-      }
-      return toolResult(call, explain(err), true);
-    }
   }
 
   private async guardBytes({ thread, signal }: Turn): Promise<void> {

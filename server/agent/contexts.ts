@@ -1,8 +1,9 @@
-import { readActive } from "../compaction/active";
+import { type Active, readActive } from "../compaction/active";
 import { type Breakdown, breakDown } from "../compaction/breakdown";
 import type { Compactor } from "../compaction/compactor";
 import type { Target } from "../compaction/context";
 import type { Outcome } from "../compaction/job";
+import { type Source, type UserMessage, textOf } from "../core/messages";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
 import type { Models } from "../models/models";
@@ -15,7 +16,29 @@ export interface Equipment extends Preamble {
 }
 
 /** The system prompt and tools of a session, for a model with the given window. */
-export type Equip = (session: Session, window: number) => Promise<Equipment>;
+export type Equip = (session: Session, window: number, opener?: UserMessage) => Promise<Equipment>;
+
+export interface Recalled {
+  text: string;
+  sources: Source[];
+}
+
+/** What other conversations say about a message. */
+export type Remember = (
+  session: Session,
+  text: string,
+  window: number,
+) => Promise<Recalled | undefined>;
+
+/** What sets one turn apart: the message that began it, and what was recalled for it. */
+export interface Cue {
+  opener?: UserMessage;
+  recalled?: Recalled;
+}
+
+/** In estimated tokens. The rate drifts with each answer, and the system prompt must not follow it. */
+const steadyWindow = ({ window, rate }: Model): number =>
+  window / Math.max(1, Math.ceil(rate - 0.25));
 
 export interface Equipped extends Target {
   preamble: Equipment;
@@ -28,11 +51,24 @@ export class Contexts {
     private readonly models: Models,
     private readonly compactor: Compactor,
     private readonly equip: Equip,
+    private readonly remember: Remember,
   ) {}
 
-  async target(session: Session, model: Model = this.models.of(session)): Promise<Equipped> {
-    const preamble = await this.equip(session, model.window / model.rate);
-    return { model, preamble, pruning: this.base.config().agents.defaults.contextPruning };
+  async cue({ session, entries }: Active): Promise<Cue> {
+    const opener = entries.map(({ message }) => message).findLast((m) => m.role === "user");
+    if (!opener || opener.synthetic) return { opener };
+    const window = steadyWindow(this.models.of(session));
+    return { opener, recalled: await this.remember(session, textOf(opener), window) };
+  }
+
+  async target(
+    session: Session,
+    model: Model = this.models.of(session),
+    { opener, recalled }: Cue = {},
+  ): Promise<Equipped> {
+    const preamble = await this.equip(session, steadyWindow(model), opener);
+    const pruning = this.base.config().agents.defaults.contextPruning;
+    return { model, preamble, pruning, addendum: recalled?.text };
   }
 
   async breakdown(session: Session): Promise<Breakdown> {

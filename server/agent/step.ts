@@ -3,14 +3,14 @@ import type { Compactor } from "../compaction/compactor";
 import { type Context, deriveContext } from "../compaction/context";
 import { untilAborted } from "../core/abort";
 import { GatewayError } from "../core/errors";
-import { type AssistantMessage, inputTokensOf } from "../core/messages";
+import { type AssistantMessage, inputTokensOf, toolCallsOf } from "../core/messages";
 import { ModelError } from "../models/failure";
 import { withRetries } from "../models/fallback";
 import { learnFromUsage } from "../models/learning";
 import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
-import type { Contexts, Equipped } from "./contexts";
+import type { Contexts, Cue, Equipped } from "./contexts";
 import type { LiveDraft } from "./draft";
 import { Patience, remedyFor } from "./recovery";
 import type { Thread } from "./thread";
@@ -27,6 +27,7 @@ export interface Turn {
   thread: Thread;
   draft: LiveDraft;
   signal: AbortSignal;
+  cue: Cue;
 }
 
 export interface Answer {
@@ -77,11 +78,12 @@ export class Step {
 
   private target(): Promise<Equipped> {
     const model = this.services.models.get(this.ref);
-    return this.services.contexts.target(this.turn.thread.session, {
+    const capped = {
       ...model,
       window: Math.min(model.window, this.caps.window),
       maxTokens: Math.min(model.maxTokens, this.caps.maxTokens),
-    });
+    };
+    return this.services.contexts.target(this.turn.thread.session, capped, this.turn.cue);
   }
 
   /** Returns why no room was made, if none was. */
@@ -116,7 +118,8 @@ export class Step {
       return this.services.models.call(target.model, context.request, options);
     });
     if (reply.usage) await this.learn(context, inputTokensOf(reply.usage));
-    return { ...reply, request: { stamp: context.stamp, estimate: context.estimate } };
+    const sources = toolCallsOf(reply).length === 0 ? this.turn.cue.recalled?.sources : undefined;
+    return { ...reply, sources, request: { stamp: context.stamp, estimate: context.estimate } };
   }
 
   private async learn(context: Context, reported: number): Promise<void> {

@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { type ToolResultMessage, textBlock } from "../core/messages";
+import { untilAborted } from "../core/abort";
+import { GatewayError, explain } from "../core/errors";
+import type { Log } from "../core/log";
+import {
+  type ToolCallBlock,
+  type ToolResultMessage,
+  textBlock,
+  toolResult,
+} from "../core/messages";
 import type { Session } from "../core/session";
 import type { ToolSpec } from "../models/request";
 
@@ -35,4 +43,27 @@ export function defineTool<Input>(tool: {
       return typeof output === "string" ? { content: [textBlock(output)], isError: false } : output;
     },
   };
+}
+
+/** Whatever goes wrong, short of an abort, becomes a result that the model can read. */
+export async function runCall(
+  tools: Tool[],
+  call: ToolCallBlock,
+  context: ToolContext,
+  log: Log,
+): Promise<ToolResultMessage> {
+  const { session, signal } = context;
+  signal.throwIfAborted();
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) return toolResult(call, `There is no tool named "${call.name}".`, true);
+  try {
+    const output = await untilAborted(signal, tool.run(call.arguments, context));
+    return { ...toolResult(call, "", false), ...output };
+  } catch (err) {
+    signal.throwIfAborted();
+    if (!(err instanceof GatewayError)) {
+      log.error({ err, key: session.key, tool: tool.name }, "tool failed");
+    }
+    return toolResult(call, explain(err), true);
+  }
 }

@@ -31,7 +31,8 @@ export class Controls {
   /** True if anything was waiting, running or being compacted. */
   async stop(key: string): Promise<boolean> {
     const { lanes, compactor } = this.services;
-    return (await Promise.all([lanes.stop(key), compactor.cancel(key)])).includes(true);
+    const stops = [lanes.stop(key), compactor.cancel(key), this.stopSubagents(key)];
+    return (await Promise.all(stops)).includes(true);
   }
 
   reset(session: Session, change?: SessionChange): Promise<Session> {
@@ -73,7 +74,29 @@ export class Controls {
   async endIdleIncognito(): Promise<void> {
     const { config, clock, stores } = this.base;
     const since = clock.now() - config().session.incognito.idleTtl;
-    for (const session of await stores.memory.sessions.idleSince(since)) await this.remove(session);
+    for (const session of await stores.memory.sessions.idleSince(since)) {
+      // A sub-agent may just have gone with its parent.
+      if (await stores.memory.sessions.load(session.key)) await this.remove(session);
+    }
+  }
+
+  /** Ends the tasks that a session is doing as a sub-agent, or has given to its own. */
+  private async stopSubagents(key: string): Promise<boolean> {
+    const { tasks } = this.base.stores.of(key);
+    const own = await tasks.unfinished({ kind: "subagent", childKey: key });
+    const given = await tasks.unfinished({ kind: "subagent", requesterKey: key });
+    for (const { id } of [...own, ...given])
+      await tasks.finish(id, "cancelled", this.base.clock.now());
+    await Promise.all(given.map(({ childKey }) => this.stop(childKey)));
+    return given.length > 0;
+  }
+
+  /** An incognito thread's sub-agents hold its words, so they last no longer than they do. */
+  private async dropIncognitoChildren({ key, incognito }: Session): Promise<void> {
+    if (!incognito) return;
+    for (const childKey of await this.base.stores.memory.tasks.childrenOf(key)) {
+      await this.remove(await this.services.sessions.load(childKey));
+    }
   }
 
   /** Takes its place in the lane at once, so that a message sent next comes after it. */
@@ -83,7 +106,9 @@ export class Controls {
     const done = lanes.exclusive(key, async () => {
       await stopped;
       await compactor.cancel(key);
-      return work(await sessions.load(key));
+      const session = await sessions.load(key);
+      await this.dropIncognitoChildren(session);
+      return work(session);
     });
     return (await Promise.all([stopped, done]))[1];
   }

@@ -1,5 +1,5 @@
 import type { PruningConfig } from "../config/agents";
-import { type AssistantMessage, inputTokensOf, modelRefOf } from "../core/messages";
+import { type AssistantMessage, inputTokensOf, modelRefOf, textBlock } from "../core/messages";
 import { sha256 } from "../core/secrets";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
@@ -19,6 +19,8 @@ export interface Target {
   model: Model;
   preamble: Preamble;
   pruning: PruningConfig;
+  /** Follows the newest user message in the request, and is never stored. */
+  addendum?: string;
 }
 
 export interface Context {
@@ -49,20 +51,36 @@ export function asKept({ entries, boundary, withheld }: Active): Said[] {
 }
 
 /** Derives the next request from history. It reads nothing else and changes nothing. */
-export function deriveContext(active: Active, { model, preamble, pruning }: Target): Context {
+export function deriveContext(
+  active: Active,
+  { model, preamble, pruning, addendum }: Target,
+): Context {
   const { session, boundary, withheld } = active;
   const kept = asKept(active);
   const entries = prune(kept, pruning, model);
   const system = systemPromptOf(preamble);
   const pruned = entries.filter((entry, i) => entry !== kept[i]).length;
   const namesAuthors = isShared(session);
-  const derivation = [boundary?.id, pruned, withheld.size, namesAuthors, session.pins, system];
+  const derivation = [
+    boundary?.id,
+    pruned,
+    withheld.size,
+    namesAuthors,
+    session.pins,
+    system,
+    addendum,
+  ];
   const stamp = sha256(JSON.stringify(derivation)).slice(0, 12);
 
   const continues = (message: AssistantMessage): boolean =>
     message.request?.stamp === stamp && modelRefOf(message) === model.ref;
   const head = headText(renderHead(boundary, session.pins));
   const messages = wellFormed(head, toGroups(entries), { replays: continues, namesAuthors });
+  const at = messages.findLastIndex(({ role }) => role === "user");
+  const asked = messages[at];
+  if (addendum && asked?.role === "user") {
+    messages[at] = { ...asked, content: [...asked.content, textBlock(`\n\n${addendum}`)] };
+  }
 
   const fixed = estimateRequest({ system, tools: preamble.tools, messages: [] });
   const estimate = fixed + estimateMessages(messages);

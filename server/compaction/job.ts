@@ -7,6 +7,7 @@ import {
 } from "../core/entries";
 import { explain } from "../core/errors";
 import type { Session } from "../core/session";
+import type { Model } from "../models/catalog";
 import { estimateText } from "../models/estimate";
 import type { Plugins } from "../plugins/plugins";
 import type { Sessions } from "../sessions/sessions";
@@ -47,11 +48,15 @@ export interface Standing {
   failed(error: unknown): void;
 }
 
+/** Lets the agent save notes from a context that is about to be compacted. It never fails. */
+export type Flush = (active: Active, model: Model, signal: AbortSignal) => Promise<void>;
+
 export interface Workshop {
   base: Base;
   sessions: Sessions;
   plugins: Plugins;
   writer: SummaryWriter;
+  flush: Flush;
 }
 
 type Draft = Omit<CompactionEntry, "firstKeptEntryId" | "tokensBefore" | "tokensAfter">;
@@ -91,7 +96,11 @@ export class Job {
       tokenCount: tokens,
     });
     await this.begin(session);
+    const { reason, target } = this.order;
+    const flushed =
+      reason === "manual" ? undefined : this.shop.flush(active, target.model, this.standing.signal);
     const outcome = await this.draft(active, plan)
+      .finally(() => flushed)
       .then((draft) => this.commit(active, plan, draft, tokens))
       .catch((err: unknown): Outcome => {
         this.standing.failed(err);

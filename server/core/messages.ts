@@ -51,6 +51,14 @@ export interface Usage {
   cacheWrite: number;
 }
 
+/** A message in another conversation. */
+export interface Source {
+  sessionKey: string;
+  sessionId: string;
+  entryId: string;
+  timestamp: number;
+}
+
 export interface AssistantMessage {
   role: "assistant";
   content: (TextBlock | ThinkingBlock | ToolCallBlock)[];
@@ -59,6 +67,8 @@ export interface AssistantMessage {
   stopReason: "stop" | "length" | "toolUse" | "error" | "aborted";
   errorMessage?: string;
   usage?: Usage;
+  /** What the model was shown from other conversations for this answer. */
+  sources?: Source[];
   /** The request that this answers: how its history was derived, and its uncorrected estimate. */
   request?: { stamp: string; estimate: number };
 }

@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { PLAIN_FORMS } from "./irregular";
 
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]`;
 const UNSPACED_SIGN = new RegExp(UNSPACED, "gu");
@@ -36,7 +37,7 @@ export function* wordsOf(text: string): Generator<Word> {
     let word = known.get(written);
     if (!word) {
       const form = foldForSearch(written).replace(/[^\p{L}\p{N}\p{M}]/gu, "");
-      word = { form, stem: /^[a-z]+$/.test(form) ? stemmer(form) : form };
+      word = { form, stem: /^[a-z]+$/.test(form) ? stemmer(PLAIN_FORMS.get(form) ?? form) : form };
       known.set(written, word);
     }
     if (word.form) yield { form: word.form, stem: word.stem, at };

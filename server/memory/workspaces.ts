@@ -4,7 +4,7 @@ import { sha256 } from "../core/secrets";
 import type { Session, SessionKind } from "../core/session";
 import { Workspace } from "./workspace";
 
-const AGENTS_OWN: SessionKind[] = ["main", "heartbeat", "cron", "hook"];
+export const AGENTS_OWN: SessionKind[] = ["main", "heartbeat", "cron", "hook"];
 
 const at = (state: State, agentId: string, ...rest: string[]): Workspace =>
   new Workspace(path.join(state.dir, "agents", agentId, ...rest));

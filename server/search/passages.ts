@@ -1,4 +1,4 @@
-import { foldForSearch, indexText } from "../core/terms";
+import { indexText, wordsOf } from "../core/terms";
 import { type Query, parseQuery } from "./query";
 import { strengths, weightOf } from "./rank";
 import { findPhrase, findTerm, snippetAt } from "./snippet";
@@ -13,21 +13,20 @@ export interface Passage {
 /** Ranks the lines of files the way that messages are ranked, without an index. */
 export class PassageSearch {
   private readonly query: Query;
-  /** Stemming is the slow part, so only lines that hold the start of some term get it. */
-  private readonly starts: string[];
   private readonly found: { path: string; at: number; line: string; held: number[] }[] = [];
 
   constructor(query: string) {
     this.query = parseQuery(query);
-    this.starts = this.query.terms.map(({ stems: [stem = ""] }) =>
-      stem.slice(0, Math.max(1, Math.min(4, stem.length - 1))),
-    );
   }
 
   add(path: string, text: string): void {
-    for (const { 0: line, index: at } of text.matchAll(/.+/g)) {
-      const folded = foldForSearch(line);
-      if (!this.starts.some((start) => folded.includes(start))) continue;
+    const wanted = new Set(this.query.terms.map(({ stems }) => stems[0]));
+    let end = 0;
+    for (const word of wordsOf(text)) {
+      if (word.at < end || !wanted.has(word.stem)) continue;
+      const at = text.lastIndexOf("\n", word.at) + 1;
+      end = text.indexOf("\n", word.at) + 1 || text.length;
+      const line = text.slice(at, end);
       if (this.query.phrases.some((phrase) => findPhrase(line, phrase) < 0)) continue;
       const held = strengths(this.query.terms, indexText(line));
       if (held.some(Boolean)) this.found.push({ path, at, line, held });

@@ -38,6 +38,7 @@ describe("matching", () => {
     ["压缩", "我们今天讨论了上下文压缩的问题"],
     ["猫", "我的猫很可爱"],
     ["データベース", "新しいデータベースを使います"],
+    ["buy", "we bought it"],
     ["redis", "我们用Redis做缓存"],
     ["to be", "to be or not"],
     ["zebra crossing", "a zebra"],

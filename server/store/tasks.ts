@@ -53,8 +53,8 @@ export class TaskTable {
     return rows as Task[];
   }
 
-  async unfinished(): Promise<Task[]> {
-    return (await this.db.task.findMany({ where: UNFINISHED })) as Task[];
+  async unfinished(match?: Partial<NewTask>): Promise<Task[]> {
+    return (await this.db.task.findMany({ where: { ...match, ...UNFINISHED } })) as Task[];
   }
 
   /** The keys of the sub-agents that a session spawned. */

@@ -1,6 +1,7 @@
 import { chatRouter } from "./chat";
 import { gatewayRouter } from "./gateway";
 import { importsRouter } from "./imports";
+import { memoryRouter } from "./memory";
 import { auditRouter, authRouter, tokensRouter, usersRouter } from "./people";
 import { router } from "./procedures";
 import { sessionsRouter } from "./sessions";
@@ -11,6 +12,7 @@ export const appRouter = router({
   chat: chatRouter,
   gateway: gatewayRouter,
   imports: importsRouter,
+  memory: memoryRouter,
   sessions: sessionsRouter,
   tokens: tokensRouter,
   users: usersRouter,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../core/limits";
 import { SESSION_KINDS, VISIBILITIES } from "../core/session";
+import { formatCount } from "../core/text";
 import { requireOpen } from "../sessions/access";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
@@ -44,6 +45,31 @@ export const sessionsRouter = router({
         .prefault({}),
     )
     .query(({ ctx: { gateway, actor }, input }) => gateway.directory.list(actor, input)),
+
+  search: readProcedure
+    .input(
+      z
+        .object({
+          key: byKey.shape.key,
+          offset: z.int().min(0).max(1000),
+          includeTools: z.boolean(),
+          everyone: z.boolean(),
+          prefix: z.boolean(),
+        })
+        .partial()
+        .extend({
+          query: z
+            .string()
+            .max(
+              LIMITS.queryLength,
+              `a search query has ${formatCount(LIMITS.queryLength)} characters at most`,
+            ),
+          limit: pageLimit.unwrap().default(20),
+        }),
+    )
+    .query(async ({ ctx: { gateway, actor }, input }) => ({
+      results: await gateway.finder.search(actor, input),
+    })),
 
   patch: writeProcedure
     .input(

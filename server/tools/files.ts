@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { type Tool, type ToolOutput, defineTool } from "../agent/tool";
+import { GatewayError } from "../core/errors";
+import { textBlock } from "../core/messages";
+import { INSTRUCTIONS_FILE } from "../memory/notes";
+import type { Workspace } from "../memory/workspace";
+import { offsetArgument, pageOf } from "./pages";
+import type { Reaches } from "./reach";
+
+export const wroteOutside = (text: string): ToolOutput => ({
+  content: [textBlock(text)],
+  isError: false,
+  outside: true,
+});
+
+export function readFile(workspace: Workspace, path: string): string {
+  const text = workspace.read(path);
+  if (text === null) throw new GatewayError("not_found", "There is no such file.");
+  return text;
+}
+
+export const readArguments = z.object({ path: z.string(), offset: offsetArgument });
+
+/** Everyone's sessions obey that file, so whoever talks to the agent must not get to rewrite it. */
+function refuseInstructions(workspace: Workspace, path: string): void {
+  const [file, instructions] = [path, INSTRUCTIONS_FILE].map((name) => workspace.resolve(name));
+  if (`${file}/`.toLowerCase().startsWith(`${instructions}/`.toLowerCase())) {
+    throw new GatewayError("forbidden", `Only an admin edits ${INSTRUCTIONS_FILE}, in Settings.`);
+  }
+}
+
+function replaceOnce(text: string, oldText: string, newText: string): string {
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  const asInFile = (part: string): string => part.replace(/\r?\n/g, lineEnd);
+  const parts = text.split(asInFile(oldText));
+  if (parts.length === 2) return parts.join(asInFile(newText));
+  throw new GatewayError(
+    "bad_request",
+    `oldText occurs ${parts.length - 1} times in the file. Quote a passage that occurs once.`,
+  );
+}
+
+export const fileTools = (reaches: Reaches): Tool[] => [
+  defineTool({
+    name: "read",
+    description: "Read a text file in your workspace.",
+    input: readArguments,
+    async run({ path, offset }, { session, window }) {
+      const { workspace } = await reaches.of(session);
+      return pageOf(readFile(workspace, path), offset, window) || "The file is empty.";
+    },
+  }),
+  defineTool({
+    name: "write",
+    description: "Create or replace a file in your workspace, or append to it.",
+    input: z.object({ path: z.string(), content: z.string(), append: z.boolean().optional() }),
+    async run({ path, content, append }, { session }) {
+      const { workspace } = await reaches.of(session);
+      refuseInstructions(workspace, path);
+      workspace[append ? "append" : "write"](path, content);
+      return wroteOutside("Saved.");
+    },
+  }),
+  defineTool({
+    name: "edit",
+    description: "Replace the one occurrence of oldText in a file.",
+    input: z.object({ path: z.string(), oldText: z.string().min(1), newText: z.string() }),
+    async run({ path, oldText, newText }, { session }) {
+      const { workspace } = await reaches.of(session);
+      refuseInstructions(workspace, path);
+      workspace.write(path, replaceOnce(readFile(workspace, path), oldText, newText));
+      return wroteOutside("Saved.");
+    },
+  }),
+  defineTool({
+    name: "list",
+    description: "List a folder of your workspace.",
+    input: z.object({ path: z.string().default("."), offset: offsetArgument }),
+    async run({ path, offset }, { session, window }) {
+      const { workspace } = await reaches.of(session);
+      const names = workspace.list(path).map(({ name, isFolder }) => name + (isFolder ? "/" : ""));
+      return pageOf(names.join("\n"), offset, window) || "No files there.";
+    },
+  }),
+];

@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { Tool } from "../agent/tool";
+import type { McpServerConfig } from "../config/tools";
+import { explain } from "../core/errors";
+import { textBlock } from "../core/messages";
+import { sha256 } from "../core/secrets";
+import type { Base } from "../store/base";
+import type { Audience } from "./audience";
+import type { McpConnection } from "./mcp-connection";
+import { toOutput } from "./mcp-output";
+
+/** How long turns wait for a server's first list of tools. */
+const FIRST_WAIT_MS = 10_000;
+const RETRY_MS = 30_000;
+
+function isOpenTo(audience: Audience, server: McpServerConfig): boolean {
+  if (audience === "channel") return server.allowChannels;
+  if (audience === "hook") return server.allowHooks;
+  return audience === "admin" || server.roles.includes(audience);
+}
+
+/** Providers take up to 64 of these characters. A digest keeps altered names apart. */
+function toolName(server: string, tool: string): string {
+  const name = `${server}__${tool}`;
+  if (/^[\w-]{1,64}$/.test(name)) return name;
+  return `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${sha256(name).slice(0, 6)}`;
+}
+
+/** A configured server. Its tools stay on offer while it is down, and a call brings it back. */
+class McpServer {
+  /** The last connection that opened, and the newest, which may still be opening. */
+  private known?: McpConnection;
+  private latest?: McpConnection;
+  private opening?: Promise<McpConnection>;
+  private retryAt = 0;
+  private isStopped = false;
+  private readonly firstAttempt: Promise<unknown>;
+
+  constructor(
+    private readonly base: Base,
+    private readonly name: string,
+    readonly config: McpServerConfig,
+  ) {
+    const patience = sleep(FIRST_WAIT_MS, undefined, { ref: false });
+    this.firstAttempt = Promise.race([this.connect().catch(() => {}), patience]);
+  }
+
+  async tools(): Promise<Tool[]> {
+    await this.firstAttempt;
+    if (!this.known && this.base.clock.now() >= this.retryAt) this.connect().catch(() => {});
+    return (this.known?.tools ?? []).map(({ name, description = "", inputSchema }) => ({
+      name: toolName(this.name, name),
+      description,
+      parameters: inputSchema,
+      run: async (input, { signal }) => {
+        try {
+          return toOutput(await (await this.connect()).call(name, input, signal));
+        } catch (error) {
+          signal.throwIfAborted();
+          return { content: [textBlock(explain(error))], isError: true, outside: true };
+        }
+      },
+    }));
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await this.latest?.close();
+  }
+
+  private async connect(): Promise<McpConnection> {
+    if (this.known && !this.known.isClosed) return this.known;
+    return (this.opening ??= this.open().finally(() => (this.opening = undefined)));
+  }
+
+  private async open(): Promise<McpConnection> {
+    const { McpConnection } = await import("./mcp-connection");
+    const connection = (this.latest = new McpConnection(this.config));
+    if (this.isStopped) return connection;
+    try {
+      await connection.open();
+      return (this.known = connection);
+    } catch (error) {
+      this.retryAt = this.base.clock.now() + RETRY_MS;
+      // Nothing of any conversation has been sent yet, so the reason can be logged.
+      this.base.log.warn(
+        { server: this.name, reason: explain(error) },
+        "MCP server is unavailable",
+      );
+      throw error;
+    }
+  }
+}
+
+/** The servers of `mcp.servers`. Each starts when a turn that may use it first needs its tools. */
+export class McpServers {
+  private readonly servers = new Map<string, McpServer>();
+
+  constructor(private readonly base: Base) {}
+
+  async toolsFor(audiences: Audience[]): Promise<Tool[]> {
+    const configured = this.base.config().mcp.servers;
+    for (const [name, server] of this.servers) {
+      if (isDeepStrictEqual(server.config, configured[name])) continue;
+      this.servers.delete(name);
+      void server.stop();
+    }
+
+    const lists = Object.entries(configured)
+      .filter(([, config]) => audiences.every((audience) => isOpenTo(audience, config)))
+      .map(([name, config]) => {
+        const server = this.servers.get(name) ?? new McpServer(this.base, name, config);
+        this.servers.set(name, server);
+        return server.tools();
+      });
+    return (await Promise.all(lists)).flat();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.servers.values()].map((server) => server.stop()));
+  }
+}
