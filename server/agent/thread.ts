@@ -1,7 +1,7 @@
 import { type Active, readActive } from "../compaction/active";
 import { type Target, deriveContext } from "../compaction/context";
 import { messageEntry } from "../core/entries";
-import type { Message } from "../core/messages";
+import { type Message, isSilent } from "../core/messages";
 import type { Session } from "../core/session";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
@@ -33,8 +33,11 @@ export class Thread {
     const entry = messageEntry(message, this.base.clock.now());
     const grown = { ...this.active, entries: [...entries, { ...entry, seq: Infinity }] };
     const totalTokens = deriveContext(grown, target).tokens;
+    const isReply =
+      message.role === "assistant" && message.stopReason !== "toolUse" && !isSilent(message);
+    const change = { totalTokens, readBy: isReply ? [] : undefined };
     try {
-      return (await this.sessions.append(session, entry, { totalTokens })).session;
+      return (await this.sessions.append(session, entry, change)).session;
     } catch (error) {
       await this.refresh();
       if (this.session.boundaryId === session.boundaryId) throw error;

@@ -4,7 +4,13 @@ import { readActive } from "../compaction/active";
 import type { Actor } from "../core/actor";
 import { GatewayError, explain } from "../core/errors";
 import { LIMITS } from "../core/limits";
-import { type UserMessage, isHumanMessage, textBlock, textOf } from "../core/messages";
+import {
+  type UserMessage,
+  isAttachment,
+  isHumanMessage,
+  textBlock,
+  typedTextOf,
+} from "../core/messages";
 import type { Route, RunResult, Session } from "../core/session";
 import { requireOpen, requireRight } from "../sessions/access";
 import type { Sessions } from "../sessions/sessions";
@@ -61,7 +67,7 @@ export class Chat {
   /** For doors that have let the sender in by rules of their own. */
   async submit(session: Session, submission: Submission): Promise<Accepted> {
     requireOpen(session);
-    if (Buffer.byteLength(textOf(submission.message)) > LIMITS.messageBytes) {
+    if (Buffer.byteLength(typedTextOf(submission.message)) > LIMITS.messageBytes) {
       const limit = formatBytes(LIMITS.messageBytes, { unitSeparator: " " });
       throw new GatewayError("too_large", `A message can be ${limit} at most. Send it in parts.`);
     }
@@ -125,7 +131,7 @@ export class Chat {
   }
 
   private commandIn(message: UserMessage): Typed | undefined {
-    const typed = message.synthetic ? undefined : parseCommand(textOf(message));
+    const typed = message.synthetic ? undefined : parseCommand(typedTextOf(message));
     const command = typed && this.commands.get(typed.name);
     return command && { ...typed, command };
   }
@@ -189,8 +195,8 @@ export class Chat {
     const change = { lastInteractionAt: receivedAt };
     const { session } = await this.sessions.notify(await this.sessions.load(key), notice, change);
     if (next && run.message) {
-      const images = run.message.content.filter((block) => block.type === "image");
-      const message = { ...run.message, content: [textBlock(next), ...images] };
+      const files = run.message.content.filter(isAttachment);
+      const message = { ...run.message, content: [textBlock(next), ...files] };
       return this.queue(session, { ...run, message });
     }
 

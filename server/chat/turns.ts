@@ -1,6 +1,6 @@
 import type { Agent } from "../agent/agent";
 import type { Compactor } from "../compaction/compactor";
-import { type UserMessage, isHumanMessage, textBlock, textOf } from "../core/messages";
+import { type UserMessage, isHumanMessage, textBlock, textOf, typedTextOf } from "../core/messages";
 import type { RunResult, Session } from "../core/session";
 import { oneLine } from "../core/text";
 import type { Endings } from "../sessions/endings";
@@ -25,7 +25,8 @@ function merge([first, ...rest]: UserMessage[]): UserMessage | undefined {
 
 /** Made by code, so that no model is asked and nothing leaves the session's store. */
 const titleOf = (message: UserMessage): string | undefined =>
-  oneLine(/[\p{L}\p{N}].*/u.exec(textOf(message))?.[0] ?? "", TITLE_LENGTH) || undefined;
+  oneLine(/[\p{L}\p{N}].*/u.exec(typedTextOf(message))?.[0] ?? "", TITLE_LENGTH) ||
+  message.content[0]?.fileName;
 
 /** One turn from the inbox to its result. The caller holds the session's lane. */
 export class Turns {

@@ -2,6 +2,8 @@ const MB = 1024 * 1024;
 
 export const LIMITS = {
   messageBytes: MB,
+  attachmentBytes: 10 * MB,
+  attachments: 10,
   requestBytes: 20 * MB,
   queryLength: 4096,
   pageRows: 200,

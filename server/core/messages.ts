@@ -1,6 +1,8 @@
 export interface TextBlock {
   type: "text";
   text: string;
+  /** The text is that of an attached file. */
+  fileName?: string;
 }
 
 export interface ImageBlock {
@@ -8,6 +10,7 @@ export interface ImageBlock {
   /** Base64. */
   data: string;
   mimeType: string;
+  fileName?: string;
 }
 
 export interface ThinkingBlock {
@@ -106,6 +109,13 @@ export const toolResult = (
 
 export const textOf = (message: { content: Block[] }): string =>
   message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+
+export const isAttachment = (block: TextBlock | ImageBlock): boolean =>
+  block.type === "image" || block.fileName !== undefined;
+
+/** What the sender wrote, without the files that came with it. */
+export const typedTextOf = ({ content }: UserMessage): string =>
+  textOf({ content: content.filter((block) => !isAttachment(block)) });
 
 export const toolCallsOf = (message: Message): ToolCallBlock[] =>
   message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];

@@ -55,6 +55,7 @@ export interface Session {
   archived: boolean;
   verbose: boolean;
   pins: string[];
+  readBy: string[] | null;
   boundaryId: string | null;
   contextFrom: number;
   totalTokens: number;

@@ -1,9 +1,25 @@
+import { randomBytes } from "node:crypto";
 import type { Server } from "node:http";
 import { PACKAGE_ROOT } from "../core/package";
 import type { Gateway } from "../gateway";
 import { ADDRESS_HEADER, authOptions } from "./auth-options";
 import type { Door } from "./exchange";
 import type { Handle } from "./handle";
+
+const isDev = (): boolean => process.env.NODE_ENV === "development";
+
+/** Images may come from anywhere, since the pages ask for a remote one only after a click. */
+const contentSecurityPolicy = (nonce: string): string =>
+  [
+    "default-src 'self'",
+    `script-src 'self' 'nonce-${nonce}'${isDev() ? " 'unsafe-eval'" : ""}`,
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data: http: https:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join("; ");
 
 /** The Control UI. Next.js loads with the first page, so that the API never waits for it to start. */
 export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Door {
@@ -14,9 +30,8 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
 
   async function load(): Promise<Door["handle"]> {
     const { default: next } = await import("next");
-    const dev = process.env.NODE_ENV === "development";
     const { hostname, port } = new URL(url);
-    const app = next({ dev, dir: PACKAGE_ROOT, httpServer, hostname, port: Number(port) });
+    const app = next({ dev: isDev(), dir: PACKAGE_ROOT, httpServer, hostname, port: Number(port) });
     await app.prepare();
     const serve = app.getRequestHandler();
     return (request, response) => serve(request, response);
@@ -27,6 +42,13 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
     prefix: "/",
     async handle(request, response, url) {
       request.headers[ADDRESS_HEADER] = request.socket.remoteAddress;
+      // Next.js reads the nonce for its own scripts from the request.
+      const policy = contentSecurityPolicy(randomBytes(16).toString("base64"));
+      request.headers["content-security-policy"] = policy;
+      response.setHeader("content-security-policy", policy);
+      response.setHeader("referrer-policy", "same-origin");
+      if (!url.pathname.startsWith("/_next/static/"))
+        response.setHeader("cache-control", "no-store");
       await (
         await (loading ??= load())
       )(request, response, url);

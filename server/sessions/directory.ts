@@ -12,7 +12,7 @@ import { expiryOf } from "./incognito";
 /** A session as clients see it. */
 export interface SessionRow extends Omit<
   Session,
-  "generation" | "ownerId" | "route" | "boundaryId" | "activeBytes" | "model"
+  "generation" | "ownerId" | "route" | "boundaryId" | "activeBytes" | "model" | "readBy"
 > {
   /** A username. */
   owner: string | null;
@@ -22,6 +22,8 @@ export interface SessionRow extends Omit<
   contextTokens: number;
   /** When an incognito thread ends, unless someone writes in it first. */
   expiresAt: number | null;
+  /** The viewer has not seen the latest reply. */
+  unread: boolean;
   /** What the viewer may do besides reading. */
   rights: Right[];
 }
@@ -73,7 +75,7 @@ export class Directory {
   ) {}
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
-    const { generation, ownerId, route, boundaryId, activeBytes, ...fields } = session;
+    const { generation, ownerId, route, boundaryId, activeBytes, readBy, ...fields } = session;
     const model = this.models.of(session);
     return {
       ...fields,
@@ -81,6 +83,7 @@ export class Directory {
       model: model.ref,
       contextTokens: model.window,
       expiresAt: expiryOf(this.base.config(), session),
+      unread: readBy !== null && !readBy.includes(actor.personId ?? ""),
       rights: rightsOf(actor, session),
     };
   }

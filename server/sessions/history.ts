@@ -2,7 +2,7 @@ import type { Actor } from "../core/actor";
 import type { Stored } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
-import { inputTokensOf, isSilent } from "../core/messages";
+import { type Block, inputTokensOf, isSilent } from "../core/messages";
 import type { Session, Transcript } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { AuditEvent } from "../store/audit";
@@ -83,6 +83,24 @@ export class History {
     const session = await this.sessions.get(actor, key);
     if (!seesEarlierTranscripts(actor, session)) return [];
     return this.audit.about(actor, session, LIMITS.pageRows);
+  }
+
+  /** One part of a message, such as an attached file. */
+  async block(
+    actor: Actor,
+    {
+      key,
+      sessionId,
+      entryId,
+      index,
+    }: Record<"key" | "sessionId" | "entryId", string> & { index: number },
+  ): Promise<Block> {
+    const { transcripts } = await this.open(actor, key);
+    const readable = transcripts.map((each) => each.sessionId).filter((id) => id === sessionId);
+    const found = await this.base.stores.of(key).transcripts.find(readable, entryId);
+    const block = found?.entry.type === "message" && found.entry.message.content[index];
+    if (!block) throw new GatewayError("not_found", "There is no such attachment.");
+    return block;
   }
 
   /** The size of the context over time. A long series is thinned, but keeps every compaction. */

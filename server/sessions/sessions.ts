@@ -115,6 +115,13 @@ export class Sessions {
     return patched;
   }
 
+  async markRead(actor: Actor, key: string): Promise<void> {
+    await this.get(actor, key);
+    if (actor.personId === null) return;
+    const session = await this.base.stores.of(key).sessions.markRead(key, actor.personId);
+    if (session) this.announce(session);
+  }
+
   async update(before: Session, change: SessionChange): Promise<Session> {
     const { stores, clock } = this.base;
     const session = await stores.of(before.key).sessions.update(before.key, change, clock.now());

@@ -8,7 +8,9 @@ export const toSession = (row: SessionRow): Session => row as unknown as Session
 export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Prisma.DbNull =>
   value === null ? Prisma.DbNull : (value as Prisma.InputJsonValue);
 
-export type SessionChange = Partial<Omit<Session, "key" | "incognito">>;
+export type SessionChange = Partial<
+  Omit<Session, "key" | "incognito" | "readBy"> & { readBy: string[] }
+>;
 
 export const toColumns = ({ route, ...rest }: SessionChange): Prisma.SessionUpdateInput => ({
   ...rest,

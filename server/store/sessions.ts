@@ -123,6 +123,17 @@ export class SessionTable {
     return toSession(await this.db.session.update({ where: { key }, data }).catch(refuseLateWrite));
   }
 
+  /** Null if that changes nothing. Reading does not move a session up any list. */
+  markRead(key: string, personId: string): Promise<Session | null> {
+    return this.db.$transaction(async (tx) => {
+      const row = await tx.session.findFirst({ where: { key } });
+      const readBy = row && toSession(row).readBy;
+      if (!readBy || readBy.includes(personId)) return null;
+      const data = { readBy: [...readBy, personId] };
+      return toSession(await tx.session.update({ where: { key }, data }));
+    });
+  }
+
   /** Ends the current transcript and points the key at another, with fresh counters. */
   async renew(key: string, { endReason, change }: Renewal, now: number): Promise<Session> {
     const sessionId = change?.sessionId ?? randomUUID();

@@ -1,12 +1,18 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
+import { messageWith, withoutFiles } from "../chat/attachments";
 import type { Accepted } from "../chat/chat";
-import { userMessage } from "../core/messages";
+import { LIMITS } from "../core/limits";
 import type { RunResult } from "../core/session";
 import { requireRight, rightsOf } from "../sessions/access";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");
+
+const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
+
+/** Empties images and attached files, which `chat.attachment` then gives one at a time. */
+const omitFiles = z.boolean().optional();
 
 const answer = async (
   { runId, done }: Accepted,
@@ -16,18 +22,22 @@ const answer = async (
 export const chatRouter = router({
   send: writeProcedure
     .input(
-      byKey.extend({
-        message: z.string().regex(/\S/, "cannot be empty"),
-        idempotencyKey: z.string().min(1).max(256).optional(),
-        wait: z.boolean().optional(),
-      }),
+      byKey
+        .extend({
+          message: z.string(),
+          attachments: z.array(upload).max(LIMITS.attachments).default([]),
+          idempotencyKey: z.string().min(1).max(256).optional(),
+          wait: z.boolean().optional(),
+        })
+        .refine(({ message, attachments }) => /\S/.test(message) || attachments.length > 0, {
+          path: ["message"],
+          error: "cannot be empty",
+        }),
     )
-    .mutation(async ({ ctx: { gateway, actor }, input: { key, message, idempotencyKey, wait } }) =>
-      answer(
-        await gateway.chat.send(actor, key, { message: userMessage(message), idempotencyKey }),
-        wait,
-      ),
-    ),
+    .mutation(async ({ ctx: { gateway, actor }, input: { key, idempotencyKey, ...input } }) => {
+      const message = messageWith(input.message, input.attachments);
+      return answer(await gateway.chat.send(actor, key, { message, idempotencyKey }), input.wait);
+    }),
 
   retry: writeProcedure
     .input(byKey.extend({ wait: z.boolean().optional() }))
@@ -37,9 +47,26 @@ export const chatRouter = router({
 
   history: readProcedure
     .input(
-      byKey.extend({ sessionId: z.string().optional(), limit: pageLimit, cursor: seq.nullish() }),
+      byKey.extend({
+        sessionId: z.string().optional(),
+        limit: pageLimit,
+        cursor: seq.nullish(),
+        omitFiles,
+      }),
     )
-    .query(({ ctx: { gateway, actor }, input }) => gateway.history.page(actor, input)),
+    .query(async ({ ctx: { gateway, actor }, input }) => {
+      const page = await gateway.history.page(actor, input);
+      return input.omitFiles ? { ...page, entries: page.entries.map(withoutFiles) } : page;
+    }),
+
+  attachment: readProcedure
+    .input(byKey.extend({ sessionId: z.string(), entryId: z.string(), index: z.int().min(0) }))
+    .query(({ ctx: { gateway, actor }, input }) => gateway.history.block(actor, input)),
+
+  markRead: readProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
+    await gateway.sessions.markRead(actor, input.key);
+    return { ok: true };
+  }),
 
   abort: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
     const session = await gateway.sessions.get(actor, input.key);
@@ -59,14 +86,15 @@ export const chatRouter = router({
 
   /** An event's id is the `seq` of the newest entry so far. `lastEventId` resumes after that. */
   events: readProcedure
-    .input(byKey.extend({ lastEventId: seq.nullish() }))
+    .input(byKey.extend({ lastEventId: seq.nullish(), omitFiles }))
     .subscription(async function* ({ ctx: { gateway, actor }, input, signal }) {
       const after = input.lastEventId ? Number(input.lastEventId) : undefined;
       for await (const { seq, event } of translated(
         gateway,
         gateway.feeds.chat(actor, input.key, after, signal),
       )) {
-        yield tracked(String(seq), event);
+        const omits = input.omitFiles && event.type === "entry.appended";
+        yield tracked(String(seq), omits ? { ...event, entry: withoutFiles(event.entry) } : event);
       }
     }),
 });
