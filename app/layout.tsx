@@ -1,6 +1,7 @@
 import type { Metadata, Viewport } from "next";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
+import { ApiProvider } from "@/components/lib/api";
 import "./globals.css";
 
 export const metadata: Metadata = { icons: "/icon.svg", robots: "noindex" };
@@ -11,7 +12,9 @@ export default async function RootLayout(props: { children: ReactNode }): Promis
   const theme = (await cookies()).get("tacet.theme")?.value;
   return (
     <html lang="en" data-theme={theme}>
-      <body className="bg-canvas text-base text-ink antialiased">{props.children}</body>
+      <body className="bg-canvas text-base text-ink antialiased">
+        <ApiProvider>{props.children}</ApiProvider>
+      </body>
     </html>
   );
 }

@@ -1,0 +1,1 @@
+export { SessionList as default } from "@/components/admin/session-list";

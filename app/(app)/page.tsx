@@ -1,0 +1,1 @@
+export { NewThread as default } from "@/components/chat/new-thread";

@@ -1,0 +1,8 @@
+import type { ReactNode } from "react";
+import { SignIn } from "@/components/auth/sign-in";
+
+type Props = { searchParams: Promise<{ next?: string }> };
+
+export default async function SignInPage({ searchParams }: Props): Promise<ReactNode> {
+  return <SignIn next={(await searchParams).next?.toString()} />;
+}

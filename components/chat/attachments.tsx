@@ -1,0 +1,97 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { FileText, ImageOff } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { MessageEntry } from "@/server/core/entries";
+import type { Block, ImageBlock, TextBlock } from "@/server/core/messages";
+import { trpc } from "../lib/api";
+import { Dialog } from "../ui/dialog";
+import { Loaded } from "../ui/states";
+import { useTranscript } from "./transcript-context";
+
+const SHOWN_LENGTH = 200_000;
+
+export const isAttachment = (block: Block): block is ImageBlock | TextBlock =>
+  block.type === "image" || (block.type === "text" && block.fileName !== undefined);
+
+const dataUrl = ({ mimeType, data }: ImageBlock): string => `data:${mimeType};base64,${data}`;
+
+interface Props {
+  entryId: string;
+  index: number;
+  block: ImageBlock | TextBlock;
+}
+
+/** History comes without files' contents. They are fetched by POST, which no browser caches. */
+function Attachment({ entryId, index, block }: Props): ReactNode {
+  const {
+    session: { key },
+    sessionId,
+  } = useTranscript();
+  const [open, setOpen] = useState(false);
+  const isImage = block.type === "image";
+  const name = block.fileName ?? "Image";
+  const whole = useQuery(
+    trpc.chat.attachment.queryOptions(
+      { key, sessionId, entryId, index },
+      { enabled: isImage || open, staleTime: Infinity, gcTime: 30_000 },
+    ),
+  );
+  return (
+    <>
+      <button
+        aria-label={`Open ${name}`}
+        title={name}
+        onClick={() => setOpen(true)}
+        className={clsx(
+          "flex items-center justify-center gap-2 overflow-hidden rounded-xl border bg-raised text-sm hover:border-edge",
+          isImage ? "h-32 w-44" : "h-10 max-w-60 px-3",
+        )}
+      >
+        {!isImage && <FileText className="text-soft" />}
+        {!isImage && <span className="truncate">{name}</span>}
+        {isImage && whole.isError && <ImageOff className="text-soft" />}
+        {whole.data?.type === "image" && (
+          <img src={dataUrl(whole.data)} alt="" className="size-full object-cover" />
+        )}
+      </button>
+      {open && (
+        <Dialog wide title={name} onClose={() => setOpen(false)}>
+          <Loaded query={whole}>
+            {(data) =>
+              data.type === "image" ? (
+                <img src={dataUrl(data)} alt={name} className="mx-auto rounded-lg" />
+              ) : (
+                data.type === "text" && (
+                  <pre className="rounded-xl bg-panel p-4 text-xs/5 wrap-anywhere whitespace-pre-wrap">
+                    {data.text.slice(0, SHOWN_LENGTH)}
+                    {data.text.length > SHOWN_LENGTH && "\n\n… Export the thread for the rest."}
+                  </pre>
+                )
+              )
+            }
+          </Loaded>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function Attachments({
+  entry,
+  className,
+}: {
+  entry: MessageEntry;
+  className: string;
+}): ReactNode {
+  return (
+    <div className={clsx("flex flex-wrap items-end gap-2 empty:hidden", className)}>
+      {entry.message.content.map(
+        (block, index) =>
+          isAttachment(block) && (
+            <Attachment key={index} entryId={entry.id} index={index} block={block} />
+          ),
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import clsx from "clsx";
+import { ChevronDown, FoldVertical, GitBranch, History, Pin } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { CompactionEntry, CompactionReason, Ledger } from "@/server/core/entries";
+import { formatCompact, formatCount, formatTime, plural } from "../lib/format";
+import { Markdown } from "../markdown/markdown";
+import { Button } from "../ui/button";
+import { Callout } from "../ui/states";
+import { Marker, PILL } from "./marker";
+import { useTranscript } from "./transcript-context";
+
+const REASONS: Record<CompactionReason, string> = {
+  threshold: "The context was nearly full",
+  overflow: "The model refused the request as too long",
+  manual: "Someone asked for it",
+  bytes: "The transcript reached its size limit",
+  imported: "It came with an import",
+};
+
+const HEADING = "mb-2 text-xs font-medium text-soft";
+
+function LedgerList({ ledger: { pins, items, omitted } }: { ledger: Ledger }): ReactNode {
+  if (pins.length + items.length + omitted === 0) {
+    return <p className="text-soft">There were no pinned facts or identifiers to carry over.</p>;
+  }
+  return (
+    <ul tabIndex={0} className="max-h-56 space-y-1.5 overflow-y-auto wrap-anywhere">
+      {pins.map((pin, index) => (
+        <li key={index} className="flex gap-2">
+          <Pin className="mt-0.5 size-3.5 text-accent" />
+          {pin}
+        </li>
+      ))}
+      {items.map(({ value, setting }) => (
+        <li key={value}>
+          <code className="mr-2 rounded bg-wash px-1.5 py-0.5 text-xs">{value}</code>
+          <span className="text-soft">{setting}</span>
+        </li>
+      ))}
+      {omitted > 0 && (
+        <li className="text-soft">The agent can look up {plural(omitted, "more item")}.</li>
+      )}
+    </ul>
+  );
+}
+
+function Details({ entry }: { entry: CompactionEntry }): ReactNode {
+  const { fork, restore } = useTranscript();
+  const facts = {
+    Reason: REASONS[entry.reason],
+    Tokens: `${formatCount(entry.tokensBefore)} before, ${formatCount(entry.tokensAfter)} after`,
+    "Written by": entry.model ?? "No model",
+  };
+  return (
+    <div className="mb-4 divide-y rounded-xl border bg-raised text-sm text-ink shadow-card *:p-4">
+      <dl className="flex flex-wrap gap-x-10 gap-y-3">
+        {Object.entries(facts).map(([name, value]) => (
+          <div key={name}>
+            <dt className="text-xs font-medium text-soft">{name}</dt>
+            <dd className="wrap-anywhere">{value}</dd>
+          </div>
+        ))}
+      </dl>
+      <div className="space-y-3">
+        <h2 className={HEADING}>Summary</h2>
+        {entry.degraded && (
+          <Callout tone="warning">
+            No model could write a summary, so this is an extract. The next compaction replaces it.
+          </Callout>
+        )}
+        {entry.repaired && <Callout>Added by the gateway: {entry.repaired.join("; ")}</Callout>}
+        <div tabIndex={0} className="max-h-80 overflow-y-auto">
+          <Markdown text={entry.summary} />
+        </div>
+      </div>
+      <div>
+        <h2 className={HEADING}>Ledger, kept word for word</h2>
+        <LedgerList ledger={entry.ledger} />
+      </div>
+      <div className="flex flex-wrap items-center gap-2 py-3!">
+        <span className="flex-1 text-xs text-soft">{formatTime(entry.timestamp)}</span>
+        {fork && (
+          <Button
+            size="sm"
+            icon={GitBranch}
+            title="Copy this checkpoint into a new thread"
+            onClick={() => fork(entry.id)}
+          >
+            Branch
+          </Button>
+        )}
+        {restore && (
+          <Button
+            size="sm"
+            icon={History}
+            title="Take this thread back to this checkpoint"
+            onClick={() => restore(entry.id)}
+          >
+            Restore
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function CompactionMarker({ entry }: { entry: CompactionEntry }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Marker>
+        <button aria-expanded={open} onClick={() => setOpen(!open)} className={PILL}>
+          <FoldVertical className="size-3.5 text-accent" />
+          <span className="font-medium text-ink">Compacted</span>
+          {formatCompact(entry.tokensBefore)} → {formatCompact(entry.tokensAfter)} tokens
+          <ChevronDown className={clsx("size-3.5 transition-transform", open && "rotate-180")} />
+        </button>
+      </Marker>
+      {open && <Details entry={entry} />}
+    </>
+  );
+}

@@ -1,0 +1,177 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { FoldVertical, Pin, X } from "lucide-react";
+import { Popover } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import type { Breakdown } from "@/server/compaction/breakdown";
+import { type SessionRow, client, showError, trpc } from "../lib/api";
+import { formatCompact, formatCount } from "../lib/format";
+import { Button, IconButton } from "../ui/button";
+import { Form, Input } from "../ui/field";
+import { FLOATING } from "../ui/menu";
+import { Ring, percentOf } from "../ui/ring";
+import { Callout, Loaded } from "../ui/states";
+
+const PARTS = [
+  ["system", "System prompt", "bg-soft"],
+  ["tools", "Tools", "bg-edge"],
+  ["summary", "Summary", "bg-accent/35"],
+  ["ledger", "Ledger", "bg-accent/65"],
+  ["messages", "Recent messages", "bg-accent"],
+] as const;
+
+function Parts({ context }: { context: Breakdown }): ReactNode {
+  const { total, window, threshold } = context;
+  const line = (name: string, tokens: number, swatch: string): ReactNode => (
+    <div key={name} className="flex justify-between">
+      <dt className="flex items-center gap-2">
+        <span className={`size-2 rounded-xs ${swatch}`} />
+        {name}
+      </dt>
+      <dd className="text-soft">{formatCount(tokens)}</dd>
+    </div>
+  );
+  return (
+    <div className="space-y-3 p-4 tabular-nums">
+      <p className="flex justify-between">
+        <span className="font-semibold">Next request</span>
+        <span className="text-soft">
+          {formatCount(total)} of {formatCount(window)} tokens
+        </span>
+      </p>
+      <div className="relative flex h-2 overflow-hidden rounded-full bg-wash">
+        {PARTS.map(([part, , swatch]) => (
+          <span
+            key={part}
+            className={swatch}
+            style={{ width: `${(100 * context[part]) / window}%` }}
+          />
+        ))}
+        <span
+          className="absolute h-full w-px bg-ink"
+          style={{ left: `${percentOf(threshold, window)}%` }}
+        />
+      </div>
+      <dl className="space-y-1">
+        {PARTS.map(([part, name, swatch]) => line(name, context[part], swatch))}
+        {line("Room left", Math.max(0, window - total), "border border-edge")}
+      </dl>
+    </div>
+  );
+}
+
+function Pins({ session: { key, pins, rights, archived } }: { session: SessionRow }): ReactNode {
+  const [fact, setFact] = useState("");
+  const mayChange = rights.includes("speak") && !archived;
+  const command = (message: string): void =>
+    void client.chat.send.mutate({ key, message }).then(() => setFact(""), showError);
+  return (
+    <div className="space-y-2 p-4">
+      <h2 className="text-xs font-medium text-soft">Pinned facts outlast every compaction</h2>
+      {pins.map((pin, index) => (
+        <p key={index} className="flex gap-2">
+          <Pin className="mt-0.5 size-3.5 text-accent" />
+          <span className="flex-1 wrap-anywhere">{pin}</span>
+          {mayChange && (
+            <IconButton
+              label={`Unpin ${pin}`}
+              icon={X}
+              onClick={() => command(`/unpin ${index + 1}`)}
+              className="-my-0.5 size-6!"
+            />
+          )}
+        </p>
+      ))}
+      {mayChange && (
+        <Form className="flex gap-2" onSubmit={() => command(`/pin ${fact}`)}>
+          <Input
+            aria-label="Fact to pin"
+            placeholder="Add a fact"
+            required
+            autoComplete="off"
+            spellCheck={false}
+            value={fact}
+            onChange={({ target }) => setFact(target.value)}
+          />
+          <Button type="submit">Pin</Button>
+        </Form>
+      )}
+    </div>
+  );
+}
+
+function Details({ session }: { session: SessionRow }): ReactNode {
+  const { key, updatedAt } = session;
+  const context = useQuery({
+    queryKey: ["context", key, updatedAt],
+    queryFn: () => client.sessions.context.query({ key }),
+    placeholderData: (before) => before,
+    gcTime: 0,
+  });
+  const compact = useMutation(trpc.sessions.compact.mutationOptions());
+  const problem = compact.error?.message ?? compact.data?.reason;
+  return (
+    <>
+      <Loaded query={context}>{(data) => <Parts context={data} />}</Loaded>
+      <Pins session={session} />
+      {session.rights.includes("operate") && (
+        <div className="space-y-3 px-4 py-3">
+          {problem && (
+            <Callout tone={compact.data?.status === "skipped" ? "info" : "danger"}>
+              {problem}
+            </Callout>
+          )}
+          <div className="flex items-center justify-between gap-3 text-xs text-soft">
+            <span>
+              {context.data && `Compacts by itself at ${formatCompact(context.data.threshold)}`}
+            </span>
+            <Button
+              size="sm"
+              icon={FoldVertical}
+              busy={compact.isPending}
+              onClick={() => compact.mutate({ key })}
+              className="text-ink"
+            >
+              Compact now
+            </Button>
+          </div>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function ContextMeter({ session }: { session: SessionRow }): ReactNode {
+  const percent = percentOf(session.totalTokens, session.contextTokens);
+  return (
+    <Popover.Root>
+      <Popover.Trigger asChild>
+        <Button
+          variant="ghost"
+          size="sm"
+          aria-label={`Context: ${percent}% used`}
+          className="ml-auto h-8 tabular-nums"
+        >
+          <Ring percent={percent} />
+          {percent}%
+        </Button>
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          aria-label="Context"
+          side="top"
+          align="end"
+          sideOffset={8}
+          collisionPadding={8}
+          // The popover itself, since a focused field would raise a phone's keyboard over it.
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            (event.target as HTMLElement).focus();
+          }}
+          className={`${FLOATING} max-h-(--radix-popper-available-height) w-84 divide-y overflow-y-auto text-sm`}
+        >
+          <Details session={session} />
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

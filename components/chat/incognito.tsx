@@ -1,0 +1,63 @@
+import { Cpu, Eye, HatGlasses, type LucideIcon, SearchX, Send, Wrench } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { buttonClass } from "../ui/button";
+import { Empty } from "../ui/states";
+
+const LIMITS: [LucideIcon, string, string][] = [
+  [
+    Cpu,
+    "Held in memory, never on disk.",
+    "The thread is gone when you end it, when it sits idle too long or when the gateway restarts.",
+  ],
+  [
+    Eye,
+    "Hidden from other members, not from admins.",
+    "Admins, and whoever runs the gateway, can see it while it is live.",
+  ],
+  [
+    Send,
+    "Your model provider still gets every message.",
+    "Logs, usage counts and the audit log note activity, without its content.",
+  ],
+  [
+    Wrench,
+    "Tools still work.",
+    "A file that the agent writes, or something that you ask it to save, stays. Such calls are marked.",
+  ],
+];
+
+export function IncognitoLimits(): ReactNode {
+  return (
+    <ul
+      aria-label="What incognito does"
+      className="grid gap-x-8 gap-y-4 px-2 text-sm sm:grid-cols-2"
+    >
+      {LIMITS.map(([Icon, headline, detail]) => (
+        <li key={headline} className="flex gap-3">
+          <Icon className="mt-0.5 text-accent" />
+          <p className="text-soft">
+            <strong className="block font-medium text-ink">{headline}</strong> {detail}
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Gone({ incognito }: { incognito: boolean }): ReactNode {
+  const action = (
+    <Link href="/" className={buttonClass({ variant: "primary" })}>
+      Start a new thread
+    </Link>
+  );
+  return incognito ? (
+    <Empty icon={HatGlasses} title="This thread has ended" action={action}>
+      An incognito thread lives only in memory, until it is ended, expires or the gateway restarts.
+    </Empty>
+  ) : (
+    <Empty icon={SearchX} title="There is no such thread" action={action}>
+      It was deleted, or it is not shared with you.
+    </Empty>
+  );
+}

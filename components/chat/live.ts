@@ -1,0 +1,59 @@
+import type { ChatFeedEvent, Snapshot } from "@/server/chat/feeds";
+import type { Stored } from "@/server/core/entries";
+import type { Draft } from "@/server/core/events";
+
+/** What a thread's event stream has told since the page opened. */
+export interface Live extends Pick<Snapshot, "queued" | "compacting"> {
+  running: boolean;
+  draft: Draft;
+  /** The draft has ended. It stays on screen until its entry arrives, or the text would blink. */
+  dropped: boolean;
+  /** The transcript that `entries` belong to. */
+  sessionId?: string;
+  entries: Stored[];
+}
+
+const NO_DRAFT = { draft: { text: "", thinking: "" }, dropped: false };
+
+export const IDLE: Live = {
+  ...NO_DRAFT,
+  running: false,
+  compacting: false,
+  queued: [],
+  entries: [],
+};
+
+export function applyEvent(live: Live, event: ChatFeedEvent): Live {
+  switch (event.type) {
+    case "snapshot": {
+      const { runId, queued, compacting, draft } = event;
+      return { ...live, running: runId !== null, queued, compacting, draft, dropped: false };
+    }
+    case "entry.appended": {
+      const { sessionId, entry } = event;
+      const earlier = sessionId === live.sessionId ? live.entries : [];
+      if (earlier.some(({ seq }) => seq === entry.seq)) return live;
+      const isReply = entry.type === "message" && entry.message.role === "assistant";
+      return { ...live, ...(isReply && NO_DRAFT), sessionId, entries: [...earlier, entry] };
+    }
+    case "draft.grew": {
+      const { draft } = live.dropped ? NO_DRAFT : live;
+      const grown = { ...draft, [event.part]: draft[event.part] + event.delta };
+      return { ...live, draft: grown, dropped: false };
+    }
+    case "draft.dropped":
+      return { ...live, dropped: true };
+    case "queue.changed":
+      return { ...live, queued: event.queued };
+    case "run.started":
+      return { ...live, running: true };
+    case "run.ended":
+      return { ...live, ...NO_DRAFT, running: false };
+    case "compaction.started":
+    case "compaction.ended":
+      return { ...live, compacting: event.type === "compaction.started" };
+    case "session.changed":
+    case "session.removed":
+      return live;
+  }
+}

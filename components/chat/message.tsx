@@ -1,0 +1,171 @@
+import clsx from "clsx";
+import { Brain, EyeOff, GitBranch, RotateCcw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { MessageEntry, Stored } from "@/server/core/entries";
+import type { AssistantMessage, UserMessage } from "@/server/core/messages";
+import { formatTime } from "../lib/format";
+import { Markdown } from "../markdown/markdown";
+import { Button, IconButton } from "../ui/button";
+import { CopyButton } from "../ui/copy-button";
+import { Disclosure } from "../ui/disclosure";
+import { Callout } from "../ui/states";
+import { Attachments, isAttachment } from "./attachments";
+import { type ToolResult, textOf } from "./rows";
+import { Sources } from "./sources";
+import { ToolCall } from "./tool-call";
+import { useTranscript } from "./transcript-context";
+
+const FOLD_AT = 1200;
+
+interface Props<Message> {
+  entry: Stored<MessageEntry>;
+  message: Message;
+}
+
+interface FooterProps {
+  entry: Stored;
+  text: string;
+  /** The model that wrote it. Missing for what a person said. */
+  model?: string;
+  onRetry?: () => void;
+}
+
+function Footer({ entry, text, model, onRetry }: FooterProps): ReactNode {
+  const { fork, contextFrom } = useTranscript();
+  const fromUser = model === undefined;
+  return (
+    <div
+      className={clsx(
+        "flex h-8 items-center gap-2 text-xs text-soft",
+        fromUser && "flex-row-reverse",
+      )}
+    >
+      {entry.seq < contextFrom && (
+        <span
+          className="flex items-center gap-1"
+          title="The model now sees only a summary of this."
+        >
+          <EyeOff className="size-3.5" />
+          Summarised
+        </span>
+      )}
+      <div
+        className={clsx(
+          "flex min-w-0 items-center group-focus-within:opacity-100 group-hover:opacity-100 pointer-fine:opacity-0",
+          fromUser ? "flex-row-reverse" : "first:-ml-2",
+        )}
+      >
+        <CopyButton label="Copy message" text={text} />
+        {onRetry && <IconButton label="Retry" icon={RotateCcw} onClick={onRetry} />}
+        {fork && (
+          <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(entry.id)} />
+        )}
+        <span className="truncate px-1.5 max-sm:hidden">
+          {formatTime(entry.timestamp)}
+          {model && ` · ${model}`}
+        </span>
+      </div>
+    </div>
+  );
+}
+
+export function Bubble({ text }: { text: string }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  const long = text.length > FOLD_AT;
+  return (
+    <div className="max-w-[88%] rounded-2xl rounded-br-md bg-wash px-4 py-2.5">
+      <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
+        {long && !whole ? `${text.slice(0, FOLD_AT * 0.6)}…` : text}
+      </p>
+      {long && (
+        <button onClick={() => setWhole(!whole)} className="mt-1 text-sm font-medium text-accent">
+          {whole ? "Show less" : "Show all"}
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Said({ entry, message }: Props<UserMessage>): ReactNode {
+  const { namesAuthors } = useTranscript();
+  const text = textOf(message.content.filter((block) => !isAttachment(block)));
+  const author = message.synthetic ? "Automatic message" : namesAuthors && message.author?.name;
+  return (
+    <div className="group flex flex-col items-end pt-2">
+      {author && (
+        <p className="mb-1 max-w-full truncate px-1 text-xs font-medium text-soft">{author}</p>
+      )}
+      <Attachments entry={entry} className="mb-1.5 justify-end" />
+      {text && <Bubble text={text} />}
+      <Footer entry={entry} text={text} />
+    </div>
+  );
+}
+
+export function Thinking({ text }: { text: string }): ReactNode {
+  const summary = (
+    <>
+      <Brain className="size-3.5" />
+      <span className="font-medium">Thinking</span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <p className="border-l-2 pl-3 wrap-anywhere whitespace-pre-wrap text-soft">{text}</p>
+    </Disclosure>
+  );
+}
+
+interface ReplyProps extends Props<AssistantMessage> {
+  results: ToolResult[];
+  running: boolean;
+  onRetry?: () => void;
+}
+
+export function Reply({ entry, message, results, running, onRetry }: ReplyProps): ReactNode {
+  const { content, stopReason, errorMessage } = message;
+  const text = textOf(content);
+  const retry = onRetry && (
+    <Button size="sm" icon={RotateCcw} onClick={onRetry}>
+      Retry
+    </Button>
+  );
+  return (
+    <div className="group">
+      {content.map((block, index) => {
+        if (block.type === "thinking") {
+          return block.thinking && <Thinking key={index} text={block.thinking} />;
+        }
+        if (block.type === "text") {
+          return (
+            <div key={index} className="py-1">
+              <Markdown text={block.text} />
+            </div>
+          );
+        }
+        const result = results.find((each) => each.message.toolCallId === block.id);
+        return <ToolCall key={index} call={block} result={result} running={running} />;
+      })}
+      <div className="py-1 empty:hidden">
+        {stopReason === "error" && (
+          <Callout tone="danger" action={retry}>
+            {errorMessage ?? "The model failed to answer."}
+          </Callout>
+        )}
+        {stopReason === "aborted" && <Callout action={retry}>This reply was stopped.</Callout>}
+        {stopReason === "length" && (
+          <Callout tone="warning">The reply reached the output limit. Ask for the rest.</Callout>
+        )}
+      </div>
+      {message.sources && <Sources sources={message.sources} />}
+      {text && stopReason !== "toolUse" && (
+        <Footer
+          entry={entry}
+          text={text}
+          model={message.model}
+          onRetry={stopReason === "stop" ? onRetry : undefined}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,135 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { BookOpen, HatGlasses } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
+import { Composer } from "../composer/composer";
+import { type Draft, hasDraft } from "../composer/draft";
+import { client, trpc } from "../lib/api";
+import { cacheSession, threadPath } from "../lib/sessions";
+import { useMe } from "../shell/me";
+import { TopBar } from "../shell/top-bar";
+import { Switch } from "../ui/field";
+import { Logo } from "../ui/logo";
+import { Empty } from "../ui/states";
+import { IncognitoLimits } from "./incognito";
+import { ModelPicker, OfflineNotice, Picker } from "./pickers";
+import { COLUMN } from "./row-list";
+import { sendDraft } from "./send";
+
+const DRAFT = "new";
+
+// A draft outlives a visit to another screen, so the switch that it was written under does too.
+let wasIncognito = false;
+
+function Start(): ReactNode {
+  const router = useRouter();
+  const { mayGoIncognito } = useMe();
+  const { data: options } = useQuery(trpc.gateway.options.queryOptions());
+  const [incognito, setIncognito] = useState(() => wasIncognito && hasDraft(DRAFT));
+  const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({});
+  const agents = options?.agents ?? [];
+  const agent = agents.find(({ id }) => id === choice.agentId) ?? agents[0];
+  const model = choice.model ?? agent?.model;
+
+  useEffect(() => {
+    wasIncognito = incognito;
+  }, [incognito]);
+
+  async function start(draft: Draft): Promise<void> {
+    const session = await client.sessions.create.mutate({
+      ...choice,
+      agentId: agent?.id,
+      incognito,
+    });
+    const { key } = session;
+    try {
+      await sendDraft(key, draft);
+    } catch (error) {
+      await client.sessions.delete.mutate({ key });
+      throw error;
+    }
+    cacheSession(session);
+    router.push(threadPath(key));
+  }
+
+  return (
+    <div data-incognito={incognito || undefined} className="flex min-h-0 flex-1 flex-col">
+      <TopBar plain>
+        <span className="flex-1" />
+        {mayGoIncognito && (
+          <span className="flex h-9 rounded-full border bg-raised pr-2 pl-3.5">
+            <Switch checked={incognito} onChange={setIncognito}>
+              <HatGlasses className={incognito ? "text-accent" : "text-soft"} />
+              Incognito
+            </Switch>
+          </span>
+        )}
+      </TopBar>
+      <div className="min-h-0 flex-1 overflow-y-auto">
+        <div className={`${COLUMN} space-y-6 pt-[8dvh] pb-10 sm:pt-[18dvh]`}>
+          <div className="flex flex-col items-center gap-4 pb-1">
+            {incognito ? (
+              <HatGlasses className="size-10 stroke-[1.25] text-accent" />
+            ) : (
+              <Logo className="size-10" />
+            )}
+            <h1 className="text-center text-2xl font-semibold tracking-tight">
+              {incognito ? "Off the record" : "What are you working on?"}
+            </h1>
+          </div>
+          <Composer
+            draftId={DRAFT}
+            // Even with the switch off, since it can be turned on after the typing.
+            secret
+            commandsBelow
+            placeholder={
+              incognito ? "Start an incognito thread" : "Start a thread, or type / for commands"
+            }
+            onSend={start}
+          >
+            <span className="flex min-w-0">
+              {agent && (
+                <Picker
+                  label="Agent"
+                  value={agent.id}
+                  options={agents.map(({ id, name }) => ({ value: id, label: name }))}
+                  onChange={(agentId) => setChoice({ agentId })}
+                />
+              )}
+              {model && (
+                <ModelPicker
+                  value={model}
+                  onChange={(ref) => setChoice({ ...choice, model: ref })}
+                />
+              )}
+            </span>
+          </Composer>
+          {incognito && <IncognitoLimits />}
+          <OfflineNotice model={model} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function NewThread(): ReactNode {
+  const { canWrite } = useMe();
+  return (
+    <>
+      <title>Tacet</title>
+      {canWrite ? (
+        <Start />
+      ) : (
+        <>
+          <TopBar plain />
+          <Empty icon={BookOpen} title="You can read and search">
+            Threads that the team shares appear in the sidebar. To start your own, ask an admin to
+            make you a member.
+          </Empty>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import clsx from "clsx";
+import { ArrowDown } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { IconButton } from "../ui/button";
+import type { Row } from "./rows";
+
+const ESTIMATE = 96;
+const HEAD_HEIGHT = 64;
+/** How many rows before the oldest one the next page is asked for. */
+const LOOK_AHEAD = 20;
+const NEAR_END = 40;
+
+export const COLUMN = "mx-auto w-full max-w-3xl px-4 sm:px-6";
+
+interface Props {
+  rows: Row[];
+  render: (row: Row) => ReactNode;
+  head: ReactNode;
+  /** What is still going on, below the rows. */
+  tail: ReactNode;
+  /** The index of a row to show and mark. */
+  target: number;
+  /** Goes back to the end whenever this changes. */
+  sent: number;
+  onNearStart?: () => void;
+}
+
+/** Draws only the rows in view, and stays at the end while its reader does. */
+export function RowList({ rows, render, head, tail, target, sent, onNearStart }: Props): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const content = useRef<HTMLDivElement>(null);
+  const lastTop = useRef(0);
+  const [following, setFollowing] = useState(target < 0);
+  const targetSeq = rows[target]?.entry.seq;
+
+  // eslint-disable-next-line react-hooks/incompatible-library -- the React Compiler is not in use
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.entry.seq ?? index, [rows]),
+    estimateSize: () => ESTIMATE,
+    initialOffset: (target < 0 ? rows.length : target) * ESTIMATE,
+    paddingStart: HEAD_HEIGHT,
+    overscan: 6,
+    anchorTo: "end",
+  });
+  const items = list.getVirtualItems();
+  const nearStart = (items[0]?.index ?? (rows.length && Infinity)) < LOOK_AHEAD;
+
+  useEffect(() => {
+    if (nearStart) onNearStart?.();
+  }, [nearStart, onNearStart]);
+
+  useEffect(() => {
+    if (sent > 0) setFollowing(true);
+  }, [sent]);
+
+  useLayoutEffect(() => {
+    if (targetSeq === undefined) return;
+    setFollowing(false);
+    list.scrollToIndex(target, { align: "center" });
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- older pages shift the same row's index
+  }, [targetSeq]);
+
+  useLayoutEffect(() => {
+    const [box, inner] = [scroller.current, content.current];
+    if (!following || !box || !inner) return;
+    const observer = new ResizeObserver(() => {
+      box.scrollTop = box.scrollHeight;
+      lastTop.current = box.scrollTop;
+    });
+    observer.observe(box);
+    observer.observe(inner);
+    return () => observer.disconnect();
+  }, [following]);
+
+  function onScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
+    const fromEnd = scrollHeight - scrollTop - clientHeight;
+    if (scrollTop < lastTop.current && fromEnd > NEAR_END) setFollowing(false);
+    if (scrollTop > lastTop.current && fromEnd <= NEAR_END) setFollowing(true);
+    lastTop.current = scrollTop;
+  }
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <div
+        ref={scroller}
+        role="region"
+        aria-label="Messages"
+        tabIndex={0}
+        onScroll={(event) => onScroll(event.currentTarget)}
+        className="h-full [scrollbar-gutter:stable_both-edges] overflow-x-hidden overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
+      >
+        <div ref={content} className={clsx(COLUMN, "pb-6")}>
+          <div className="relative" style={{ height: list.getTotalSize() }}>
+            <div style={{ height: HEAD_HEIGHT }}>{head}</div>
+            <div className="absolute inset-x-0" style={{ top: items[0]?.start }}>
+              {items.map(({ key, index }) => (
+                <div
+                  key={key}
+                  data-index={index}
+                  ref={list.measureElement}
+                  aria-current={index === target || undefined}
+                  className="-mx-3 flow-root rounded-xl px-3 aria-[current]:bg-accent/8"
+                >
+                  {rows[index] && render(rows[index])}
+                </div>
+              ))}
+            </div>
+          </div>
+          {tail}
+        </div>
+      </div>
+      {!following && (
+        <IconButton
+          label="Go to the latest message"
+          variant="secondary"
+          icon={ArrowDown}
+          onClick={() => setFollowing(true)}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full! shadow-card"
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { useParams } from "next/navigation";
+import type { ReactNode } from "react";
+import type { SessionRow } from "../lib/api";
+import { isIncognitoKey, titleOf, useSession } from "../lib/sessions";
+import { Failure, Skeleton } from "../ui/states";
+import { Gone } from "./incognito";
+import { COLUMN } from "./row-list";
+
+interface Props {
+  /** Stands above the loading, error and ended states. */
+  bar?: ReactNode;
+  children: (session: SessionRow) => ReactNode;
+}
+
+/** A screen about the session that the address names. */
+export function SessionScreen({ bar, children }: Props): ReactNode {
+  const key = decodeURIComponent(useParams<{ key: string }>().key);
+  const query = useSession(key);
+  const session = query.data;
+  const incognito = isIncognitoKey(key);
+  return (
+    <div
+      key={key}
+      data-incognito={(incognito && session !== null) || undefined}
+      className="flex min-h-0 flex-1 flex-col"
+    >
+      {/* A tab's title goes into the browser's history. */}
+      <title>{session && !incognito ? `${titleOf(session)} · Tacet` : "Tacet"}</title>
+      {session ? children(session) : bar}
+      {session === null && <Gone incognito={incognito} />}
+      {query.isLoadingError && <Failure {...query} />}
+      {query.isPending && (
+        <div className={`${COLUMN} pt-14`}>
+          <Skeleton rows={6} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { Library } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import type { Source } from "@/server/core/messages";
+import { formatTime, plural } from "../lib/format";
+import { entryPath, titleOf, useSession } from "../lib/sessions";
+import { Disclosure } from "../ui/disclosure";
+
+function SourceLink({ source }: { source: Source }): ReactNode {
+  const { data: session } = useSession(source.sessionKey);
+  return (
+    <li className="flex h-6 gap-2 whitespace-nowrap text-soft">
+      {session === null && "A thread that you cannot open"}
+      {session && (
+        <Link href={entryPath(source)} prefetch={false} className="truncate text-accent underline">
+          {titleOf(session)}
+        </Link>
+      )}
+      <span>{formatTime(source.timestamp)}</span>
+    </li>
+  );
+}
+
+/** What the model was shown from other conversations. */
+export function Sources({ sources }: { sources: Source[] }): ReactNode {
+  const summary = (
+    <>
+      <Library className="size-3.5" />
+      <span className="truncate">
+        Recalled {plural(sources.length, "message")} from other threads
+      </span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <ul className="border-l-2 pl-3">
+        {sources.map((source) => (
+          <SourceLink key={entryPath(source)} source={source} />
+        ))}
+      </ul>
+    </Disclosure>
+  );
+}

@@ -1,0 +1,43 @@
+import { HatGlasses, Users } from "lucide-react";
+import { type ReactNode, use } from "react";
+import type { SessionRow } from "../lib/api";
+import { titleOf } from "../lib/sessions";
+import { OpenDialog } from "../threads/dialogs";
+import { ThreadMenu } from "../threads/thread-menu";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { RelativeTime } from "../ui/time";
+
+export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
+  const { incognito, expiresAt, visibility, rights, archived } = session;
+  const openDialog = use(OpenDialog);
+  const expiry = expiresAt !== null && (
+    <>
+      Ends <RelativeTime time={expiresAt} /> if idle
+    </>
+  );
+  return (
+    <>
+      <div className="min-w-0 md:pl-1">
+        <h1 className="truncate text-sm font-medium">{titleOf(session)}</h1>
+        {expiry && <p className="truncate text-xs text-soft">{expiry}</p>}
+      </div>
+      {visibility !== "private" && (
+        <Badge icon={Users}>{visibility === "team" ? "Team can write" : "Team can read"}</Badge>
+      )}
+      {archived && <Badge>Archived</Badge>}
+      <span className="flex-1" />
+      {incognito && (
+        <Badge tone="incognito" icon={HatGlasses}>
+          <span className="max-sm:sr-only">Incognito</span>
+        </Badge>
+      )}
+      {incognito && rights.includes("operate") && (
+        <Button size="sm" onClick={() => openDialog("delete", session)}>
+          End now
+        </Button>
+      )}
+      <ThreadMenu session={session} label="Thread options" />
+    </>
+  );
+}

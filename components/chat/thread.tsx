@@ -1,0 +1,104 @@
+"use client";
+
+import { usePathname, useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
+import { Composer } from "../composer/composer";
+import type { Draft } from "../composer/draft";
+import { type SessionRow, client, showError } from "../lib/api";
+import { useTabMayStream } from "../lib/tabs";
+import { TopBar } from "../shell/top-bar";
+import { patchSession, useFork } from "../threads/actions";
+import { Button } from "../ui/button";
+import { Callout } from "../ui/states";
+import { ContextMeter } from "./context-meter";
+import { ModelPicker, OfflineNotice } from "./pickers";
+import { COLUMN } from "./row-list";
+import { sendDraft } from "./send";
+import { SessionScreen } from "./session-screen";
+import { ThreadHeader } from "./thread-header";
+import { Transcript } from "./transcript";
+import { useConversation } from "./use-conversation";
+
+/** Stands in for the composer where the viewer cannot write. */
+function Closed({ session }: { session: SessionRow }): ReactNode {
+  const { key, archived, owner, rights } = session;
+  const fork = useFork(session);
+  if (archived) {
+    const action = rights.includes("manage") && (
+      <Button size="sm" onClick={() => patchSession(key, { archived: false })}>
+        Unarchive
+      </Button>
+    );
+    return <Callout action={action}>This thread is archived, and takes no new messages.</Callout>;
+  }
+  const action = fork && (
+    <Button size="sm" onClick={() => fork()}>
+      Fork to go on
+    </Button>
+  );
+  return (
+    <Callout action={action}>
+      You can read {owner ? `${owner}'s` : "this"} thread, but not write in it.
+    </Callout>
+  );
+}
+
+function Chat({ session }: { session: SessionRow }): ReactNode {
+  const { key, incognito, rights, model, unread } = session;
+  const conversation = useConversation(session);
+  const [sent, setSent] = useState(0);
+  const [router, path] = [useRouter(), usePathname()];
+  const inView = useTabMayStream();
+
+  useEffect(() => {
+    // A failure leaves only the mark, which the next visit clears.
+    if (unread && inView) client.chat.markRead.mutate({ key }).catch(() => {});
+  }, [key, unread, inView]);
+
+  function send(draft: Draft): Promise<void> {
+    setSent(sent + 1);
+    // A search hit names its transcript, which a reset would leave behind.
+    if (location.search) router.replace(path);
+    return sendDraft(key, draft);
+  }
+  const stop = (): void => void client.chat.abort.mutate({ key }).catch(showError);
+
+  return (
+    <>
+      <TopBar>
+        <ThreadHeader session={session} />
+      </TopBar>
+      <Transcript conversation={conversation} sent={sent} />
+      <div
+        hidden={!conversation.isCurrent}
+        className={`${COLUMN} space-y-2 pb-3 max-sm:px-2 sm:pb-5`}
+      >
+        {session.archived || !rights.includes("speak") ? (
+          <Closed session={session} />
+        ) : (
+          <>
+            <OfflineNotice model={model} />
+            <Composer
+              draftId={key}
+              secret={incognito}
+              placeholder={incognito ? "Reply in incognito" : "Reply, or type / for commands"}
+              onSend={send}
+              onStop={conversation.live.running ? stop : undefined}
+            >
+              {rights.includes("manage") && (
+                <ModelPicker value={model} onChange={(ref) => patchSession(key, { model: ref })} />
+              )}
+              <ContextMeter session={session} />
+            </Composer>
+          </>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function Thread(): ReactNode {
+  return (
+    <SessionScreen bar={<TopBar plain />}>{(session) => <Chat session={session} />}</SessionScreen>
+  );
+}

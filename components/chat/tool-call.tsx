@@ -1,0 +1,57 @@
+import { CircleAlert, LoaderCircle, SquareArrowOutUpRight, Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ToolCallBlock } from "@/server/core/messages";
+import { Badge } from "../ui/badge";
+import { Disclosure, Verbatim } from "../ui/disclosure";
+import { Attachments } from "./attachments";
+import { type ToolResult, textOf } from "./rows";
+import { useTranscript } from "./transcript-context";
+
+interface Props {
+  /** Missing for a result whose call is on a page that has not loaded. */
+  call?: ToolCallBlock;
+  result?: ToolResult;
+  running?: boolean;
+}
+
+export function ToolCall({ call, result, running }: Props): ReactNode {
+  const { session } = useTranscript();
+  const outcome = result?.message;
+  const subject = Object.values(call?.arguments ?? {}).find((value) => typeof value === "string");
+  const summary = (
+    <>
+      {outcome?.isError ? (
+        <CircleAlert role="img" aria-label="Failed" className="size-3.5 text-danger" />
+      ) : running && !result ? (
+        <LoaderCircle role="img" aria-label="Running" className="size-3.5 animate-spin" />
+      ) : (
+        <Wrench className="size-3.5" />
+      )}
+      <span className="max-w-48 shrink-0 truncate font-medium">
+        {call?.name ?? outcome?.toolName}
+      </span>
+      <span className="truncate">{subject?.slice(0, 160)}</span>
+      {session.incognito && outcome?.outside && (
+        <Badge
+          tone="warning"
+          icon={SquareArrowOutUpRight}
+          title="This call wrote a file or reached a server, so its data can outlive the thread."
+        >
+          Left incognito
+        </Badge>
+      )}
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <div className="divide-y rounded-xl border bg-panel">
+        {call && <Verbatim label="Input" text={JSON.stringify(call.arguments, null, 2)} />}
+        <Verbatim
+          label={outcome?.isError ? "Error" : "Result"}
+          text={outcome ? textOf(outcome.content) : running ? "Running…" : "None was recorded."}
+        />
+      </div>
+      {result && <Attachments entry={result} className="mt-2" />}
+    </Disclosure>
+  );
+}

@@ -1,0 +1,142 @@
+import { useMutation } from "@tanstack/react-query";
+import { History, LoaderCircle, MessageSquare } from "lucide-react";
+import Link from "next/link";
+import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
+import { client, showError, trpc } from "../lib/api";
+import { cacheSession } from "../lib/sessions";
+import { useMe } from "../shell/me";
+import { useFork } from "../threads/actions";
+import { Button } from "../ui/button";
+import { Confirm } from "../ui/dialog";
+import { Empty, Failure, Skeleton } from "../ui/states";
+import { Activity } from "./activity";
+import { EntryRow } from "./entry-row";
+import { Marker } from "./marker";
+import { ResetMarker } from "./reset-marker";
+import { COLUMN, RowList } from "./row-list";
+import { holds } from "./rows";
+import { TranscriptContext, useTranscript } from "./transcript-context";
+import type { Conversation } from "./use-conversation";
+
+function Head({ history }: Pick<Conversation, "history">): ReactNode {
+  const previous = history.data?.pages[0]?.previous;
+  if (!history.hasNextPage) return previous && <ResetMarker previous={previous} />;
+  return (
+    <Marker>
+      {history.isFetchNextPageError ? (
+        <Button size="sm" onClick={() => void history.fetchNextPage()}>
+          Earlier messages did not load. Try again
+        </Button>
+      ) : (
+        <LoaderCircle role="img" aria-label="Loading earlier messages" className="animate-spin" />
+      )}
+    </Marker>
+  );
+}
+
+function Restore(props: { entryId: string; onClose: () => void }): ReactNode {
+  const [router, path] = [useRouter(), usePathname()];
+  const restore = useMutation(trpc.sessions.restore.mutationOptions({ onSuccess: cacheSession }));
+  const { key, incognito } = useTranscript().session;
+  function onSuccess(): void {
+    router.replace(path);
+    props.onClose();
+  }
+  return (
+    <Confirm
+      title="Restore this checkpoint?"
+      description={`The thread goes back to where it stood at this compaction. What came after ${incognito ? "is gone for good" : "stays in the earlier transcript"}.`}
+      action="Restore"
+      state={restore}
+      onClose={props.onClose}
+      onConfirm={() => restore.mutate({ key, entryId: props.entryId }, { onSuccess })}
+    />
+  );
+}
+
+interface Props {
+  conversation: Conversation;
+  readOnly?: boolean;
+  /** Rises with each message that this tab sends. */
+  sent?: number;
+}
+
+export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNode {
+  const { session, sessionId, isCurrent, history, rows, live } = conversation;
+  const { key, owner, visibility } = session;
+  const { username } = useMe();
+  const path = usePathname();
+  const fork = useFork(session);
+  const [restoring, setRestoring] = useState<string>();
+
+  const at = useSearchParams().get("at");
+  const target = at ? rows.findIndex((row) => holds(row, at)) : -1;
+  const canLoad = history.hasNextPage && !history.isFetching && !history.isError;
+  const loadOlder = canLoad ? () => void history.fetchNextPage() : undefined;
+  const seeking = at !== null && target < 0 && history.hasNextPage && !history.isError;
+  useEffect(() => {
+    if (seeking) loadOlder?.();
+  });
+
+  if (history.isLoadingError) return <Failure {...history} />;
+  if (history.isPending || seeking) {
+    return (
+      <div className={`${COLUMN} flex-1 pt-14`}>
+        <Skeleton rows={6} />
+      </div>
+    );
+  }
+
+  const rights = readOnly || session.archived ? [] : session.rights;
+  const retry = (): void => void client.chat.retry.mutate({ key }).catch(showError);
+  const latest = isCurrent && rows.findLast(({ entry }) => entry.type === "message");
+  const view = {
+    session,
+    sessionId,
+    contextFrom: isCurrent ? session.contextFrom : 0,
+    namesAuthors: visibility !== "private" || owner !== username,
+    fork: readOnly ? undefined : fork,
+    restore: rights.includes("manage") ? setRestoring : undefined,
+  };
+
+  const tail =
+    rows.length > 0 || live.running ? (
+      <Activity live={live} />
+    ) : (
+      <Empty icon={MessageSquare} title="No messages yet" />
+    );
+
+  return (
+    <TranscriptContext value={view}>
+      {!isCurrent && (
+        <p className="flex items-center justify-center gap-2 border-b bg-wash px-3 py-1.5 text-sm">
+          <History className="text-soft" />
+          Earlier transcript.
+          <Link href={path} className="font-medium underline">
+            Back to the current one
+          </Link>
+        </p>
+      )}
+      <RowList
+        key={sessionId}
+        rows={rows}
+        render={(row) => (
+          <EntryRow
+            row={row}
+            running={row === latest && live.running}
+            onRetry={
+              row === latest && !live.running && rights.includes("speak") ? retry : undefined
+            }
+          />
+        )}
+        head={<Head history={history} />}
+        tail={isCurrent && tail}
+        target={target}
+        sent={sent}
+        onNearStart={loadOlder}
+      />
+      {restoring && <Restore entryId={restoring} onClose={() => setRestoring(undefined)} />}
+    </TranscriptContext>
+  );
+}

@@ -1,0 +1,57 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { SessionKind } from "@/server/core/session";
+import { type SessionRow, client, codeOf, queryClient } from "./api";
+
+export const KIND_NAMES: Record<SessionKind, string> = {
+  dashboard: "Thread",
+  main: "Home",
+  direct: "Direct message",
+  group: "Group",
+  channel: "Channel",
+  thread: "Channel thread",
+  cron: "Cron job",
+  hook: "Webhook",
+  heartbeat: "Heartbeat",
+  subagent: "Sub-agent",
+  acp: "ACP",
+  probe: "Probe",
+  openai: "API",
+};
+
+export function titleOf({ label, kind, key }: SessionRow): string {
+  if (label) return label;
+  if (kind === "dashboard") return "New thread";
+  return kind === "main" ? "Home" : key.split(":").slice(2).join(" · ");
+}
+
+/** Known before the session has loaded, and after it has ended. */
+export const isIncognitoKey = (key: string): boolean => /^agent:[^:]+:[^:]+:incognito-/.test(key);
+
+const segment = (key: string): string => encodeURIComponent(key).replaceAll("%3A", ":");
+
+export const threadPath = (key: string): string => `/chat/${segment(key)}`;
+
+export const reviewPath = (key: string): string => `/admin/sessions/${segment(key)}`;
+
+export const entryPath = (hit: Record<"sessionKey" | "sessionId" | "entryId", string>): string =>
+  `${threadPath(hit.sessionKey)}?${new URLSearchParams({ transcript: hit.sessionId, at: hit.entryId })}`;
+
+/** Null once the session is gone, or if it is hidden. */
+export const useSession = (key: string): UseQueryResult<SessionRow | null> =>
+  useQuery({
+    queryKey: ["session", key],
+    queryFn: () =>
+      client.sessions.get.query({ key }).catch((error: unknown) => {
+        if (codeOf(error) === "NOT_FOUND") return null;
+        throw error;
+      }),
+  });
+
+export const cacheSession = (row: SessionRow): void =>
+  void queryClient.setQueryData(["session", row.key], row);
+
+export const forgetSession = (key: string): void =>
+  void queryClient.setQueryData(["session", key], null);
+
+export const cachedSession = (key: string): SessionRow | null | undefined =>
+  queryClient.getQueryData(["session", key]);

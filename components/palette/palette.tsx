@@ -1,0 +1,146 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Command } from "cmdk";
+import { HatGlasses, LoaderCircle, MessageSquare, Search } from "lucide-react";
+import { useParams, useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
+import { type SessionRow, trpc } from "../lib/api";
+import { cachedSession, entryPath, threadPath, titleOf } from "../lib/sessions";
+import { type Action, useThreadActions } from "../threads/actions";
+import { CENTERED, Modal, ModalTitle } from "../ui/dialog";
+import { RelativeTime } from "../ui/time";
+import { useGlobalCommands } from "./commands";
+import { fold, highlight } from "./highlight";
+
+const ITEM = "cursor-pointer rounded-lg px-3 py-2 text-sm data-[selected=true]:bg-wash";
+
+interface GroupProps {
+  query: string;
+  onRun: (run: () => void) => void;
+}
+
+function Heading({ children }: { children: string }): ReactNode {
+  return <p className="px-3 pt-2.5 pb-1 text-xs font-medium text-soft">{children}</p>;
+}
+
+function Actions({
+  heading,
+  actions,
+  query,
+  onRun,
+}: GroupProps & { heading: string; actions: (Action & { id?: string })[] }): ReactNode {
+  const found = actions.filter(({ name }) => fold(name).includes(fold(query)));
+  if (found.length === 0) return null;
+  return (
+    <Command.Group heading={<Heading>{heading}</Heading>}>
+      {found.slice(0, 8).map(({ name, id = name, icon: Icon, run }) => (
+        <Command.Item
+          key={id}
+          value={`${heading} ${id}`}
+          onSelect={() => onRun(run)}
+          className={`${ITEM} flex items-center gap-2.5`}
+        >
+          <Icon className="text-soft" />
+          <span className="truncate">{name}</span>
+        </Command.Item>
+      ))}
+    </Command.Group>
+  );
+}
+
+function ThreadActions({ session, ...props }: GroupProps & { session: SessionRow }): ReactNode {
+  return <Actions heading="This thread" actions={useThreadActions(session)} {...props} />;
+}
+
+function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), 120);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
+export default function Palette({ onClose }: { onClose: () => void }): ReactNode {
+  const router = useRouter();
+  const session = cachedSession(decodeURIComponent(useParams<{ key?: string }>().key ?? ""));
+  const [typed, setTyped] = useState("");
+  const query = typed.trim();
+  const settled = useSettled(query);
+  // An incognito thread is found only by a search of that thread alone.
+  const key = session?.incognito ? session.key : undefined;
+  const search = useQuery(
+    trpc.sessions.search.queryOptions(
+      { query: settled, key, limit: 20, prefix: true },
+      { enabled: settled !== "", placeholderData: keepPreviousData, gcTime: 0 },
+    ),
+  );
+  const hits = (query && search.data?.results) || [];
+  const searching = settled !== query || search.isFetching;
+
+  const recent = useQuery(trpc.sessions.list.queryOptions({ limit: 200 })).data?.sessions ?? [];
+  const threads = recent.slice(0, query ? undefined : 4).map((row) => ({
+    id: row.key,
+    name: titleOf(row),
+    icon: row.incognito ? HatGlasses : MessageSquare,
+    run: () => router.push(threadPath(row.key)),
+  }));
+
+  function onRun(run: () => void): void {
+    onClose();
+    // After the focus has gone back, so that a dialog can take it.
+    setTimeout(() => setTimeout(run));
+  }
+
+  return (
+    <Modal onClose={onClose} className={`${CENTERED} max-w-xl overflow-hidden`}>
+      <ModalTitle className="sr-only">Search and commands</ModalTitle>
+      <Command label="Search" shouldFilter={false} vimBindings={false} loop>
+        <div className="flex items-center gap-3 border-b px-4.5 text-soft">
+          {searching ? <LoaderCircle className="animate-spin" /> : <Search />}
+          <Command.Input
+            value={typed}
+            onValueChange={setTyped}
+            placeholder={
+              key
+                ? "Search this incognito thread, or run a command"
+                : "Search messages, or run a command"
+            }
+            className="h-13 min-w-0 flex-1 text-ink outline-none"
+          />
+        </div>
+        <Command.List className="max-h-[min(28rem,60dvh)] scroll-py-8 overflow-y-auto p-1.5 empty:hidden">
+          {session && <ThreadActions session={session} query={query} onRun={onRun} />}
+          <Actions heading="Threads" actions={threads} query={query} onRun={onRun} />
+          <Actions heading="Commands" actions={useGlobalCommands()} query={query} onRun={onRun} />
+          {hits.length > 0 && (
+            <Command.Group heading={<Heading>Messages</Heading>}>
+              {hits.map((hit) => (
+                <Command.Item
+                  key={entryPath(hit)}
+                  value={entryPath(hit)}
+                  onSelect={() => onRun(() => router.push(entryPath(hit)))}
+                  className={ITEM}
+                >
+                  <p className="flex justify-between gap-3 text-xs whitespace-nowrap text-soft">
+                    <span className="truncate font-medium">{hit.label ?? "Untitled"}</span>
+                    <RelativeTime time={hit.timestamp} />
+                  </p>
+                  <p className="mt-0.5 line-clamp-2 wrap-anywhere">
+                    {highlight(hit.snippet, settled).map(({ text, marked }, index) =>
+                      marked ? <mark key={index}>{text}</mark> : text,
+                    )}
+                  </p>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
+        </Command.List>
+        {query && !searching && hits.length === 0 && (
+          <p role="status" className="px-4 pt-3 pb-6 text-center text-sm text-soft">
+            {search.error?.message ?? "No message matches. Try fewer or other words."}
+          </p>
+        )}
+      </Command>
+    </Modal>
+  );
+}

@@ -1,0 +1,39 @@
+import { ChevronsUpDown, LogOut } from "lucide-react";
+import type { ReactNode } from "react";
+import { Avatar } from "../ui/badge";
+import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu";
+import { useMe } from "./me";
+import { THEMES, currentTheme, setTheme } from "./theme";
+
+/** Loads a new page, which also drops all that this one held in memory. */
+export async function signOut(): Promise<void> {
+  const auth = await import("next-auth/react");
+  await auth.signOut({ redirect: false });
+  sessionStorage.clear();
+  location.assign("/sign-in");
+}
+
+function ThemeChoices(): ReactNode {
+  return <MenuChoices label="Theme" value={currentTheme()} options={THEMES} onChange={setTheme} />;
+}
+
+export function AccountMenu(): ReactNode {
+  const { username, role } = useMe();
+  const trigger = (
+    <button className="flex h-10 w-full items-center gap-2.5 rounded-lg px-2 text-sm hover:bg-wash">
+      <Avatar name={username} />
+      <span className="truncate font-medium">{username}</span>
+      <span className="text-xs text-soft capitalize">{role}</span>
+      <ChevronsUpDown className="ml-auto size-3.5 text-soft" />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger} align="start">
+      <ThemeChoices />
+      <MenuSeparator />
+      <MenuItem icon={LogOut} onSelect={() => void signOut()}>
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

@@ -1,0 +1,31 @@
+import { createContext, use } from "react";
+import type { Actor, Role, Scope } from "@/server/core/actor";
+
+export const MeContext = createContext<Actor | null>(null);
+
+const ROLES: Record<Scope, Role> = {
+  "operator.read": "viewer",
+  "operator.write": "member",
+  "operator.admin": "admin",
+};
+
+export interface Me {
+  username: string;
+  role: Role;
+  isAdmin: boolean;
+  canWrite: boolean;
+  mayGoIncognito: boolean;
+}
+
+/** Who is signed in. For anything inside the shell. */
+export function useMe(): Me {
+  const { name, scope, mayGoIncognito } = use(MeContext)!;
+  const role = ROLES[scope];
+  return {
+    username: name,
+    role,
+    isAdmin: role === "admin",
+    canWrite: role !== "viewer",
+    mayGoIncognito,
+  };
+}

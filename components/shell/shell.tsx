@@ -1,0 +1,113 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { WifiOff } from "lucide-react";
+import { type ReactNode, Suspense, lazy, useEffect, useState } from "react";
+import { Toaster } from "sonner";
+import { trpc } from "../lib/api";
+import { ThreadDialogs } from "../threads/dialogs";
+import { Modal, ModalTitle } from "../ui/dialog";
+import { Logo } from "../ui/logo";
+import { Failure } from "../ui/states";
+import { MeContext } from "./me";
+import { Sidebar } from "./sidebar";
+import { OpenSidebar } from "./top-bar";
+import { useSessionEvents } from "./use-session-events";
+
+const Palette = lazy(() => import("../palette/palette"));
+
+function Frame({ children }: { children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState<"sidebar" | "palette">();
+  const lost = useSessionEvents();
+  const close = (): void => setOpen(undefined);
+  const sidebar = <Sidebar onSearch={() => setOpen("palette")} />;
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      if (!(event.metaKey || event.ctrlKey) || event.key.toLowerCase() !== "k") return;
+      event.preventDefault();
+      setOpen((was) => (was === "palette" ? undefined : "palette"));
+    }
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  return (
+    <div className="fixed inset-0 flex">
+      <aside className="w-66 shrink-0 border-r bg-panel max-md:hidden">
+        <a
+          href="#main"
+          className="absolute -top-20 left-2 z-50 rounded-lg bg-raised px-3 py-2 text-sm focus:top-2"
+        >
+          Skip to content
+        </a>
+        {sidebar}
+      </aside>
+      <main id="main" className="flex min-w-0 flex-1 flex-col">
+        {lost && (
+          <p
+            role="status"
+            className="flex items-center justify-center gap-2 bg-warning/10 px-3 py-1.5 text-sm"
+          >
+            <WifiOff className="text-warning" />
+            Connection lost. Reconnecting; what you type is kept.
+          </p>
+        )}
+        <OpenSidebar value={() => setOpen("sidebar")}>{children}</OpenSidebar>
+      </main>
+      {open === "sidebar" && (
+        <Modal onClose={close} className="inset-y-0 left-0 w-72 bg-panel">
+          <ModalTitle className="sr-only">Sidebar</ModalTitle>
+          <div
+            className="h-full"
+            onClick={({ target }) => (target as Element).closest("a") && close()}
+          >
+            {sidebar}
+          </div>
+        </Modal>
+      )}
+      <Suspense>{open === "palette" && <Palette onClose={close} />}</Suspense>
+    </div>
+  );
+}
+
+const TOASTS = {
+  unstyled: true,
+  classNames: {
+    toast:
+      "pointer-events-auto flex w-full items-center gap-3 rounded-xl border bg-raised px-4 py-3 font-sans text-sm shadow-float",
+    content: "min-w-0 flex-1 wrap-anywhere",
+    error: "[&_svg]:text-danger",
+    actionButton: "font-medium text-accent",
+  },
+};
+
+/** All that surrounds a screen for someone who is signed in. */
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const state = useQuery(trpc.auth.state.queryOptions());
+  const actor = state.data?.me;
+
+  useEffect(() => {
+    if (actor !== null) return;
+    sessionStorage.clear();
+    const next = location.pathname === "/" ? "" : `?next=${encodeURIComponent(location.pathname)}`;
+    location.replace(`/sign-in${next}`);
+  }, [actor]);
+
+  if (!actor) {
+    return (
+      <main className="fixed inset-0 grid place-items-center">
+        <title>Tacet</title>
+        {state.error ? <Failure {...state} /> : <Logo className="size-9 animate-pulse" />}
+      </main>
+    );
+  }
+  return (
+    <MeContext value={actor}>
+      <ThreadDialogs>
+        <Frame>{children}</Frame>
+      </ThreadDialogs>
+      <Toaster position="top-center" toastOptions={TOASTS} />
+    </MeContext>
+  );
+}

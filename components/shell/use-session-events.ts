@@ -1,0 +1,37 @@
+import { usePathname } from "next/navigation";
+import { client, queryClient, trpc } from "../lib/api";
+import { useStream } from "../lib/use-stream";
+import { useMe } from "./me";
+
+const PAUSE_MS = 400;
+
+let stale = false;
+let refreshing = false;
+
+/** A busy thread changes many times a second, so changes during a refresh share the next one. */
+async function refreshLists(): Promise<void> {
+  stale = true;
+  if (refreshing) return;
+  refreshing = true;
+  while (stale) {
+    stale = false;
+    const lists = trpc.sessions.list.pathFilter();
+    // A request that is already under way may have been answered before the change.
+    stale = queryClient.isFetching(lists) > 0;
+    await queryClient.invalidateQueries(lists, { cancelRefetch: false });
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  }
+  refreshing = false;
+}
+
+/** Keeps every list of sessions current. Returns whether the connection is lost. */
+export function useSessionEvents(): boolean {
+  const { isAdmin } = useMe();
+  const everyone = usePathname().startsWith("/admin") && isAdmin;
+  return useStream(String(everyone), (handlers) =>
+    client.sessions.events.subscribe(
+      { everyone },
+      { ...handlers, onData: () => void refreshLists() },
+    ),
+  );
+}

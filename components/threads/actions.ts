@@ -1,0 +1,91 @@
+import {
+  Archive,
+  ArchiveRestore,
+  Download,
+  GitBranch,
+  type LucideIcon,
+  Pencil,
+  Pin,
+  PinOff,
+  Trash,
+  Users,
+} from "lucide-react";
+import { useRouter } from "next/navigation";
+import { use } from "react";
+import { toast } from "sonner";
+import type { SessionPatch } from "@/server/sessions/sessions";
+import { type SessionRow, client, showError } from "../lib/api";
+import { cacheSession, threadPath } from "../lib/sessions";
+import { useMe } from "../shell/me";
+import { OpenDialog } from "./dialogs";
+
+export interface Action {
+  name: string;
+  icon: LucideIcon;
+  danger?: boolean;
+  run: () => void;
+}
+
+export function patchSession(key: string, patch: SessionPatch, then?: () => void): void {
+  client.sessions.patch
+    .mutate({ key, ...patch })
+    .then(cacheSession)
+    .then(then, showError);
+}
+
+/** Undefined where the viewer may not fork the session. */
+export function useFork(session: SessionRow): ((entryId?: string) => void) | undefined {
+  const router = useRouter();
+  const { username, canWrite } = useMe();
+  if (!canWrite || (session.incognito && session.owner !== username)) return undefined;
+  return (entryId) =>
+    void client.sessions.fork.mutate({ key: session.key, entryId }).then((fork) => {
+      cacheSession(fork);
+      router.push(threadPath(fork.key));
+    }, showError);
+}
+
+/** What the viewer can do with a thread, for its menu and for the command palette. */
+export function useThreadActions(session: SessionRow): Action[] {
+  const { key, pinned, archived, incognito, rights, kind } = session;
+  const openDialog = use(OpenDialog);
+  const fork = useFork(session);
+  const manages = rights.includes("manage");
+  const isHome = kind === "main";
+
+  const unarchive = (): void => patchSession(key, { archived: false });
+  const archive = (): void =>
+    patchSession(key, { archived: true }, () =>
+      toast("Thread archived", { duration: 8000, action: { label: "Undo", onClick: unarchive } }),
+    );
+
+  const actions: (Action | false | undefined)[] = [
+    manages &&
+      !isHome && { name: "Rename", icon: Pencil, run: () => openDialog("rename", session) },
+    manages &&
+      !isHome &&
+      !archived && {
+        name: pinned ? "Unpin" : "Pin",
+        icon: pinned ? PinOff : Pin,
+        run: () => patchSession(key, { pinned: !pinned }),
+      },
+    manages &&
+      !incognito && { name: "Share", icon: Users, run: () => openDialog("share", session) },
+    fork && { name: "Fork", icon: GitBranch, run: () => fork() },
+    { name: "Export", icon: Download, run: () => openDialog("export", session) },
+    manages &&
+      !isHome &&
+      !incognito &&
+      (archived
+        ? { name: "Unarchive", icon: ArchiveRestore, run: unarchive }
+        : { name: "Archive", icon: Archive, run: archive }),
+    rights.includes("operate") &&
+      !isHome && {
+        name: incognito ? "End now" : "Delete",
+        icon: Trash,
+        danger: true,
+        run: () => openDialog("delete", session),
+      },
+  ];
+  return actions.filter((action) => !!action);
+}
