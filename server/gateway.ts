@@ -10,6 +10,7 @@ import { Subagents } from "./chat/subagents";
 import { Turns } from "./chat/turns";
 import { Compactor } from "./compaction/compactor";
 import { SummaryWriter } from "./compaction/writer";
+import type { ConfigFile } from "./config/file";
 import type { Environment } from "./config/load";
 import { type Secrets, loadSecrets } from "./config/state";
 import { createEvents } from "./core/events";
@@ -37,12 +38,14 @@ import { remember } from "./tools/remember";
 
 const EXPIRY_CHECK_MS = 60_000;
 
-export interface GatewayOptions extends Pick<Base, "config" | "state" | "clock" | "log"> {
+export interface GatewayOptions extends Pick<Base, "state" | "clock" | "log"> {
+  configFile: ConfigFile;
   /** Where predefined providers find their keys. */
   env: Environment;
 }
 
 export interface Gateway extends Base {
+  configFile: ConfigFile;
   secrets: Secrets;
   audit: Audit;
   people: People;
@@ -68,11 +71,16 @@ export interface Gateway extends Base {
 }
 
 /** Builds every service once. The caller holds the state directory's lock. */
-export async function createGateway({ env, ...options }: GatewayOptions): Promise<Gateway> {
+export async function createGateway({
+  env,
+  configFile,
+  ...options
+}: GatewayOptions): Promise<Gateway> {
   const { state, log } = options;
   const secrets = loadSecrets(state);
   const stores = await openStores(state.database);
-  const base: Base = { ...options, stores, events: createEvents(log) };
+  const base: Base = { ...options, config: configFile.current, stores, events: createEvents(log) };
+  configFile.onChange = (event) => base.events.config.emit(event);
   await stores.durable.transcripts.purge(await stores.durable.transcripts.abandoned());
 
   const plugins = new Plugins(base);
@@ -112,9 +120,11 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
   const imports = new Imports(base);
 
+  let unwatch: (() => void) | undefined;
   let expiry: NodeJS.Timeout | undefined;
   return {
     ...base,
+    configFile,
     secrets,
     audit,
     people,
@@ -135,6 +145,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
     imports,
 
     async start() {
+      unwatch = configFile.watch((problem) => log.error({ problem }, "configuration not applied"));
       await subagents.markLost();
       await chat.resume();
       expiry = setInterval(() => {
@@ -143,6 +154,7 @@ export async function createGateway({ env, ...options }: GatewayOptions): Promis
     },
 
     async close(graceMs = 0) {
+      unwatch?.();
       clearInterval(expiry);
       await lanes.drain(graceMs);
       await compactor.close();

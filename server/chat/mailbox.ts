@@ -1,4 +1,4 @@
-import type { Actor } from "../core/actor";
+import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
 
@@ -23,6 +23,13 @@ export class Mailbox<T> {
       events.access.on(({ tokenId = actor.tokenId }) => {
         if (tokenId === actor.tokenId) this.fail(ended);
       }, actor.personId),
+    );
+    if (actor.tokenId || isAdmin(actor)) return;
+    const stale = new GatewayError("unavailable", "Who may use incognito has changed. Reconnect.");
+    this.until(
+      events.config.on(({ changed }) => {
+        if (changed("session.incognito.allow")) this.fail(stale);
+      }),
     );
   }
 

@@ -1,5 +1,5 @@
 import v8 from "node:v8";
-import { loadConfig } from "../config/load";
+import { ConfigFile } from "../config/file";
 import type { State } from "../config/state";
 import { OPERATOR } from "../core/actor";
 import { systemClock } from "../core/clock";
@@ -15,11 +15,11 @@ export async function openLocally(
   // V8 would optimise Prisma's WebAssembly for longer than most commands run, and exit waits for it.
   v8.setFlagsFromString("--wasm-tiering-budget=1000000000");
   const { env } = process;
-  const config = loadConfig(state.config, env);
+  const configFile = new ConfigFile(state.config, env);
   const log = createLog("error", process.stderr);
   const gateway = await createGateway({
     state,
-    config: () => config,
+    configFile,
     env,
     clock: systemClock,
     log,

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { loadConfig } from "../config/load";
+import { ConfigFile } from "../config/file";
 import { openState, writePrivateJson } from "../config/state";
 import { systemClock } from "../core/clock";
 import { GatewayError } from "../core/errors";
@@ -14,7 +14,8 @@ const GRACE_MS = 10_000;
 export async function start(options: { port?: number; bind?: string }): Promise<void> {
   const { env } = process;
   const state = openState(env);
-  const config = loadConfig(state.config, env);
+  const configFile = new ConfigFile(state.config, env);
+  const config = configFile.current();
   const unlock = tryLock(state.lock);
   if (!unlock) {
     throw new GatewayError("conflict", `Another gateway or command is using ${state.dir}.`);
@@ -32,10 +33,16 @@ export async function start(options: { port?: number; bind?: string }): Promise<
 
   const gateway = await createGateway({
     state,
-    config: () => config,
+    configFile,
     env,
     clock: systemClock,
     log,
+  });
+  gateway.events.config.on(({ changed }) => {
+    log.level = gateway.config().logging.level;
+    log.info("configuration applied");
+    const waiting = ["gateway.port", "gateway.bind", "gateway.publicUrl"].filter(changed);
+    if (waiting.length > 0) log.warn({ settings: waiting }, "these apply at the next start");
   });
   const { port = config.gateway.port, bind = config.gateway.bind } = options;
   const serving = await serve(gateway, port, bind);

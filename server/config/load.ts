@@ -44,9 +44,10 @@ export function parseConfig(
   throw new GatewayError("bad_request", `${source} is not valid:\n${lines.join("\n")}`);
 }
 
-/** The file as it is written, unchecked. A missing or empty file means defaults. */
-export function readConfigFile(file: string): unknown {
-  const text = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+export const readConfigText = (file: string): string =>
+  fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+
+export function parseConfigText(text: string, file: string): unknown {
   try {
     return JSON5.parse(text.trim() ? text : "{}");
   } catch (cause) {
@@ -54,6 +55,10 @@ export function readConfigFile(file: string): unknown {
     throw new GatewayError("bad_request", `${file} is not valid JSON5: ${reason}`, { cause });
   }
 }
+
+/** The file as it is written, unchecked. A missing or empty file means defaults. */
+export const readConfigFile = (file: string): unknown =>
+  parseConfigText(readConfigText(file), file);
 
 export const loadConfig = (file: string, env: Environment): Config =>
   parseConfig(readConfigFile(file), env, file);

@@ -35,11 +35,14 @@ export function openState(env: Environment): State {
 }
 
 /** Readers see the old file or the new one, never half of either. */
-export function writePrivateJson(file: string, value: object): void {
+export function writePrivate(file: string, text: string): void {
   const temporary = `${file}.tmp`;
-  fs.writeFileSync(temporary, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flush: true });
+  fs.writeFileSync(temporary, text, { mode: 0o600, flush: true });
   fs.renameSync(temporary, file);
 }
+
+export const writePrivateJson = (file: string, value: object): void =>
+  writePrivate(file, `${JSON.stringify(value, null, 2)}\n`);
 
 export interface Secrets {
   /** Encrypts sign-in cookies. */

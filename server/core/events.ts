@@ -28,6 +28,12 @@ export interface AccessEvent {
   tokenId?: string;
 }
 
+/** A new configuration is in force. */
+export interface ConfigEvent {
+  /** Whether anything differs at or below a path such as `session.incognito`. */
+  changed: (path: string) => boolean;
+}
+
 type Listener<T> = (event: T) => void;
 
 /** Facts, announced after they are stored. A listener that throws never fails the announcer. */
@@ -65,10 +71,12 @@ export interface Events {
   chat: Topic<ChatEvent>;
   sessions: Topic<SessionEvent>;
   access: Topic<AccessEvent>;
+  config: Topic<ConfigEvent>;
 }
 
 export const createEvents = (log: Log): Events => ({
   chat: new Topic(log),
   sessions: new Topic(log),
   access: new Topic(log),
+  config: new Topic(log),
 });

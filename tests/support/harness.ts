@@ -4,8 +4,8 @@ import os from "node:os";
 import path from "node:path";
 import { encode } from "next-auth/jwt";
 import { serve } from "../../server/cli/serve";
-import { parseConfig } from "../../server/config/load";
-import { openState } from "../../server/config/state";
+import { ConfigFile } from "../../server/config/file";
+import { openState, writePrivateJson } from "../../server/config/state";
 import { OPERATOR, type Role, type Scope } from "../../server/core/actor";
 import { createLog } from "../../server/core/log";
 import { createGateway } from "../../server/gateway";
@@ -56,8 +56,7 @@ export async function startHarness(options: HarnessOptions = {}) {
   });
   const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tacet-test-")));
   const state = openState({ TACET_STATE_DIR: dir });
-  let settings = scriptedConfig(model.url, options);
-  let config = parseConfig(settings, {});
+  writePrivateJson(state.config, scriptedConfig(model.url, options));
 
   let now = Date.parse("2030-01-15T12:00:00Z");
   const clock = {
@@ -69,7 +68,8 @@ export async function startHarness(options: HarnessOptions = {}) {
   const log = createLog("trace", { write: (line) => void logs.push(line) });
 
   async function open() {
-    const gateway = await createGateway({ state, config: () => config, clock, log, env: {} });
+    const configFile = new ConfigFile(state.config, {});
+    const gateway = await createGateway({ state, configFile, clock, log, env: {} });
     return { gateway, serving: await serve(gateway, 0, "127.0.0.1") };
   }
   let running = await open();
@@ -109,8 +109,10 @@ export async function startHarness(options: HarnessOptions = {}) {
     },
 
     configure(change: object) {
-      settings = merge(settings, change);
-      config = parseConfig(settings, {});
+      const { configFile } = running.gateway;
+      writePrivateJson(state.config, merge(configFile.written(), change));
+      configFile.reload();
+      if (configFile.problem) throw new Error(configFile.problem);
     },
 
     /** Running turns are cut off, as by a crash, and go on afterwards. */

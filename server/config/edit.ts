@@ -1,0 +1,79 @@
+import { type MemberNode, type ObjectNode, type Token, parse } from "@humanwhocodes/momoa";
+import JSON5 from "json5";
+
+/** Sets the value at a path, and makes the objects on the way. Without a value, it removes the key. */
+export interface Edit {
+  path: string[];
+  value?: unknown;
+}
+
+const nameOf = ({ name }: MemberNode): string => (name.type === "String" ? name.value : name.name);
+
+const lineStart = (text: string, offset: number): number => text.lastIndexOf("\n", offset) + 1;
+
+const indentAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
+
+const write = (value: unknown, indent: string): string =>
+  JSON5.stringify(value, { space: 2, quote: '"' }).replaceAll("\n", `\n${indent}`);
+
+const nest = (path: string[], value: unknown): unknown =>
+  path.reduceRight((inner, key) => ({ [key]: inner }), value);
+
+function commaAfter(tokens: Token[], { loc }: MemberNode): Token | undefined {
+  const next = tokens.find(
+    (token) => token.loc.start.offset >= loc.end.offset && !token.type.endsWith("Comment"),
+  );
+  return next?.type === "Comma" ? next : undefined;
+}
+
+function add(text: string, tokens: Token[], object: ObjectNode, added: unknown): string {
+  const outer = indentAt(text, object.loc.start.offset);
+  const last = object.members.at(-1);
+  const close = object.loc.end.offset - 1;
+  const end = last?.loc.end.offset ?? close;
+  const comma = last && !commaAfter(tokens, last) ? "," : "";
+  const before = `${text.slice(0, end)}${comma}${text.slice(end, close)}`.trimEnd();
+  return before + write(added, outer).slice(1) + text.slice(close + 1);
+}
+
+function remove(text: string, tokens: Token[], member: MemberNode): string {
+  const { start, end } = member.loc;
+  const comma = commaAfter(tokens, member)?.loc;
+  const before = text.slice(0, start.offset);
+  const after = comma
+    ? text.slice(end.offset, comma.start.offset) + text.slice(comma.end.offset)
+    : text.slice(end.offset);
+  const leavesBlankLine = /\n[ \t]*$/.test(before) && /^[ \t]*\n/.test(after);
+  return (leavesBlankLine ? before.trimEnd() : before) + after.replace(/^[ \t]+/, "");
+}
+
+function apply(text: string, edit: Edit): string {
+  const { path, value } = edit;
+  const { body, tokens = [] } = parse(text, { mode: "json5", tokens: true });
+  let node = body;
+  for (const [depth, key] of path.entries()) {
+    if (node.type !== "Object") {
+      if (value === undefined) return text;
+      return apply(text, { path: path.slice(0, depth), value: nest(path.slice(depth), value) });
+    }
+    // Of a key that is written twice, the last one counts.
+    const member = node.members.findLast((candidate) => nameOf(candidate) === key);
+    if (!member) {
+      return value === undefined ? text : add(text, tokens, node, nest(path.slice(depth), value));
+    }
+    if (value === undefined && depth === path.length - 1) {
+      return apply(remove(text, tokens, member), edit);
+    }
+    node = member.value;
+  }
+  const { start, end } = node.loc;
+  const written = write(value, indentAt(text, start.offset));
+  return text.slice(0, start.offset) + written + text.slice(end.offset);
+}
+
+/** Changes JSON5 text in place. Only comments inside a value that is replaced or removed are lost. */
+export function editText(text: string, edits: Edit[]): string {
+  const edited = edits.reduce(apply, text.trim() ? text.replaceAll("\r\n", "\n") : "{}\n");
+  return text.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited;
+}

@@ -1,0 +1,94 @@
+import fs from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import get from "es-toolkit/compat/get";
+import { GatewayError, codeOf } from "../core/errors";
+import type { ConfigEvent } from "../core/events";
+import { type Edit, editText } from "./edit";
+import { type Environment, parseConfig, parseConfigText, readConfigText } from "./load";
+import type { Config, GetConfig } from "./schema";
+import { writePrivate } from "./state";
+
+const POLL_MS = 500;
+
+/** The configuration in force, and the file that it comes from. */
+export class ConfigFile {
+  /** Why the file as it now stands is not in force. */
+  problem: string | null = null;
+  /** Called once a new configuration is in force. */
+  onChange: (event: ConfigEvent) => void = () => {};
+  private text: string;
+  private config: Config;
+
+  /** Throws if the file is not valid. */
+  constructor(
+    readonly path: string,
+    private readonly env: Environment,
+  ) {
+    this.text = readConfigText(path);
+    this.config = this.check(this.text);
+  }
+
+  readonly current: GetConfig = () => this.config;
+
+  /** What is in force as it was written: `${NAME}` is not expanded, and no default is filled in. */
+  written(): unknown {
+    return parseConfigText(this.text, this.path);
+  }
+
+  /** The configuration that these edits would give. Nothing changes. */
+  preview(edits: Edit[]): Config {
+    return this.check(editText(this.text, edits));
+  }
+
+  /** Makes all of the edits and puts them in force or, if the result is not valid, throws. */
+  edit(edits: Edit[]): void {
+    const before = readConfigText(this.path);
+    parseConfigText(before, this.path);
+    const text = editText(before, edits);
+    const config = this.check(text);
+    try {
+      writePrivate(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, text);
+    } catch (cause) {
+      const message = `Cannot write ${this.path} (${codeOf(cause)}). Make it writable, or edit it by hand.`;
+      throw new GatewayError("conflict", message, { cause });
+    }
+    this.adopt(text, config);
+  }
+
+  /** Puts the file in force if it is valid, and sets `problem` if not. */
+  reload(): void {
+    try {
+      const text = readConfigText(this.path);
+      // Editors empty or remove a file while saving it, and the defaults may allow more.
+      if (!text.trim() && this.text.trim()) {
+        throw new Error(`${this.path} is missing or empty. For the defaults, write {} in it.`);
+      }
+      this.adopt(text, this.check(text));
+    } catch (error) {
+      this.problem = (error as Error).message;
+    }
+  }
+
+  /** Reloads whenever the file changes. Polling also sees through links, renames and mounts. */
+  watch(onProblem: (problem: string) => void): () => void {
+    const reload = (): void => {
+      this.reload();
+      if (this.problem) onProblem(this.problem);
+    };
+    fs.watchFile(this.path, { interval: POLL_MS, persistent: false }, reload);
+    reload();
+    return () => fs.unwatchFile(this.path, reload);
+  }
+
+  private check(text: string): Config {
+    return parseConfig(parseConfigText(text, this.path), this.env, this.path);
+  }
+
+  private adopt(text: string, config: Config): void {
+    this.problem = null;
+    if (text === this.text) return;
+    const before = this.config;
+    [this.text, this.config] = [text, config];
+    this.onChange({ changed: (path) => !isDeepStrictEqual(get(before, path), get(config, path)) });
+  }
+}
