@@ -1,0 +1,42 @@
+import { randomUUID } from "node:crypto";
+import { userMessage } from "../../server/core/messages";
+import type { Harness } from "./harness";
+
+export type Call = [name: string, input?: unknown];
+
+/** Takes a turn in which the model makes these calls, and returns what each gave back to it. */
+export async function callTools(t: Harness, key: string, ...calls: Call[]): Promise<string[]> {
+  const cue = `Go ${randomUUID()}`;
+  const toolCalls = calls.map(([name, input = {}]) => ({ name, arguments: input }));
+  let results: string[] = [];
+  t.model.script(({ messages, lastUserText }) => {
+    if (!lastUserText.includes(cue)) return "Noted.";
+    if (messages.at(-1).role === "user") return { toolCalls };
+    results = messages.slice(-calls.length).map(({ text }) => text);
+    return "Done.";
+  });
+  const { chat, sessions } = t.gateway;
+  const { done } = await chat.submit(await sessions.load(key), { message: userMessage(cue) });
+  const { error } = await done;
+  t.model.script(() => undefined);
+  if (error) throw new Error(error);
+  return results;
+}
+
+export const callTool = async (t: Harness, key: string, ...call: Call) =>
+  (await callTools(t, key, call))[0];
+
+/** A session as a chat platform or automation would have made it, with one message in it. */
+export async function seedSession(t: Harness, rest: string, fields: object, text = "Hello") {
+  const key = `agent:${fields.agentId ?? "main"}:${rest}`;
+  const session = await t.gateway.sessions.ensure({ key, agentId: "main", ...fields });
+  const { done } = await t.gateway.chat.submit(session, { message: userMessage(text) });
+  await done;
+  return key;
+}
+
+/** The tools that a session's next request would offer. */
+export async function toolsOf(t: Harness, key: string) {
+  const { contexts, sessions } = t.gateway;
+  return (await contexts.target(await sessions.load(key))).preamble.tools;
+}
