@@ -1,4 +1,5 @@
-import { ChevronsUpDown, LogOut } from "lucide-react";
+import { ChevronsUpDown, LogOut, Settings } from "lucide-react";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { Avatar } from "../ui/badge";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu";
@@ -19,6 +20,7 @@ function ThemeChoices(): ReactNode {
 
 export function AccountMenu(): ReactNode {
   const { username, role } = useMe();
+  const router = useRouter();
   const trigger = (
     <button className="flex h-10 w-full items-center gap-2.5 rounded-lg px-2 text-sm hover:bg-wash">
       <Avatar name={username} />
@@ -29,6 +31,10 @@ export function AccountMenu(): ReactNode {
   );
   return (
     <Menu trigger={trigger} align="start">
+      <MenuItem icon={Settings} onSelect={() => router.push("/settings")}>
+        Settings
+      </MenuItem>
+      <MenuSeparator />
       <ThemeChoices />
       <MenuSeparator />
       <MenuItem icon={LogOut} onSelect={() => void signOut()}>

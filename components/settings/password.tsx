@@ -1,0 +1,44 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { signInWith } from "../auth/sign-in";
+import { client } from "../lib/api";
+import { useMe } from "../shell/me";
+import { Button } from "../ui/button";
+import { Field, Form, Input } from "../ui/field";
+import { Card, Section } from "../ui/page";
+import { Callout } from "../ui/states";
+
+export function Password(): ReactNode {
+  const { username } = useMe();
+  const change = useMutation({
+    async mutationFn(input: { current: string; password: string }) {
+      await client.auth.changePassword.mutate(input);
+      await signInWith(username, input.password);
+    },
+  });
+  return (
+    <Section title="Password" description="Changing it signs you out everywhere.">
+      <Card>
+        <Form
+          onSubmit={(field) =>
+            change.mutate({ current: field("current"), password: field("password") })
+          }
+        >
+          <input hidden readOnly autoComplete="username" value={username} />
+          <div className="grid gap-4 sm:grid-cols-2">
+            <Field label="Current password">
+              <Input name="current" type="password" autoComplete="current-password" required />
+            </Field>
+            <Field label="New password" hint="At least 8 characters.">
+              <Input name="password" type="password" autoComplete="new-password" required />
+            </Field>
+          </div>
+          {change.error && <Callout tone="danger">{change.error.message}</Callout>}
+          <Button type="submit" busy={change.isPending}>
+            Change password
+          </Button>
+        </Form>
+      </Card>
+    </Section>
+  );
+}
