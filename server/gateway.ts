@@ -118,7 +118,7 @@ export async function createGateway({
   const chat = new Chat(base, sessions, lanes, turns, commands);
   const subagents = new Subagents(base, { sessions, models, chat, controls });
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
-  const imports = new Imports(base);
+  const imports = new Imports(base, configFile);
 
   let unwatch: (() => void) | undefined;
   let expiry: NodeJS.Timeout | undefined;

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Command } from "commander";
 import type { ImportReport } from "../admin/import/importer";
-import type { Problem, Step } from "../admin/import/report";
+import { type Problem, type Step, placeOf } from "../admin/import/report";
 import { GatewayError } from "../core/errors";
 import { withClient } from "./client";
 import { JSON_OPTION, type JsonOption, counted, print } from "./output";
@@ -18,10 +18,10 @@ export async function follow<Result>(steps: AsyncIterable<Step<Result>>): Promis
   throw new GatewayError("unavailable", "The gateway stopped halfway. Run the command again.");
 }
 
-export const problemLine = ({ file, line, message }: Problem): string =>
-  `  ${file}${line ? `:${line}` : ""}: ${message}`;
+export const problemLine = (problem: Problem): string =>
+  `  ${placeOf(problem)}: ${problem.message}`;
 
-function describe({ dryRun, sessions, problems, files }: ImportReport): (string | false)[] {
+function describe({ dryRun, sessions, problems, files, config }: ImportReport): (string | false)[] {
   const changed = sessions.filter(({ created, added }) => created || added > 0);
   const added = changed.reduce((sum, session) => sum + session.added, 0);
   const unchanged = sessions.length - changed.length;
@@ -29,11 +29,22 @@ function describe({ dryRun, sessions, problems, files }: ImportReport): (string 
   const section = (title: string, lines: string[] = []): string[] =>
     lines.length > 0 ? [`${title}:`, ...lines] : [];
   return [
+    ...section(
+      "Left behind in openclaw.json",
+      config?.leftBehind.map(({ key, reason }) => `  ${key}: ${reason}`),
+    ),
+    ...section(
+      `${verb} settings`,
+      config?.added.map((key) => `  ${key}`),
+    ),
     ...section(counted(problems.length, "problem"), problems.map(problemLine)),
     `${verb} ${counted(added, "entry", "entries")} in ${counted(changed.length, "session")}.`,
     files.length > 0 && `${verb} ${counted(files.length, "archive or workspace file")}.`,
     unchanged > 0 && `${counted(unchanged, "session")} had been imported already.`,
     sessions.length === 1 && `Key: ${sessions[0]?.key}`,
+    !dryRun &&
+      changed.length > 1 &&
+      "Nothing is pruned until you have run: tacet sessions cleanup --dry-run",
   ];
 }
 

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { VERSION } from "../core/package";
+import { addDoctor } from "./doctor";
 import { addImport } from "./import";
 import { addSessions } from "./sessions";
 import { addStatus } from "./status";
@@ -32,5 +33,6 @@ export function createProgram(): Command {
   addTokens(program);
   addSessions(program);
   addImport(program);
+  addDoctor(program);
   return program;
 }

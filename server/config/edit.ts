@@ -5,6 +5,8 @@ import JSON5 from "json5";
 export interface Edit {
   path: string[];
   value?: unknown;
+  /** Gives the key this name instead, and leaves its value as it is written. */
+  rename?: string;
 }
 
 const nameOf = ({ name }: MemberNode): string => (name.type === "String" ? name.value : name.name);
@@ -63,7 +65,10 @@ function apply(text: string, edit: Edit): string {
       return value === undefined ? text : add(text, tokens, node, nest(path.slice(depth), value));
     }
     if (value === undefined && depth === path.length - 1) {
-      return apply(remove(text, tokens, member), edit);
+      if (edit.rename === undefined) return apply(remove(text, tokens, member), edit);
+      const { start, end } = member.name.loc;
+      const name = JSON.stringify(edit.rename);
+      return apply(text.slice(0, start.offset) + name + text.slice(end.offset), { path });
     }
     node = member.value;
   }

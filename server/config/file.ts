@@ -22,7 +22,7 @@ export class ConfigFile {
   /** Throws if the file is not valid. */
   constructor(
     readonly path: string,
-    private readonly env: Environment,
+    readonly env: Environment,
   ) {
     this.text = readConfigText(path);
     this.config = this.check(this.text);

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import JSON5 from "json5";
 import { z } from "zod";
 import { GatewayError } from "../core/errors";
+import { renamesIn } from "./renamed";
 import { type Config, configSchema } from "./schema";
 
 export type Environment = Record<string, string | undefined>;
@@ -39,6 +40,10 @@ export function parseConfig(
   for (const issue of error?.issues ?? []) {
     const cause = issue.code === "invalid_key" ? issue.issues[0] : undefined;
     problems.push({ path: issue.path, message: (cause ?? issue).message });
+  }
+  for (const { from, to } of renamesIn(value)) {
+    const message = `${from.join(".")} is now ${to.join(".")}. To move it, run: tacet doctor --fix`;
+    problems.push({ path: from.slice(0, -1), message });
   }
   const lines = problems.map((p) => `  ${z.core.toDotPath(p.path) || "top level"}: ${p.message}`);
   throw new GatewayError("bad_request", `${source} is not valid:\n${lines.join("\n")}`);

@@ -21,6 +21,10 @@ const INCOGNITO = /^agent:[^:]+:(?:dashboard|subagent|internal-session-effects):
 
 export const isIncognito = (key: string): boolean => INCOGNITO.test(key);
 
+/** A durable key may not have the segment that marks incognito threads. */
+export const unreserved = (key: string): string =>
+  isIncognito(key) ? key.replace(/^((?:[^:]+:){3})/, "$1legacy-") : key;
+
 export const sessionKey = (agentId: string, rest: string): string => `agent:${agentId}:${rest}`;
 
 export const mainKey = (agentId: string): string => sessionKey(agentId, "main");

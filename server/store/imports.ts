@@ -27,6 +27,19 @@ export class ImportTable {
     return (await this.db.transcript.findFirst({ where: { sessionId } }))?.key;
   }
 
+  /** Whatever the letter case. */
+  async keysWith(text: string): Promise<string[]> {
+    const rows = await this.db.session.findMany({
+      where: { key: { contains: text } },
+      select: { key: true },
+    });
+    return rows.map(({ key }) => key);
+  }
+
+  async rekey(key: string, renamed: string): Promise<void> {
+    await this.db.session.update({ where: { key }, data: { key: renamed } });
+  }
+
   /** Makes a staged transcript one of a session's earlier ones. */
   async attachEarlier(key: string, sessionId: string, now: number): Promise<void> {
     await this.db.$executeRaw`UPDATE Transcript

@@ -1,4 +1,5 @@
 import { chatRouter } from "./chat";
+import { doctorRouter } from "./doctor";
 import { gatewayRouter } from "./gateway";
 import { importsRouter } from "./imports";
 import { memoryRouter } from "./memory";
@@ -10,6 +11,7 @@ export const appRouter = router({
   audit: auditRouter,
   auth: authRouter,
   chat: chatRouter,
+  doctor: doctorRouter,
   gateway: gatewayRouter,
   imports: importsRouter,
   memory: memoryRouter,

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { type ImportRequest, runImport } from "../../server/admin/import/importer";
-import { loadConfig } from "../../server/config/load";
+import { ConfigFile } from "../../server/config/file";
 import { openState } from "../../server/config/state";
 import { OPERATOR } from "../../server/core/actor";
 import { systemClock } from "../../server/core/clock";
@@ -25,12 +25,13 @@ export async function importer(files: Record<string, string> = {}) {
     async () => void (await Promise.all([stores.durable.close(), stores.memory.close()])),
   );
   const log = createLog("silent");
-  const config = () => loadConfig(state.config, {});
+  const configFile = new ConfigFile(state.config, {});
+  const config = configFile.current;
   const base = { config, state, clock: systemClock, log, events: createEvents(log), stores };
   const store = stores.durable;
 
   async function run(path: string, options: Partial<ImportRequest> = {}) {
-    const steps = runImport(base, { path, ownerId: null, dryRun: false, ...options });
+    const steps = runImport(base, { path, ownerId: null, dryRun: false, ...options }, configFile);
     for (;;) {
       const step = await steps.next();
       if (step.done) return step.value;

@@ -1,8 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { ConfigFile } from "../../config/file";
 import { GatewayError } from "../../core/errors";
 import { DEFAULT_AGENT } from "../../core/keys";
 import type { Base } from "../../store/base";
+import { type ConfigReport, importConfig } from "./config-file";
 import { importConversation } from "./conversation";
 import { importAgent } from "./directory";
 import { INDEX_FILE, foldersAt } from "./folders";
@@ -24,6 +26,7 @@ export interface ImportReport {
   problems: Problem[];
   /** Archives and workspace files that were copied, from the state directory. */
   files: string[];
+  config: ConfigReport | null;
 }
 
 type Contents = Omit<ImportReport, "dryRun" | "problems">;
@@ -34,16 +37,19 @@ async function importFile(job: Job, { path: file, ownerId }: ImportRequest): Pro
     if (cause instanceof GatewayError || !reason) throw cause;
     throw new GatewayError("bad_request", `${file}: ${reason}`, { cause });
   });
-  return { sessions: [await importConversation(job, thread)], files: [] };
+  return { sessions: [await importConversation(job, thread)], files: [], config: null };
 }
 
 async function* importDirectory(
   job: Job,
   { path: source, ownerId }: ImportRequest,
+  configFile: ConfigFile,
 ): AsyncGenerator<Progress, Contents> {
   const folders = foldersAt(source);
   const agentIds = folders.map(({ agentId }) => agentId);
-  if (folders.length === 0) {
+  // First, because the keys of linked senders depend on it.
+  const converted = await importConfig(job, source, agentIds, configFile);
+  if (folders.length === 0 && !converted && job.problems.length === 0) {
     throw new GatewayError(
       "bad_request",
       `${source} is not an OpenClaw state directory: it has no agents folder, sessions.json or openclaw.json.`,
@@ -56,7 +62,7 @@ async function* importDirectory(
     );
   }
 
-  const config = job.base.config();
+  const config = converted?.config ?? job.base.config();
   let [sessions, files]: [ImportedSession[], string[]] = [[], []];
   for (const folder of folders) {
     const agent = yield* importAgent(job, folder, { ownerId, config });
@@ -66,13 +72,14 @@ async function* importDirectory(
   for (const agentId of new Set([DEFAULT_AGENT, ...agentIds])) {
     files = files.concat(await copyWorkspace(job, source, agentId));
   }
-  return { sessions, files };
+  return { sessions, files, config: converted?.report ?? null };
 }
 
 /** Imports a transcript or an OpenClaw state directory, and never changes either. */
 export async function* runImport(
   base: Base,
   request: ImportRequest,
+  configFile: ConfigFile,
 ): AsyncGenerator<Progress, ImportReport> {
   const { path: source, dryRun } = request;
   if (!fs.existsSync(source)) throw new GatewayError("not_found", `${source} does not exist.`);
@@ -87,6 +94,6 @@ export async function* runImport(
   const isTranscript = stat.isFile() && path.basename(source) !== INDEX_FILE;
   const contents = isTranscript
     ? await importFile(job, request)
-    : yield* importDirectory(job, request);
+    : yield* importDirectory(job, request, configFile);
   return { dryRun, ...contents, problems: job.problems };
 }

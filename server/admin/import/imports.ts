@@ -1,4 +1,5 @@
 import { Mutex } from "async-mutex";
+import type { ConfigFile } from "../../config/file";
 import type { Base } from "../../store/base";
 import type { ImportReport, ImportRequest } from "./importer";
 import { legacyDue } from "./ledger";
@@ -11,11 +12,14 @@ const PROGRESS_EVERY_MS = 1000;
 export class Imports {
   private readonly mutex = new Mutex();
 
-  constructor(private readonly base: Base) {}
+  constructor(
+    private readonly base: Base,
+    private readonly configFile: ConfigFile,
+  ) {}
 
   async *run(request: ImportRequest): AsyncGenerator<Step<ImportReport>> {
     const { runImport } = await import("./importer");
-    yield* this.alone(runImport(this.base, request));
+    yield* this.alone(runImport(this.base, request, this.configFile));
   }
 
   async *evidence(options: {

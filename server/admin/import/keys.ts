@@ -1,5 +1,5 @@
 import type { Config } from "../../config/schema";
-import { isIncognito, sessionKey } from "../../core/keys";
+import { sessionKey, unreserved } from "../../core/keys";
 import type { ChatType, Route, Session, SessionKind } from "../../core/session";
 import { DEFAULT_ACCOUNT } from "../../sessions/origin";
 import { escapeId } from "../../sessions/routing";
@@ -24,10 +24,6 @@ const OTHER_KINDS: [RegExp, SessionKind][] = [
 const THREAD = /^(.+?):(thread|topic):(.+)$/s;
 const CHAT = /^(?:([\w-]+):(?:([\w-]+):)??)??(direct|dm|group|channel):(.+)$/s;
 const NO_PLATFORM = ["webchat", "heartbeat", "cron-event", "exec-event"];
-
-/** A durable key may not have the segment that marks incognito threads. */
-export const unreserved = (key: string): string =>
-  isIncognito(key) ? key.replace(/^((?:[^:]+:){3})/, "$1legacy-") : key;
 
 const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
 const strings = (...values: unknown[]): string[] =>

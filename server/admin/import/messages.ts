@@ -42,6 +42,16 @@ const schema = z.discriminatedUnion("role", [
         .looseObject({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens })
         .refine((usage) => usage.input + usage.output + usage.cacheRead + usage.cacheWrite > 0),
     ),
+    sources: optional(
+      z.array(
+        z.object({
+          sessionKey: z.string(),
+          sessionId: z.string(),
+          entryId: z.string(),
+          timestamp: z.number(),
+        }),
+      ),
+    ),
     request: optional(z.object({ stamp: z.string(), estimate: z.number() })),
   }),
   z.object({

@@ -10,6 +10,8 @@ export interface Problem {
   unreadable?: true;
 }
 
+export const placeOf = ({ file, line }: Problem): string => (line ? `${file}:${line}` : file);
+
 export interface ImportedSession {
   key: string;
   sessionId: string;

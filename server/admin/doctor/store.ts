@@ -1,0 +1,79 @@
+import fs from "node:fs";
+import { isIncognito, unreserved } from "../../core/keys";
+import { formatCount } from "../../core/text";
+import type { Base } from "../../store/base";
+import type { Imports } from "../import/imports";
+import { legacyDue } from "../import/ledger";
+import type { Evidence } from "../import/legacy";
+import { type Step, placeOf } from "../import/report";
+import type { Finding } from "./finding";
+
+const warning = (checkId: string, message: string): Finding => ({
+  checkId,
+  status: "warning",
+  message,
+});
+
+const describeImport = ({
+  source,
+  importedRows,
+  importedEntries,
+  problems,
+}: Evidence): Finding[] => [
+  {
+    checkId: "sessions.legacy",
+    status: "fixed",
+    message: `Imported ${source} (sessions: ${formatCount(importedRows)}, entries: ${formatCount(importedEntries)}).`,
+  },
+  ...problems.map((problem) =>
+    warning("sessions.legacy_problem", `${placeOf(problem)}: ${problem.message}`),
+  ),
+];
+
+/** The gateway looks for such a key in memory, so on disk nobody can reach it. */
+async function checkReservedKeys({ stores: { durable } }: Base, fix: boolean): Promise<Finding[]> {
+  const checkId = "sessions.reserved_key";
+  const findings: Finding[] = [];
+  for (const key of (await durable.imports.keysWith(":incognito-")).filter(isIncognito)) {
+    if (!fix) {
+      findings.push(warning(checkId, `The stored key ${key} is reserved. Run: tacet doctor --fix`));
+      continue;
+    }
+    let renamed = unreserved(key);
+    for (let n = 2; await durable.sessions.load(renamed); n++) renamed = `${unreserved(key)}-${n}`;
+    await durable.imports.rekey(key, renamed);
+    findings.push({ checkId, status: "fixed", message: `Renamed ${key} to ${renamed}.` });
+  }
+  return findings;
+}
+
+/** The checks that need the store. Importing legacy sessions can take long, and so reports progress. */
+export async function* checkStore(
+  base: Base,
+  imports: Imports,
+  fix: boolean,
+): AsyncGenerator<Step<Finding[]>> {
+  let findings = await checkReservedKeys(base, fix);
+  if (fix) {
+    for await (const step of imports.legacy()) {
+      if ("result" in step) findings = findings.concat(step.result.flatMap(describeImport));
+      else yield step;
+    }
+  }
+  for (const { sessions } of legacyDue(base.state)) {
+    findings.push(
+      warning("sessions.legacy", `${sessions} has sessions to import. Run: tacet doctor --fix`),
+    );
+  }
+  if (fs.existsSync(base.state.importHold)) {
+    const message =
+      "Since an import, maintenance removes nothing. To let it, run: tacet sessions cleanup --dry-run";
+    findings.push(warning("maintenance.held", message));
+  }
+  if (!(await base.stores.durable.people.hasAdmin())) {
+    findings.push(
+      warning("people.no_admin", "There is no admin yet. Open the link that tacet start prints."),
+    );
+  }
+  yield { result: findings };
+}
