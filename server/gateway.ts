@@ -15,6 +15,7 @@ import type { Environment } from "./config/load";
 import { type Secrets, loadSecrets } from "./config/state";
 import { createEvents } from "./core/events";
 import { MemoryEditor } from "./memory/editor";
+import { removeWorkspacesWithThreads } from "./memory/workspaces";
 import { Models } from "./models/models";
 import { Audit } from "./people/audit";
 import { People } from "./people/people";
@@ -97,6 +98,7 @@ export async function createGateway({
   const copies = new Copies(base, sessions, history);
   const endings = new Endings(base, sessions);
 
+  removeWorkspacesWithThreads(base);
   const reaches = new Reaches(base);
   const mcp = new McpServers(base);
   const delegates: Delegates = {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { dailyFile } from "../server/memory/notes";
+import { workspaceOf } from "../server/memory/workspaces";
 import { refusal, testGateway, testThread } from "./support/gateway";
 import { callTool, seedSession } from "./support/tool-calls";
 
@@ -229,4 +230,18 @@ test("a group shares its memory with its threads, and with nobody else", async (
     false,
     false,
   ]);
+});
+
+test("a shared thread's workspace goes with it, and its owner's stays", async () => {
+  const { t, ana, key } = await testThread();
+  const write = async () => {
+    await callTool(t, key, "write", { path: "MEMORY.md", content: "walrus" });
+    return workspaceOf(t.gateway.state, await t.gateway.sessions.load(key));
+  };
+  const own = await write();
+  await ana.api.sessions.patch.mutate({ key, visibility: "team" });
+  const room = await write();
+  expect(room.read("MEMORY.md")).toBe("walrus");
+  await ana.api.sessions.delete.mutate({ key });
+  expect([own.read("MEMORY.md"), room.read("MEMORY.md")]).toEqual(["walrus", null]);
 });

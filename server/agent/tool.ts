@@ -29,7 +29,7 @@ export function defineTool<Input>(tool: {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  run(input: Input, context: ToolContext): Promise<string | ToolOutput>;
+  run(input: Input, context: ToolContext): Promise<string | ToolOutput> | string;
 }): Tool {
   const { $schema: _, ...parameters } = z.toJSONSchema(tool.input, { io: "input" });
   return {

@@ -1,7 +1,9 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { State } from "../config/state";
 import { sha256 } from "../core/secrets";
 import type { Session, SessionKind } from "../core/session";
+import type { Base } from "../store/base";
 import { Workspace } from "./workspace";
 
 export const AGENTS_OWN: SessionKind[] = ["main", "heartbeat", "cron", "hook"];
@@ -29,4 +31,12 @@ export function workspaceOf(state: State, session: Session): Workspace {
   // The threads and topics of a group remember together with it.
   const room = kind === "thread" ? key.replace(/:(thread|topic):[^:]+$/, "") : key;
   return roomWorkspace(state, agentId, room);
+}
+
+/** Nothing reaches a thread's workspace once the thread is gone. A group may write again. */
+export function removeWorkspacesWithThreads({ state, events }: Base): void {
+  events.sessions.on(({ type, session: { key, agentId, kind, incognito } }) => {
+    if (type !== "session.removed" || kind !== "dashboard" || incognito) return;
+    fs.rmSync(roomWorkspace(state, agentId, key).root, { recursive: true, force: true });
+  });
 }

@@ -1,5 +1,5 @@
 import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
-import { type Message, textOf, toolCallsOf } from "../core/messages";
+import { type Message, leavesOf, textOf, toolCallsOf } from "../core/messages";
 import { indexText } from "../core/terms";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
@@ -13,16 +13,11 @@ const NUMBER = Prisma.raw(`(EntryIndex.rowid & ${2 ** 28 - 1})`);
 /** What these say is a query or a copy, and would crowd out the message that it came from. */
 const LOOK_UPS = new Set(["recall", "sessions_search", "sessions_history", "memory_search"]);
 
-const leaves = (value: unknown): string[] =>
-  typeof value === "object" && value !== null
-    ? Object.values(value).flatMap(leaves)
-    : [String(value)];
-
 function toolTextOf(message: Message): string {
   if (message.role === "toolResult") return LOOK_UPS.has(message.toolName) ? "" : textOf(message);
   return toolCallsOf(message)
     .filter((call) => !LOOK_UPS.has(call.name))
-    .flatMap((call) => [call.name, ...leaves(call.arguments)])
+    .flatMap((call) => [call.name, ...leavesOf(call)])
     .join("\n");
 }
 

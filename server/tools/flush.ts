@@ -41,14 +41,14 @@ function dayTools(workspace: Workspace, file: string): Tool[] {
       name: "read",
       description: `Read ${file}.`,
       input: readArguments,
-      run: async ({ path, offset }, { window }) =>
+      run: ({ path, offset }, { window }) =>
         pageOf(workspace.read(only(path)) ?? "", offset, window) || "The file is empty.",
     }),
     defineTool({
       name: "write",
       description: `Append to ${file}.`,
       input: z.object({ path: z.string(), content: z.string() }),
-      async run({ path, content }) {
+      run({ path, content }) {
         workspace.append(only(path), content);
         return "Saved.";
       },
