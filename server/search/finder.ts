@@ -48,6 +48,8 @@ export class Finder {
     }
 
     const hits = await searchMessages(stores.durable.index, scopeOf(actor, everyone), request);
+    // Finding nothing also tells an admin something.
+    if (everyone) await this.audit.record(actor, "session.search", null);
     const found = new Map<string, Session | null>();
     for (const key of new Set(hits.map((hit) => hit.sessionKey))) {
       const session = await stores.durable.sessions.find(actor, key);

@@ -13,7 +13,6 @@ import { GatewayError, codeOf } from "../core/errors";
 import { VERSION } from "../core/package";
 import { oneLine } from "../core/text";
 
-const PING_TIMEOUT_MS = 5000;
 const MAX_TOOL_PAGES = 20;
 
 /** One connection to an MCP server. It closes itself when the server stops answering. */
@@ -80,7 +79,7 @@ export class McpConnection {
   private async probe(): Promise<void> {
     if (this.isProbing || this.isClosed) return;
     this.isProbing = true;
-    await this.client.ping({ timeout: PING_TIMEOUT_MS }).catch(() => this.close());
+    await this.client.ping({ timeout: this.timeout }).catch(() => this.close());
     this.isProbing = false;
   }
 

@@ -4,7 +4,10 @@ import type { ReactNode } from "react";
 import { Tabs } from "@/components/shell/tabs";
 import { TopBar } from "@/components/shell/top-bar";
 
-const SCREENS = [{ href: "/settings", name: "Account" }];
+const SCREENS = [
+  { href: "/settings", name: "Account" },
+  { href: "/settings/memory", name: "Memory" },
+];
 
 export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
   return (

@@ -1,0 +1,104 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { FileText } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import type { Place } from "@/server/memory/editor";
+import { trpc } from "../lib/api";
+import { useMe } from "../shell/me";
+import { Field, Select } from "../ui/field";
+import { Page } from "../ui/page";
+import { Loaded } from "../ui/states";
+import { type Draft, MemoryFileEditor } from "./memory-file";
+
+const ABOUT = {
+  me: "What the agent keeps about you. Only your own private conversations use it.",
+  agent: "The agent's instructions for everyone, and the memory of Home and of automation.",
+};
+
+export function MemoryPage(): ReactNode {
+  const { isAdmin } = useMe();
+  const agents = useQuery(trpc.gateway.options.queryOptions()).data?.agents ?? [];
+  const [place, setPlace] = useState<Place>({ agentId: "main", owner: "me" });
+  const [chosen, setChosen] = useState<string>();
+  // Kept here, so that a look at another file loses no edit.
+  const [drafts, setDrafts] = useState<Record<string, Draft | undefined>>({});
+  const files = useQuery(trpc.memory.list.queryOptions(place, { staleTime: 0 }));
+  const idOf = (path: string): string => `${place.agentId} ${place.owner} ${path}`;
+
+  const isUnsaved = Object.values(drafts).some(Boolean);
+  useEffect(() => {
+    if (!isUnsaved) return;
+    const warn = (event: Event): void => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [isUnsaved]);
+
+  const pickers = (
+    <>
+      {agents.length > 1 && (
+        <Field label="Agent">
+          <Select
+            value={place.agentId}
+            onChange={({ target }) => setPlace({ ...place, agentId: target.value })}
+          >
+            {agents.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {isAdmin && (
+        <Field label="Workspace">
+          <Select
+            value={place.owner}
+            onChange={({ target }) => setPlace({ ...place, owner: target.value as Place["owner"] })}
+          >
+            <option value="me">Mine</option>
+            <option value="agent">The agent&apos;s own</option>
+          </Select>
+        </Field>
+      )}
+    </>
+  );
+
+  return (
+    <Page title="Memory" description={ABOUT[place.owner]} actions={pickers}>
+      <Loaded query={files}>
+        {(paths) => {
+          const path = paths.find((each) => each === chosen) ?? paths[0] ?? "";
+          return (
+            <div className="grid gap-4 md:grid-cols-[13rem_1fr]">
+              <nav
+                aria-label="Files"
+                className="max-h-36 space-y-0.5 overflow-y-auto md:max-h-[32rem]"
+              >
+                {paths.map((each) => (
+                  <button
+                    key={each}
+                    type="button"
+                    aria-current={each === path || undefined}
+                    onClick={() => setChosen(each)}
+                    className="flex h-8 w-full items-center gap-2 rounded-lg px-2.5 text-sm text-soft -outline-offset-2 hover:text-ink aria-[current]:bg-wash aria-[current]:text-ink"
+                  >
+                    <FileText />
+                    <span className="truncate">{each.replace("memory/", "")}</span>
+                    {drafts[idOf(each)] && <span className="ml-auto text-xs">Edited</span>}
+                  </button>
+                ))}
+              </nav>
+              <MemoryFileEditor
+                key={idOf(path)}
+                file={{ ...place, path }}
+                draft={drafts[idOf(path)]}
+                onDraft={(draft) => setDrafts((all) => ({ ...all, [idOf(path)]: draft }))}
+              />
+            </div>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
