@@ -1,15 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { textOf } from "../server/core/messages";
 import { refusal, testGateway, testThread } from "./support/gateway";
+import { failure, never } from "./support/long-chat";
 import { freePort } from "./support/programs";
 
 const said = (entries) =>
   entries.filter((e) => e.type === "message").map((e) => `${e.message.role}: ${textOf(e.message)}`);
-
-const never = new Promise(() => {});
-const failure = (status: number, message: string, headers?) => ({
-  error: { status, body: { error: { message } }, headers },
-});
 
 describe.each(["openai-completions", "anthropic-messages"])("over %s", (api) => {
   test("a reply streams, is stored, and titles the thread", async () => {

@@ -26,7 +26,8 @@ export function limitsOf(window: number, { threshold }: CompactionConfig): Limit
 /** The room left for the answer, less a margin for the error in counting the request. */
 export function outputLimit({ window, maxTokens }: Model, tokens: number): number {
   const least = Math.min(reserveOf(window) / 4, window - tokens);
-  return Math.floor(Math.max(1, Math.min(maxTokens, Math.max(least, window - 1.1 * tokens))));
+  const room = Math.min(window - 1.1 * tokens, 0.75 * (window - tokens));
+  return Math.floor(Math.max(1, Math.min(maxTokens, Math.max(least, room))));
 }
 
 /** What each part of the context may take after a compaction, in estimated tokens. */
