@@ -1,6 +1,7 @@
 import { Imports } from "./admin/import/imports";
 import { Agent } from "./agent/agent";
 import { Contexts } from "./agent/contexts";
+import { Channels } from "./channels/channels";
 import { Chat } from "./chat/chat";
 import { createCommands } from "./chat/commands";
 import { Controls } from "./chat/controls";
@@ -16,6 +17,7 @@ import { type Secrets, loadSecrets } from "./config/state";
 import { createEvents } from "./core/events";
 import { MemoryEditor } from "./memory/editor";
 import { removeWorkspacesWithThreads } from "./memory/workspaces";
+import { Maintenance } from "./maintenance/maintenance";
 import { Models } from "./models/models";
 import { Audit } from "./people/audit";
 import { People } from "./people/people";
@@ -65,6 +67,8 @@ export interface Gateway extends Base {
   chat: Chat;
   feeds: Feeds;
   imports: Imports;
+  channels: Channels;
+  maintenance: Maintenance;
   /** Begins the work that nobody asks for. A command run without a server leaves this out. */
   start(): Promise<void>;
   /** Running turns get `graceMs` to finish. The rest go on at the next start. */
@@ -121,6 +125,8 @@ export async function createGateway({
   const subagents = new Subagents(base, { sessions, models, chat, controls });
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
   const imports = new Imports(base, configFile);
+  const channels = new Channels(base, { sessions, chat, controls, audit });
+  const maintenance = new Maintenance(base, controls, audit);
 
   let unwatch: (() => void) | undefined;
   let expiry: NodeJS.Timeout | undefined;
@@ -145,11 +151,15 @@ export async function createGateway({
     chat,
     feeds,
     imports,
+    channels,
+    maintenance,
 
     async start() {
       unwatch = configFile.watch((problem) => log.error({ problem }, "configuration not applied"));
       await subagents.markLost();
       await chat.resume();
+      await channels.start();
+      maintenance.start();
       expiry = setInterval(() => {
         controls.endIdleIncognito().catch((err: unknown) => log.error({ err }, "expiry failed"));
       }, EXPIRY_CHECK_MS);
@@ -158,7 +168,9 @@ export async function createGateway({
     async close(graceMs = 0) {
       unwatch?.();
       clearInterval(expiry);
+      await maintenance.stop();
       await lanes.drain(graceMs);
+      await channels.stop();
       await compactor.close();
       await mcp.stop();
       await Promise.all([stores.durable.close(), stores.memory.close()]);

@@ -26,6 +26,8 @@ export interface Submission {
   route?: Route;
   /** A repeat of a key is given the first one's run. */
   idempotencyKey?: string;
+  /** For a caller that must know the run before it can finish. */
+  runId?: string;
 }
 
 /** The message is stored. `done` never rejects. */
@@ -136,9 +138,9 @@ export class Chat {
     return command && { ...typed, command };
   }
 
-  private newRun(key: string, { message, route, idempotencyKey }: Partial<Submission>): Run {
+  private newRun(key: string, { message, route, idempotencyKey, runId }: Partial<Submission>): Run {
     return {
-      id: randomUUID(),
+      id: runId ?? randomUUID(),
       key,
       idempotencyKey: idempotencyKey ?? null,
       message: message ?? null,
@@ -182,7 +184,7 @@ export class Chat {
     let result: RunResult;
     let next = "";
     try {
-      const answer = await command.run(before, text);
+      const answer = await command.run(before, text, run);
       if (typeof answer !== "string") next = answer.next;
       result = { status: "ok", reply: typeof answer === "string" ? answer : answer.reply };
     } catch (error) {

@@ -7,6 +7,7 @@ import type { Models } from "../models/models";
 import type { Right } from "../sessions/access";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
+import type { Run } from "../store/inbox";
 import type { Controls } from "./controls";
 import { compactionReport, contextReport, pinsReport, statusReport } from "./reports";
 
@@ -18,7 +19,7 @@ export interface Command {
   /** It can take minutes, so the sender is not kept waiting. */
   slow?: boolean;
   /** `next` is text to send as a message afterwards. */
-  run(session: Session, text: string): Promise<string | { reply: string; next: string }>;
+  run(session: Session, text: string, run: Run): Promise<string | { reply: string; next: string }>;
 }
 
 export interface CommandServices {
@@ -33,6 +34,8 @@ export interface CommandServices {
 export function parseCommand(message: string): { name: string; text: string } | undefined {
   const [typed, name] = /^\s*\/([\w-]+)(?:@\w+)?:?(?:\s+|$)/.exec(message) ?? [];
   if (typed === undefined || name === undefined) return undefined;
+  const [, channel] = /^dock[-_](.*)/i.exec(name) ?? [];
+  if (channel !== undefined) return { name: "dock", text: channel };
   return { name: name.toLowerCase(), text: message.slice(typed.length).trim() };
 }
 
@@ -154,8 +157,14 @@ export function createCommands(services: CommandServices): Map<string, Command> 
       usage: "/help",
       description: "List the commands",
       right: "speak",
-      run: () => Promise.resolve(list.map((c) => `${c.usage}: ${c.description}`).join("\n")),
+      run: () =>
+        Promise.resolve(
+          [...commands.values()].map((c) => `${c.usage}: ${c.description}`).join("\n"),
+        ),
     },
   ];
-  return new Map(list.map((command) => [parseCommand(command.usage)?.name ?? "", command]));
+  const commands = new Map(
+    list.map((command) => [parseCommand(command.usage)?.name ?? "", command]),
+  );
+  return commands;
 }

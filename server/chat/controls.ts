@@ -8,6 +8,7 @@ import { type Endings, requireRemovable } from "../sessions/endings";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
 import type { SessionChange } from "../store/rows";
+import type { SessionStub } from "../store/upkeep";
 import type { Lanes } from "./lanes";
 
 /** Stops, resets, restores and removes sessions, never in the middle of a turn. */
@@ -60,6 +61,28 @@ export class Controls {
   async remove(session: Session, options?: { archive: boolean }): Promise<void> {
     requireRemovable(session);
     await this.halted(session.key, (current) => this.services.endings.remove(current, options));
+  }
+
+  /** Removes a session that maintenance chose. False if it has come into use since. */
+  async expire(seen: SessionStub): Promise<boolean> {
+    const { lanes, endings } = this.services;
+    const { key } = seen;
+    const ifUntouched = async (): Promise<Session | null> => {
+      const session = await this.base.stores.durable.sessions.load(key);
+      const isSame = (["updatedAt", "pinned", "archived"] as const).every(
+        (field) => session?.[field] === seen[field],
+      );
+      return isSame && lanes.stateOf(key).queued.length === 0 ? session : null;
+    };
+    if (this.isBusy(key)) return false;
+    return lanes.exclusive(key, async () => {
+      const session = await ifUntouched();
+      if (!session) return false;
+      await endings.archive(session);
+      if (!(await ifUntouched())) return false;
+      await endings.remove(session, { archive: false });
+      return true;
+    });
   }
 
   /** At a person's request. */

@@ -25,7 +25,11 @@ export async function serve(gateway: Gateway, port: number, bind: string): Promi
   const url = await listen(server, port, bind);
   const token = newSecret();
   const authenticate = authenticator(gateway, token);
-  const doors = [trpcDoor(gateway, authenticate), ...httpDoors(), pagesDoor(gateway, server, url)];
+  const doors = [
+    trpcDoor(gateway, authenticate),
+    ...httpDoors(gateway, authenticate),
+    pagesDoor(gateway, server, url),
+  ];
   server.on("request", dispatch(doors, gateway.log));
   await gateway.start();
 

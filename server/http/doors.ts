@@ -1,6 +1,12 @@
+import type { Gateway } from "../gateway";
+import type { Authenticate } from "./authenticate";
+import { channelsDoor } from "./channels";
 import { type Door, sendJson } from "./exchange";
+import { exportDoor } from "./export";
 
 /** The plain HTTP doors. */
-export const httpDoors = (): Door[] => [
+export const httpDoors = (gateway: Gateway, authenticate: Authenticate): Door[] => [
   { prefix: "/healthz", handle: (_, response) => sendJson(response, 200, { ok: true }) },
+  channelsDoor(gateway),
+  exportDoor(gateway, authenticate),
 ];

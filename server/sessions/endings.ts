@@ -37,15 +37,20 @@ export class Endings {
     return session;
   }
 
+  /** Writes the archives of a session that is about to be removed. */
+  async archive(session: Session): Promise<void> {
+    for (const each of await this.base.stores.of(session.key).transcripts.list(session.key)) {
+      await writeArchive(this.base, session, each, "deleted");
+    }
+  }
+
   /** Nothing goes until every archive is written and verified. */
   async remove(session: Session, { archive = true } = {}): Promise<void> {
     requireRemovable(session);
     const { stores, events } = this.base;
     const store = stores.of(session.key);
     const transcripts = await store.transcripts.list(session.key);
-    if (archive && !session.incognito) {
-      for (const each of transcripts) await writeArchive(this.base, session, each, "deleted");
-    }
+    if (archive) await this.archive(session);
     await store.sessions.remove(session.key);
     events.sessions.emit({ type: "session.removed", session }, session.key);
     await store.transcripts.purge(transcripts.map(({ sessionId }) => sessionId));

@@ -14,8 +14,6 @@ export interface Delivery extends Omit<DeliveryRow, "seq" | "route" | "status"> 
 
 export type DeliveryChange = Partial<Pick<Delivery, "status" | "text" | "partsSent" | "cause">>;
 
-const PRUNE_BATCH = 200n;
-
 const toDelivery = (row: DeliveryRow): Delivery => row as unknown as Delivery;
 
 export class DeliveryTable {
@@ -51,13 +49,5 @@ export class DeliveryTable {
     return (
       (await this.db.delivery.updateMany({ where: { id, status: { in: from } }, data })).count > 0
     );
-  }
-
-  /** Removes a batch of finished deliveries, and says whether there may be more. */
-  async prune(before: number): Promise<boolean> {
-    const removed = await this.db.$executeRaw`DELETE FROM Delivery WHERE seq IN
-      (SELECT seq FROM Delivery WHERE status IN ('sent', 'failed', 'unknown') AND createdAt < ${before}
-       LIMIT ${PRUNE_BATCH})`;
-    return removed > 0;
   }
 }

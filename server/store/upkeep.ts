@@ -13,6 +13,7 @@ const STUB = {
 export type SessionStub = Pick<Session, keyof typeof STUB>;
 
 const PAGE = 250;
+const RECEIPT_BATCH = 100;
 const VACUUM_PAGES = 25;
 
 /** What maintenance asks of the store on disk. Long jobs run in batches, with turns in between. */
@@ -93,5 +94,15 @@ export class Upkeep {
       });
       await yieldToOthers();
     }
+  }
+
+  /** Removes finished deliveries, and the results kept for repeated messages. */
+  async forgetReceipts(before: number): Promise<void> {
+    const batch = BigInt(RECEIPT_BATCH);
+    const deliveries = () => this.db.$executeRaw`DELETE FROM Delivery WHERE seq IN
+      (SELECT seq FROM Delivery WHERE status IN ('sent', 'failed', 'unknown') AND createdAt < ${before} LIMIT ${batch})`;
+    const runs = () => this.db.$executeRaw`DELETE FROM Run WHERE seq IN
+      (SELECT seq FROM Run WHERE status IN ('ok', 'error', 'aborted') AND receivedAt < ${before} LIMIT ${batch})`;
+    for (const remove of [deliveries, runs]) while ((await remove()) > 0) await yieldToOthers();
   }
 }

@@ -1,8 +1,10 @@
+import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
 import { gatewayRouter } from "./gateway";
 import { importsRouter } from "./imports";
 import { memoryRouter } from "./memory";
+import { maintenanceRouter } from "./maintenance";
 import { auditRouter, authRouter, tokensRouter, usersRouter } from "./people";
 import { router } from "./procedures";
 import { sessionsRouter } from "./sessions";
@@ -10,11 +12,14 @@ import { sessionsRouter } from "./sessions";
 export const appRouter = router({
   audit: auditRouter,
   auth: authRouter,
+  channels: channelsRouter,
   chat: chatRouter,
   doctor: doctorRouter,
   gateway: gatewayRouter,
   imports: importsRouter,
   memory: memoryRouter,
+  maintenance: maintenanceRouter,
+  pairing: pairingRouter,
   sessions: sessionsRouter,
   tokens: tokensRouter,
   users: usersRouter,

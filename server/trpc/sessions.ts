@@ -3,6 +3,7 @@ import { LIMITS } from "../core/limits";
 import { SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
 import { requireOpen } from "../sessions/access";
+import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const label = z.string().trim().min(1).max(LIMITS.labelLength);
@@ -133,6 +134,12 @@ export const sessionsRouter = router({
       async ({ ctx: { gateway, actor }, input }) =>
         (await gateway.history.open(actor, input.key)).transcripts,
     ),
+
+  export: readProcedure
+    .input(
+      byKey.extend({ format: z.enum(EXPORT_FORMATS).default("jsonl"), sessionId: name.optional() }),
+    )
+    .query(({ ctx: { gateway, actor }, input }) => exportAsText(gateway, actor, input)),
 
   /** What admins did with a thread, for its owner. */
   reviews: readProcedure

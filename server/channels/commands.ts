@@ -1,0 +1,84 @@
+import type { Command } from "../chat/commands";
+import { channelOf } from "../config/channels";
+import { GatewayError } from "../core/errors";
+import type { Route, Session } from "../core/session";
+import type { Identity } from "../sessions/origin";
+import type { Base } from "../store/base";
+import type { Run } from "../store/inbox";
+import { type Link, addressOf, linkOf } from "./links";
+import type { Pairing } from "./pairing";
+
+const refuse = (message: string): GatewayError => new GatewayError("bad_request", message);
+
+function senderOf(
+  { route, message }: Run,
+  refusal: string,
+): Identity & { accountId: string; senderName: string } {
+  if (route?.chatType !== "direct" || !message?.author) throw refuse(refusal);
+  const { channel, accountId, to: peerId } = route;
+  return { channel, peerId, accountId, senderName: message.author.name };
+}
+
+/** Why replies cannot go to a channel, if they cannot. */
+function obstacleOn({ config }: Base, id: string): string | null {
+  const channel = channelOf(config(), id);
+  if (!channel?.enabled) return `There is no channel "${id}" that is switched on.`;
+  const isMute = channel.type === "http" && !channel.callbackUrl;
+  return isMute ? `Replies cannot be sent to ${id}: channels.${id}.callbackUrl is not set.` : null;
+}
+
+/** Where the person has docked their replies, for as long as that place can be reached. */
+export async function dockedRoute(base: Base, { key }: Session, link: Link): Promise<Route | null> {
+  const channel = await base.stores.durable.senders.dockOf(key, link.name);
+  return channel === null || obstacleOn(base, channel) ? null : addressOf(base, link, channel);
+}
+
+/** The commands that only make sense on a chat platform. Their answers are never docked. */
+export function channelCommands(base: Base, pairing: Pairing): Record<string, Command> {
+  const dock: Command["run"] = async ({ key }, text, run) => {
+    const sender = senderOf(run, "Docking works only in a direct chat on a channel.");
+    const link = await linkOf(base, sender);
+    if (!link)
+      throw refuse("Docking needs your identities to be linked. Send /link, or ask an admin.");
+    const target = text.toLowerCase();
+    if (!target) throw refuse(`Name a channel, as in /dock-${sender.channel}.`);
+
+    if (target === sender.channel) {
+      await base.stores.durable.senders.setDock(key, link.name, null);
+      return "Replies now come where you write.";
+    }
+    const obstacle = obstacleOn(base, target);
+    if (obstacle) throw refuse(obstacle);
+    if (!(await addressOf(base, link, target))) {
+      throw refuse(`You have no linked identity on ${target}. Send /link there, or ask an admin.`);
+    }
+    await base.stores.durable.senders.setDock(key, link.name, target);
+    return `Replies now go to ${target}. /dock-${sender.channel} brings them back here.`;
+  };
+
+  const link: Command["run"] = async (_session, _text, run) => {
+    const sender = senderOf(run, "Send /link in a direct chat on a channel.");
+    if (base.config().session.dmScope === "main") {
+      throw refuse(
+        "All direct messages share one session here, so only an admin can link identities.",
+      );
+    }
+    const code = await pairing.codeFor(sender);
+    return `Your code is ${code}. Within an hour, sign in to Tacet and enter it in Settings.`;
+  };
+
+  return {
+    dock: {
+      usage: "/dock-<channel>",
+      description: "Take your replies on another channel",
+      right: "speak",
+      run: dock,
+    },
+    link: {
+      usage: "/link",
+      description: "Link this chat identity to your account",
+      right: "speak",
+      run: link,
+    },
+  };
+}

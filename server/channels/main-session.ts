@@ -1,0 +1,65 @@
+import { agentIds } from "../config/schema";
+import { mainKey } from "../core/keys";
+import type { Session } from "../core/session";
+import { type Identity, identityId, parseIdentity } from "../sessions/origin";
+import type { Sessions } from "../sessions/sessions";
+import type { Base } from "../store/base";
+import { linkOf } from "./links";
+
+export interface SharedMain {
+  agentId: string;
+  /** Link names, and the identities of unlinked senders. */
+  senders: string[];
+}
+
+/** What flows into an agent's main session from channels, and who writes there. */
+export class MainSessions {
+  constructor(
+    private readonly base: Base,
+    private readonly sessions: Sessions,
+  ) {}
+
+  /** Leaves one notice for the group. It quotes nothing that the group's members chose to say. */
+  async noteGroup(agentId: string, groupKey: string): Promise<void> {
+    const { config, stores, clock } = this.base;
+    if (config().session.dmScope !== "main") return;
+    const main = await this.sessions.main(agentId);
+    const event = {
+      topic: groupKey,
+      text: `New messages in the group chat ${groupKey}.`,
+      at: clock.now(),
+    };
+    await stores.durable.inbox.addSystemEvent(main.key, event);
+  }
+
+  async noteSender({ agentId, key }: Session, identity: Identity): Promise<void> {
+    const { config, stores, log } = this.base;
+    if (!(await stores.durable.senders.addToMain(key, identityId(config(), identity)))) return;
+    const { length: senders } = await this.sendersIn(agentId);
+    if (senders < 2) return;
+    log.warn(
+      { key, senders },
+      'several senders share the main session and can see what the others said; set session.dmScope to "per-channel-peer"',
+    );
+  }
+
+  /** One person's linked identities count once. */
+  async sendersIn(agentId: string): Promise<string[]> {
+    const names = new Set<string>();
+    for (const identity of await this.base.stores.durable.senders.inMain(mainKey(agentId))) {
+      names.add((await linkOf(this.base, parseIdentity(identity)))?.name ?? identity);
+    }
+    return [...names];
+  }
+
+  /** The main sessions in which several people's direct messages land. */
+  async shared(): Promise<SharedMain[]> {
+    const config = this.base.config();
+    if (config.session.dmScope !== "main") return [];
+    const all = agentIds(config).map(async (agentId) => ({
+      agentId,
+      senders: await this.sendersIn(agentId),
+    }));
+    return (await Promise.all(all)).filter(({ senders }) => senders.length > 1);
+  }
+}

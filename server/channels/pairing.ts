@@ -1,0 +1,148 @@
+import { randomInt } from "node:crypto";
+import { type Actor, isAdmin } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import { oneLine } from "../core/text";
+import type { Audit } from "../people/audit";
+import { Throttle } from "../people/throttle";
+import { identityId } from "../sessions/origin";
+import type { Base } from "../store/base";
+import type { PairingRequest, Sender, SenderTable } from "../store/senders";
+import type { Inbound } from "./adapter";
+import { linkOf } from "./links";
+
+/** Without the characters that people mistake for each other. */
+const ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
+const CODE_LENGTH = 8;
+const HOUR = 60 * 60_000;
+const MAX_OPEN_PER_CHANNEL = 50;
+const MAX_WRONG_CLAIMS = 10;
+
+export type PairedSender = Omit<Sender, "personId"> & { username: string | null };
+
+const newCode = (): string =>
+  Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+
+const noSuchCode = (): GatewayError =>
+  new GatewayError(
+    "not_found",
+    "There is no such code. A code lasts an hour and works once; write to the bot for a new one.",
+  );
+
+/** Lets strangers in: by an admin's approval, or by a person's claim to be that sender. */
+export class Pairing {
+  private readonly wrongClaims: Throttle;
+
+  constructor(
+    private readonly base: Base,
+    private readonly audit: Audit,
+  ) {
+    this.wrongClaims = new Throttle(base.clock, MAX_WRONG_CLAIMS, HOUR);
+  }
+
+  private get table(): SenderTable {
+    return this.base.stores.durable.senders;
+  }
+
+  /** The sender's code, which stays the same for its hour. */
+  async codeFor(
+    message: Pick<Inbound, "channel" | "accountId" | "peerId" | "senderName">,
+  ): Promise<string> {
+    const { channel, accountId, peerId, senderName } = message;
+    const now = this.base.clock.now();
+    const request = {
+      code: newCode(),
+      identity: identityId(this.base.config(), message),
+      channel,
+      accountId,
+      peerId,
+      name: senderName ? oneLine(senderName, 80) : null,
+      expiresAt: now + HOUR,
+    };
+    const open = await this.table.request(request, MAX_OPEN_PER_CHANNEL, now);
+    if (open) return open.code;
+    throw new GatewayError(
+      "too_many",
+      "Too many people are waiting to be let in. Try again in an hour.",
+    );
+  }
+
+  requests(): Promise<PairingRequest[]> {
+    return this.table.requests(this.base.clock.now());
+  }
+
+  async approve(actor: Actor, code: string): Promise<PairedSender> {
+    return this.pair(actor, await this.find(code), null);
+  }
+
+  async reject(actor: Actor, code: string): Promise<void> {
+    const request = await this.find(code);
+    await this.table.removeRequest(request.code);
+    await this.audit.record(actor, "pairing.reject", request.channel);
+  }
+
+  /** Makes the code's sender the acting person, who then owns that sender's direct chats. */
+  async claim(actor: Actor, code: string): Promise<PairedSender> {
+    const { personId } = actor;
+    if (personId === null) throw new GatewayError("forbidden", "Sign in to link a chat identity.");
+    if (this.base.config().session.dmScope === "main") {
+      throw new GatewayError(
+        "conflict",
+        "All direct messages share one session on this gateway, so an admin has to approve the code.",
+      );
+    }
+    if (this.wrongClaims.isBlocked(personId)) {
+      throw new GatewayError("too_many", "Too many wrong codes. Try again in an hour.");
+    }
+    this.wrongClaims.count(personId);
+    const request = await this.find(code);
+    this.wrongClaims.count(personId, -1);
+
+    const link = await linkOf(this.base, request);
+    if (link && link.person?.id !== personId) {
+      throw new GatewayError(
+        "conflict",
+        "That chat identity is linked to someone else. Ask an admin.",
+      );
+    }
+    return this.pair(actor, request, personId);
+  }
+
+  /** One person's identities, or every paired sender. */
+  async list(personId?: string): Promise<PairedSender[]> {
+    return Promise.all((await this.table.list(personId)).map((sender) => this.toRow(sender)));
+  }
+
+  /** The sender becomes a stranger again. Sessions that a person owns stay theirs. */
+  async unlink(actor: Actor, identity: string): Promise<void> {
+    const sender = await this.table.find(identity);
+    const isOwn = actor.personId !== null && sender?.personId === actor.personId;
+    if (!sender || !(isOwn || isAdmin(actor))) {
+      throw new GatewayError("not_found", "There is no such chat identity.");
+    }
+    await this.table.remove(identity);
+    await this.audit.record(actor, "pairing.unlink", sender.channel);
+  }
+
+  private async find(code: string): Promise<PairingRequest> {
+    const typed = code.replace(/[\s-]/g, "").toUpperCase();
+    const request = await this.table.findRequest(typed, this.base.clock.now());
+    if (!request) throw noSuchCode();
+    return request;
+  }
+
+  private async pair(
+    actor: Actor,
+    request: PairingRequest,
+    personId: string | null,
+  ): Promise<PairedSender> {
+    const sender = await this.table.pair(request, personId, this.base.clock.now());
+    if (!sender) throw noSuchCode();
+    await this.audit.record(actor, personId ? "pairing.claim" : "pairing.approve", sender.channel);
+    return this.toRow(sender);
+  }
+
+  private async toRow({ personId, ...sender }: Sender): Promise<PairedSender> {
+    const person = personId ? await this.base.stores.durable.people.find({ id: personId }) : null;
+    return { ...sender, username: person?.username ?? null };
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { channelOf, platformId } from "../config/channels";
+import { id } from "../config/values";
+import { GatewayError } from "../core/errors";
+import { LIMITS } from "../core/limits";
+import { sameSecret } from "../core/secrets";
+import type { Gateway } from "../gateway";
+import { DEFAULT_ACCOUNT } from "../sessions/origin";
+import { bearerOf } from "./authenticate";
+import { type Door, sendJson } from "./exchange";
+import { readJson } from "./input";
+
+/** Bridges written in other languages send null for what they do not have. */
+const optional = <T extends z.ZodType>(schema: T) =>
+  schema.nullish().transform((value) => value ?? undefined);
+
+const shared = {
+  peerId: platformId,
+  text: z.string("must be a string").regex(/\S/, "must not be empty"),
+  accountId: id.nullish().transform((value) => value ?? DEFAULT_ACCOUNT),
+  threadId: optional(platformId),
+  messageId: optional(platformId),
+  guildId: optional(platformId),
+  teamId: optional(platformId),
+  senderName: optional(z.string()),
+  mentioned: optional(z.boolean()),
+};
+
+const message = z.discriminatedUnion(
+  "chatType",
+  [
+    z.object({ chatType: z.literal("direct"), ...shared }),
+    z.object({ chatType: z.enum(["group", "channel"]), groupId: platformId, ...shared }),
+  ],
+  {
+    error: ({ code }) =>
+      code === "invalid_union" ? 'must be "direct", "group" or "channel"' : undefined,
+  },
+);
+
+/** `POST /channels/<id>/messages`, the way in for bridges to other platforms. */
+export const channelsDoor = (gateway: Gateway): Door => ({
+  prefix: "/channels/",
+  async handle(request, response, url) {
+    const [, channel = ""] = /^\/channels\/([^/]+)\/messages$/.exec(url.pathname) ?? [];
+    const config = channelOf(gateway.config(), channel);
+    if (config?.type !== "http" || !config.enabled) {
+      throw new GatewayError("not_found", `channel: no http channel "${channel}" is switched on.`);
+    }
+    if (request.method !== "POST") {
+      return sendJson(response.setHeader("allow", "POST"), 405, {
+        error: { message: "Use POST." },
+      });
+    }
+    if (!sameSecret(bearerOf(request) ?? "", config.token)) {
+      throw new GatewayError("unauthorized", `Send channels.${channel}.token as a bearer token.`);
+    }
+
+    const hungUp = new AbortController();
+    response.on("close", () => hungUp.abort());
+    const body = await readJson(request, message, LIMITS.requestBytes);
+    sendJson(response, 200, await gateway.channels.ask({ ...body, channel }, hungUp.signal));
+  },
+});

@@ -1,0 +1,32 @@
+import { pipeline } from "node:stream/promises";
+import { z } from "zod";
+import { GatewayError } from "../core/errors";
+import type { Gateway } from "../gateway";
+import { EXPORT_FORMATS, exportSession } from "../sessions/export";
+import type { Authenticate } from "./authenticate";
+import type { Door } from "./exchange";
+import { parseInput } from "./input";
+
+const TYPES = { jsonl: "application/x-ndjson", md: "text/markdown" };
+
+const query = z.object({
+  key: z.string(),
+  format: z.enum(EXPORT_FORMATS).default("jsonl"),
+  sessionId: z.string().optional(),
+});
+
+/** `GET /api/export?key=&format=` streams a transcript as a download. */
+export const exportDoor = (gateway: Gateway, authenticate: Authenticate): Door => ({
+  prefix: "/api/export",
+  async handle(request, response, url) {
+    const actor = await authenticate(request);
+    if (!actor) throw new GatewayError("unauthorized", "Sign in, or send a valid API token.");
+    const input = parseInput(query, Object.fromEntries(url.searchParams));
+    const { filename, pieces } = await exportSession(gateway, actor, input);
+    response.writeHead(200, {
+      "content-type": `${TYPES[input.format]}; charset=utf-8`,
+      "content-disposition": `attachment; filename="${filename}"`,
+    });
+    await pipeline(pieces, response);
+  },
+});

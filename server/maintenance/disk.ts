@@ -1,0 +1,118 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import type { Base } from "../store/base";
+import { type ArchiveFile, type SessionFile, listFiles, sizeOf } from "./files";
+
+export interface DiskUsage {
+  databaseBytes: number;
+  logBytes: number;
+  archiveBytes: number;
+  archiveCount: number;
+  totalBytes: number;
+  maxDiskBytes: number;
+  highWaterBytes: number;
+}
+
+export interface DiskPlan {
+  usage: DiskUsage;
+  /** Archives past their retention, and checkpoint files that nothing refers to. */
+  expired: SessionFile[];
+  archives: SessionFile[];
+  /** Each is a transcript that a reset ended, with those that it continued. */
+  transcripts: { key: string; sessionIds: string[] }[];
+  overBudget: boolean;
+  /** All that may go is not enough. */
+  staysOver: boolean;
+}
+
+/** A message is stored a second time in the search index. */
+const STORED_PER_BYTE = 2;
+
+const total = (files: SessionFile[]): number => files.reduce((sum, file) => sum + file.bytes, 0);
+
+export async function measure(
+  { state, config }: Base,
+  archives: ArchiveFile[],
+): Promise<DiskUsage> {
+  const { maxDiskBytes, highWaterBytes = Math.floor(maxDiskBytes * 0.8) } =
+    config().session.maintenance;
+  const databaseBytes = await sizeOf(state.database);
+  const logBytes = await sizeOf(`${state.database}-wal`);
+  const archiveBytes = total(archives);
+  const totalBytes = databaseBytes + logBytes + archiveBytes;
+  const archiveCount = archives.length;
+  return {
+    databaseBytes,
+    logBytes,
+    archiveBytes,
+    archiveCount,
+    totalBytes,
+    maxDiskBytes,
+    highWaterBytes,
+  };
+}
+
+/**
+ * Chooses everything up front, from sizes as they are now, so that a preview is the real run. The
+ * sessions that the same pass removes become archives, and are left for a later pass to weigh.
+ */
+export async function planDisk(base: Base, leaving: Set<string>): Promise<DiskPlan> {
+  const { upkeep, sessions, transcripts } = base.stores.durable;
+  const { resetArchiveRetention = Infinity } = base.config().session.maintenance;
+  const { archives, strays } = await listFiles(base.state);
+  const usage = await measure(base, archives);
+  const mayGo = async (file: ArchiveFile): Promise<boolean> => {
+    await yieldToOthers();
+    return !(await upkeep.belongsToArchived(file.sessionId));
+  };
+
+  const cutoff = base.clock.now() - resetArchiveRetention;
+  const expired: SessionFile[] = [];
+  for (const file of archives)
+    if (file.archivedAt < cutoff && (await mayGo(file))) expired.push(file);
+
+  const overBudget = usage.totalBytes - total(expired) > usage.maxDiskBytes;
+  const plan: DiskPlan = {
+    usage,
+    expired: [...expired, ...strays],
+    archives: [],
+    transcripts: [],
+    overBudget,
+    staysOver: false,
+  };
+  if (!overBudget) return plan;
+
+  let bytes = (await upkeep.usedBytes()) + usage.archiveBytes - total(expired);
+  for (const file of archives) {
+    if (bytes <= usage.highWaterBytes) return plan;
+    if (file.archivedAt < cutoff || !(await mayGo(file))) continue;
+    plan.archives.push(file);
+    bytes -= file.bytes;
+  }
+  for await (const ended of upkeep.superseded()) {
+    if (bytes <= usage.highWaterBytes) return plan;
+    await yieldToOthers();
+    const session = leaving.has(ended.key) ? null : await sessions.load(ended.key);
+    if (!session) continue;
+    const current = await transcripts.lineage(session);
+    const lineage = await transcripts.lineage({ ...session, ...ended });
+    const sessionIds = lineage.filter((id) => !current.includes(id));
+    if (sessionIds.length > 0) plan.transcripts.push({ key: ended.key, sessionIds });
+    for (const id of sessionIds) bytes -= STORED_PER_BYTE * (await upkeep.transcriptBytes(id));
+  }
+  return { ...plan, staysOver: bytes > usage.highWaterBytes };
+}
+
+export async function applyDisk({ state, stores }: Base, plan: DiskPlan): Promise<void> {
+  for (const file of [...plan.expired, ...plan.archives]) {
+    await fs.rm(path.join(state.dir, file.path), { force: true });
+  }
+  if (!plan.overBudget) return;
+  for (const { sessionIds } of plan.transcripts) {
+    await stores.durable.transcripts.purge(sessionIds);
+    await yieldToOthers();
+  }
+  await stores.durable.upkeep.releaseFreePages();
+  await stores.durable.scrub();
+}

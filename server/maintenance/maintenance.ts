@@ -1,0 +1,103 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { Mutex } from "async-mutex";
+import type { Controls } from "../chat/controls";
+import type { MaintenanceConfig } from "../config/session";
+import type { Actor } from "../core/actor";
+import type { Audit } from "../people/audit";
+import type { Base } from "../store/base";
+import { Cleanup, type CleanupOptions, type CleanupReport } from "./cleanup";
+import { type DiskUsage, measure } from "./disk";
+import { listFiles } from "./files";
+import { Pressure } from "./pressure";
+
+export interface Storage extends DiskUsage {
+  sessionCount: number;
+  settings: MaintenanceConfig;
+}
+
+const SWEEP_EVERY_MS = 60 * 60_000;
+/** How long a repeated message is still recognised, and a failed delivery still listed. */
+const RECEIPT_RETENTION_MS = 7 * 24 * 60 * 60_000;
+
+/** Runs one pass at a time: when asked, every hour, and when writes go past the cap. */
+export class Maintenance {
+  private readonly lock = new Mutex();
+  private readonly stopping = new AbortController();
+  private readonly cleanup: Cleanup;
+  private timer?: NodeJS.Timeout;
+  private unsubscribe?: () => void;
+
+  constructor(
+    private readonly base: Base,
+    controls: Controls,
+    private readonly audit: Audit,
+  ) {
+    this.cleanup = new Cleanup(base, controls, this.stopping.signal);
+  }
+
+  /** Reads nothing, so that start-up pays for no sweep. */
+  start(): void {
+    const pressure = new Pressure(this.base);
+    this.unsubscribe = this.base.events.sessions.on((event) => {
+      if (pressure.note(event)) void this.inBackground(() => pressure.relieve(() => this.trim()));
+    });
+    this.timer = setInterval(() => void this.sweep(), SWEEP_EVERY_MS);
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.unsubscribe?.();
+    this.stopping.abort();
+    await this.idle();
+  }
+
+  /** Resolves when no pass runs or waits. */
+  async idle(): Promise<void> {
+    while (this.lock.isLocked()) await this.lock.waitForUnlock();
+  }
+
+  async run(actor: Actor, options: CleanupOptions): Promise<CleanupReport> {
+    if (!options.dryRun) await this.audit.record(actor, "maintenance.cleanup", null);
+    return this.lock.runExclusive(() => this.cleanup.run(options));
+  }
+
+  /** The hourly pass. */
+  sweep(): Promise<void> {
+    return this.inBackground(async () => {
+      const { log, clock, stores } = this.base;
+      const { mode, actions, expiredFiles, warnings, ...counts } = await this.cleanup.run({});
+      const due = { mode, ...counts, actions: actions.length, expiredFiles: expiredFiles.length };
+      if (due.actions + due.expiredFiles > 0)
+        log[mode === "warn" ? "warn" : "info"](due, "maintenance pass");
+      for (const warning of warnings) log.warn(warning);
+      await stores.durable.upkeep.forgetReceipts(clock.now() - RECEIPT_RETENTION_MS);
+    });
+  }
+
+  async storage(): Promise<Storage> {
+    const { state, stores, config } = this.base;
+    return {
+      ...(await measure(this.base, (await listFiles(state)).archives)),
+      sessionCount: await stores.durable.upkeep.countSessions(),
+      settings: config().session.maintenance,
+    };
+  }
+
+  private async trim(): Promise<void> {
+    const { mode, maxEntries } = this.base.config().session.maintenance;
+    const due = await this.cleanup.trim();
+    this.base.log[mode === "warn" ? "warn" : "info"](
+      { mode, maxEntries, due },
+      "sessions are over the cap",
+    );
+  }
+
+  private inBackground(work: () => Promise<void>): Promise<void> {
+    return this.lock.runExclusive(async () => {
+      // The write that led here goes on to its turn first.
+      await yieldToOthers();
+      if (this.stopping.signal.aborted) return;
+      await work().catch((err: unknown) => this.base.log.error({ err }, "maintenance failed"));
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import type { SessionEvent } from "../core/events";
+import type { Base } from "../store/base";
+import { expirableKinds, mayExpire, pressureAt } from "./plan";
+
+/** Follows each agent's expirable sessions in memory, so that a write never has to count them. */
+export class Pressure {
+  private readonly keys = new Map<string, Set<string>>();
+  /** The `conversations` setting under which the keys were read from the store. */
+  private readUnder?: string;
+  /** After a trim that removed nothing, as in `warn` mode, the next waits for as much growth again. */
+  private readonly floors = new Map<string, number>();
+  private scheduled = false;
+
+  constructor(private readonly base: Base) {}
+
+  /** True if `relieve` should now be called. */
+  note({ type, session }: SessionEvent): boolean {
+    const config = this.base.config().session.maintenance;
+    const keys = this.keysOf(session.agentId);
+    if (type === "session.removed" || session.incognito || !mayExpire(config, session)) {
+      if (keys.delete(session.key)) this.floors.delete(session.agentId);
+      return false;
+    }
+    if (keys.has(session.key)) return false;
+    keys.add(session.key);
+    const isDue = this.readUnder !== config.conversations || this.isOver(session.agentId);
+    if (!isDue || this.scheduled) return false;
+    return (this.scheduled = true);
+  }
+
+  async relieve(trim: () => Promise<void>): Promise<void> {
+    this.scheduled = false;
+    const config = this.base.config().session.maintenance;
+    if (this.readUnder !== config.conversations) {
+      this.readUnder = config.conversations;
+      this.keys.clear();
+      for (const stub of await this.base.stores.durable.upkeep.stubs(expirableKinds(config))) {
+        if (mayExpire(config, stub)) this.keysOf(stub.agentId).add(stub.key);
+      }
+    }
+    const over = [...this.keys.keys()].filter((agentId) => this.isOver(agentId));
+    if (over.length === 0) return;
+    for (const agentId of over) this.floors.set(agentId, this.keysOf(agentId).size);
+    await trim();
+  }
+
+  private isOver(agentId: string): boolean {
+    const { maxEntries } = this.base.config().session.maintenance;
+    return this.keysOf(agentId).size >= pressureAt(this.floors.get(agentId) ?? maxEntries);
+  }
+
+  private keysOf(agentId: string): Set<string> {
+    const keys = this.keys.get(agentId) ?? new Set();
+    this.keys.set(agentId, keys);
+    return keys;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Actor } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import type { Audit } from "../people/audit";
+import type { Base } from "../store/base";
+import { seesEarlierTranscripts } from "./access";
+import { toJsonl } from "./jsonl";
+import { toMarkdown } from "./markdown";
+import type { Sessions } from "./sessions";
+
+export const EXPORT_FORMATS = ["jsonl", "md"] as const;
+
+export interface ExportRequest {
+  key: string;
+  format: (typeof EXPORT_FORMATS)[number];
+  /** One of the session's earlier transcripts, in place of the current one. */
+  sessionId?: string;
+}
+
+export interface Export {
+  /** It holds nothing of the conversation, since browsers remember the names of downloads. */
+  filename: string;
+  pieces: AsyncIterable<string>;
+}
+
+type Services = Base & { sessions: Sessions; audit: Audit };
+
+const MAX_TEXT_LENGTH = 200 * 1024 * 1024;
+
+export async function exportSession(
+  { stores, sessions, audit }: Services,
+  actor: Actor,
+  request: ExportRequest,
+): Promise<Export> {
+  const session = await sessions.get(actor, request.key);
+  const { key, format, sessionId = session.sessionId } = request;
+  const { transcripts } = stores.of(key);
+  const mayRead = sessionId === session.sessionId || seesEarlierTranscripts(actor, session);
+  const transcript =
+    mayRead && (await transcripts.list(key)).find((t) => t.sessionId === sessionId);
+  if (!transcript) throw new GatewayError("not_found", "There is no such transcript.");
+  await audit.review(actor, session, "session.export");
+
+  const entries = transcripts.read(sessionId);
+  return {
+    filename: `tacet-${sessionId.replace(/[^\w-]/g, "").slice(0, 36)}.${format}`,
+    pieces: format === "md" ? toMarkdown(session, entries) : toJsonl(transcript, entries),
+  };
+}
+
+/** The export in one piece, for callers that cannot take a stream. */
+export async function exportAsText(
+  services: Services,
+  actor: Actor,
+  request: ExportRequest,
+): Promise<{ filename: string; text: string }> {
+  const { filename, pieces } = await exportSession(services, actor, request);
+  let text = "";
+  for await (const piece of pieces) {
+    text += piece;
+    if (text.length <= MAX_TEXT_LENGTH) continue;
+    throw new GatewayError(
+      "too_large",
+      "This transcript is over 200 MB. Download it from /api/export.",
+    );
+  }
+  return { filename, text };
+}

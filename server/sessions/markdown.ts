@@ -1,0 +1,62 @@
+import type { Entry, Stored } from "../core/entries";
+import { type Block, type Message, textOf } from "../core/messages";
+import type { Session } from "../core/session";
+import { oneLine } from "../core/text";
+
+const timeOf = (time: number): string =>
+  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+
+/** Names and titles stay text, whatever Markdown or HTML they spell. */
+const plain = (text: string): string => oneLine(text, 200).replace(/[\\`*_[\]<>#|~&]/g, "\\$&");
+
+function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function blockOf(block: Block): string[] {
+  if (block.type === "text") return [block.text];
+  if (block.type === "image") return ["_(image)_"];
+  if (block.type !== "toolCall") return [];
+  return [`Calls ${plain(block.name)}:`, fenced(JSON.stringify(block.arguments, null, 2), "json")];
+}
+
+function messageOf(message: Message): [heading: string, ...paragraphs: string[]] {
+  switch (message.role) {
+    case "user": {
+      const name = message.synthetic ? "System" : (message.author?.name ?? "User");
+      return [name, ...message.content.flatMap(blockOf)];
+    }
+    case "assistant": {
+      const failure = message.errorMessage ? [fenced(message.errorMessage)] : [];
+      return ["Assistant", ...message.content.flatMap(blockOf), ...failure];
+    }
+    case "toolResult":
+      return [
+        `${message.isError ? "Error from" : "Result of"} ${message.toolName}`,
+        fenced(textOf(message)),
+      ];
+  }
+}
+
+function sectionOf(entry: Entry): string[] {
+  if (entry.type === "message") return messageOf(entry.message);
+  if (entry.type === "compaction") return ["Summary of the conversation so far", entry.summary];
+  return entry.type === "notice" ? ["Notice", entry.text] : [];
+}
+
+/** A transcript for people to read. Reasoning and image data are left out. */
+export async function* toMarkdown(
+  session: Session,
+  batches: AsyncIterable<Stored[]>,
+): AsyncGenerator<string> {
+  yield `# ${plain(session.label ?? session.key)}\n`;
+  for await (const batch of batches) {
+    for (const entry of batch) {
+      const [heading, ...paragraphs] = sectionOf(entry);
+      if (heading === undefined) continue;
+      yield `\n## ${plain(heading)} · ${timeOf(entry.timestamp)}\n\n${paragraphs.join("\n\n")}\n`;
+    }
+  }
+}

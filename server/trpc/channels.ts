@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { LIMITS } from "../core/limits";
+import { adminProcedure, readProcedure, router, writeProcedure } from "./procedures";
+
+const byCode = z.object({ code: z.string().min(1).max(64) });
+
+export const channelsRouter = router({
+  list: adminProcedure.query(({ ctx }) => ctx.gateway.channels.connections.list()),
+
+  /** Main sessions in which several people's direct messages land. */
+  sharedMain: adminProcedure.query(({ ctx }) => ctx.gateway.channels.mains.shared()),
+
+  /** Replies that failed, or whose outcome is unknown. */
+  undelivered: adminProcedure.query(({ ctx }) =>
+    ctx.gateway.channels.outbox.troubles(LIMITS.pageRows),
+  ),
+
+  settle: adminProcedure
+    .input(z.object({ id: z.string().min(1), resend: z.boolean() }))
+    .mutation(async ({ ctx: { gateway, actor }, input: { id, resend } }) => {
+      await gateway.channels.outbox.settle(id, resend);
+      await gateway.audit.record(actor, resend ? "delivery.resend" : "delivery.dismiss", null);
+      return { ok: true };
+    }),
+});
+
+export const pairingRouter = router({
+  list: adminProcedure.query(({ ctx }) => ctx.gateway.channels.pairing.requests()),
+
+  approve: adminProcedure
+    .input(byCode)
+    .mutation(({ ctx, input }) => ctx.gateway.channels.pairing.approve(ctx.actor, input.code)),
+
+  reject: adminProcedure.input(byCode).mutation(async ({ ctx, input }) => {
+    await ctx.gateway.channels.pairing.reject(ctx.actor, input.code);
+    return { ok: true };
+  }),
+
+  claim: writeProcedure
+    .input(byCode)
+    .mutation(({ ctx, input }) => ctx.gateway.channels.pairing.claim(ctx.actor, input.code)),
+
+  /** Everyone who was approved or claimed. */
+  senders: adminProcedure.query(({ ctx }) => ctx.gateway.channels.pairing.list()),
+
+  /** The caller's own. */
+  identities: readProcedure.query(({ ctx: { gateway, actor } }) =>
+    actor.personId === null ? [] : gateway.channels.pairing.list(actor.personId),
+  ),
+
+  unlink: writeProcedure
+    .input(z.object({ identity: z.string().min(1) }))
+    .mutation(async ({ ctx, input }) => {
+      await ctx.gateway.channels.pairing.unlink(ctx.actor, input.identity);
+      return { ok: true };
+    }),
+});
