@@ -52,6 +52,7 @@ export class Channels {
   private readonly reception: Reception;
   /** Runs whose reply an open request will carry, so that the outbox leaves them alone. */
   private readonly awaited = new Set<string>();
+  private unsubscribe?: () => void;
 
   constructor(
     private readonly base: Base,
@@ -77,10 +78,12 @@ export class Channels {
 
   async start(): Promise<void> {
     this.connections.sync();
+    this.unsubscribe = this.base.events.config.on(() => this.connections.sync());
     await this.outbox.start();
   }
 
   async stop(): Promise<void> {
+    this.unsubscribe?.();
     await this.outbox.stop();
     await this.connections.stop();
     await this.outbox.idle();
