@@ -1,7 +1,10 @@
 import { Command, InvalidArgumentError } from "commander";
 import { VERSION } from "../core/package";
+import { addCleanup } from "./cleanup";
 import { addDoctor } from "./doctor";
+import { addExport } from "./export";
 import { addImport } from "./import";
+import { addPairing } from "./pairing";
 import { addSessions } from "./sessions";
 import { addStatus } from "./status";
 import { addTokens } from "./tokens";
@@ -31,7 +34,10 @@ export function createProgram(): Command {
   addStatus(program);
   addUsers(program);
   addTokens(program);
-  addSessions(program);
+  const sessions = addSessions(program);
+  addCleanup(sessions);
+  addExport(sessions);
+  addPairing(program);
   addImport(program);
   addDoctor(program);
   return program;
