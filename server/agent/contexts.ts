@@ -56,7 +56,9 @@ export class Contexts {
 
   async cue({ session, entries }: Active): Promise<Cue> {
     const opener = entries.map(({ message }) => message).findLast((m) => m.role === "user");
-    if (!opener || opener.synthetic) return { opener };
+    // A resumed turn's opening may have been compacted away, and then nobody vouches for it.
+    if (!opener) return { opener: { role: "user", content: [], synthetic: true } };
+    if (opener.synthetic) return { opener };
     const window = steadyWindow(this.models.of(session));
     return { opener, recalled: await this.remember(session, textOf(opener), window) };
   }
