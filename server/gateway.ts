@@ -1,3 +1,4 @@
+import { ModelSetup } from "./admin/model-setup";
 import { Imports } from "./admin/import/imports";
 import { Agent } from "./agent/agent";
 import { Contexts } from "./agent/contexts";
@@ -20,9 +21,11 @@ import { removeWorkspacesWithThreads } from "./memory/workspaces";
 import { Maintenance } from "./maintenance/maintenance";
 import { Models } from "./models/models";
 import { Audit } from "./people/audit";
+import { Invitations } from "./people/invitations";
 import { People } from "./people/people";
 import { SignIn } from "./people/sign-in";
 import { Tokens } from "./people/tokens";
+import { Usage } from "./people/usage";
 import { Plugins } from "./plugins/plugins";
 import { Finder } from "./search/finder";
 import { Copies } from "./sessions/copies";
@@ -54,6 +57,9 @@ export interface Gateway extends Base {
   people: People;
   tokens: Tokens;
   signIn: SignIn;
+  invitations: Invitations;
+  usage: Usage;
+  modelSetup: ModelSetup;
   models: Models;
   sessions: Sessions;
   directory: Directory;
@@ -90,7 +96,8 @@ export async function createGateway({
 
   const plugins = new Plugins(base);
   await plugins.load();
-  const models = new Models(base, env);
+  const usage = new Usage(base);
+  const models = new Models(base, env, usage.count);
   const audit = new Audit(base, secrets.audit);
   const people = new People(base, audit);
   const tokens = new Tokens(base, people, audit);
@@ -121,7 +128,7 @@ export async function createGateway({
   const lanes = new Lanes(base, turns.take);
   const controls = new Controls(base, { sessions, endings, copies, compactor, lanes, audit });
   const commands = createCommands({ base, sessions, models, contexts, controls });
-  const chat = new Chat(base, sessions, lanes, turns, commands);
+  const chat = new Chat(base, sessions, lanes, turns, usage, commands);
   const subagents = new Subagents(base, { sessions, models, chat, controls });
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
   const imports = new Imports(base, configFile);
@@ -138,6 +145,9 @@ export async function createGateway({
     people,
     tokens,
     signIn,
+    invitations: new Invitations(base, people, audit),
+    usage,
+    modelSetup: new ModelSetup(base, configFile, env, models, audit),
     models,
     sessions,
     directory,
@@ -173,6 +183,7 @@ export async function createGateway({
       await channels.stop();
       await compactor.close();
       await mcp.stop();
+      await usage.flush();
       await Promise.all([stores.durable.close(), stores.memory.close()]);
     },
   };

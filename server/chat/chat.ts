@@ -12,6 +12,7 @@ import {
   typedTextOf,
 } from "../core/messages";
 import type { Route, RunResult, Session } from "../core/session";
+import type { Usage } from "../people/usage";
 import { requireOpen, requireRight } from "../sessions/access";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
@@ -51,6 +52,7 @@ export class Chat {
     private readonly sessions: Sessions,
     private readonly lanes: Lanes,
     private readonly turns: Turns,
+    private readonly usage: Usage,
     readonly commands: Map<string, Command>,
   ) {}
 
@@ -95,6 +97,7 @@ export class Chat {
     const messages = entries.map((entry) => entry.message);
     const [last, question] = [messages.at(-1), messages.findLast(isHumanMessage)];
     if (last?.role === "assistant" && last.stopReason === "error") {
+      if (question) await this.usage.requireRoom(session, question);
       const run = this.newRun(key, {});
       return { runId: run.id, ...(await this.lanes.admit(run, "followup")) };
     }
@@ -165,7 +168,8 @@ export class Chat {
     return { runId: run.id, done: obeyed.then(({ done }) => done, failed) };
   }
 
-  private queue(session: Session, run: Run): Promise<Accepted> {
+  private async queue(session: Session, run: Run): Promise<Accepted> {
+    if (run.message && !run.message.synthetic) await this.usage.requireRoom(session, run.message);
     const chosen = session.queueMode ?? this.base.config().messages.queue.mode;
     const mode = run.message?.synthetic ? "followup" : chosen;
     const bytes = session.incognito ? Buffer.byteLength(JSON.stringify(run.message)) : 0;

@@ -1,8 +1,10 @@
+import readline from "node:readline/promises";
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { ROLES, type Role } from "../core/actor";
+import { GatewayError } from "../core/errors";
 import { withClient } from "./client";
-import { JSON_OPTION, type JsonOption, localTime, print, table } from "./output";
+import { JSON_OPTION, type JsonOption, counted, localTime, print, table } from "./output";
 
 /** As an argument, a password would show in the process list and the shell's history. */
 const PASSWORD_OPTION = ["--password-stdin", "read the password from standard input"] as const;
@@ -19,6 +21,13 @@ async function update(
 ): Promise<void> {
   const user = await withClient((client) => client.users.update.mutate(change));
   print(options, user, () => [`${user.username} ${done}.`]);
+}
+
+async function confirmErasure(username: string): Promise<void> {
+  const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("This cannot be undone. Type the username again: ");
+  terminal.close();
+  if (answer.trim() !== username) throw new GatewayError("bad_request", "Nothing was erased.");
 }
 
 const roleOption = (): Option =>
@@ -78,4 +87,18 @@ export function addUsers(program: Command): void {
     (username: string, options: JsonOption) =>
       update({ username, disabled: false }, options, "is enabled"),
   );
+
+  command("erase <username>", "remove an account with its sessions, archives and memory, for good")
+    .option("--yes", "do not ask first")
+    .action(async (username: string, options: JsonOption & { yes?: boolean }) => {
+      if (process.stdin.isTTY && !options.yes) await confirmErasure(username);
+      const erased = await withClient((client) => client.users.erase.mutate({ username }));
+      const [sessions, archives] = [
+        counted(erased.sessions, "session"),
+        counted(erased.archives, "archive"),
+      ];
+      print(options, erased, () => [
+        `Erased ${erased.username}, with ${sessions} and ${archives}.`,
+      ]);
+    });
 }

@@ -37,6 +37,17 @@ export const PREDEFINED_PROVIDERS: Record<
 
 export const OFFLINE_PROVIDER = "builtin";
 
+const dollars = z.number().min(0);
+
+/** Per million tokens. Cached input costs as much as other input unless it has a price. */
+const price = section({
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
+export type Price = z.output<typeof price>;
+
 const provider = section({
   api: z.enum(MODEL_APIS).optional(),
   baseUrl: httpUrl.optional(),
@@ -47,6 +58,7 @@ const provider = section({
       section({
         id: z.string().min(1),
         name: z.string().optional(),
+        cost: price.optional(),
         contextWindow: count.optional(),
         maxTokens: count.optional(),
       }),

@@ -2,17 +2,14 @@ import { z } from "zod";
 import { DEFAULT_AGENT } from "../core/keys";
 import { agentsSection } from "./agents";
 import { bindingsSection, channelOf, channelsSection } from "./channels";
+import { gatewaySection } from "./gateway";
 import { OFFLINE_PROVIDER, PREDEFINED_PROVIDERS, modelsSection } from "./models";
 import { messagesSection, sessionSection } from "./session";
 import { mcpSection, memorySection, toolsSection } from "./tools";
-import { httpUrl, section } from "./values";
+import { section } from "./values";
 
 const sections = section({
-  gateway: section({
-    port: z.int().min(0).max(65_535).default(18_789),
-    bind: z.string().min(1).default("127.0.0.1"),
-    publicUrl: httpUrl.optional(),
-  }).prefault({}),
+  gateway: gatewaySection.prefault({}),
   models: modelsSection.prefault({}),
   agents: agentsSection.prefault({}),
   session: sessionSection.prefault({}),

@@ -1,13 +1,57 @@
+import type { IncomingMessage } from "node:http";
 import type { NextAuthOptions, User } from "next-auth";
+import type { OAuthConfig } from "next-auth/providers/oauth";
+import type { OidcConfig } from "../config/gateway";
 import { explain } from "../core/errors";
 import type { Gateway } from "../gateway";
+import { type Claims, type OidcRefusal, signInWithOidc } from "../people/oidc";
+import type { Person } from "../store/people";
 
 /** Set by the server on every request that goes on to Next.js, whatever the client sent. */
 export const ADDRESS_HEADER = "x-tacet-address";
 
-type SignedIn = User & { signInVersion: number };
+/** Whose failed sign-ins a request counts among. A trusted proxy names its client last. */
+export function clientAddress({ socket, headers }: IncomingMessage, proxies: string[]): string {
+  const peer = socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
+  const forwarded = headers["x-forwarded-for"]?.toString().split(",") ?? [];
+  const hops = [...forwarded.map((hop) => hop.trim()), peer];
+  return hops.findLast((hop) => !proxies.includes(hop)) ?? peer;
+}
 
-export function authOptions({ signIn, secrets, log }: Gateway): NextAuthOptions {
+type SignedIn = User & { signInVersion?: number; refusal?: OidcRefusal };
+
+const toUser = ({ id, username, signInVersion }: Person): SignedIn => ({
+  id,
+  name: username,
+  signInVersion,
+});
+
+const oidcProvider = (gateway: Gateway, oidc: OidcConfig): OAuthConfig<Claims> => ({
+  id: "oidc",
+  type: "oauth",
+  name: oidc.name,
+  wellKnown: `${oidc.issuer}/.well-known/openid-configuration`,
+  clientId: oidc.clientId,
+  clientSecret: oidc.clientSecret,
+  authorization: { params: { scope: "openid email" } },
+  checks: ["pkce", "state", "nonce"],
+  idToken: true,
+  userinfo: {
+    // A provider may leave the address out of the ID token.
+    request({ client, tokens }) {
+      const set = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
+      return "email_verified" in set.claims() ? set.claims() : client.userinfo(set);
+    },
+  },
+  async profile(claims): Promise<SignedIn> {
+    const outcome = await signInWithOidc(gateway, claims);
+    return typeof outcome === "string" ? { id: claims.sub, refusal: outcome } : toUser(outcome);
+  },
+});
+
+export function authOptions(gateway: Gateway): NextAuthOptions {
+  const { signIn, secrets, log } = gateway;
+  const { oidc } = gateway.config().gateway.auth;
   return {
     secret: secrets.signIn,
     session: { strategy: "jwt" },
@@ -24,11 +68,16 @@ export function authOptions({ signIn, secrets, log }: Gateway): NextAuthOptions 
             .withPassword(String(username), String(password), String(headers?.[ADDRESS_HEADER]))
             // next-auth hands the message to the sign-in page.
             .catch((error: unknown) => Promise.reject(new Error(explain(error))));
-          return { id: person.id, name: person.username, signInVersion: person.signInVersion };
+          return toUser(person);
         },
       },
+      ...(oidc ? [oidcProvider(gateway, oidc)] : []),
     ],
     callbacks: {
+      signIn({ user }) {
+        const { refusal } = user as SignedIn;
+        return refusal ? `/sign-in?error=${refusal}` : true;
+      },
       jwt: ({ token, user }) =>
         user ? { ...token, signInVersion: (user as SignedIn).signInVersion } : token,
     },

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Server } from "node:http";
 import { PACKAGE_ROOT } from "../core/package";
 import type { Gateway } from "../gateway";
-import { ADDRESS_HEADER, authOptions } from "./auth-options";
+import { ADDRESS_HEADER, authOptions, clientAddress } from "./auth-options";
 import type { Door } from "./exchange";
 import type { Handle } from "./handle";
 
@@ -41,7 +41,10 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
   return {
     prefix: "/",
     async handle(request, response, url) {
-      request.headers[ADDRESS_HEADER] = request.socket.remoteAddress;
+      request.headers[ADDRESS_HEADER] = clientAddress(
+        request,
+        gateway.config().gateway.trustedProxies,
+      );
       // Next.js reads the nonce for its own scripts from the request.
       const policy = contentSecurityPolicy(randomBytes(16).toString("base64"));
       request.headers["content-security-policy"] = policy;

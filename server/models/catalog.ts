@@ -1,5 +1,10 @@
 import type { Environment } from "../config/load";
-import { type ModelApi, OFFLINE_PROVIDER, PREDEFINED_PROVIDERS } from "../config/models";
+import {
+  type ModelApi,
+  type Price,
+  OFFLINE_PROVIDER,
+  PREDEFINED_PROVIDERS,
+} from "../config/models";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
@@ -29,6 +34,7 @@ export interface Model {
   maxTokens: number;
   /** The model's tokens for each estimated one. */
   rate: number;
+  price?: Price;
 }
 
 export const configuredModels = ({ models }: Config): string[] =>
@@ -100,5 +106,6 @@ export function describeModel(config: Config, env: Environment, ref: string): Mo
     windowSource: listed?.contextWindow ? "configured" : "assumed",
     maxTokens: listed?.maxTokens ?? ASSUMED_MAX_TOKENS,
     rate: 1,
+    price: listed?.cost,
   };
 }

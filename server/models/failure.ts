@@ -15,6 +15,10 @@ const EXPLANATIONS: Record<FailureKind, [what: string, next: string]> = {
   unreachable: ["could not be reached", "Check that it is running, and its baseUrl."],
 };
 
+/** A provider can echo the key that it refused. A short one is a placeholder, such as "none". */
+const withoutKey = (text: string, key = ""): string =>
+  key.length < 8 ? text : text.replaceAll(key, "(the key)");
+
 /** Its message quotes the provider, which can quote the prompt: it is for the chat, not the log. */
 export class ModelError extends GatewayError {
   readonly kind: FailureKind;
@@ -25,7 +29,8 @@ export class ModelError extends GatewayError {
     readonly status?: number,
   ) {
     const [what, next] = EXPLANATIONS[failure.kind];
-    super("unavailable", `${model.ref} ${what}: ${failure.message.replace(/\.$/, "")}. ${next}`);
+    const quoted = withoutKey(failure.message, model.endpoint?.apiKey).replace(/\.$/, "");
+    super("unavailable", `${model.ref} ${what}: ${quoted}. ${next}`);
     this.kind = failure.kind;
   }
 }

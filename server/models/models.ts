@@ -22,6 +22,7 @@ import { toCallOptions } from "./prompt";
 import { PROVIDERS } from "./providers";
 import { type OnDelta, readReply } from "./reply";
 import type { ModelRequest } from "./request";
+import { type Spending, metered } from "./spending";
 
 export interface CallOptions {
   /** On whose behalf the model is called. */
@@ -37,7 +38,10 @@ export class Models {
   constructor(
     private readonly base: Base,
     private readonly env: Environment,
-  ) {}
+    private readonly onSpending: (spending: Spending) => void,
+  ) {
+    base.events.config.on(({ changed }) => changed("models") && this.lessons.clear());
+  }
 
   get(ref: string): Model {
     return applyLessons(describeModel(this.base.config(), this.env, ref), this.lessons.get(ref));
@@ -81,14 +85,22 @@ export class Models {
 
   /** One call, without retries. It fails with a `ModelError`, or with the signal's reason. */
   async call(model: Model, request: ModelRequest, options: CallOptions): Promise<AssistantMessage> {
+    const { session } = options;
     try {
-      return await this.stream(model, request, options);
+      if (!model.endpoint) return await this.stream(model, request, options);
+      return await metered(
+        request,
+        options.onDelta,
+        (onDelta) => this.stream(model, request, { ...options, onDelta }),
+        (usage) => this.onSpending({ session, messages: request.messages, model, usage }),
+      );
     } catch (thrown) {
       options.signal.throwIfAborted();
       const err = toModelError(model, thrown);
       const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
-      this.learn(model, learnFromFailure(this.get(model.ref), err.failure, sizes));
-      this.base.log.warn({ err, key: options.session.key, model: model.ref }, "model call failed");
+      const known = applyLessons(model, this.lessons.get(model.ref));
+      this.learn(model, learnFromFailure(known, err.failure, sizes));
+      this.base.log.warn({ err, key: session.key, model: model.ref }, "model call failed");
       throw err;
     }
   }

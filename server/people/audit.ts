@@ -6,6 +6,13 @@ import type { AuditEvent, AuditQuery } from "../store/audit";
 import type { Base } from "../store/base";
 import { Throttle } from "./throttle";
 
+export type AuditRow = Omit<AuditEvent, "ownerId"> & { owner: string | null };
+
+/** An admin's look at someone's session. The session is null once it is gone. */
+export interface Visit extends Pick<AuditEvent, "seq" | "at" | "actor" | "action"> {
+  session: Pick<Session, "key" | "label"> | null;
+}
+
 export type Review = "session.read" | "session.search" | "session.export";
 
 /** Who did what and when. It holds no content, and names a session only by a keyed digest. */
@@ -25,12 +32,18 @@ export class Audit {
     return `hmac-sha256:v1:${sha256(this.secret).slice(0, 8)}:${digest}`;
   }
 
-  record({ name }: Pick<Actor, "name">, action: string, subject: string | null): Promise<void> {
+  record(
+    { name }: Pick<Actor, "name">,
+    action: string,
+    subject: string | null,
+    ownerId: string | null = null,
+  ): Promise<void> {
     return this.base.stores.durable.audit.add({
       at: this.base.clock.now(),
       actor: name,
       action,
       subject,
+      ownerId,
     });
   }
 
@@ -41,17 +54,40 @@ export class Audit {
     const subject = this.digest(session.key);
     const read = `${actor.name} ${subject}`;
     if (action === "session.read" && this.recentReads.isBlocked(read)) return;
-    await this.record(actor, action, subject);
+    await this.record(actor, action, subject, session.ownerId);
     if (action === "session.read") this.recentReads.count(read);
   }
 
-  list(query: AuditQuery): Promise<AuditEvent[]> {
-    return this.base.stores.durable.audit.list(query);
+  /** Newest first. */
+  async list(query: AuditQuery): Promise<AuditRow[]> {
+    const { audit, people } = this.base.stores.durable;
+    const names = new Map((await people.list()).map(({ id, username }) => [id, username]));
+    return (await audit.list(query)).map(({ ownerId, ...event }) => ({
+      ...event,
+      owner: ownerId && (names.get(ownerId) ?? "(erased)"),
+    }));
+  }
+
+  /** Admins' looks at the actor's own sessions, newest first. */
+  async visits(actor: Actor, limit: number): Promise<Visit[]> {
+    if (actor.personId === null) return [];
+    const { durable, memory } = this.base.stores;
+    const events = await durable.audit.list({ ownerId: actor.personId, limit });
+    if (events.length === 0) return [];
+    const own = await Promise.all([durable, memory].map(({ sessions }) => sessions.labels(actor)));
+    const byDigest = new Map(own.flat().map((session) => [this.digest(session.key), session]));
+    return events.map(({ subject, ownerId, ...event }) => ({
+      ...event,
+      session: byDigest.get(subject ?? "") ?? null,
+    }));
   }
 
   /** What others did to a session, newest first. */
   async about(actor: Actor, session: Session, limit: number): Promise<AuditEvent[]> {
-    const events = await this.list({ subject: this.digest(session.key), limit });
+    const events = await this.base.stores.durable.audit.list({
+      subject: this.digest(session.key),
+      limit,
+    });
     return events.filter((event) => event.actor !== actor.name);
   }
 }

@@ -21,8 +21,8 @@ export async function hashPassword(password: string): Promise<string> {
 }
 
 /** Takes as long without a hash as with one, so that time does not tell which usernames exist. */
-export async function verifyPassword(password: string, hash = ""): Promise<boolean> {
-  const [, salt = "", key = ""] = hash.split(":");
+export async function verifyPassword(password: string, hash?: string | null): Promise<boolean> {
+  const [, salt = "", key = ""] = hash?.split(":") ?? [];
   const [given, expected] = [await derive(password, salt), Buffer.from(key, "base64url")];
   return given.length === expected.length && timingSafeEqual(given, expected);
 }

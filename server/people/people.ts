@@ -2,11 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Actor, Role } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Base } from "../store/base";
-import type { Person } from "../store/people";
+import type { NewAccount, Person } from "../store/people";
 import type { Audit } from "./audit";
 import { hashPassword, verifyPassword } from "./passwords";
 
-export type PersonRow = Pick<Person, "id" | "username" | "role" | "disabled" | "createdAt">;
+export type PersonRow = Pick<
+  Person,
+  "id" | "username" | "role" | "disabled" | "monthlyTokens" | "createdAt"
+> & { signsInBy: "password" | "oidc" };
 
 export interface NewPerson {
   username: string;
@@ -16,13 +19,13 @@ export interface NewPerson {
 
 export const foldUsername = (username: string): string => username.trim().toLowerCase();
 
-const toRow = ({ id, username, role, disabled, createdAt }: Person): PersonRow => ({
-  id,
-  username,
-  role,
-  disabled,
-  createdAt,
-});
+export const isUsername = (name: string): boolean => /^[a-z0-9][a-z0-9._@+'-]{0,63}$/.test(name);
+
+function toRow(person: Person): PersonRow {
+  const { id, username, role, disabled, monthlyTokens, createdAt } = person;
+  const signsInBy = person.passwordHash === null ? "oidc" : "password";
+  return { id, username, role, disabled, monthlyTokens, createdAt, signsInBy };
+}
 
 export class People {
   // A username never changes, and every session row shows one.
@@ -42,24 +45,24 @@ export class People {
     { password, role, ...given }: NewPerson,
   ): Promise<PersonRow> {
     const username = foldUsername(given.username);
-    if (!/^[a-z0-9][a-z0-9._@-]{0,63}$/.test(username)) {
+    if (!isUsername(username)) {
       throw new GatewayError(
         "bad_request",
-        "A username has up to 64 letters, digits and . _ @ -, and starts with a letter or digit.",
+        "A username has up to 64 letters, digits and . _ @ + ' -, and starts with a letter or digit.",
       );
     }
-    const person: Person = {
-      id: randomUUID(),
-      username,
-      role,
-      passwordHash: await hashPassword(password),
-      signInVersion: 0,
-      disabled: false,
-      createdAt: this.base.clock.now(),
-    };
-    await this.table.create(person);
-    await this.audit.record(actor, "user.add", username);
-    return toRow(person);
+    const passwordHash = await hashPassword(password);
+    return toRow(await this.create(actor, { username, role, passwordHash }));
+  }
+
+  async create(
+    actor: Pick<Actor, "name">,
+    account: Omit<NewAccount, "id" | "createdAt">,
+  ): Promise<Person> {
+    const createdAt = this.base.clock.now();
+    const person = await this.table.create({ ...account, id: randomUUID(), createdAt });
+    await this.audit.record(actor, "user.add", person.username);
+    return person;
   }
 
   async list(): Promise<PersonRow[]> {
@@ -89,6 +92,10 @@ export class People {
     const before = await this.get(username);
     const person = await this.table.update(before, { ...change, passwordHash }, signOut);
     this.base.events.access.emit({ personId: person.id }, person.id);
+    if (person.disabled || person.role !== "admin") {
+      // Otherwise a link that they kept would let them back in.
+      await this.base.stores.durable.invitations.remove({ invitedBy: person.username });
+    }
 
     const actions = [
       passwordHash && "user.password",
@@ -98,6 +105,17 @@ export class People {
     for (const action of actions)
       if (action) await this.audit.record(actor, action, person.username);
     return toRow(person);
+  }
+
+  /** Null lifts the limit. */
+  async setLimit(actor: Actor, username: string, monthlyTokens: number | null): Promise<PersonRow> {
+    const person = await this.table.update(await this.get(username), { monthlyTokens }, false);
+    await this.audit.record(actor, "user.limit", person.username);
+    return toRow(person);
+  }
+
+  async profile(username: string): Promise<PersonRow> {
+    return toRow(await this.get(username));
   }
 
   async changeOwnPassword(actor: Actor, current: string, password: string): Promise<void> {

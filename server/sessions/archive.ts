@@ -58,7 +58,7 @@ export async function writeArchive(
   const entries = stores.durable.transcripts.read(transcript.sessionId);
   try {
     await fs.mkdir(dir, { recursive: true, mode: 0o700 });
-    await writeVerified(partial, toJsonl(transcript, entries));
+    await writeVerified(partial, toJsonl(transcript, entries, session.ownerId));
     await fs.rename(partial, file);
     await flushFolder(dir);
   } catch (cause) {

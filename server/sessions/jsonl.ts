@@ -41,6 +41,7 @@ function toLine({ seq, ...entry }: Stored, parentId: string | null): string {
 export async function* toJsonl(
   transcript: Transcript,
   batches: AsyncIterable<Stored[]>,
+  ownerId?: string | null,
 ): AsyncGenerator<string> {
   const header = {
     type: "session",
@@ -49,6 +50,8 @@ export async function* toJsonl(
     timestamp: isoTime(transcript.startedAt),
     cwd: "",
     generator: GENERATOR,
+    // By this an erasure finds the archives of sessions that are long gone.
+    ownerId: ownerId ?? undefined,
     parentSession: transcript.predecessorId ?? undefined,
   };
   yield `${JSON.stringify(header)}\n`;

@@ -6,11 +6,14 @@ export interface AuditEvent {
   actor: string;
   action: string;
   subject: string | null;
+  ownerId: string | null;
 }
 
 export interface AuditQuery {
   actor?: string;
+  /** Matched by its beginning. */
   action?: string;
+  ownerId?: string;
   subject?: string;
   before?: number;
   limit: number;
@@ -24,9 +27,9 @@ export class AuditTable {
   }
 
   /** Newest first. */
-  list({ before, limit, ...match }: AuditQuery): Promise<AuditEvent[]> {
+  list({ before, limit, action, ...match }: AuditQuery): Promise<AuditEvent[]> {
     return this.db.auditEvent.findMany({
-      where: { ...match, seq: { lt: before } },
+      where: { ...match, action: { startsWith: action }, seq: { lt: before } },
       orderBy: { seq: "desc" },
       take: limit,
     });

@@ -6,7 +6,9 @@ export interface Person {
   id: string;
   username: string;
   role: Role;
-  passwordHash: string;
+  passwordHash: string | null;
+  oidcId: string | null;
+  monthlyTokens: number | null;
   signInVersion: number;
   disabled: boolean;
   createdAt: number;
@@ -21,21 +23,28 @@ export interface Token {
   createdAt: number;
 }
 
-export type PersonChange = Partial<Pick<Person, "role" | "passwordHash" | "disabled">>;
+export type NewAccount = Pick<Person, "id" | "username" | "role" | "createdAt"> & Partial<Person>;
+
+export type PersonChange = Partial<
+  Pick<Person, "role" | "passwordHash" | "disabled" | "monthlyTokens">
+>;
 
 const ACTIVE_ADMIN = { role: "admin", disabled: false };
 
 export class PeopleTable {
   constructor(private readonly db: Database) {}
 
-  async create(person: Person): Promise<void> {
-    await this.db.person.create({ data: person }).catch((error: unknown) => {
+  async create(person: NewAccount): Promise<Person> {
+    const created = await this.db.person.create({ data: person }).catch((error: unknown) => {
       if (codeOf(error) !== "P2002") throw error;
       throw new GatewayError("conflict", `The username "${person.username}" is taken.`);
     });
+    return created as Person;
   }
 
-  async find(where: { id: string } | { username: string }): Promise<Person | null> {
+  async find(
+    where: { id: string } | { username: string } | { oidcId: string },
+  ): Promise<Person | null> {
     return (await this.db.person.findFirst({ where })) as Person | null;
   }
 
@@ -61,6 +70,11 @@ export class PeopleTable {
       }
       return person as Person;
     });
+  }
+
+  /** Their tokens and chat identities go with them. */
+  async remove(id: string): Promise<void> {
+    await this.db.person.deleteMany({ where: { id } });
   }
 
   async createToken(token: Token): Promise<void> {

@@ -104,6 +104,17 @@ export class SessionTable {
     return this.db.session.count({ where: { OR: visibleTo(actor) } });
   }
 
+  /** The keys and titles of the actor's own sessions. */
+  labels(actor: Actor): Promise<Pick<Session, "key" | "label">[]> {
+    const where = { ownerId: actor.personId, OR: visibleTo(actor) };
+    return this.db.session.findMany({ where, select: { key: true, label: true } });
+  }
+
+  async anyOwnedBy(ownerId: string): Promise<Session | null> {
+    const row = await this.db.session.findFirst({ where: { ownerId } });
+    return row && toSession(row);
+  }
+
   async idleSince(time: number): Promise<Session[]> {
     const rows = await this.db.session.findMany({ where: { lastInteractionAt: { lte: time } } });
     return rows.map(toSession);

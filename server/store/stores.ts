@@ -5,6 +5,7 @@ import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
 import { ImportTable } from "./imports";
 import { Inbox } from "./inbox";
+import { InvitationTable } from "./invitations";
 import { PeopleTable } from "./people";
 import { SearchIndex } from "./search-index";
 import { SenderTable } from "./senders";
@@ -12,6 +13,7 @@ import { SessionTable } from "./sessions";
 import { TaskTable } from "./tasks";
 import { TranscriptTable } from "./transcripts";
 import { Upkeep } from "./upkeep";
+import { UsageTable } from "./usage";
 
 /** All that belongs to a session. The same code runs on the file and in memory. */
 export class SessionStore {
@@ -42,6 +44,8 @@ export class SessionStore {
 /** The store on disk. Whatever works across sessions takes this type, and so never sees incognito. */
 export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
+  readonly invitations: InvitationTable;
+  readonly usage: UsageTable;
   readonly audit: AuditTable;
   readonly imports: ImportTable;
   readonly senders: SenderTable;
@@ -51,6 +55,8 @@ export class DurableStore extends SessionStore {
   constructor(db: Database) {
     super(db, false);
     this.people = new PeopleTable(db);
+    this.invitations = new InvitationTable(db);
+    this.usage = new UsageTable(db);
     this.audit = new AuditTable(db);
     this.imports = new ImportTable(db);
     this.senders = new SenderTable(db);

@@ -1,23 +1,40 @@
 import { z } from "zod";
+import { erasePerson } from "../admin/erase";
 import { ROLES, SCOPES, isAdmin } from "../core/actor";
-import { adminProcedure, pageLimit, publicProcedure, readProcedure, router } from "./procedures";
+import { GatewayError } from "../core/errors";
+import { adminProcedure, publicProcedure, readProcedure, router } from "./procedures";
 
 const username = z.string().min(1).max(256);
 const password = z.string();
 const role = z.enum(ROLES);
 
+const token = z.string().max(256);
+
+/** A narrowed token must not make itself a successor, or revoke its owner's other tokens. */
+const accountProcedure = readProcedure.use(({ ctx: { actor }, next }) => {
+  if (!actor.tokenId || isAdmin(actor)) return next();
+  throw new GatewayError("forbidden", "This token cannot change the account. Sign in to do that.");
+});
+
 export const authRouter = router({
   /** What the sign-in page needs. `me` is null when signed out. */
   state: publicProcedure.query(async ({ ctx: { gateway, actor } }) => ({
     needsSetup: (await gateway.signIn.setupToken()) !== null,
+    oidc: gateway.config().gateway.auth.oidc?.name ?? null,
     me: actor,
   })),
 
   setup: publicProcedure
-    .input(z.object({ token: z.string(), username, password }))
+    .input(z.object({ token, username, password }))
     .mutation(({ ctx, input: { token, ...account } }) => ctx.gateway.signIn.setUp(token, account)),
 
-  changePassword: readProcedure
+  /** The caller's account, and the tokens that it has used this month. */
+  profile: readProcedure.query(async ({ ctx: { gateway, actor } }) => {
+    const person = await gateway.people.profile(actor.name);
+    return { ...person, used: (await gateway.usage.thisMonth(person.id)).get(person.id) ?? 0 };
+  }),
+
+  changePassword: accountProcedure
     .input(z.object({ current: password, password }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.people.changeOwnPassword(actor, input.current, input.password);
@@ -26,7 +43,10 @@ export const authRouter = router({
 });
 
 export const usersRouter = router({
-  list: adminProcedure.query(({ ctx }) => ctx.gateway.people.list()),
+  list: adminProcedure.query(async ({ ctx: { gateway } }) => {
+    const [people, used] = await Promise.all([gateway.people.list(), gateway.usage.thisMonth()]);
+    return people.map((person) => ({ ...person, used: used.get(person.id) ?? 0 }));
+  }),
 
   add: adminProcedure
     .input(z.object({ username, password, role }))
@@ -37,10 +57,71 @@ export const usersRouter = router({
     .mutation(({ ctx: { gateway, actor }, input: { username, ...change } }) =>
       gateway.people.update(actor, username, change),
     ),
+
+  setLimit: adminProcedure
+    .input(z.object({ username, monthlyTokens: z.int().min(0).nullable() }))
+    .mutation(({ ctx: { gateway, actor }, input }) =>
+      gateway.people.setLimit(actor, input.username, input.monthlyTokens),
+    ),
+
+  erase: adminProcedure
+    .input(z.object({ username }))
+    .mutation(({ ctx: { gateway, actor }, input }) => erasePerson(gateway, actor, input.username)),
+});
+
+export const invitationsRouter = router({
+  list: adminProcedure.query(({ ctx }) => ctx.gateway.invitations.list()),
+
+  /** `url` is null unless the gateway knows its public address. */
+  create: adminProcedure
+    .input(
+      z.object({
+        role,
+        note: z.string().trim().max(100).optional(),
+        days: z.int().min(1).max(30).default(7),
+      }),
+    )
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      const created = await gateway.invitations.create(actor, input);
+      const { publicUrl } = gateway.config().gateway;
+      return { ...created, url: publicUrl ? new URL(created.path, publicUrl).href : null };
+    }),
+
+  revoke: adminProcedure
+    .input(z.object({ id: z.string() }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      await gateway.invitations.revoke(actor, input.id);
+      return { ok: true };
+    }),
+
+  open: publicProcedure.input(z.object({ token })).query(async ({ ctx, input }) => {
+    const { role, invitedBy } = await ctx.gateway.invitations.open(input.token);
+    return { role, invitedBy };
+  }),
+
+  accept: publicProcedure
+    .input(z.object({ token, username, password }))
+    .mutation(({ ctx, input: { token, ...account } }) =>
+      ctx.gateway.invitations.accept(token, account),
+    ),
+});
+
+const period = z.object({ days: z.int().min(1).max(366).default(30) }).prefault({});
+
+export const usageRouter = router({
+  mine: readProcedure
+    .input(period)
+    .query(({ ctx: { gateway, actor }, input }) =>
+      gateway.usage.report(input.days, actor.personId ?? ""),
+    ),
+
+  everyone: adminProcedure
+    .input(period)
+    .query(({ ctx, input }) => ctx.gateway.usage.report(input.days)),
 });
 
 export const tokensRouter = router({
-  create: readProcedure
+  create: accountProcedure
     .input(
       z
         .object({ username, scope: z.enum(SCOPES), name: z.string().trim().min(1).max(100) })
@@ -56,25 +137,10 @@ export const tokensRouter = router({
       gateway.tokens.list(input.everyone && isAdmin(actor) ? undefined : (actor.personId ?? "")),
     ),
 
-  revoke: readProcedure
+  revoke: accountProcedure
     .input(z.object({ id: z.string() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.tokens.revoke(actor, input.id);
       return { ok: true };
-    }),
-});
-
-export const auditRouter = router({
-  list: adminProcedure
-    .input(
-      z
-        .object({ actor: z.string(), action: z.string(), cursor: z.int().nullable() })
-        .partial()
-        .extend({ limit: pageLimit })
-        .prefault({}),
-    )
-    .query(async ({ ctx, input: { cursor, ...query } }) => {
-      const events = await ctx.gateway.audit.list({ ...query, before: cursor ?? undefined });
-      return { events, nextCursor: events[query.limit - 1]?.seq ?? null };
     }),
 });

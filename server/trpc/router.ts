@@ -1,3 +1,4 @@
+import { auditRouter } from "./audit";
 import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
@@ -5,7 +6,8 @@ import { gatewayRouter } from "./gateway";
 import { importsRouter } from "./imports";
 import { memoryRouter } from "./memory";
 import { maintenanceRouter } from "./maintenance";
-import { auditRouter, authRouter, tokensRouter, usersRouter } from "./people";
+import { modelsRouter } from "./models";
+import { authRouter, invitationsRouter, tokensRouter, usageRouter, usersRouter } from "./people";
 import { router } from "./procedures";
 import { sessionsRouter } from "./sessions";
 
@@ -17,11 +19,14 @@ export const appRouter = router({
   doctor: doctorRouter,
   gateway: gatewayRouter,
   imports: importsRouter,
+  invitations: invitationsRouter,
   memory: memoryRouter,
+  models: modelsRouter,
   maintenance: maintenanceRouter,
   pairing: pairingRouter,
   sessions: sessionsRouter,
   tokens: tokensRouter,
+  usage: usageRouter,
   users: usersRouter,
 });
 

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { httpUrl, section } from "./values";
+
+const domain = z
+  .string()
+  .toLowerCase()
+  .regex(/^[a-z0-9-]+(\.[a-z0-9-]+)*$/, 'must be a domain such as "example.com"');
+
+const oidc = section({
+  issuer: httpUrl.transform((url) => url.replace(/\/$/, "")),
+  clientId: z.string().min(1),
+  clientSecret: z.string().min(1),
+  /** Left out, any verified address may join. */
+  allowedDomains: z.array(domain).optional(),
+  /** What someone becomes at their first sign-in. */
+  role: z.enum(["viewer", "member"]).default("member"),
+  name: z.string().min(1).default("single sign-on"),
+});
+export type OidcConfig = z.output<typeof oidc>;
+
+export const gatewaySection = section({
+  port: z.int().min(0).max(65_535).default(18_789),
+  bind: z.string().min(1).default("127.0.0.1"),
+  publicUrl: httpUrl.optional(),
+  /** The addresses whose X-Forwarded-For is believed. */
+  trustedProxies: z.array(z.union([z.ipv4(), z.ipv6()], "must be an IP address")).default([]),
+  auth: section({ oidc: oidc.optional() }).prefault({}),
+});

@@ -1,0 +1,39 @@
+import type { AssistantMessage, Message, Usage } from "../core/messages";
+import type { Session } from "../core/session";
+import type { Model } from "./catalog";
+import { estimateMessage, estimateRequest, estimateText } from "./estimate";
+import type { OnDelta } from "./reply";
+import type { ModelRequest } from "./request";
+
+/** What one call of a model used. */
+export interface Spending {
+  session: Session;
+  messages: Message[];
+  model: Model;
+  usage: Usage;
+}
+
+/** Reports a call's usage, by estimate if the provider gives none or the reply is cut short. */
+export async function metered(
+  request: ModelRequest,
+  onDelta: OnDelta | undefined,
+  call: (onDelta: OnDelta) => Promise<AssistantMessage>,
+  report: (usage: Usage) => void,
+): Promise<AssistantMessage> {
+  const estimated = (output: number): Usage => ({
+    input: Math.round(estimateRequest(request)),
+    output: Math.round(output),
+    cacheRead: 0,
+    cacheWrite: 0,
+  });
+  let streamed = "";
+  const reply = await call((part, delta) => {
+    streamed += delta;
+    onDelta?.(part, delta);
+  }).catch((error: unknown) => {
+    if (streamed) report(estimated(estimateText(streamed)));
+    throw error;
+  });
+  report(reply.usage ?? estimated(estimateMessage(reply)));
+  return reply;
+}

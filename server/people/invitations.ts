@@ -1,0 +1,87 @@
+import { randomBytes } from "node:crypto";
+import { Mutex } from "async-mutex";
+import type { Actor, Role } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import { newSecret, sha256 } from "../core/secrets";
+import type { Base } from "../store/base";
+import type { Invitation } from "../store/invitations";
+import type { Audit } from "./audit";
+import type { People, PersonRow } from "./people";
+
+const DAY_MS = 86_400_000;
+
+export type InvitationRow = Omit<Invitation, "hash"> & { expired: boolean };
+
+/** Links that each let one person make an account. */
+export class Invitations {
+  private readonly accepting = new Mutex();
+
+  constructor(
+    private readonly base: Base,
+    private readonly people: People,
+    private readonly audit: Audit,
+  ) {}
+
+  /** The link's path is returned once. Only a hash of its secret is stored. */
+  async create(
+    actor: Actor,
+    { role, note, days }: { role: Role; note?: string; days: number },
+  ): Promise<{ id: string; path: string; expiresAt: number }> {
+    const [id, token] = [randomBytes(6).toString("hex"), newSecret()];
+    const expiresAt = this.base.clock.now() + days * DAY_MS;
+    await this.base.stores.durable.invitations.add({
+      id,
+      hash: sha256(token),
+      role,
+      note: note || null,
+      invitedBy: actor.name,
+      expiresAt,
+    });
+    await this.audit.record(actor, `invitation.create.${role}`, id);
+    // Browsers do not send a fragment, so the secret stays out of proxies' logs.
+    return { id, path: `/join#${token}`, expiresAt };
+  }
+
+  async list(): Promise<InvitationRow[]> {
+    const { stores, clock } = this.base;
+    return (await stores.durable.invitations.list()).map(({ hash, ...row }) => ({
+      ...row,
+      expired: row.expiresAt <= clock.now(),
+    }));
+  }
+
+  async revoke(actor: Actor, id: string): Promise<void> {
+    if (!(await this.base.stores.durable.invitations.remove({ id }))) {
+      throw new GatewayError("not_found", "That invitation has been used or revoked already.");
+    }
+    await this.audit.record(actor, "invitation.revoke", id);
+  }
+
+  /** Throws the reason if the link no longer works. */
+  async open(token: string): Promise<Invitation> {
+    const invitation = await this.base.stores.durable.invitations.find(sha256(token));
+    if (!invitation) {
+      throw new GatewayError(
+        "not_found",
+        "This invitation has been used or revoked, or its link is incomplete. Ask an admin for a new one.",
+      );
+    }
+    if (invitation.expiresAt <= this.base.clock.now()) {
+      throw new GatewayError(
+        "forbidden",
+        "This invitation has expired. Ask an admin for a new one.",
+      );
+    }
+    return invitation;
+  }
+
+  /** A refused username or password leaves the invitation open. */
+  accept(token: string, account: { username: string; password: string }): Promise<PersonRow> {
+    return this.accepting.runExclusive(async () => {
+      const { id, role } = await this.open(token);
+      const person = await this.people.add({ name: `(invitation ${id})` }, { ...account, role });
+      await this.base.stores.durable.invitations.remove({ id });
+      return person;
+    });
+  }
+}

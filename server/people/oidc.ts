@@ -1,0 +1,37 @@
+import type { Base } from "../store/base";
+import type { Person } from "../store/people";
+import type { Audit } from "./audit";
+import { type People, foldUsername, isUsername } from "./people";
+
+export interface Claims {
+  sub: string;
+  email?: unknown;
+  email_verified?: unknown;
+}
+
+/** It travels in the sign-in page's address, so it is a code and not a sentence. */
+export type OidcRefusal = "unverified" | "domain" | "address" | "taken" | "disabled";
+
+/** Signs in the person whom the identity provider vouches for, and makes their account if need be. */
+export async function signInWithOidc(
+  { config, stores, people, audit }: Base & { people: People; audit: Audit },
+  claims: Claims,
+): Promise<Person | OidcRefusal> {
+  const { oidc } = config().gateway.auth;
+  // Amazon Cognito sends the flag as a string.
+  const isVerified = claims.email_verified === true || claims.email_verified === "true";
+  if (!oidc || typeof claims.email !== "string" || !isVerified) return "unverified";
+  const username = foldUsername(claims.email);
+  const domain = /@([^@]+)$/.exec(username)?.[1];
+  if (!domain || !isUsername(username)) return "address";
+  if (oidc.allowedDomains && !oidc.allowedDomains.includes(domain)) return "domain";
+
+  // An address can pass to someone else, so only the subject finds an account.
+  const oidcId = `${oidc.issuer} ${claims.sub}`;
+  let person = await stores.durable.people.find({ oidcId });
+  if (!person && (await stores.durable.people.find({ username }))) return "taken";
+  person ??= await people.create({ name: "(OIDC)" }, { username, role: oidc.role, oidcId });
+  if (person.disabled) return "disabled";
+  await audit.record({ name: person.username }, "sign-in.oidc", null);
+  return person;
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { LIMITS } from "../core/limits";
+import { toCsv } from "../people/audit-csv";
+import { adminProcedure, pageLimit, readProcedure, router } from "./procedures";
+
+const CSV_ROWS = 5000;
+
+/** `action` is matched by its beginning, so `user.` finds all that was done to accounts. */
+const filter = z
+  .object({ actor: z.string(), action: z.string(), cursor: z.int().nullable() })
+  .partial();
+
+export const auditRouter = router({
+  list: adminProcedure
+    .input(filter.extend({ limit: pageLimit }).prefault({}))
+    .query(async ({ ctx, input: { cursor, ...query } }) => {
+      const events = await ctx.gateway.audit.list({ ...query, before: cursor ?? undefined });
+      return { events, nextCursor: events[query.limit - 1]?.seq ?? null };
+    }),
+
+  /** The parts, joined in order, make one CSV file. */
+  export: adminProcedure
+    .input(filter.prefault({}))
+    .mutation(async ({ ctx: { gateway, actor }, input: { cursor, ...query } }) => {
+      if (!cursor) await gateway.audit.record(actor, "audit.export", null);
+      const events = await gateway.audit.list({
+        ...query,
+        before: cursor ?? undefined,
+        limit: CSV_ROWS,
+      });
+      return { csv: toCsv(events, !cursor), nextCursor: events[CSV_ROWS - 1]?.seq ?? null };
+    }),
+
+  /** Which admins looked at the caller's sessions. */
+  visits: readProcedure.query(({ ctx }) => ctx.gateway.audit.visits(ctx.actor, LIMITS.pageRows)),
+});
