@@ -14,11 +14,16 @@ const SMALLEST_WINDOW = 2000;
 // A short request is mostly the provider's template, so it says little about the rate.
 const HALF_WEIGHT_AT = 2000;
 
-const clampRate = (rate: number): number => Math.min(8, Math.max(0.5, rate));
+// A model that is thrifty with one script is not so with the next, and a low count gets a request
+// rejected where a high one only compacts a little early. So the rate hardly goes below one.
+const clampRate = (rate: number): number => Math.min(8, Math.max(0.95, rate));
 
-/** Usage far below the estimate is truncation, or a server that leaves out what it had cached. */
-export const isCredible = (model: Model, { estimate, reported }: Sample): boolean =>
-  reported >= 0.6 * model.rate * estimate;
+const seemsTruncated = ({ rate, window }: Model, { estimate, reported }: Sample): boolean =>
+  reported >= window / 2 && reported < 0.6 * rate * estimate;
+
+/** Some servers report a token figure of their own making, or leave out what they had cached. */
+export const isCredible = (model: Model, sample: Sample): boolean =>
+  sample.reported >= 0.2 * model.rate * sample.estimate && !seemsTruncated(model, sample);
 
 /** The conversation grew and the provider's count did not. */
 function hasLevelledOff({ rate }: Model, before: Sample, now: Sample): boolean {
@@ -42,7 +47,7 @@ export function learnFromUsage(
     const window = Math.max(before.reported, now.reported);
     return { lessons: { window, windowSource: "learnt from truncation" }, truncated: true };
   }
-  if (!isCredible(model, now)) return { lessons: {}, truncated: now.reported >= model.window / 2 };
+  if (!isCredible(model, now)) return { lessons: {}, truncated: seemsTruncated(model, now) };
   if (before && now.reported <= before.reported) return { lessons: {}, truncated: false };
 
   const weight = now.estimate / (now.estimate + HALF_WEIGHT_AT);

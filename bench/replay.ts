@@ -1,0 +1,130 @@
+// Replays recorded conversations. Before each recorded reply, Tacet makes the request that would
+// have asked for it, to a scripted model that counts with the o200k tokenizer.
+import { countTokens } from "gpt-tokenizer";
+import { LiveDraft } from "../server/agent/draft";
+import { Step } from "../server/agent/step";
+import { Thread } from "../server/agent/thread";
+import { type Message, fullTextOf, leavesOf, textOf, toolCallsOf } from "../server/core/messages";
+import { startHarness } from "../tests/support/harness";
+import { prose, settled, summaryWith } from "../tests/support/long-chat";
+import { dataFile, percent } from "./measure";
+import { readAirlineRuns, readCodingSession } from "./replay-data";
+
+const [CACHE_READ, CACHE_WRITE] = [0.1, 1.25];
+
+const counted = new Map<string, number>();
+const count = (text: string) =>
+  text.split("\n").reduce((sum, line) => {
+    if (!counted.has(line)) counted.set(line, countTokens(`${line}\n`));
+    return sum + counted.get(line);
+  }, 0);
+
+/** A rule of its own, so that the ledger does not mark its own work: a word with a digit or a slash. */
+const identifiersIn = (text: string) =>
+  (text.match(/\w[\w./@-]{3,}\w/g) ?? []).filter((word) => /[\d/]|^[A-Z]{6}$/.test(word));
+
+/** The part of a request that repeats the one before, message by message, is read from the cache. */
+function inputCost(request, previous) {
+  const [now, before] = [request, previous].map((r) =>
+    r?.body.messages.map((m) => JSON.stringify(m)),
+  );
+  const differs = now.findIndex((message, i) => message !== before?.[i]);
+  const fresh = request.messages
+    .slice(differs - 1)
+    .map(({ text, toolCalls = [] }) =>
+      [text, ...toolCalls.map((c) => `${c.name} ${JSON.stringify(c.arguments)}`)].join("\n"),
+    );
+  const written = differs === 0 ? request.tokens : differs < 0 ? 0 : count(fresh.join("\n"));
+  return CACHE_WRITE * written + CACHE_READ * (request.tokens - written);
+}
+
+async function replay(messages: Message[], window: number, mode = "off") {
+  const defaults = { contextPruning: { mode }, compaction: { memoryFlush: { enabled: false } } };
+  const t = await startHarness({
+    window,
+    config: { agents: { defaults } },
+    model: { countTokens: count, record: false },
+  });
+  const { gateway } = t;
+  const key = await (await t.person("ana")).thread();
+  const thread = await Thread.open(gateway, gateway.sessions, await gateway.sessions.load(key));
+  const { signal } = new AbortController();
+  const turn = { thread, signal, draft: new LiveDraft(() => {}), cue: {} };
+  const totals = { requests: 0, cost: 0, used: 0, inContext: 0, recalled: 0 };
+  const seen = new Set<string>();
+  let request;
+
+  t.model.script((next) => {
+    totals.cost += next.isSummary ? next.tokens : inputCost(next, request);
+    if (next.isSummary) return summaryWith(prose(Math.min(600, next.maxTokens / 4)));
+    request = next;
+    totals.requests++;
+  });
+
+  async function lookUp(message: Message, { preamble }) {
+    const used = new Set(toolCallsOf(message).flatMap(leavesOf).flatMap(identifiersIn));
+    const recall = preamble.tools.find(({ name }) => name === "recall");
+    for (const query of [...used].filter((identifier) => seen.has(identifier))) {
+      totals.used++;
+      if (request.text.includes(query)) totals.inContext++;
+      else if (
+        textOf(await recall.run({ query }, { session: thread.session, signal, window })).includes(
+          query,
+        )
+      ) {
+        totals.recalled++;
+      }
+    }
+  }
+
+  let target = await gateway.contexts.target(thread.session);
+  for (let message of messages) {
+    if (message.role === "assistant") {
+      const answer = await new Step({ base: gateway, ...gateway }, turn, "test/main").run();
+      target = answer.target;
+      await lookUp(message, target);
+      message = { ...answer.reply, content: message.content, stopReason: message.stopReason };
+      await settled(t, key);
+    }
+    await thread.add(message, target);
+    await thread.refresh();
+    for (const identifier of identifiersIn(
+      [fullTextOf(message), ...toolCallsOf(message).flatMap(leavesOf)].join("\n"),
+    ))
+      seen.add(identifier);
+  }
+
+  const rejected = t.logs.filter((line) => line.includes("model call failed")).length;
+  await t.close();
+  return { ...totals, rejected, compactions: thread.session.compactionCount };
+}
+
+const [coding, airline] = [
+  dataFile("coding-session/session.jsonl"),
+  dataFile("tau-bench/airline.json"),
+];
+if (!coding || !airline) process.exit();
+
+const sets = {
+  "Coding session": readCodingSession(coding),
+  "Airline runs": readAirlineRuns(airline),
+};
+for (const [name, messages] of Object.entries(sets)) {
+  for (const window of [8192, 32_768, 131_072]) {
+    const { requests, rejected, compactions, used, inContext, recalled } = await replay(
+      messages,
+      window,
+    );
+    console.log(
+      `${name} at ${window}: ${requests} requests, ${rejected} rejected, ${compactions} compactions. Of ${used} identifiers used again, ${percent(inContext, used)} were in context and ${percent(inContext + recalled, used)} in context or one recall away.`,
+    );
+  }
+}
+
+const [plain, pruned] = [
+  await replay(sets["Coding session"], 131_072),
+  await replay(sets["Coding session"], 131_072, "batch"),
+];
+console.log(
+  `Coding session at 131072: batch pruning costs ${percent(plain.cost - pruned.cost, plain.cost)} less input.`,
+);
