@@ -28,7 +28,7 @@ const own = z.looseObject({
 
 const schema = z.looseObject({
   summary: z.string(),
-  tokensBefore: z.number().catch(0),
+  tokensBefore: z.coerce.number().catch(0),
   tacet: own.optional().catch(undefined),
 });
 

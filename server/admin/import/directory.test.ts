@@ -156,6 +156,15 @@ describe("sessions.json", () => {
     expect(sessions.map(({ entries }) => entries)).toEqual([0, 0, 0, 1]);
   });
 
+  test("an empty index is reported, and once it is repaired nothing comes twice", async () => {
+    const dir = temporaryFolder(sessionFiles({}, { "sessions.json": "", "a.jsonl": chat("a") }));
+    const { run, keys, problems } = await imported(dir);
+    expect(problems).toMatchObject([{ line: 1, unreadable: true }]);
+    writeFiles(dir, sessionFiles({ [MAIN]: row("a") }));
+    expect((await run(path.join(dir, "agents/main/sessions/sessions.json"))).problems).toEqual([]);
+    expect(await keys()).toEqual([MAIN]);
+  });
+
   test("a transcript that turns up later fills its session", async () => {
     const dir = temporaryFolder(sessionFiles({ [MAIN]: row("a") }, { "a.jsonl": "not JSON" }));
     const { run, open, problems } = await imported(dir);

@@ -12,6 +12,8 @@ type Body<T = Entry> = T extends Entry ? Omit<T, "id" | "timestamp"> : never;
 
 const notice = z.looseObject({ level: z.enum(["info", "warning"]), text: z.string() });
 
+const BOOKKEEPING = ["custom", "model_change", "thinking_level_change", "label", "session_info"];
+
 /** Hidden, and wrapped so that an archive does not bring it back to life. */
 const setAside = (data: Fields): Body => ({
   type: "custom",
@@ -73,6 +75,10 @@ export class EntryReader {
     if (type === "branch_summary") {
       const content = `Summary of a branch that this conversation left:\n\n${String(fields.summary)}`;
       return typeof fields.summary === "string" ? this.injected(line, { content }) : null;
+    }
+    if (!BOOKKEEPING.includes(node.type)) {
+      this.reading.report(node.line, "The entry's type is unknown. It is kept, but hidden.");
+      return setAside(line);
     }
     const said = fields.customType === NOTICE_TYPE && notice.safeParse(fields.data).data;
     if (!said) return { type: "custom", extra: { type, ...fields } };

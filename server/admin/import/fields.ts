@@ -16,6 +16,8 @@ export function parseFields(json: string): Fields {
 /** Epoch milliseconds, from those or from an ISO date. */
 export function timeOf(value: unknown): number | undefined {
   if (typeof value !== "number" && typeof value !== "string") return undefined;
-  const time = new Date(/^\d+$/.test(String(value)) ? Number(value) : value).getTime();
+  // Ten digits are seconds: as milliseconds they would be a day in 1970.
+  const scale = /^\d{10}(\.|$)/.test(String(value)) ? 1000 : 1;
+  const time = new Date(/^[\d.]+$/.test(String(value)) ? Number(value) * scale : value).getTime();
   return Number.isNaN(time) ? undefined : time;
 }

@@ -40,13 +40,15 @@ class Folder {
     const name = own ?? this.find(row);
     const wanted = typeof sessionFile === "string" ? sessionFile : `${sessionId}.jsonl`;
 
-    const leadsOut = /(^|[\\/])\.\.[\\/]/.test(wanted) || (path.win32.isAbsolute(wanted) && !name);
-    if (leadsOut)
-      report(
-        `${key} names ${wanted}, which is outside the source and was not read.${name ? "" : " The source has no transcript of that name, so the session starts empty."}`,
-      );
-    else if (!name)
+    const climbsOut = /(^|[\\/])\.\.[\\/]/.test(wanted);
+    if (climbsOut || (!name && path.win32.isAbsolute(wanted))) {
+      const outcome = name
+        ? `${name} was read instead`
+        : "The session starts empty, as its transcript is missing here";
+      report(`${key} names ${wanted}, which is outside the source. ${outcome}.`);
+    } else if (!name) {
       report(`The transcript ${wanted} of ${key} is missing, so the session starts empty.`);
+    }
 
     const current = name
       ? this.claim(name, sessionId)
@@ -94,9 +96,11 @@ export async function listFiles(
   const sessions = (rows ?? [])
     .filter(({ row }) => !skip.has(row.sessionId))
     .map((row) => folder.list(row));
+  // What a damaged index fails to name may be a session's after all, once someone has repaired it.
+  const isDamaged = problems.some(({ file, unreadable }) => unreadable && file === index);
   return {
     sessions,
-    unindexed: [...folder.unclaimed]
+    unindexed: (isDamaged ? [] : [...folder.unclaimed])
       .map((name) => folder.claim(name))
       .filter((part) => !skip.has(part.sessionId)),
     archives: names

@@ -37,7 +37,13 @@ async function importFile(job: Job, { path: file, ownerId }: ImportRequest): Pro
     if (cause instanceof GatewayError || !reason) throw cause;
     throw new GatewayError("bad_request", `${file}: ${reason}`, { cause });
   });
-  return { sessions: [await importConversation(job, thread)], files: [], config: null };
+  const session = await importConversation(job, thread);
+  // A thread can expire only under this setting, so otherwise maintenance need not wait.
+  const { config, state } = job.base;
+  if (session.created && !job.dryRun && config().session.maintenance.conversations === "prune") {
+    fs.writeFileSync(state.importHold, "");
+  }
+  return { sessions: [session], files: [], config: null };
 }
 
 async function* importDirectory(

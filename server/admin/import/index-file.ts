@@ -16,7 +16,7 @@ export async function readIndex(file: string, problems: Problem[]): Promise<Inde
   const text = decode(await fs.readFile(file));
   const rows = new Map<string, IndexRow>();
   const report = (line: number, message: string): void =>
-    void problems.push({ file, line, message });
+    void problems.push({ file, line, message, unreadable: true });
   let [key, line, start, depth] = ["", 1, 0, 0];
   let brokenAt: number | undefined;
 
@@ -35,10 +35,15 @@ export async function readIndex(file: string, problems: Problem[]): Promise<Inde
     }
     const { sessionId } = row;
     if (typeof sessionId !== "string" || !sessionId) {
-      report(line, `The row of ${key} has no sessionId, and was skipped.`);
+      problems.push({
+        file,
+        line,
+        message: `The row of ${key} has no sessionId, and was skipped.`,
+      });
       return;
     }
-    if (rows.has(key)) report(line, `${key} has two rows. The later one was taken.`);
+    if (rows.has(key))
+      problems.push({ file, line, message: `${key} has two rows. The later one was taken.` });
     rows.set(key, { key, line, row: { ...row, sessionId } });
   };
 
@@ -61,11 +66,8 @@ export async function readIndex(file: string, problems: Problem[]): Promise<Inde
       onLiteralValue: notARow,
       onError: (_error, _offset, _length, row) => void (brokenAt ??= row + 1),
     },
-    { allowEmptyContent: true, allowTrailingComma: true },
+    { allowTrailingComma: true },
   );
-  if (brokenAt) {
-    const message = "The index is not valid JSON here. Its readable rows were taken.";
-    problems.push({ file, line: brokenAt, message, unreadable: true });
-  }
+  if (brokenAt) report(brokenAt, "The index is not valid JSON here. Its readable rows were taken.");
   return [...rows.values()];
 }

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { DEFAULT_AGENT } from "../../core/keys";
 import { isMemoryFile } from "../../memory/notes";
@@ -14,6 +15,7 @@ export async function copyWorkspace(job: Job, dir: string, agentId: string): Pro
   const from = new Workspace(
     path.join(dir, agentId === DEFAULT_AGENT ? "workspace" : `workspace-${agentId}`),
   );
+  if (!fs.existsSync(from.root)) return [];
   const to = agentWorkspace(base.state, agentId);
   const names = await attempt(from.root, problems, () =>
     [".", "memory"].flatMap((folder) =>

@@ -18,7 +18,7 @@ const toolCall = z.looseObject({
 
 const input = z.discriminatedUnion("type", [text, image]);
 const output = z.discriminatedUnion("type", [text, thinking, toolCall]);
-const tokens = z.number().nonnegative().catch(0);
+const tokens = z.coerce.number().nonnegative().catch(0);
 const optional = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 
 const schema = z.discriminatedUnion("role", [

@@ -111,7 +111,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
       tree.afterGap = true;
       if (nothingRead() && found.length === HOPELESS_LINES) break;
     } else if (fields.type !== "session") {
-      opening ||= sha256(JSON.stringify([fields.id, fields.timestamp, fields.message]));
+      opening ||= sha256(JSON.stringify([fields.id, timeOf(fields.timestamp), fields.message]));
       tree.add(line.number, fields);
     } else if (header) report(line.number, "The line is a second header, and was skipped.");
     else header = fields;

@@ -271,6 +271,17 @@ describe("bad input", () => {
     expect(JSON.stringify(problems)).not.toContain("secr");
   });
 
+  test("an entry of an unknown type is reported, and times in seconds are understood", async () => {
+    const { entries, problems } = await from([
+      { ...user("a"), type: "Message" },
+      { ...user("b"), timestamp: START / 1000 },
+    ]);
+    expect(problems).toMatchObject([
+      { line: 2, message: expect.stringContaining("type is unknown") },
+    ]);
+    expect(entries).toMatchObject([{ type: "custom" }, { type: "message", timestamp: START }]);
+  });
+
   test("a byte-order mark, CRLF, blank lines and compression change nothing", async () => {
     const source = lines(
       "s",
