@@ -128,3 +128,24 @@ test("an import that is killed halfway completes on the next run", async () => {
   expect((await run(["doctor", "--session-sqlite", "validate"])).code).toBe(0);
   db.close();
 });
+
+test("nothing imported is pruned until an admin has seen a preview", async () => {
+  const t = await testGateway({ config: { session: { maintenance: { maxEntries: 1 } } } });
+  const admin = await t.person("root", "admin");
+  const rows = ["a", "b", "c"].map((id) => [
+    `agent:main:hook:${id}`,
+    { sessionId: id, updatedAt: START },
+  ]);
+  const source = temporaryFolder(sessionFiles(Object.fromEntries(rows)));
+  const afterSweep = async () => {
+    await t.gateway.maintenance.sweep();
+    return (await admin.api.gateway.status.query()).sessions;
+  };
+
+  await importInto(t, source);
+  await t.restart();
+  expect(await afterSweep()).toBe(3);
+  expect((await admin.api.maintenance.cleanup.mutate({ dryRun: true })).actions).toHaveLength(3);
+  await importInto(t, source);
+  expect(await afterSweep(), "an import that adds nothing holds nothing back").toBe(0);
+});

@@ -4,6 +4,7 @@ import type { MaintenanceConfig } from "../config/session";
 import { formatCount } from "../core/text";
 import type { Base } from "../store/base";
 import { applyDisk, planDisk } from "./disk";
+import { isHeld } from "./hold";
 import {
   type Pass,
   type Removal,
@@ -43,6 +44,7 @@ const WARNINGS = {
     (conversations === "keep"
       ? ' To let old threads and direct chats expire, set session.maintenance.conversations to "prune".'
       : ""),
+  held: "Nothing was pruned, since no admin had seen a cleanup after the last import. Once one has, pruning goes on.",
   overBudget:
     "The disk budget cannot be met, since current and archived conversations are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
 };
@@ -58,7 +60,8 @@ export class Cleanup {
   /** A whole pass. In `warn` mode it lists what it would do, and does only the requested repair. */
   async run({ dryRun = false, enforce, fixDmScope }: CleanupOptions): Promise<CleanupReport> {
     const { maintenance: config, dmScope } = this.base.config().session;
-    const mode = enforce ? "enforce" : config.mode;
+    const held = !dryRun && !enforce && isHeld(this.base.state);
+    const mode = enforce ? "enforce" : held ? "warn" : config.mode;
     const retireDirect = fixDmScope === true && dmScope === "main";
 
     const rows = await this.rows(retireDirect);
@@ -76,6 +79,7 @@ export class Cleanup {
     const warnings = [
       fixDmScope && !retireDirect && WARNINGS.scopeInUse(dmScope),
       protectedCount > config.maxEntries && WARNINGS.manyProtected(protectedCount, config),
+      held && WARNINGS.held,
       disk.staysOver && WARNINGS.overBudget,
     ];
     return {
@@ -100,7 +104,8 @@ export class Cleanup {
   /** The short pass that writes start. It looks at no file. Returns how many rows were due. */
   async trim(): Promise<number> {
     const removals = this.plan(await this.rows(false), "write", false);
-    if (this.base.config().session.maintenance.mode === "enforce") await this.remove(removals);
+    const { mode } = this.base.config().session.maintenance;
+    if (mode === "enforce" && !isHeld(this.base.state)) await this.remove(removals);
     return removals.length;
   }
 

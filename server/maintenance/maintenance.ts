@@ -8,6 +8,7 @@ import type { Base } from "../store/base";
 import { Cleanup, type CleanupOptions, type CleanupReport } from "./cleanup";
 import { type DiskUsage, measure } from "./disk";
 import { listFiles } from "./files";
+import { release } from "./hold";
 import { Pressure } from "./pressure";
 
 export interface Storage extends DiskUsage {
@@ -58,7 +59,9 @@ export class Maintenance {
 
   async run(actor: Actor, options: CleanupOptions): Promise<CleanupReport> {
     if (!options.dryRun) await this.audit.record(actor, "maintenance.cleanup", null);
-    return this.lock.runExclusive(() => this.cleanup.run(options));
+    const report = await this.lock.runExclusive(() => this.cleanup.run(options));
+    release(this.base.state);
+    return report;
   }
 
   /** The hourly pass. */

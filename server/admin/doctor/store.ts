@@ -1,6 +1,6 @@
-import fs from "node:fs";
 import { isIncognito, unreserved } from "../../core/keys";
 import { formatCount } from "../../core/text";
+import { isHeld } from "../../maintenance/hold";
 import type { Base } from "../../store/base";
 import type { Imports } from "../import/imports";
 import { legacyDue } from "../import/ledger";
@@ -65,7 +65,7 @@ export async function* checkStore(
       warning("sessions.legacy", `${sessions} has sessions to import. Run: tacet doctor --fix`),
     );
   }
-  if (fs.existsSync(base.state.importHold)) {
+  if (isHeld(base.state)) {
     const message =
       "Since an import, maintenance removes nothing. To let it, run: tacet sessions cleanup --dry-run";
     findings.push(warning("maintenance.held", message));

@@ -1,5 +1,5 @@
-import fs from "node:fs";
 import type { Config } from "../../config/schema";
+import { hold, isHeld, release } from "../../maintenance/hold";
 import { openAgent, readSession, readUnindexed } from "./agent";
 import { copyArchives } from "./archives";
 import { type Conversation, importConversation } from "./conversation";
@@ -26,8 +26,8 @@ export async function* importAgent(
       ...listing.unindexed.map((part) => () => readUnindexed(job, part, agentId)),
     ];
     // Set ahead of the first write, so that not even a killed import is open to pruning.
-    const wasHeld = fs.existsSync(base.state.importHold);
-    if (!dryRun) fs.writeFileSync(base.state.importHold, "", { mode: 0o600 });
+    const wasHeld = isHeld(base.state);
+    if (!dryRun) hold(base.state);
 
     const sessions: ImportedSession[] = [];
     for (const [done, read] of readers.entries()) {
@@ -40,7 +40,9 @@ export async function* importAgent(
 
     const changed =
       archives.length > 0 || sessions.some(({ created, added }) => created || added > 0);
-    if (!changed && !wasHeld) fs.rmSync(base.state.importHold, { force: true });
+    // Set again, because a preview while this ran showed only a part.
+    if (changed && !dryRun) hold(base.state);
+    else if (!wasHeld && !dryRun) release(base.state);
     return { sessions, archives };
   } finally {
     listing.close();

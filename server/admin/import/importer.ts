@@ -3,6 +3,7 @@ import path from "node:path";
 import type { ConfigFile } from "../../config/file";
 import { GatewayError } from "../../core/errors";
 import { DEFAULT_AGENT } from "../../core/keys";
+import { hold } from "../../maintenance/hold";
 import type { Base } from "../../store/base";
 import { type ConfigReport, importConfig } from "./config-file";
 import { importConversation } from "./conversation";
@@ -41,7 +42,7 @@ async function importFile(job: Job, { path: file, ownerId }: ImportRequest): Pro
   // A thread can expire only under this setting, so otherwise maintenance need not wait.
   const { config, state } = job.base;
   if (session.created && !job.dryRun && config().session.maintenance.conversations === "prune") {
-    fs.writeFileSync(state.importHold, "");
+    hold(state);
   }
   return { sessions: [session], files: [], config: null };
 }
