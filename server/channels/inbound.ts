@@ -1,4 +1,4 @@
-import type { Accepted, Chat } from "../chat/chat";
+import { type Accepted, type Chat, requireSendable } from "../chat/chat";
 import { parseCommand } from "../chat/commands";
 import { channelOf } from "../config/channels";
 import { GatewayError } from "../core/errors";
@@ -58,6 +58,7 @@ export class Reception {
       return { type: "stranger", reply: await this.invitation(message) };
     }
 
+    requireSendable(message.text);
     const directLink = message.chatType === "direct" ? link : null;
     const session = await this.services.destinations.open(message, directLink);
     const route =

@@ -43,6 +43,12 @@ interface Typed {
   command: Command;
 }
 
+export function requireSendable(text: string): void {
+  if (Buffer.byteLength(text) <= LIMITS.messageBytes) return;
+  const limit = formatBytes(LIMITS.messageBytes, { unitSeparator: " " });
+  throw new GatewayError("too_large", `A message can be ${limit} at most. Send it in parts.`);
+}
+
 /** Takes in messages from every door. */
 export class Chat {
   private readonly unfinished = new Map<string, Promise<Accepted>>();
@@ -71,10 +77,7 @@ export class Chat {
   /** For doors that have let the sender in by rules of their own. */
   async submit(session: Session, submission: Submission): Promise<Accepted> {
     requireOpen(session);
-    if (Buffer.byteLength(typedTextOf(submission.message)) > LIMITS.messageBytes) {
-      const limit = formatBytes(LIMITS.messageBytes, { unitSeparator: " " });
-      throw new GatewayError("too_large", `A message can be ${limit} at most. Send it in parts.`);
-    }
+    requireSendable(typedTextOf(submission.message));
     const { idempotencyKey } = submission;
     if (idempotencyKey === undefined) return this.accept(session, submission);
     return this.once(session.key, idempotencyKey, async () => {
