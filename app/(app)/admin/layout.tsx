@@ -7,7 +7,10 @@ import { Tabs } from "@/components/shell/tabs";
 import { TopBar } from "@/components/shell/top-bar";
 import { Empty } from "@/components/ui/states";
 
-const SCREENS = [{ href: "/admin/sessions", name: "Sessions" }];
+const SCREENS = [
+  { href: "/admin/sessions", name: "Sessions" },
+  { href: "/admin/maintenance", name: "Maintenance" },
+];
 
 export default function AdminLayout({ children }: { children: ReactNode }): ReactNode {
   const { isAdmin } = useMe();

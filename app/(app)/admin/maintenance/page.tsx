@@ -1,0 +1,1 @@
+export { Maintenance as default } from "@/components/admin/maintenance";
