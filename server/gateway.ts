@@ -52,6 +52,8 @@ export interface GatewayOptions extends Pick<Base, "state" | "clock" | "log"> {
 
 export interface Gateway extends Base {
   configFile: ConfigFile;
+  /** The address that it listens on, once it does. */
+  bind?: string;
   secrets: Secrets;
   audit: Audit;
   people: People;

@@ -8,6 +8,7 @@ import { Button } from "../ui/button";
 import { Field, Form, Input } from "../ui/field";
 import { Doorway } from "../ui/page";
 import { Callout } from "../ui/states";
+import { OidcButton } from "./oidc-button";
 
 /** Throws the gateway's reason for a refusal. */
 export async function signInWith(username: string, password: string): Promise<void> {
@@ -17,7 +18,8 @@ export async function signInWith(username: string, password: string): Promise<vo
   if (!result?.ok) throw new Error(result?.error ?? UNREACHABLE);
 }
 
-export function SignIn({ next = "/" }: { next?: string }): ReactNode {
+export function SignIn({ next = "/", error }: { next?: string; error?: string }): ReactNode {
+  const path = next.startsWith("/") ? next : "/";
   const { data } = useQuery(trpc.auth.state.queryOptions());
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
 
@@ -26,7 +28,7 @@ export function SignIn({ next = "/" }: { next?: string }): ReactNode {
     try {
       await signInWith(field("username"), field("password"));
       // Joined to the origin, so that a crafted link cannot lead to another site.
-      location.replace(location.origin + (next.startsWith("/") ? next : "/"));
+      location.replace(location.origin + path);
     } catch (error) {
       setState({ error: (error as Error).message });
     }
@@ -39,6 +41,7 @@ export function SignIn({ next = "/" }: { next?: string }): ReactNode {
           This gateway has no admin yet. Open the set-up link that it printed when it started.
         </Callout>
       )}
+      {data?.oidc && <OidcButton name={data.oidc} next={path} error={error} />}
       <Form onSubmit={(field) => void submit(field)}>
         <Field label="Username">
           <Input name="username" autoComplete="username" autoCapitalize="none" required autoFocus />

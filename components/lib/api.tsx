@@ -20,7 +20,7 @@ export type SessionRow = Outputs["sessions"]["get"];
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof TRPCClientError ? (error as TRPCClientError<AppRouter>).data?.code : undefined;
 
-export const showError = (error: Error): void => void toast.error(error.message);
+export const showError = (error: { message: string }): void => void toast.error(error.message);
 
 export const UNREACHABLE = "The gateway cannot be reached. Check your connection and try again.";
 

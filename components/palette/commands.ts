@@ -1,4 +1,4 @@
-import { LogOut, ShieldCheck, SquarePen, SunMoon } from "lucide-react";
+import { LogOut, Settings, ShieldCheck, SquarePen, SunMoon } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { signOut } from "../shell/account-menu";
 import { useMe } from "../shell/me";
@@ -11,9 +11,8 @@ export function useGlobalCommands(): Action[] {
   const { isAdmin } = useMe();
   return [
     { name: "New thread", icon: SquarePen, run: () => router.push("/") },
-    ...(isAdmin
-      ? [{ name: "Admin", icon: ShieldCheck, run: () => router.push("/admin/sessions") }]
-      : []),
+    { name: "Settings", icon: Settings, run: () => router.push("/settings") },
+    ...(isAdmin ? [{ name: "Admin", icon: ShieldCheck, run: () => router.push("/admin") }] : []),
     ...THEMES.map(({ value, label }) => ({
       name: `${label} theme`,
       icon: SunMoon,

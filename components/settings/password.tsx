@@ -1,7 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { signInWith } from "../auth/sign-in";
-import { client } from "../lib/api";
+import { queryClient, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import { Field, Form, Input } from "../ui/field";
@@ -10,14 +9,13 @@ import { Callout } from "../ui/states";
 
 export function Password(): ReactNode {
   const { username } = useMe();
-  const change = useMutation({
-    async mutationFn(input: { current: string; password: string }) {
-      await client.auth.changePassword.mutate(input);
-      await signInWith(username, input.password);
-    },
-  });
+  const change = useMutation(
+    trpc.auth.changePassword.mutationOptions({
+      onSuccess: () => queryClient.invalidateQueries(trpc.auth.state.queryFilter()),
+    }),
+  );
   return (
-    <Section title="Password" description="Changing it signs you out everywhere.">
+    <Section title="Password" description="Changing it signs you out everywhere, here too.">
       <Card>
         <Form
           onSubmit={(field) =>

@@ -53,7 +53,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
             <Place href={threadPath("agent:main:main")} icon={House}>
               Home
             </Place>
-            <Place href="/admin/sessions" icon={ShieldCheck} current={inAdmin}>
+            <Place href="/admin" icon={ShieldCheck} current={inAdmin}>
               Admin
             </Place>
           </>

@@ -69,14 +69,14 @@ export class ModelSetup {
       const [first = `${draft.id}/${draft.models[0]?.id}`, ...rest] = chain;
       edits.push(...chainEdits(first, rest));
     }
-    await this.commit(actor, "provider.save", draft.id, edits);
+    await this.commit(actor, "model.provider.save", draft.id, edits);
   }
 
   async removeProvider(actor: Actor, id: string): Promise<void> {
     const { defaults } = this.base.config().agents;
     const isGone = (ref: string): boolean => providerOf(ref) === id;
     const [primary, ...fallbacks] = this.chain().filter((ref) => !isGone(ref));
-    await this.commit(actor, "provider.remove", id, [
+    await this.commit(actor, "model.provider.remove", id, [
       { path: ["models", "providers", id] },
       ...Object.keys(defaults.models)
         .filter(isGone)

@@ -5,6 +5,7 @@ import { addDoctor } from "./doctor";
 import { addExport } from "./export";
 import { addImport } from "./import";
 import { addPairing } from "./pairing";
+import { addSecurity } from "./security";
 import { addSessions } from "./sessions";
 import { addStatus } from "./status";
 import { addTokens } from "./tokens";
@@ -40,5 +41,6 @@ export function createProgram(): Command {
   addPairing(program);
   addImport(program);
   addDoctor(program);
+  addSecurity(program);
   return program;
 }

@@ -23,6 +23,7 @@ export async function serve(gateway: Gateway, port: number, bind: string): Promi
   await gateway.imports.atStart();
   const server = http.createServer({ keepAliveTimeout: 65_000 });
   const url = await listen(server, port, bind);
+  gateway.bind = bind;
   const token = newSecret();
   const authenticate = authenticator(gateway, token);
   const doors = [

@@ -19,6 +19,8 @@ export const gatewayRouter = router({
 
   status: adminProcedure.query(async ({ ctx: { gateway, actor } }) => ({
     version: VERSION,
+    startedAt: Math.round(performance.timeOrigin),
+    configProblem: gateway.configFile.problem,
     path: gateway.state.database,
     sessions: await gateway.stores.durable.sessions.count(actor),
     incognito: await gateway.stores.memory.sessions.count(actor),

@@ -9,6 +9,7 @@ import { maintenanceRouter } from "./maintenance";
 import { modelsRouter } from "./models";
 import { authRouter, invitationsRouter, tokensRouter, usageRouter, usersRouter } from "./people";
 import { router } from "./procedures";
+import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
 
 export const appRouter = router({
@@ -24,6 +25,7 @@ export const appRouter = router({
   models: modelsRouter,
   maintenance: maintenanceRouter,
   pairing: pairingRouter,
+  security: securityRouter,
   sessions: sessionsRouter,
   tokens: tokensRouter,
   usage: usageRouter,

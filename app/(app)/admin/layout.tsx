@@ -8,8 +8,13 @@ import { TopBar } from "@/components/shell/top-bar";
 import { Empty } from "@/components/ui/states";
 
 const SCREENS = [
+  { href: "/admin", name: "Overview" },
   { href: "/admin/sessions", name: "Sessions" },
+  { href: "/admin/people", name: "People" },
+  { href: "/admin/models", name: "Models" },
+  { href: "/admin/usage", name: "Usage" },
   { href: "/admin/maintenance", name: "Maintenance" },
+  { href: "/admin/audit", name: "Audit log" },
 ];
 
 export default function AdminLayout({ children }: { children: ReactNode }): ReactNode {

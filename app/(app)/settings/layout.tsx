@@ -7,6 +7,9 @@ import { TopBar } from "@/components/shell/top-bar";
 const SCREENS = [
   { href: "/settings", name: "Account" },
   { href: "/settings/memory", name: "Memory" },
+  { href: "/settings/tokens", name: "API tokens" },
+  { href: "/settings/usage", name: "Usage" },
+  { href: "/settings/privacy", name: "Privacy" },
 ];
 
 export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {

@@ -1,0 +1,1 @@
+export { AuditLog as default } from "@/components/admin/audit-log";

@@ -1,0 +1,1 @@
+export { Models as default } from "@/components/models/models";

@@ -1,0 +1,1 @@
+export { TeamUsage as default } from "@/components/usage/screens";

@@ -1,0 +1,1 @@
+export { Privacy as default } from "@/components/settings/privacy";

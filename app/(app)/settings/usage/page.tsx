@@ -1,0 +1,1 @@
+export { OwnUsage as default } from "@/components/usage/screens";

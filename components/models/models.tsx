@@ -1,0 +1,101 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { trpc } from "../lib/api";
+import { Page, Section } from "../ui/page";
+import { Callout, Loaded } from "../ui/states";
+import { Defaults } from "./defaults";
+import { ProviderCard } from "./provider-card";
+import { ProviderDialog } from "./provider-dialog";
+import { OFFLINE, type Provider, type Setup, nameOf } from "./providers";
+
+function Choice(props: { name: string; hint: string; onClick: () => void }): ReactNode {
+  return (
+    <button
+      onClick={props.onClick}
+      className="group flex items-center gap-3 rounded-xl border bg-raised px-4 py-3 text-left text-sm hover:border-edge"
+    >
+      <span className="min-w-0 flex-1">
+        <span className="block font-medium">{props.name}</span>
+        <span className="block truncate text-xs text-soft">{props.hint}</span>
+      </span>
+      <Plus className="text-soft group-hover:text-accent" />
+    </button>
+  );
+}
+
+function Providers({ setup }: { setup: Setup }): ReactNode {
+  const [editing, setEditing] = useState<Provider | null>();
+  const people = useQuery(trpc.users.list.queryOptions());
+  const connected = setup.providers.filter(({ configured }) => configured);
+  const isOffline = setup.primary === OFFLINE;
+
+  return (
+    <>
+      {isOffline && (
+        <Callout tone="warning">
+          No language model is connected yet. Until one is, replies only quote the conversation
+          back.
+        </Callout>
+      )}
+      {!isOffline && people.data?.length === 1 && (
+        <Callout tone="success">
+          A model is connected. Next, <Link href="/">start a thread</Link> or{" "}
+          <Link href="/admin/people">invite your team</Link>.
+        </Callout>
+      )}
+      {!isOffline && <Defaults setup={setup} />}
+      {connected.length > 0 && (
+        <Section title="Providers">
+          {connected.map((provider) => (
+            <ProviderCard
+              key={provider.id}
+              setup={setup}
+              provider={provider}
+              onEdit={() => setEditing(provider)}
+            />
+          ))}
+        </Section>
+      )}
+      <Section title={connected.length > 0 ? "Connect another" : "Connect a provider"}>
+        <div className="grid grid-cols-1 gap-2 sm:grid-cols-2 lg:grid-cols-3">
+          {setup.providers
+            .filter(({ configured }) => !configured)
+            .map((provider) => (
+              <Choice
+                key={provider.id}
+                name={nameOf(provider.id)}
+                hint={
+                  provider.hasKey ? "Key found in the environment" : new URL(provider.baseUrl).host
+                }
+                onClick={() => setEditing(provider)}
+              />
+            ))}
+          <Choice
+            name="Another server"
+            hint="vLLM, llama.cpp, LM Studio, Bedrock…"
+            onClick={() => setEditing(null)}
+          />
+        </div>
+      </Section>
+      {editing !== undefined && (
+        <ProviderDialog setup={setup} provider={editing} onClose={() => setEditing(undefined)} />
+      )}
+    </>
+  );
+}
+
+export function Models(): ReactNode {
+  const setup = useQuery(trpc.models.overview.queryOptions());
+  return (
+    <Page
+      title="Models"
+      description="The language models that your team talks to. Changes apply at once and are saved in tacet.json."
+    >
+      <Loaded query={setup}>{(data) => <Providers setup={data} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,102 @@
+import { useMutation } from "@tanstack/react-query";
+import { Pencil, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { showError, trpc } from "../lib/api";
+import { formatCompact } from "../lib/format";
+import { Badge } from "../ui/badge";
+import { Button, IconButton } from "../ui/button";
+import { Confirm } from "../ui/dialog";
+import { type Provider, type Setup, nameOf, refresh } from "./providers";
+import { TestResult } from "./test-result";
+
+interface Props {
+  setup: Setup;
+  provider: Provider;
+  onEdit: () => void;
+}
+
+export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
+  const { id, api, baseUrl, hasKey, models } = provider;
+  const [removing, setRemoving] = useState(false);
+  const test = useMutation(trpc.models.test.mutationOptions());
+  const remove = useMutation(trpc.models.removeProvider.mutationOptions({ onSuccess: refresh }));
+  const choose = useMutation(
+    trpc.models.setDefault.mutationOptions({ onSuccess: refresh, onError: showError }),
+  );
+
+  return (
+    <div
+      role="group"
+      aria-label={nameOf(id)}
+      className="divide-y rounded-xl border bg-raised text-sm"
+    >
+      <div className="flex items-center gap-1 py-3 pr-3 pl-4">
+        <div className="min-w-0 flex-1">
+          <h3 className="flex items-center gap-2 font-semibold">
+            <span className="truncate">{nameOf(id)}</span>
+            <Badge>{hasKey ? "Key set" : "No key"}</Badge>
+          </h3>
+          <p className="truncate text-xs text-soft">{[baseUrl, api].filter(Boolean).join(" · ")}</p>
+        </div>
+        <IconButton label={`Edit ${nameOf(id)}`} icon={Pencil} onClick={onEdit} />
+        <IconButton
+          label={`Remove ${nameOf(id)}`}
+          icon={Trash2}
+          onClick={() => setRemoving(true)}
+        />
+      </div>
+      {models.map(({ id: name, contextWindow, cost }) => {
+        const ref = `${id}/${name}`;
+        const facts = [
+          contextWindow && `${formatCompact(contextWindow)} context`,
+          cost && `$${cost.input} in, $${cost.output} out per million`,
+        ];
+        return (
+          <div key={name} className="flex items-center gap-1.5 px-4 py-2.5">
+            <p className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 wrap-anywhere">
+              {name}
+              <span className="text-xs text-soft">{facts.filter(Boolean).join(" · ")}</span>
+            </p>
+            {ref !== setup.primary && (
+              <Button
+                size="sm"
+                variant="ghost"
+                onClick={() =>
+                  choose.mutate({
+                    primary: ref,
+                    fallbacks: setup.fallbacks.filter((other) => other !== ref),
+                  })
+                }
+              >
+                Make default
+              </Button>
+            )}
+            <Button
+              size="sm"
+              busy={test.isPending && test.variables.ref === ref}
+              onClick={() => test.mutate({ ref })}
+            >
+              Test
+            </Button>
+          </div>
+        );
+      })}
+      {(test.isSuccess || test.isError) && (
+        <div className="p-3">
+          <TestResult test={test} />
+        </div>
+      )}
+      {removing && (
+        <Confirm
+          title={`Remove ${nameOf(id)}?`}
+          description="Its key and its list of models are deleted from the configuration. No thread is lost."
+          action="Remove"
+          danger
+          state={remove}
+          onConfirm={() => remove.mutate({ id })}
+          onClose={() => setRemoving(false)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from "react";
+import type { Outputs } from "../lib/api";
+import { formatCount } from "../lib/format";
+import { Callout } from "../ui/states";
+
+interface Props {
+  test: {
+    data?: Outputs["models"]["test"];
+    error: { message: string } | null;
+    variables?: { ref: string };
+  };
+}
+
+export function TestResult({ test: { data, error, variables } }: Props): ReactNode {
+  if (data?.ok) {
+    return (
+      <Callout tone="success">
+        {variables?.ref} answered in {formatCount(data.ms)} ms.
+      </Callout>
+    );
+  }
+  const problem = data?.error ?? error?.message;
+  return problem && <Callout tone="danger">{problem}</Callout>;
+}

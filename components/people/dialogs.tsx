@@ -1,0 +1,148 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { Role } from "@/server/core/actor";
+import { type Outputs, client, queryClient } from "../lib/api";
+import { formatCount } from "../lib/format";
+import { Confirm } from "../ui/dialog";
+import { Field, Input } from "../ui/field";
+import { FormDialog } from "../ui/form-dialog";
+import { RoleChoice } from "./roles";
+
+export type Person = Outputs["users"]["list"][number];
+
+export interface PersonDialogProps {
+  person: Person;
+  onClose: () => void;
+}
+
+/** Runs a request, then says so and closes the dialog. */
+function useChange(
+  done: string,
+  onClose: () => void,
+): UseMutationResult<unknown, Error, () => Promise<unknown>> {
+  return useMutation({
+    mutationFn: (request: () => Promise<unknown>) => request(),
+    onSuccess() {
+      // Admins may have changed their own access, which every screen depends on.
+      void queryClient.invalidateQueries();
+      toast(done);
+      onClose();
+    },
+  });
+}
+
+export function RoleDialog({ person: { username, role }, onClose }: PersonDialogProps): ReactNode {
+  const change = useChange(`Changed the role of ${username}.`, onClose);
+  return (
+    <FormDialog
+      title={`Change the role of ${username}`}
+      description="It applies at once, to their API tokens too."
+      action="Change role"
+      state={change}
+      onClose={onClose}
+      onSubmit={(field) =>
+        change.mutate(() => client.users.update.mutate({ username, role: field("role") as Role }))
+      }
+    >
+      <RoleChoice initial={role} />
+    </FormDialog>
+  );
+}
+
+export function LimitDialog({ person, onClose }: PersonDialogProps): ReactNode {
+  const { username, used } = person;
+  const change = useChange(`Saved the limit of ${username}.`, onClose);
+  return (
+    <FormDialog
+      title={`Monthly limit for ${username}`}
+      description={`They have used ${formatCount(used)} tokens this month. Past the limit, their new messages are refused.`}
+      action="Save limit"
+      state={change}
+      onClose={onClose}
+      onSubmit={(field) => {
+        const monthlyTokens = field("limit") ? Number(field("limit")) : null;
+        change.mutate(() => client.users.setLimit.mutate({ username, monthlyTokens }));
+      }}
+    >
+      <Field label="Tokens a month" hint="Input and output together. Leave it empty for no limit.">
+        <Input
+          name="limit"
+          type="number"
+          min={0}
+          placeholder="No limit"
+          defaultValue={person.monthlyTokens ?? ""}
+        />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function PasswordDialog({ person: { username }, onClose }: PersonDialogProps): ReactNode {
+  const change = useChange(`${username} has a new password.`, onClose);
+  return (
+    <FormDialog
+      title={`Set a password for ${username}`}
+      description="They are signed out everywhere, and can change it in Settings."
+      action="Set password"
+      state={change}
+      onClose={onClose}
+      onSubmit={(field) =>
+        change.mutate(() => client.users.update.mutate({ username, password: field("password") }))
+      }
+    >
+      <Field label="New password" hint="At least 8 characters.">
+        <Input name="password" type="password" autoComplete="new-password" required />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function DisableDialog({
+  person: { username, disabled },
+  onClose,
+}: PersonDialogProps): ReactNode {
+  const action = disabled ? "Enable" : "Disable";
+  const change = useChange(`${action}d ${username}.`, onClose);
+  return (
+    <Confirm
+      title={`${action} ${username}?`}
+      description={
+        disabled
+          ? "They can sign in again, and their API tokens work again."
+          : "They are signed out at once and their API tokens stop working. Their threads are kept."
+      }
+      action={action}
+      danger={!disabled}
+      state={change}
+      onClose={onClose}
+      onConfirm={() =>
+        change.mutate(() => client.users.update.mutate({ username, disabled: !disabled }))
+      }
+    />
+  );
+}
+
+export function EraseDialog({ person: { username }, onClose }: PersonDialogProps): ReactNode {
+  const change = useChange(`Erased ${username}.`, onClose);
+  const [mistake, setMistake] = useState<Error | null>(null);
+  return (
+    <FormDialog
+      title={`Erase ${username}?`}
+      description="This removes their account, threads, archives, memory, tokens and chat identities. It cannot be undone. The audit log, and what they wrote in other people's threads, stay."
+      action="Erase for good"
+      danger
+      state={{ isPending: change.isPending, error: mistake ?? change.error }}
+      onClose={onClose}
+      onSubmit={(field) => {
+        const matches = field("name").trim() === username;
+        setMistake(matches ? null : new Error(`Type ${username} to go on.`));
+        if (matches) change.mutate(() => client.users.erase.mutate({ username }));
+      }}
+    >
+      <Field label="Type their username to confirm">
+        <Input name="name" autoComplete="off" autoCapitalize="none" required />
+      </Field>
+    </FormDialog>
+  );
+}

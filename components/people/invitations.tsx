@@ -1,0 +1,116 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Mail } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Role } from "@/server/core/actor";
+import { queryClient, showError, trpc } from "../lib/api";
+import { formatTime, plural } from "../lib/format";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Dialog, DialogActions } from "../ui/dialog";
+import { Field, Input, Select } from "../ui/field";
+import { FormDialog } from "../ui/form-dialog";
+import { List, ListItem } from "../ui/list";
+import { Section } from "../ui/page";
+import { Secret } from "../ui/secret";
+import { Loaded } from "../ui/states";
+import { RelativeTime } from "../ui/time";
+import { RoleChoice } from "./roles";
+
+const onSettled = (): Promise<void> =>
+  queryClient.invalidateQueries(trpc.invitations.list.queryFilter());
+
+export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const create = useMutation(trpc.invitations.create.mutationOptions({ onSettled }));
+  if (create.data) {
+    const { url, path, expiresAt } = create.data;
+    return (
+      <Dialog
+        title="Send them this link"
+        description={`It works once, until ${formatTime(expiresAt)}, and is not shown again.`}
+        onClose={onClose}
+      >
+        <Secret label="Invitation link" value={url ?? location.origin + path} />
+        <DialogActions>
+          <Button variant="primary" onClick={onClose}>
+            Done
+          </Button>
+        </DialogActions>
+      </Dialog>
+    );
+  }
+  return (
+    <FormDialog
+      title="Invite someone"
+      description="You get a link to pass on. They choose their own username and password."
+      action="Create link"
+      state={create}
+      onClose={onClose}
+      onSubmit={(field) =>
+        create.mutate({
+          role: field("role") as Role,
+          note: field("note"),
+          days: Number(field("days")),
+        })
+      }
+    >
+      <div className="grid grid-cols-[1fr_7rem] gap-3">
+        <Field label="For (optional)">
+          <Input
+            name="note"
+            maxLength={100}
+            autoComplete="off"
+            placeholder="Only admins see this"
+          />
+        </Field>
+        <Field label="Expires in">
+          <Select name="days" defaultValue={7}>
+            {[1, 7, 30].map((days) => (
+              <option key={days} value={days}>
+                {plural(days, "day")}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      <RoleChoice initial="member" />
+    </FormDialog>
+  );
+}
+
+export function Invitations(): ReactNode {
+  const list = useQuery(trpc.invitations.list.queryOptions());
+  const revoke = useMutation(
+    trpc.invitations.revoke.mutationOptions({ onSettled, onError: showError }),
+  );
+  if (list.isPending || list.data?.length === 0) return null;
+  return (
+    <Section title="Open invitations">
+      <Loaded query={list}>
+        {(invitations) => (
+          <List label="Open invitations">
+            {invitations.map(({ id, note, role, invitedBy, expiresAt, expired }) => (
+              <ListItem
+                key={id}
+                lead={<Mail />}
+                title={
+                  <>
+                    {note ?? "Anyone with the link"} <Badge>{role}</Badge>
+                    {expired && <Badge tone="warning">Expired</Badge>}
+                  </>
+                }
+                actions={
+                  <Button size="sm" onClick={() => revoke.mutate({ id })}>
+                    {expired ? "Remove" : "Revoke"}
+                  </Button>
+                }
+              >
+                From {invitedBy} · {expired ? "expired" : "expires"}{" "}
+                <RelativeTime time={expiresAt} />
+              </ListItem>
+            ))}
+          </List>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

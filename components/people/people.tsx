@@ -1,0 +1,137 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import {
+  Ellipsis,
+  Gauge,
+  KeyRound,
+  Shield,
+  Trash2,
+  UserCheck,
+  UserPlus,
+  UserX,
+} from "lucide-react";
+import { type ComponentType, type ReactNode, useState } from "react";
+import { trpc } from "../lib/api";
+import { formatCompact } from "../lib/format";
+import { useMe } from "../shell/me";
+import { Avatar, Badge } from "../ui/badge";
+import { Button, IconButton } from "../ui/button";
+import { Menu, MenuItem, MenuSeparator } from "../ui/menu";
+import { Page } from "../ui/page";
+import { Meter } from "../ui/stat";
+import { Loaded } from "../ui/states";
+import { type Column, Table } from "../ui/table";
+import { RelativeTime } from "../ui/time";
+import {
+  DisableDialog,
+  EraseDialog,
+  LimitDialog,
+  PasswordDialog,
+  type Person,
+  type PersonDialogProps,
+  RoleDialog,
+} from "./dialogs";
+import { Invitations, InviteDialog } from "./invitations";
+
+function Name({ person }: { person: Person }): ReactNode {
+  const me = useMe();
+  return (
+    <div className="flex items-center gap-2.5">
+      <Avatar name={person.username} />
+      <div className="min-w-0">
+        <p className="flex items-center gap-2">
+          <span className="truncate font-medium">{person.username}</span>
+          {person.username === me.username && <Badge tone="accent">You</Badge>}
+          {person.disabled && <Badge tone="warning">Disabled</Badge>}
+        </p>
+        <p className="truncate text-xs text-soft">
+          <span className="capitalize sm:hidden">{person.role} · </span>
+          {person.signsInBy === "oidc" ? "Single sign-on" : "Password"}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+function Used({ person: { used, monthlyTokens: limit } }: { person: Person }): ReactNode {
+  return (
+    <div className="w-32">
+      {formatCompact(used)}
+      {limit !== null && (
+        <>
+          <span className="text-soft"> of {formatCompact(limit)}</span>
+          <Meter share={limit ? used / limit : 1} alarm={used >= limit} />
+        </>
+      )}
+    </div>
+  );
+}
+
+function Actions({ person }: { person: Person }): ReactNode {
+  const [open, setOpen] = useState<{ Dialog: ComponentType<PersonDialogProps> }>();
+  const show = (Dialog: ComponentType<PersonDialogProps>) => () => setOpen({ Dialog });
+  return (
+    <>
+      <Menu trigger={<IconButton label={`Manage ${person.username}`} icon={Ellipsis} />}>
+        <MenuItem icon={Shield} onSelect={show(RoleDialog)}>
+          Change role
+        </MenuItem>
+        <MenuItem icon={Gauge} onSelect={show(LimitDialog)}>
+          Set monthly limit
+        </MenuItem>
+        {person.signsInBy === "password" && (
+          <MenuItem icon={KeyRound} onSelect={show(PasswordDialog)}>
+            Set password
+          </MenuItem>
+        )}
+        <MenuSeparator />
+        <MenuItem icon={person.disabled ? UserCheck : UserX} onSelect={show(DisableDialog)}>
+          {person.disabled ? "Enable" : "Disable"}
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onSelect={show(EraseDialog)}>
+          Erase
+        </MenuItem>
+      </Menu>
+      {open && <open.Dialog person={person} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+const COLUMNS: Column<Person>[] = [
+  { header: "Person", className: "w-full max-w-0", cell: (person) => <Name person={person} /> },
+  { header: "Role", className: "pr-8 capitalize max-sm:hidden", cell: ({ role }) => role },
+  {
+    header: "Tokens this month",
+    className: "pr-8 max-sm:hidden",
+    cell: (person) => <Used person={person} />,
+  },
+  {
+    header: "Joined",
+    className: "whitespace-nowrap text-soft max-lg:hidden",
+    cell: ({ createdAt }) => <RelativeTime time={createdAt} />,
+  },
+  { header: "Manage", className: "text-right", cell: (person) => <Actions person={person} /> },
+];
+
+export function People(): ReactNode {
+  const people = useQuery(trpc.users.list.queryOptions(undefined, { staleTime: 0 }));
+  const [inviting, setInviting] = useState(false);
+  return (
+    <Page
+      title="People"
+      description="Who can sign in, what they may do and how much they may use."
+      actions={
+        <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
+          Invite
+        </Button>
+      }
+    >
+      <Loaded query={people}>
+        {(rows) => <Table label="People" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} />}
+      </Loaded>
+      <Invitations />
+      {inviting && <InviteDialog onClose={() => setInviting(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,96 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link2, MessageCircle } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { queryClient, showError, trpc } from "../lib/api";
+import { useMe } from "../shell/me";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Field, Input } from "../ui/field";
+import { FormDialog } from "../ui/form-dialog";
+import { List, ListItem } from "../ui/list";
+import { Card, Section } from "../ui/page";
+import { Loaded } from "../ui/states";
+import { RelativeTime } from "../ui/time";
+
+const onSettled = (): Promise<void> =>
+  queryClient.invalidateQueries(trpc.pairing.identities.queryFilter());
+
+function LinkDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const claim = useMutation(trpc.pairing.claim.mutationOptions({ onSettled, onSuccess: onClose }));
+  return (
+    <FormDialog
+      title="Link a chat account"
+      description="Send the team's bot a direct message, and it answers with a code. Enter only a code that was sent to you: whoever it was sent to will chat as you."
+      action="Link"
+      state={claim}
+      onClose={onClose}
+      onSubmit={(field) => claim.mutate({ code: field("code") })}
+    >
+      <Field label="Pairing code">
+        <Input
+          name="code"
+          required
+          autoComplete="off"
+          spellCheck={false}
+          className="font-mono tracking-widest uppercase"
+        />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function Identities(): ReactNode {
+  const { canWrite } = useMe();
+  const [linking, setLinking] = useState(false);
+  const list = useQuery(trpc.pairing.identities.queryOptions());
+  const unlink = useMutation(
+    trpc.pairing.unlink.mutationOptions({ onSettled, onError: showError }),
+  );
+  return (
+    <Section
+      title="Linked chat accounts"
+      description="Tacet takes direct messages from these accounts as yours."
+      actions={
+        canWrite && (
+          <Button icon={Link2} onClick={() => setLinking(true)}>
+            Link an account
+          </Button>
+        )
+      }
+    >
+      <Loaded query={list}>
+        {(identities) =>
+          identities.length > 0 ? (
+            <List label="Linked chat accounts">
+              {identities.map(({ identity, channel, name, peerId, pairedAt }) => (
+                <ListItem
+                  key={identity}
+                  lead={<MessageCircle />}
+                  title={
+                    <>
+                      {name ?? peerId} <Badge>{channel}</Badge>
+                    </>
+                  }
+                  actions={
+                    canWrite && (
+                      <Button size="sm" onClick={() => unlink.mutate({ identity })}>
+                        Unlink
+                      </Button>
+                    )
+                  }
+                >
+                  Linked <RelativeTime time={pairedAt} />
+                </ListItem>
+              ))}
+            </List>
+          ) : (
+            <Card className="py-7 text-center text-sm text-soft">
+              You have linked no account yet.
+            </Card>
+          )
+        }
+      </Loaded>
+      {linking && <LinkDialog onClose={() => setLinking(false)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import type { State } from "../../config/state";
+import type { Findings } from "./finding";
+
+export function checkModes(state: State): Findings {
+  if (process.platform === "win32") return [];
+  const { dir, config, secrets, connection, database } = state;
+  const modeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
+  const files = { state_dir: dir, config, secrets, connection, database };
+  return Object.entries(files).map(([name, file]) => {
+    const isWritable = (modeOf(file) & 0o022) !== 0;
+    return (
+      (modeOf(file) & 0o077) !== 0 && {
+        checkId: `fs.${name}.loose_mode`,
+        severity: isWritable ? "critical" : "warn",
+        title: `Other users of this machine have permission to ${isWritable ? "change" : "read"} ${file}`,
+        remediation: `Run: chmod ${file === dir ? 700 : 600} ${file}`,
+      }
+    );
+  });
+}
+
+/** Linux's own accounts of swap and of this process's limits. Null on other systems. */
+export function readKernel(): { swaps: string; limits: string } | null {
+  try {
+    const read = (file: string): string => fs.readFileSync(file, "utf8");
+    return { swaps: read("/proc/swaps"), limits: read("/proc/self/limits") };
+  } catch {
+    return null;
+  }
+}
+
+/** The ways in which the system could write incognito threads to disk. */
+export function checkMemory(kernel: ReturnType<typeof readKernel>): Findings {
+  if (!kernel) {
+    return [
+      {
+        checkId: "incognito.memory_unchecked",
+        severity: "info",
+        title: "Swap and core dumps cannot be checked on this system",
+        remediation:
+          "See that swap is encrypted and core dumps are off, or incognito threads could reach the disk.",
+      },
+    ];
+  }
+  const [, ...swaps] = kernel.swaps.trim().split("\n");
+  return [
+    swaps.some((line) => !line.startsWith("/dev/zram")) && {
+      checkId: "incognito.swap",
+      severity: "warn",
+      title: "Swap is on, so incognito threads could be paged out to disk",
+      remediation:
+        "Encrypt the swap or switch it off. Under systemd, MemorySwapMax=0 does that for Tacet alone.",
+    },
+    !/^Max core file size +0 /m.test(kernel.limits) && {
+      checkId: "incognito.core_dumps",
+      severity: "warn",
+      title: "A crash could write incognito threads to a core dump",
+      remediation: "Start the gateway after `ulimit -c 0`, or under systemd with LimitCORE=0.",
+    },
+  ];
+}

@@ -1,0 +1,113 @@
+import type { Config } from "../../config/schema";
+import type { Findings } from "./finding";
+
+const SHORTEST_TOKEN = 24;
+
+const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
+
+const isCleartext = (url: string): boolean =>
+  new URL(url).protocol === "http:" && !isLoopback(new URL(url).hostname);
+
+export function checkListener({ gateway }: Config, bind: string): Findings {
+  const { publicUrl, trustedProxies, auth } = gateway;
+  const isHttps = publicUrl !== undefined && new URL(publicUrl).protocol === "https:";
+  const isExposed = !isLoopback(bind) || (publicUrl !== undefined && isCleartext(publicUrl));
+  return [
+    isExposed &&
+      !isHttps && {
+        checkId: "gateway.bind.public_without_https",
+        severity: "critical",
+        title: "The gateway is reachable from the network without HTTPS",
+        remediation:
+          "Passwords and chats travel in the clear. Put an HTTPS proxy in front and set gateway.publicUrl to it, or set gateway.bind to 127.0.0.1.",
+      },
+    isHttps &&
+      trustedProxies.length === 0 && {
+        checkId: "gateway.trusted_proxies_missing",
+        severity: "warn",
+        title: "Everyone behind the proxy shares one limit on failed sign-ins",
+        remediation: "Add the proxy's address to gateway.trustedProxies.",
+      },
+    !!auth.oidc &&
+      !auth.oidc.allowedDomains && {
+        checkId: "gateway.auth.oidc.any_domain",
+        severity: "warn",
+        title: "Anyone whom the identity provider knows can join",
+        remediation: "List your own domains in gateway.auth.oidc.allowedDomains.",
+      },
+    !!auth.oidc &&
+      isCleartext(auth.oidc.issuer) && {
+        checkId: "gateway.auth.oidc.cleartext",
+        severity: "critical",
+        title: "The identity provider is reached without HTTPS",
+        remediation: "Set gateway.auth.oidc.issuer to an https address.",
+      },
+  ];
+}
+
+/** The secrets that callers prove themselves with. Platforms' bot tokens are not ours to choose. */
+export function checkTokens({ channels }: Config): Findings {
+  const tokens = Object.entries(channels).flatMap(([id, channel]) =>
+    channel.enabled && channel.type === "http"
+      ? [{ at: `channels.${id}`, token: channel.token }]
+      : [],
+  );
+  return tokens.flatMap(({ at, token }): Findings => {
+    const first = tokens.find((other) => other.token === token)?.at;
+    const remediation = `Set ${at}.token to a secret of its own, such as the output of: openssl rand -hex 32`;
+    return [
+      token.length < SHORTEST_TOKEN && {
+        checkId: `${at}.token_too_short`,
+        severity: "warn",
+        title: `${at}.token has fewer than ${SHORTEST_TOKEN} characters`,
+        remediation,
+      },
+      first !== at && {
+        checkId: `${at}.token_reused`,
+        severity: "critical",
+        title: `${at}.token is the same as ${first}.token`,
+        remediation,
+      },
+    ];
+  });
+}
+
+type Openness = Pick<Config["mcp"]["servers"][string], "roles" | "allowChannels" | "allowHooks">;
+
+function checkOpenness(
+  at: string,
+  what: string,
+  { roles, allowChannels, allowHooks }: Openness,
+): Findings {
+  const others = [
+    ...roles.filter((role) => role !== "admin").map((role) => `${role}s`),
+    ...(allowChannels ? ["chat platforms"] : []),
+    ...(allowHooks ? ["webhooks"] : []),
+  ];
+  return [
+    others.length > 0 && {
+      checkId: `${at}.open`,
+      severity: allowChannels || allowHooks ? "critical" : "warn",
+      title: `${what} is open to ${new Intl.ListFormat("en").format(others)}`,
+      remediation: `Tacet cannot keep people apart inside it. Unless all who use it may see all that it reaches, remove roles, allowChannels and allowHooks from ${at}.`,
+    },
+  ];
+}
+
+/** What reaches past the walls between people. */
+export function checkReach({ mcp, plugins }: Config): Findings {
+  return [
+    ...Object.entries(mcp.servers).flatMap(([name, server]) =>
+      checkOpenness(`mcp.servers.${name}`, `The MCP server "${name}"`, server),
+    ),
+    ...plugins.load.map(
+      ({ path, allowIncognito }, i): Findings[number] =>
+        allowIncognito && {
+          checkId: `plugins.load.${i}.allow_incognito`,
+          severity: "warn",
+          title: `The plugin ${path} is given what people say in incognito`,
+          remediation: "Remove its allowIncognito, unless you know that it stores nothing.",
+        },
+    ),
+  ];
+}
