@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { BookOpen, HatGlasses } from "lucide-react";
+import { BookOpen, Bot, HatGlasses } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { Composer } from "../composer/composer";
@@ -93,6 +93,7 @@ function Start(): ReactNode {
               {agent && (
                 <Picker
                   label="Agent"
+                  icon={Bot}
                   value={agent.id}
                   options={agents.map(({ id, name }) => ({ value: id, label: name }))}
                   onChange={(agentId) => setChoice({ agentId })}

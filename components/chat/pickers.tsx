@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import { trpc } from "../lib/api";
@@ -9,12 +9,15 @@ import { Button } from "../ui/button";
 import { Menu, MenuChoices } from "../ui/menu";
 import { Callout } from "../ui/states";
 
-export function Picker(props: ComponentProps<typeof MenuChoices<string>>): ReactNode {
+type PickerProps = ComponentProps<typeof MenuChoices<string>> & { icon?: LucideIcon };
+
+export function Picker({ icon, ...props }: PickerProps): ReactNode {
   const chosen = props.options.find(({ value }) => value === props.value)?.label ?? props.value;
   const trigger = (
     <Button
       variant="ghost"
       size="sm"
+      icon={icon}
       aria-label={`${props.label}: ${chosen}`}
       className="h-8 min-w-0 shrink!"
     >

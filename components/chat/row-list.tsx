@@ -1,15 +1,15 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
+import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../ui/button";
 import type { Row } from "./rows";
+import { useFollowing } from "./use-following";
 
 const ESTIMATE = 96;
 const HEAD_HEIGHT = 64;
 /** How many rows before the oldest one the next page is asked for. */
 const LOOK_AHEAD = 20;
-const NEAR_END = 40;
 
 export const COLUMN = "mx-auto w-full max-w-3xl px-4 sm:px-6";
 
@@ -29,9 +29,7 @@ interface Props {
 /** Draws only the rows in view, and stays at the end while its reader does. */
 export function RowList({ rows, render, head, tail, target, sent, onNearStart }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const content = useRef<HTMLDivElement>(null);
-  const lastTop = useRef(0);
-  const [following, setFollowing] = useState(target < 0);
+  const [following, follower] = useFollowing(scroller, target < 0);
   const targetSeq = rows[target]?.entry.seq;
 
   // eslint-disable-next-line react-hooks/incompatible-library -- the React Compiler is not in use
@@ -44,6 +42,10 @@ export function RowList({ rows, render, head, tail, target, sent, onNearStart }:
     paddingStart: HEAD_HEIGHT,
     overscan: 6,
     anchorTo: "end",
+    scrollToFn(...scroll) {
+      elementScroll(...scroll);
+      follower.settle();
+    },
   });
   const items = list.getVirtualItems();
   const nearStart = (items[0]?.index ?? (rows.length && Infinity)) < LOOK_AHEAD;
@@ -53,34 +55,15 @@ export function RowList({ rows, render, head, tail, target, sent, onNearStart }:
   }, [nearStart, onNearStart]);
 
   useEffect(() => {
-    if (sent > 0) setFollowing(true);
-  }, [sent]);
+    if (sent > 0) follower.set(true);
+  }, [sent, follower]);
 
   useLayoutEffect(() => {
     if (targetSeq === undefined) return;
-    setFollowing(false);
+    follower.set(false);
     list.scrollToIndex(target, { align: "center" });
     // eslint-disable-next-line react-hooks/exhaustive-deps -- older pages shift the same row's index
   }, [targetSeq]);
-
-  useLayoutEffect(() => {
-    const [box, inner] = [scroller.current, content.current];
-    if (!following || !box || !inner) return;
-    const observer = new ResizeObserver(() => {
-      box.scrollTop = box.scrollHeight;
-      lastTop.current = box.scrollTop;
-    });
-    observer.observe(box);
-    observer.observe(inner);
-    return () => observer.disconnect();
-  }, [following]);
-
-  function onScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
-    const fromEnd = scrollHeight - scrollTop - clientHeight;
-    if (scrollTop < lastTop.current && fromEnd > NEAR_END) setFollowing(false);
-    if (scrollTop > lastTop.current && fromEnd <= NEAR_END) setFollowing(true);
-    lastTop.current = scrollTop;
-  }
 
   return (
     <div className="relative min-h-0 flex-1">
@@ -89,10 +72,10 @@ export function RowList({ rows, render, head, tail, target, sent, onNearStart }:
         role="region"
         aria-label="Messages"
         tabIndex={0}
-        onScroll={(event) => onScroll(event.currentTarget)}
-        className="h-full [scrollbar-gutter:stable_both-edges] overflow-x-hidden overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
+        onScroll={follower.onScroll}
+        className="h-full [scrollbar-gutter:stable_both-edges] overflow-x-hidden overflow-y-auto mask-b-from-[calc(100%-1.25rem)] -outline-offset-2 [overflow-anchor:none]"
       >
-        <div ref={content} className={clsx(COLUMN, "pb-6")}>
+        <div className={clsx(COLUMN, "pb-6")}>
           <div className="relative" style={{ height: list.getTotalSize() }}>
             <div style={{ height: HEAD_HEIGHT }}>{head}</div>
             <div className="absolute inset-x-0" style={{ top: items[0]?.start }}>
@@ -117,7 +100,7 @@ export function RowList({ rows, render, head, tail, target, sent, onNearStart }:
           label="Go to the latest message"
           variant="secondary"
           icon={ArrowDown}
-          onClick={() => setFollowing(true)}
+          onClick={() => follower.set(true)}
           className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full! shadow-card"
         />
       )}

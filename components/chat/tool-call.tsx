@@ -37,7 +37,7 @@ export function ToolCall({ call, result, running }: Props): ReactNode {
           icon={SquareArrowOutUpRight}
           title="This call wrote a file or reached a server, so its data can outlive the thread."
         >
-          Left incognito
+          Outside incognito
         </Badge>
       )}
     </>

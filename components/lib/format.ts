@@ -1,12 +1,20 @@
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat("en");
-const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const DAY_AND_TIME = {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+} as const;
+const thisYear = new Intl.DateTimeFormat(undefined, DAY_AND_TIME);
+const otherYear = new Intl.DateTimeFormat(undefined, { ...DAY_AND_TIME, year: "numeric" });
 
 export const formatCount = (count: number): string => count.toLocaleString("en");
 
 export const formatCompact = (count: number): string => compact.format(count).replace("K", "k");
 
-export const formatTime = (time: number): string => dateTime.format(time);
+export const formatTime = (time: number): string =>
+  (new Date(time).getFullYear() === new Date().getFullYear() ? thisYear : otherYear).format(time);
 
 export const plural = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

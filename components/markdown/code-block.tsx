@@ -1,7 +1,9 @@
 import { type ReactNode, Suspense, lazy } from "react";
 import { CopyButton } from "../ui/copy-button";
 
-const Highlighted = lazy(() => import("./highlighted"));
+const Plain = ({ code }: { code: string; language: string }): ReactNode => code;
+
+const Highlighted = lazy(() => import("./highlighted").catch(() => ({ default: Plain })));
 
 export function CodeBlock({ code, language }: { code: string; language?: string }): ReactNode {
   return (

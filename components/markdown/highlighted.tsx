@@ -1,5 +1,5 @@
 import { common, createLowlight } from "lowlight";
-import { type ReactNode, memo } from "react";
+import type { ReactNode } from "react";
 
 const lowlight = createLowlight(common);
 
@@ -14,8 +14,9 @@ function render(node: Node, index: number): ReactNode {
   );
 }
 
-export default memo(function Highlighted({ code, language }: { code: string; language: string }) {
+export default function Highlighted(props: { code: string; language: string }): ReactNode {
+  const { code, language } = props;
   return lowlight.registered(language)
     ? lowlight.highlight(language, code).children.map(render)
     : code;
-});
+}

@@ -60,7 +60,7 @@ function useSettled(text: string): string {
   return settled;
 }
 
-export default function Palette({ onClose }: { onClose: () => void }): ReactNode {
+export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const router = useRouter();
   const session = cachedSession(decodeURIComponent(useParams<{ key?: string }>().key ?? ""));
   const [typed, setTyped] = useState("");

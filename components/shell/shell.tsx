@@ -2,9 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { WifiOff } from "lucide-react";
-import { type ReactNode, Suspense, lazy, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
 import { trpc } from "../lib/api";
+import { Palette } from "../palette/palette";
 import { ThreadDialogs } from "../threads/dialogs";
 import { Modal, ModalTitle } from "../ui/dialog";
 import { Logo } from "../ui/logo";
@@ -13,8 +14,6 @@ import { MeContext } from "./me";
 import { Sidebar } from "./sidebar";
 import { OpenSidebar } from "./top-bar";
 import { useSessionEvents } from "./use-session-events";
-
-const Palette = lazy(() => import("../palette/palette"));
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"sidebar" | "palette">();
@@ -66,7 +65,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
           </div>
         </Modal>
       )}
-      <Suspense>{open === "palette" && <Palette onClose={close} />}</Suspense>
+      {open === "palette" && <Palette onClose={close} />}
     </div>
   );
 }

@@ -96,3 +96,10 @@ export async function expectAccessible(page: Page): Promise<void> {
   }
   expect(await page.evaluate("document.documentElement.scrollWidth - innerWidth")).toBe(0);
 }
+
+/** A promise that the test settles when it is ready. */
+export function gate() {
+  let open: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
+}

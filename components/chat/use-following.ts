@@ -1,0 +1,52 @@
+import { type RefObject, useLayoutEffect, useMemo, useRef, useState } from "react";
+
+const NEAR_END = 40;
+
+interface Follower {
+  set: (following: boolean) => void;
+  /** Call after any scrolling that the reader did not do. */
+  settle: () => void;
+  onScroll: () => void;
+}
+
+/** Keeps a scrolling box at the end of its content, until its reader scrolls up. */
+export function useFollowing(
+  scroller: RefObject<HTMLElement | null>,
+  initially: boolean,
+): [boolean, Follower] {
+  const [following, setFollowing] = useState(initially);
+  const latest = useRef({ following, top: 0 });
+
+  const follower = useMemo((): Follower => {
+    function settle(): void {
+      const box = scroller.current;
+      if (!box) return;
+      if (latest.current.following) box.scrollTop = box.scrollHeight;
+      latest.current.top = box.scrollTop;
+    }
+    function set(value: boolean): void {
+      latest.current.following = value;
+      setFollowing(value);
+      settle();
+    }
+    function onScroll(): void {
+      if (!scroller.current) return;
+      const { scrollTop, scrollHeight, clientHeight } = scroller.current;
+      const fromEnd = scrollHeight - scrollTop - clientHeight;
+      const moved = scrollTop - latest.current.top;
+      latest.current.top = scrollTop;
+      if (moved < 0 && fromEnd > 2) set(false);
+      if (moved > 0 && fromEnd <= NEAR_END) set(true);
+    }
+    return { set, settle, onScroll };
+  }, [scroller]);
+
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(follower.settle);
+    const box = scroller.current;
+    for (const element of box ? [box, ...box.children] : []) observer.observe(element);
+    return () => observer.disconnect();
+  }, [scroller, follower]);
+
+  return [following, follower];
+}
