@@ -36,7 +36,10 @@ export function* wordsOf(text: string): Generator<Word> {
   for (const { 0: written, index: at } of text.matchAll(WORD)) {
     let word = known.get(written);
     if (!word) {
-      const form = foldForSearch(written).replace(/[^\p{L}\p{N}\p{M}]/gu, "");
+      // Most words need no more than this, and folding is the slow part of indexing.
+      const form = /^\w+$/.test(written)
+        ? written.toLowerCase()
+        : foldForSearch(written).replace(/[^\p{L}\p{N}\p{M}]/gu, "");
       word = { form, stem: /^[a-z]+$/.test(form) ? stemmer(PLAIN_FORMS.get(form) ?? form) : form };
       known.set(written, word);
     }

@@ -3,7 +3,7 @@ import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { isIncognito } from "../core/keys";
 import type { EndReason, Session } from "../core/session";
-import type { Database } from "./database";
+import type { Database, Transaction } from "./database";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
 import { type Match, visibleTo } from "./visibility";
 
@@ -39,10 +39,16 @@ const FRESH = {
   bytes: 0,
 } satisfies SessionChange;
 
-/** A new empty transcript, or the staged one of that id. */
-const attach = (sessionId: string, startedAt: number) => ({
-  connectOrCreate: { where: { sessionId }, create: { sessionId, startedAt } },
-});
+/**
+ * Gives a session a new empty transcript, or the staged one of its id. As a nested write, Prisma
+ * would compile and cache a plan for every id.
+ */
+async function attach(tx: Transaction, session: Session, startedAt: number): Promise<Session> {
+  const { key, sessionId } = session;
+  const create = { key, sessionId, startedAt };
+  await tx.transcript.upsert({ where: { sessionId }, create, update: { key } });
+  return session;
+}
 
 export class SessionTable {
   constructor(
@@ -57,18 +63,17 @@ export class SessionTable {
     }
     const { sessionId = randomUUID(), route = null } = fields;
     const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
-    const row = await this.db.session.create({
-      data: {
-        ...FRESH,
-        ...times,
-        ...fields,
-        sessionId,
-        route: toJson(route),
-        incognito: this.incognito,
-        transcripts: attach(sessionId, now),
-      },
-    });
-    return toSession(row);
+    const data = {
+      ...FRESH,
+      ...times,
+      ...fields,
+      sessionId,
+      route: toJson(route),
+      incognito: this.incognito,
+    };
+    return this.db.$transaction(async (tx) =>
+      attach(tx, toSession(await tx.session.create({ data })), now),
+    );
   }
 
   async find(actor: Actor, key: string): Promise<Session | null> {
@@ -149,24 +154,23 @@ export class SessionTable {
   async renew(key: string, { endReason, change }: Renewal, now: number): Promise<Session> {
     const sessionId = change?.sessionId ?? randomUUID();
     const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
-    const row = await this.db
+    return this.db
       .$transaction(async (tx) => {
         await tx.transcript.updateMany({
           where: { key, endedAt: null },
           data: { endedAt: now, endReason },
         });
         await tx.systemEvent.deleteMany({ where: { key } });
-        return tx.session.update({
+        const row = await tx.session.update({
           where: { key },
           data: {
             ...toColumns({ ...FRESH, ...times, ...change, sessionId }),
             generation: { increment: 1 },
-            transcripts: attach(sessionId, now),
           },
         });
+        return attach(tx, toSession(row), now);
       })
       .catch(refuseLateWrite);
-    return toSession(row);
   }
 
   /** Leaves the session's transcripts out of anyone's reach, for `TranscriptTable.purge`. */

@@ -50,7 +50,9 @@ export async function readIndex(file: string, problems: Problem[]): Promise<Inde
   visit(
     text,
     {
-      onObjectProperty: (name, _offset, _length, row) => void ([key, line] = [name, row + 1]),
+      // The parser's own string is a slice, which would keep the whole text in memory.
+      onObjectProperty: (name, _offset, _length, row) =>
+        void ([key, line] = [structuredClone(name), row + 1]),
       onObjectBegin: (offset) => {
         start = offset;
         return ++depth === 1;
