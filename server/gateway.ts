@@ -5,6 +5,7 @@ import { Contexts } from "./agent/contexts";
 import { Channels } from "./channels/channels";
 import { Chat } from "./chat/chat";
 import { createCommands } from "./chat/commands";
+import { Completions } from "./chat/completions";
 import { Controls } from "./chat/controls";
 import { Feeds } from "./chat/feeds";
 import { Lanes } from "./chat/lanes";
@@ -35,6 +36,7 @@ import { History } from "./sessions/history";
 import { Sessions } from "./sessions/sessions";
 import type { Base } from "./store/base";
 import { openStores } from "./store/stores";
+import { codexAdmission } from "./tools/codex";
 import type { Delegates } from "./tools/delegate";
 import { createEquip } from "./tools/equip";
 import { MemoryFlush } from "./tools/flush";
@@ -73,6 +75,7 @@ export interface Gateway extends Base {
   contexts: Contexts;
   controls: Controls;
   chat: Chat;
+  completions: Completions;
   feeds: Feeds;
   imports: Imports;
   channels: Channels;
@@ -99,7 +102,8 @@ export async function createGateway({
   const plugins = new Plugins(base);
   await plugins.load();
   const usage = new Usage(base);
-  const models = new Models(base, env, usage.count);
+  const reaches = new Reaches(base);
+  const models = new Models(base, env, usage.count, codexAdmission(base.config, reaches));
   const audit = new Audit(base, secrets.audit);
   const people = new People(base, audit);
   const tokens = new Tokens(base, people, audit);
@@ -112,7 +116,6 @@ export async function createGateway({
   const endings = new Endings(base, sessions);
 
   removeWorkspacesWithThreads(base);
-  const reaches = new Reaches(base);
   const mcp = new McpServers(base);
   const delegates: Delegates = {
     submit: (session, message) => chat.submit(session, { message }),
@@ -161,6 +164,7 @@ export async function createGateway({
     contexts,
     controls,
     chat,
+    completions: new Completions(base, { sessions, chat, controls }),
     feeds,
     imports,
     channels,

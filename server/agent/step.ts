@@ -114,7 +114,7 @@ export class Step {
     const { thread, draft, signal } = this.turn;
     const reply = await withRetries(signal, () => {
       draft.drop();
-      const options = { session: thread.session, signal, onDelta: draft.grow };
+      const options = { session: thread.session, signal, onDelta: draft.grow, turn: this.turn.cue };
       return this.services.models.call(target.model, context.request, options);
     });
     if (reply.usage) await this.learn(context, inputTokensOf(reply.usage));

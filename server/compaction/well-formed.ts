@@ -48,6 +48,11 @@ function idMaker(): (id: string) => string {
   };
 }
 
+const withoutReasoning = (content: AssistantMessage["content"]): AssistantMessage["content"] =>
+  content
+    .filter((block) => block.type !== "thinking")
+    .map((block) => (block.replay ? { ...block, replay: undefined } : block));
+
 function renderReply(
   message: AssistantMessage,
   { calls }: Group,
@@ -59,15 +64,15 @@ function renderReply(
   if (failed || said.every((block) => block.type === "thinking")) return [];
 
   const results: Message[] = [];
-  const content = said.flatMap((block): AssistantMessage["content"] => {
-    if (block.type === "thinking") return rendering.replays(message) ? [block] : [];
-    if (block.type === "text") return [block];
+  const kept = rendering.replays(message) ? said : withoutReasoning(said);
+  const content = kept.map((block) => {
+    if (block.type !== "toolCall") return block;
     const id = uniqueId(block.id);
     const result = calls[results.length]?.result?.message;
     const answer =
       result?.role === "toolResult" ? result : toolResult(block, OUTCOME_UNKNOWN, true);
     results.push({ ...answer, toolCallId: id });
-    return [id === block.id ? block : { ...block, id }];
+    return id === block.id ? block : { ...block, id };
   });
   return [{ ...message, content }, ...results];
 }

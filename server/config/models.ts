@@ -1,7 +1,16 @@
 import { z } from "zod";
+import { openness } from "./tools";
 import { count, httpUrl, id, section } from "./values";
 
-export const MODEL_APIS = ["openai-completions", "anthropic-messages"] as const;
+export const MODEL_APIS = [
+  "openai-completions",
+  "openai-responses",
+  "anthropic-messages",
+  "google-generative-ai",
+  "bedrock-converse-stream",
+  "ollama",
+  "codex",
+] as const;
 export type ModelApi = (typeof MODEL_APIS)[number];
 
 /** Providers that need no entry. An entry of the same name overrides what it sets. */
@@ -16,10 +25,16 @@ export const PREDEFINED_PROVIDERS: Record<
     contextWindow: 200_000,
   },
   openai: {
-    api: "openai-completions",
+    api: "openai-responses",
     baseUrl: "https://api.openai.com/v1",
     keyVariable: "OPENAI_API_KEY",
     contextWindow: 128_000,
+  },
+  google: {
+    api: "google-generative-ai",
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta",
+    keyVariable: "GEMINI_API_KEY",
+    contextWindow: 1_000_000,
   },
   openrouter: {
     api: "openai-completions",
@@ -28,10 +43,10 @@ export const PREDEFINED_PROVIDERS: Record<
     contextWindow: 128_000,
   },
   ollama: {
-    api: "openai-completions",
-    baseUrl: "http://127.0.0.1:11434/v1",
+    api: "ollama",
+    baseUrl: "http://127.0.0.1:11434",
     keyVariable: "OLLAMA_API_KEY",
-    contextWindow: 4096,
+    contextWindow: 16_384,
   },
 };
 
@@ -61,17 +76,30 @@ const provider = section({
         cost: price.optional(),
         contextWindow: count.optional(),
         maxTokens: count.optional(),
+        /** Passed on to the provider, such as how hard the model should think. */
+        params: z.record(z.string(), z.json()).optional(),
       }),
     )
     .default([]),
 });
 
+const codex = section({
+  command: z.string().min(1).default("codex"),
+  env: z.record(z.string(), z.string()).default({}),
+  sandbox: z
+    .enum(["read-only", "workspace-write", "danger-full-access"])
+    .default("workspace-write"),
+  ...openness.shape,
+});
+export type CodexConfig = z.output<typeof codex>;
+
 export const modelsSection = section({
+  codex: codex.prefault({}),
   providers: z
     .record(id, provider)
     .superRefine((providers, context) => {
-      for (const [name, { baseUrl }] of Object.entries(providers)) {
-        if (baseUrl || Object.hasOwn(PREDEFINED_PROVIDERS, name)) continue;
+      for (const [name, { api, baseUrl }] of Object.entries(providers)) {
+        if (baseUrl || api === "codex" || Object.hasOwn(PREDEFINED_PROVIDERS, name)) continue;
         const message = "is required for a provider that is not predefined";
         context.addIssue({ code: "custom", path: [name, "baseUrl"], message });
       }

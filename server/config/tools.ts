@@ -14,6 +14,16 @@ export const memorySection = section({
 
 const strings = z.record(z.string(), z.string());
 
+/** Who gets something that the gateway cannot confine. */
+export const openness = section({
+  /** Whose sessions get it. Admins' always do. */
+  roles: z.array(z.enum(ROLES)).default(["admin"]),
+  /** Whether turns that people without an account can start get it: chat platforms, webhooks. */
+  allowChannels: z.boolean().default(false),
+  allowHooks: z.boolean().default(false),
+});
+export type Openness = z.output<typeof openness>;
+
 const mcpServer = section({
   command: z.string().min(1).optional(),
   args: z.array(z.string()).default([]),
@@ -21,11 +31,7 @@ const mcpServer = section({
   cwd: z.string().min(1).optional(),
   url: httpUrl.optional(),
   headers: strings.default({}),
-  /** Whose sessions get the tools. Admins' always do. */
-  roles: z.array(z.enum(ROLES)).default(["admin"]),
-  /** Whether turns that people without an account can start get them: chat platforms, webhooks. */
-  allowChannels: z.boolean().default(false),
-  allowHooks: z.boolean().default(false),
+  ...openness.shape,
   timeoutSeconds: z.number().positive().max(86_400).default(60),
 }).refine(
   ({ command, url }) => (command === undefined) !== (url === undefined),

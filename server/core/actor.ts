@@ -1,3 +1,5 @@
+import { GatewayError } from "./errors";
+
 export const ROLES = ["viewer", "member", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -33,3 +35,12 @@ export const includesScope = (held: Scope, needed: Scope): boolean =>
   SCOPES.indexOf(held) >= SCOPES.indexOf(needed);
 
 export const isAdmin = (actor: Actor): boolean => actor.scope === "operator.admin";
+
+export function requireScope(actor: Actor | null, scope: Scope): Actor {
+  if (!actor) throw new GatewayError("unauthorized", "Sign in, or send a valid API token.");
+  if (includesScope(actor.scope, scope)) return actor;
+  throw new GatewayError(
+    "forbidden",
+    `This needs the scope ${scope}, and you have ${actor.scope}.`,
+  );
+}

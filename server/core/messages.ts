@@ -1,4 +1,9 @@
-export interface TextBlock {
+interface Replayable {
+  /** Signatures and the like, by provider. They go back unchanged to the model that made them. */
+  replay?: Record<string, Record<string, unknown>>;
+}
+
+export interface TextBlock extends Replayable {
   type: "text";
   text: string;
   /** The text is that of an attached file. */
@@ -13,15 +18,16 @@ export interface ImageBlock {
   fileName?: string;
 }
 
-export interface ThinkingBlock {
+export interface ThinkingBlock extends Replayable {
   type: "thinking";
   thinking: string;
+  /** Of an imported block. It is kept for archives, and never sent. */
   thinkingSignature?: string;
   /** The provider sent only an opaque form, which is held in the signature. */
   redacted?: boolean;
 }
 
-export interface ToolCallBlock {
+export interface ToolCallBlock extends Replayable {
   type: "toolCall";
   id: string;
   name: string;

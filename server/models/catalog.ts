@@ -1,3 +1,4 @@
+import type { JSONObject } from "@ai-sdk/provider";
 import type { Environment } from "../config/load";
 import {
   type ModelApi,
@@ -16,6 +17,7 @@ const ASSUMED_MAX_TOKENS = 8192;
 
 export interface Endpoint {
   api: ModelApi;
+  /** Empty for Codex, which is a program. */
   baseUrl: string;
   apiKey?: string;
   headers?: Record<string, string>;
@@ -32,6 +34,7 @@ export interface Model {
   window: number;
   windowSource: "configured" | "assumed" | "learnt from an error" | "learnt from truncation";
   maxTokens: number;
+  params: JSONObject;
   /** The model's tokens for each estimated one. */
   rate: number;
   price?: Price;
@@ -79,6 +82,12 @@ export function chainOf(
   return [primary, ...fallbacks];
 }
 
+/** Ollama lets its variable leave out the scheme and the port. */
+function ollamaHost({ OLLAMA_HOST: host }: Environment): string | undefined {
+  if (!host || host.includes("://")) return host || undefined;
+  return `http://${host.replace(/^:/, "127.0.0.1:")}${/:\d+$/.test(host) ? "" : ":11434"}`;
+}
+
 /** The model as the configuration describes it. */
 export function describeModel(config: Config, env: Environment, ref: string): Model {
   if (!hasProvider(config, ref)) {
@@ -88,23 +97,25 @@ export function describeModel(config: Config, env: Environment, ref: string): Mo
   const id = ref.slice(provider.length + 1);
   const [own, preset] = [config.models.providers[provider], PREDEFINED_PROVIDERS[provider]];
   const listed = own?.models.find((model) => model.id === id);
-  const baseUrl = own?.baseUrl ?? preset?.baseUrl;
+  const baseUrl = own?.baseUrl ?? (provider === "ollama" ? ollamaHost(env) : undefined);
   return {
     ref,
     provider,
     id,
     name: listed?.name ?? id,
-    endpoint: baseUrl
-      ? {
-          api: own?.api ?? preset?.api ?? "openai-completions",
-          baseUrl,
-          apiKey: own?.apiKey ?? (preset && env[preset.keyVariable]),
-          headers: own?.headers,
-        }
-      : null,
+    endpoint:
+      (own ?? preset)
+        ? {
+            api: own?.api ?? preset?.api ?? "openai-completions",
+            baseUrl: baseUrl ?? preset?.baseUrl ?? "",
+            apiKey: own?.apiKey ?? (preset && env[preset.keyVariable]),
+            headers: own?.headers,
+          }
+        : null,
     window: listed?.contextWindow ?? preset?.contextWindow ?? ASSUMED_WINDOW,
     windowSource: listed?.contextWindow ? "configured" : "assumed",
     maxTokens: listed?.maxTokens ?? ASSUMED_MAX_TOKENS,
+    params: listed?.params ?? {},
     rate: 1,
     price: listed?.cost,
   };

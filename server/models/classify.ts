@@ -17,7 +17,8 @@ export type FailureKind =
   | "invalid_request"
   | "server"
   | "timeout"
-  | "unreachable";
+  | "unreachable"
+  | "not_installed";
 
 export interface Classification {
   kind: FailureKind;

@@ -13,6 +13,7 @@ const EXPLANATIONS: Record<FailureKind, [what: string, next: string]> = {
   server: ["failed", "Try again."],
   timeout: ["did not answer in time", "Try again."],
   unreachable: ["could not be reached", "Check that it is running, and its baseUrl."],
+  not_installed: ["is not installed", "An admin can install Codex, or set models.codex.command."],
 };
 
 /** A provider can echo the key that it refused. A short one is a placeholder, such as "none". */

@@ -3,7 +3,7 @@ import type { FailureKind } from "./classify";
 import { ModelError } from "./failure";
 
 const PASSING: FailureKind[] = ["rate_limit", "overloaded", "server", "unreachable"];
-const LASTING: FailureKind[] = ["auth", "billing", "unknown_model", "timeout"];
+const LASTING: FailureKind[] = ["auth", "billing", "unknown_model", "timeout", "not_installed"];
 
 const PAUSES_MS = [200, 800];
 const LONGEST_PAUSE_MS = 30_000;

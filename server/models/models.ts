@@ -1,9 +1,8 @@
-import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import type { Environment } from "../config/load";
 import { agentIds } from "../config/schema";
 import { withDeadline } from "../core/abort";
 import { GatewayError } from "../core/errors";
-import { type AssistantMessage, textOf } from "../core/messages";
+import { type AssistantMessage, type UserMessage, textOf } from "../core/messages";
 import type { Session } from "../core/session";
 import type { Base } from "../store/base";
 import {
@@ -14,12 +13,12 @@ import {
   findRef,
   hasProvider,
 } from "./catalog";
+import { streamCodex } from "./codex/codex";
 import { estimateRequest } from "./estimate";
 import { ModelError, toModelError } from "./failure";
 import { type Lessons, applyLessons, learnFromFailure } from "./learning";
 import { answerOffline } from "./offline";
-import { toCallOptions } from "./prompt";
-import { PROVIDERS } from "./providers";
+import { type Call, PROVIDERS, type Parts } from "./providers";
 import { type OnDelta, readReply } from "./reply";
 import type { ModelRequest } from "./request";
 import { type Spending, metered } from "./spending";
@@ -29,7 +28,12 @@ export interface CallOptions {
   session: Session;
   signal: AbortSignal;
   onDelta?: OnDelta;
+  /** Set when the call answers in the conversation, and is not housekeeping such as a summary. */
+  turn?: { opener?: UserMessage };
 }
+
+/** Refuses a session that may not use Codex. Otherwise gives the folder that it works in. */
+export type AdmitToCodex = (session: Session, opener?: UserMessage) => Promise<string>;
 
 /** The configured models, as corrected by what their providers have answered since start-up. */
 export class Models {
@@ -39,6 +43,7 @@ export class Models {
     private readonly base: Base,
     private readonly env: Environment,
     private readonly onSpending: (spending: Spending) => void,
+    private readonly admitToCodex: AdmitToCodex,
   ) {
     base.events.config.on(({ changed }) => changed("models") && this.lessons.clear());
   }
@@ -96,6 +101,7 @@ export class Models {
       );
     } catch (thrown) {
       options.signal.throwIfAborted();
+      if (thrown instanceof GatewayError && !(thrown instanceof ModelError)) throw thrown;
       const err = toModelError(model, thrown);
       const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
       const known = applyLessons(model, this.lessons.get(model.ref));
@@ -108,7 +114,7 @@ export class Models {
   private async stream(
     model: Model,
     request: ModelRequest,
-    { signal, onDelta = () => {} }: CallOptions,
+    { session, signal, turn, onDelta = () => {} }: CallOptions,
   ): Promise<AssistantMessage> {
     signal.throwIfAborted();
     if (!model.endpoint) {
@@ -120,12 +126,17 @@ export class Models {
     const { stallSeconds } = this.base.config().agents.defaults;
     const message = `it was silent for ${stallSeconds} seconds`;
     const stalled = (): Error => new ModelError(model, { kind: "timeout", message });
-    const provider = await PROVIDERS[model.endpoint.api](model.endpoint, model.id);
-    return withDeadline(signal, stallSeconds * 1000, stalled, async (abortSignal, timer) => {
-      const { stream } = await provider.doStream({ ...toCallOptions(request), abortSignal });
-      const parts = stream as unknown as AsyncIterable<LanguageModelV3StreamPart>;
-      return readReply(model, postponing(parts, timer), onDelta);
-    });
+    const call = { model, endpoint: model.endpoint, request, session, env: this.env };
+    return withDeadline(signal, stallSeconds * 1000, stalled, (signal, timer) =>
+      readReply(model, postponing(this.partsOf({ ...call, signal }, turn), timer), onDelta),
+    );
+  }
+
+  private async *partsOf(call: Call, turn: CallOptions["turn"]): Parts {
+    const { api } = call.endpoint;
+    if (api !== "codex") return yield* PROVIDERS[api](call);
+    const cwd = await this.admitToCodex(call.session, turn?.opener);
+    yield* streamCodex(call, this.base.config().models.codex, { cwd, isTurn: turn !== undefined });
   }
 }
 

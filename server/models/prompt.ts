@@ -1,30 +1,24 @@
 import type {
-  JSONSchema7,
   LanguageModelV3CallOptions,
   LanguageModelV3Message,
+  SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
 import { type AssistantMessage, type Message, textOf } from "../core/messages";
 import type { ModelRequest } from "./request";
 
 type AssistantPart = Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number];
 
-const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
-
 function toAssistantPart(block: AssistantMessage["content"][number]): AssistantPart {
+  const providerOptions = block.replay as SharedV3ProviderOptions | undefined;
   switch (block.type) {
     case "text":
-      return { type: "text", text: block.text };
-    case "thinking": {
-      const proof = { [block.redacted ? "redactedData" : "signature"]: block.thinkingSignature };
-      return { type: "reasoning", text: block.thinking, providerOptions: { anthropic: proof } };
+      return { type: "text", text: block.text, providerOptions };
+    case "thinking":
+      return { type: "reasoning", text: block.thinking, providerOptions };
+    case "toolCall": {
+      const { id: toolCallId, name: toolName, arguments: input } = block;
+      return { type: "tool-call", toolCallId, toolName, input, providerOptions };
     }
-    case "toolCall":
-      return {
-        type: "tool-call",
-        toolCallId: block.id,
-        toolName: block.name,
-        input: block.arguments,
-      };
   }
 }
 
@@ -51,7 +45,7 @@ function toPromptMessage(message: Message): LanguageModelV3Message {
 }
 
 /** Few protocols take an image as a tool's result, so such images follow as the user's. */
-function withResultImages(messages: Message[]): Message[] {
+export function withResultImages(messages: Message[]): Message[] {
   let images: Extract<Message, { role: "user" }>["content"] = [];
   return messages.flatMap((message, i): Message[] => {
     if (message.role !== "toolResult") return [message];
@@ -63,22 +57,29 @@ function withResultImages(messages: Message[]): Message[] {
   });
 }
 
+export interface Hints {
+  /** Put at the end of each prefix that is worth caching. */
+  cacheMark?: SharedV3ProviderOptions;
+  strict?: boolean;
+}
+
 /** A request in the AI SDK's terms. */
-export function toCallOptions(request: ModelRequest): LanguageModelV3CallOptions {
+export function toCallOptions(
+  request: ModelRequest,
+  { cacheMark, strict }: Hints = {},
+): LanguageModelV3CallOptions {
   const messages = withResultImages(request.messages).map(toPromptMessage);
   const last = messages.at(-1);
-  if (last) last.providerOptions = CACHE_UP_TO_HERE;
+  if (last) last.providerOptions = cacheMark;
   return {
-    prompt: [
-      { role: "system", content: request.system, providerOptions: CACHE_UP_TO_HERE },
-      ...messages,
-    ],
+    prompt: [{ role: "system", content: request.system, providerOptions: cacheMark }, ...messages],
     maxOutputTokens: request.maxTokens,
     tools: request.tools.map(({ name, description, parameters }) => ({
       type: "function",
       name,
       description,
-      inputSchema: parameters as JSONSchema7,
+      inputSchema: parameters,
+      strict,
     })),
   };
 }

@@ -1,3 +1,4 @@
+import type { Openness } from "../config/tools";
 import type { Role } from "../core/actor";
 import type { UserMessage } from "../core/messages";
 import type { Session } from "../core/session";
@@ -24,8 +25,14 @@ function originOf(session: Session, { principal, role }: Reach, opener?: UserMes
   }
 }
 
-/** A turn gets an MCP server only if the server is open to all of these. */
+/** A turn gets an MCP server, or Codex, only if that is open to all of these. */
 export const audiencesOf = (session: Session, reach: Reach, opener?: UserMessage): Audience[] => [
   originOf(session, reach, opener),
   ...(reach.principal.visibility === "team" ? ["member" as const] : []),
 ];
+
+export function isOpenTo(audience: Audience, openness: Openness): boolean {
+  if (audience === "channel") return openness.allowChannels;
+  if (audience === "hook") return openness.allowHooks;
+  return audience === "admin" || openness.roles.includes(audience);
+}

@@ -81,7 +81,8 @@ export class MemoryFlush {
     const chain: [string, ...string[]] = memoryFlush.model
       ? [toRef(config(), memoryFlush.model, model.provider)]
       : chainOf(config(), { ...session, model: model.ref });
-    if (chain[0] === OFFLINE_MODEL) return;
+    // Neither of these can call the tools that save notes.
+    if (chain[0] === OFFLINE_MODEL || this.models.get(chain[0]).endpoint?.api === "codex") return;
 
     this.cycles.set(key, cycle);
     const late = (): Error => new GatewayError("unavailable", "The memory flush took too long.");

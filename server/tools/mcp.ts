@@ -6,19 +6,13 @@ import { explain } from "../core/errors";
 import { textBlock } from "../core/messages";
 import { sha256 } from "../core/secrets";
 import type { Base } from "../store/base";
-import type { Audience } from "./audience";
+import { type Audience, isOpenTo } from "./audience";
 import type { McpConnection } from "./mcp-connection";
 import { toOutput } from "./mcp-output";
 
 /** How long turns wait for a server's first list of tools. */
 const FIRST_WAIT_MS = 10_000;
 const RETRY_MS = 30_000;
-
-function isOpenTo(audience: Audience, server: McpServerConfig): boolean {
-  if (audience === "channel") return server.allowChannels;
-  if (audience === "hook") return server.allowHooks;
-  return audience === "admin" || server.roles.includes(audience);
-}
 
 /** Providers take up to 64 of these characters. A digest keeps altered names apart. */
 function toolName(server: string, tool: string): string {

@@ -1,6 +1,6 @@
 import { TRPCError, initTRPC } from "@trpc/server";
 import { z } from "zod";
-import { type Actor, type Scope, includesScope } from "../core/actor";
+import { type Actor, type Scope, requireScope } from "../core/actor";
 import { type ErrorCode, GatewayError, explain } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import type { Gateway } from "../gateway";
@@ -67,16 +67,7 @@ export const publicProcedure = t.procedure.use(async ({ ctx, next }) => {
 });
 
 const scoped = (scope: Scope) =>
-  publicProcedure.use(({ ctx: { actor }, next }) => {
-    if (!actor) throw new GatewayError("unauthorized", "Sign in, or send a valid API token.");
-    if (!includesScope(actor.scope, scope)) {
-      throw new GatewayError(
-        "forbidden",
-        `This needs the scope ${scope}, and you have ${actor.scope}.`,
-      );
-    }
-    return next({ ctx: { actor } });
-  });
+  publicProcedure.use(({ ctx, next }) => next({ ctx: { actor: requireScope(ctx.actor, scope) } }));
 
 export const readProcedure = scoped("operator.read");
 export const writeProcedure = scoped("operator.write");

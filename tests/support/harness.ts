@@ -22,6 +22,7 @@ export interface HarnessOptions {
   /** The window of `test/main`, both as configured and as the scripted model enforces it. */
   window?: number;
   api?: string;
+  env?: Record<string, string>;
   model?: ScriptedModelOptions;
 }
 
@@ -69,7 +70,7 @@ export async function startHarness(options: HarnessOptions = {}) {
 
   async function open() {
     const configFile = new ConfigFile(state.config, {});
-    const gateway = await createGateway({ state, configFile, clock, log, env: {} });
+    const gateway = await createGateway({ state, configFile, clock, log, env: options.env ?? {} });
     return { gateway, serving: await serve(gateway, 0, "127.0.0.1") };
   }
   let running = await open();

@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import type { ModelMessage, Protocol } from "./scripted-model-types";
+import { type ModelMessage, type Protocol, event, sign } from "./scripted-model-types";
 
 type Content = string | Block[];
 type Block =
@@ -26,12 +25,6 @@ const textOf = (content?: Content) =>
   only("text", content)
     .map((block) => block.text)
     .join("\n");
-
-const sign = (model: string, thinking: string) =>
-  createHash("sha256").update(`${model}\n${thinking}`).digest("base64");
-
-const event = (type: string, fields: object = {}) =>
-  `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
 
 const invalid = (message: string) => ({
   type: "error",
@@ -76,6 +69,7 @@ function blockFault(block: Block, model: string): string | undefined {
 
 export const anthropic: Protocol<Body> = {
   name: "anthropic-messages",
+  path: /^\/v1\/messages$/,
   invalid,
   errorFrame: (body) => `event: error\ndata: ${JSON.stringify(body)}\n\n`,
 
@@ -156,10 +150,18 @@ export const anthropic: Protocol<Body> = {
     }
 
     const message = { id: "msg_scripted", type: "message", role: "assistant", model, content: [] };
+    const { cached = 0 } = usage;
     const stop_reason = truncated ? "max_tokens" : toolCalls.length > 0 ? "tool_use" : "end_turn";
     return {
       opening: event("message_start", {
-        message: { ...message, usage: { input_tokens: usage.input, output_tokens: 0 } },
+        message: {
+          ...message,
+          usage: {
+            input_tokens: usage.input - cached,
+            cache_read_input_tokens: cached,
+            output_tokens: 0,
+          },
+        },
       }),
       chunks,
       ending:

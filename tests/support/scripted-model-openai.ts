@@ -29,6 +29,7 @@ const invalid = (message: string, code: string | null = null) => ({
 
 export const openai: Protocol<Body> = {
   name: "openai-completions",
+  path: /^\/v1\/chat\/completions$/,
   invalid,
   errorFrame: frame,
 
@@ -87,6 +88,7 @@ export const openai: Protocol<Body> = {
       frame({ ...head, choices: [{ index: 0, delta, finish_reason }] });
     const counts = {
       prompt_tokens: usage.input,
+      prompt_tokens_details: { cached_tokens: usage.cached ?? 0 },
       completion_tokens: usage.output,
       total_tokens: usage.input + usage.output,
     };

@@ -1,4 +1,6 @@
+import { createHash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
+import type { ModelApi } from "../../server/config/models";
 
 export interface ToolCall {
   id: string;
@@ -6,7 +8,7 @@ export interface ToolCall {
   arguments: unknown;
 }
 
-/** On either protocol, each tool result is a message of its own with the role `tool`. */
+/** On every protocol, each tool result is a message of its own with the role `tool`. */
 export interface ModelMessage {
   role: "user" | "assistant" | "tool";
   text: string;
@@ -23,7 +25,7 @@ export interface Prompt {
 }
 
 export interface ModelRequest extends Prompt {
-  protocol: "openai-completions" | "anthropic-messages";
+  protocol: ModelApi;
   model: string;
   /** The size of `text` and of the tools' definitions. */
   tokens: number;
@@ -47,7 +49,8 @@ export interface Reply {
   /** Arguments given as a string are sent as they are, so they can be broken JSON. */
   toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[];
   finish?: "length";
-  usage?: { input: number; output: number };
+  /** `cached` is the part of `input` that came from the cache. */
+  usage?: Answer["usage"];
   /** How many pieces the text arrives in. */
   chunks?: number;
   /** Streams the first chunk, then waits for this. */
@@ -70,11 +73,35 @@ export interface Answer {
   pieces: string[];
   toolCalls: { id: string; name: string; json: string }[];
   truncated: boolean;
-  usage: { input: number; output: number };
+  usage: { input: number; output: number; cached?: number };
+}
+
+export const sign = (model: string, thinking: string) =>
+  createHash("sha256").update(`${model}\n${thinking}`).digest("base64");
+
+export const event = (type: string, fields: object = {}) =>
+  `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+
+/** Why these calls and results do not pair up, if they do not. */
+export function pairingFault(messages: ModelMessage[]): string | undefined {
+  const open: (string | undefined)[] = [];
+  for (const { role, toolCallId, toolCalls = [] } of messages) {
+    if (role !== "tool" && open.length > 0) break;
+    if (role === "tool" && (open.length === 0 || open.shift() !== toolCallId)) {
+      return `No tool call found for the result of ${toolCallId}.`;
+    }
+    open.push(...toolCalls.map(({ id }) => id));
+  }
+  return open.length > 0 ? `No tool result found for ${open.join(", ")}.` : undefined;
 }
 
 export interface Protocol<Body = unknown> {
   name: ModelRequest["protocol"];
+  /** Its first group, if it has one, is the model's id. */
+  path: RegExp;
+  contentType?: string;
+  /** How the strings of `stream` become bytes. */
+  encoding?: BufferEncoding;
   read(body: Body): Prompt;
   /** Why the provider would call this request malformed. */
   fault(body: Body): string | undefined;

@@ -4,7 +4,11 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { sliceText } from "../../server/core/text";
 import { anthropic } from "./scripted-model-anthropic";
+import { bedrock } from "./scripted-model-bedrock";
+import { google } from "./scripted-model-google";
+import { ollama } from "./scripted-model-ollama";
 import { openai } from "./scripted-model-openai";
+import { responses } from "./scripted-model-responses";
 import type {
   Answer,
   Handler,
@@ -41,10 +45,7 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-const PROTOCOLS: Record<string, Protocol> = {
-  "POST /v1/chat/completions": openai,
-  "POST /v1/messages": anthropic,
-};
+const PROTOCOLS: Protocol[] = [openai, responses, anthropic, google, bedrock, ollama];
 
 const SUMMARY = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks"]
   .map((heading) => `## ${heading}\n- None.`)
@@ -88,6 +89,8 @@ export async function startScriptedModel(
 
   async function read(protocol: Protocol, incoming: http.IncomingMessage): Promise<ModelRequest> {
     const body = (await json(incoming)) as ModelRequest["body"];
+    const [, modelInPath] = protocol.path.exec(incoming.url ?? "") ?? [];
+    if (modelInPath) Object.assign(body, { model: decodeURIComponent(modelInPath), stream: true });
     const prompt = protocol.read(body);
     const text = [prompt.system, ...prompt.messages.map(wholeText)].filter(Boolean).join("\n");
     return {
@@ -95,7 +98,7 @@ export async function startScriptedModel(
       protocol: protocol.name,
       model: String(body.model),
       text,
-      tokens: countTokens(text + (JSON.stringify(body.tools) ?? "")),
+      tokens: countTokens(text + (JSON.stringify(body.tools ?? body.toolConfig) ?? "")),
       lastUserText: prompt.messages.findLast(({ role }) => role === "user")?.text ?? "",
       isSummary: prompt.system.startsWith("You summarise"),
       headers: incoming.headers,
@@ -137,17 +140,19 @@ export async function startScriptedModel(
     if (reply.error) return refuse(response, reply.error);
 
     const { opening, chunks, ending } = protocol.stream(complete(reply, request), request.body);
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    await new Promise((sent) => response.write(opening + (chunks.shift() ?? ""), sent));
+    response.writeHead(200, { "content-type": protocol.contentType ?? "text/event-stream" });
+    const { encoding = "utf8" } = protocol;
+    await new Promise((sent) => response.write(opening + (chunks.shift() ?? ""), encoding, sent));
     await reply.hold;
     if (reply.cut) return void response.socket?.end();
-    for (const chunk of chunks) response.write(chunk);
-    response.end(reply.streamError ? protocol.errorFrame(reply.streamError) : ending);
+    for (const chunk of chunks) response.write(chunk, encoding);
+    response.end(reply.streamError ? protocol.errorFrame(reply.streamError) : ending, encoding);
   }
 
   const server = http.createServer((incoming, response) => {
-    const protocol = PROTOCOLS[`${incoming.method} ${incoming.url}`];
-    if (!protocol) return refuse(response, { status: 404, body: "Not Found" });
+    const protocol = PROTOCOLS.find(({ path }) => path.test(incoming.url ?? ""));
+    if (!protocol || incoming.method !== "POST")
+      return refuse(response, { status: 404, body: "Not Found" });
     read(protocol, incoming)
       .then(
         (request) => serve(protocol, request, response),

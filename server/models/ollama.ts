@@ -1,0 +1,94 @@
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { ReadableStream } from "node:stream/web";
+import { APICallError, type JSONObject } from "@ai-sdk/provider";
+import type { ChatResponse, Message as OllamaMessage } from "ollama";
+import { type Message, textOf, toolCallsOf } from "../core/messages";
+import { withResultImages } from "./prompt";
+import type { Call, Parts } from "./providers";
+import { finishPart } from "./reply";
+
+function toMessage(message: Message): OllamaMessage {
+  const content = textOf(message);
+  switch (message.role) {
+    case "user": {
+      const images = message.content.flatMap((block) => (block.type === "image" ? block.data : []));
+      return { role: "user", content, images };
+    }
+    case "assistant":
+      return {
+        role: "assistant",
+        content,
+        thinking: message.content.map((b) => (b.type === "thinking" ? b.thinking : "")).join(""),
+        tool_calls: toolCallsOf(message).map((call) => ({
+          function: { name: call.name, arguments: call.arguments },
+        })),
+      };
+    case "toolResult":
+      return { role: "tool", content, tool_name: message.toolName };
+  }
+}
+
+const toBody = ({ model, request }: Call): object => ({
+  ...model.params,
+  model: model.id,
+  stream: true,
+  messages: [
+    { role: "system", content: request.system },
+    ...withResultImages(request.messages).map(toMessage),
+  ],
+  tools: request.tools.map(({ name, description, parameters }) => ({
+    type: "function",
+    function: { name, description, parameters },
+  })),
+  // Left to itself, Ollama picks a small window and silently drops what does not fit.
+  truncate: false,
+  options: {
+    ...(model.params.options as JSONObject | undefined),
+    num_ctx: model.window,
+    num_predict: request.maxTokens,
+  },
+});
+
+/** Ollama's own client prints any line that it cannot parse, so only its types are used. */
+export async function* streamOllama(call: Call, fetch: typeof globalThis.fetch): Parts {
+  const { baseUrl, apiKey, headers } = call.endpoint;
+  const url = baseUrl.replace(/(\/v1|\/api)?\/?$/, "/api/chat");
+  const failure = (details: object): Error =>
+    new APICallError({ message: "Ollama failed", url, requestBodyValues: {}, ...details });
+  const response = await fetch(url, {
+    method: "POST",
+    headers: {
+      "content-type": "application/json",
+      ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+      ...headers,
+    },
+    body: JSON.stringify(toBody(call)),
+    signal: call.signal,
+  }).catch((cause: unknown) => Promise.reject(failure({ cause })));
+  if (!response.ok) {
+    throw failure({
+      statusCode: response.status,
+      responseHeaders: Object.fromEntries(response.headers),
+      responseBody: await response.text(),
+    });
+  }
+
+  const input = Readable.fromWeb(response.body as ReadableStream);
+  for await (const line of createInterface({ input })) {
+    const chunk = JSON.parse(line) as ChatResponse | { error: string };
+    if ("error" in chunk) return yield { type: "error", error: chunk };
+    const { thinking, content, tool_calls: calls = [] } = chunk.message;
+    if (thinking) yield { type: "reasoning-delta", id: "thinking", delta: thinking };
+    if (content) yield { type: "text-delta", id: "text", delta: content };
+    for (const { function: called } of calls) {
+      const input = JSON.stringify(called.arguments);
+      yield { type: "tool-call", toolCallId: randomUUID(), toolName: called.name, input };
+    }
+    if (chunk.done) {
+      const counts = { input: chunk.prompt_eval_count, output: chunk.eval_count };
+      yield finishPart(chunk.done_reason === "length" ? "length" : "stop", counts);
+    }
+  }
+}
