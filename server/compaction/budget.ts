@@ -23,10 +23,14 @@ export function limitsOf(window: number, { threshold }: CompactionConfig): Limit
   return { threshold: Math.floor(Math.min(chosen ?? usual, ceiling)), ceiling };
 }
 
-/** The room left for the answer, less a margin for the error in counting the request. */
-export function outputLimit({ window, maxTokens }: Model, tokens: number): number {
+/** The room left for the answer, less a margin for the part of the request that is only estimated. */
+export function outputLimit(
+  { window, maxTokens }: Model,
+  tokens: number,
+  estimated = tokens,
+): number {
   const least = Math.min(reserveOf(window) / 4, window - tokens);
-  const room = Math.min(window - 1.1 * tokens, 0.75 * (window - tokens));
+  const room = Math.min(window - tokens - estimated / 3, 0.75 * (window - tokens));
   return Math.floor(Math.max(1, Math.min(maxTokens, Math.max(least, room))));
 }
 

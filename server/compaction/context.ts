@@ -96,7 +96,7 @@ export function deriveContext(
     system,
     tools: preamble.tools,
     messages,
-    maxTokens: outputLimit(model, tokens),
+    maxTokens: outputLimit(model, tokens, tokens - from.reported),
   };
   return { request, stamp, estimate, previous, tokens, fixed: Math.ceil(model.rate * fixed) };
 }

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { CompactionConfig } from "../config/agents";
 import {
   type CompactionEntry,
@@ -8,7 +9,7 @@ import {
 import { explain } from "../core/errors";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
-import { estimateText } from "../models/estimate";
+import { estimateMessages, estimateText } from "../models/estimate";
 import type { Plugins } from "../plugins/plugins";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
@@ -80,7 +81,9 @@ export class Job {
     const { base, plugins } = this.shop;
     const { key } = session;
     const active = await readActive(base.stores.of(key), session);
+    await yieldToOthers();
     const context = deriveContext(active, this.order.target);
+    await yieldToOthers();
     const { tokens } = context;
     const unchanged = { tokensBefore: tokens, tokensAfter: tokens };
     const occasion = { reason: this.order.reason, needed: this.standing.isNeeded() };
@@ -199,15 +202,16 @@ export class Job {
   private async commit(active: Active, plan: Plan, draft: Draft, tokens: number): Promise<Outcome> {
     const { base, sessions } = this.shop;
     const { session } = active;
+    const { target } = this.order;
     const complete = (kept: Stored[]): CompactionEntry => {
       const firstKeptEntryId = kept[0]?.id ?? draft.id;
       const boundary = { ...draft, firstKeptEntryId, tokensBefore: tokens, tokensAfter: 0 };
       const after = { ...emptyActive(session), boundary };
       for (const entry of kept) addEntry(after, entry);
       const since = after.entries.filter((entry) => entry.seq > active.lastSeq);
-      const before = { ...active, entries: [...active.entries, ...since] };
-      const measure = (state: Active): number => deriveContext(state, this.order.target).tokens;
-      return { ...boundary, tokensBefore: measure(before), tokensAfter: measure(after) };
+      const growth = target.model.rate * estimateMessages(since.map(({ message }) => message));
+      const tokensBefore = tokens + Math.ceil(growth);
+      return { ...boundary, tokensBefore, tokensAfter: deriveContext(after, target).tokens };
     };
 
     this.standing.signal.throwIfAborted();

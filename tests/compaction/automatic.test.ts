@@ -6,6 +6,7 @@ import {
   compaction,
   compactionsOf,
   exchanges,
+  isTurn,
   lastTurnRequest,
   never,
   noticesOf,
@@ -114,8 +115,8 @@ test("a long tool loop in a small window keeps its request, word for word and af
   const [{ id: entryId }] = await ana.entries(key);
   const request = `Now   do the second task, with care. ${prose(200)}`;
   let calls = 0;
-  t.model.script(({ isSummary }) => {
-    if (isSummary) return undefined;
+  t.model.script((asked) => {
+    if (!isTurn(asked)) return undefined;
     const toolCalls = [0, 1, 2].map(() => ({ id: "same", name: "recall", arguments: { entryId } }));
     return ++calls > 10 ? "Finished." : { toolCalls };
   });
@@ -124,7 +125,7 @@ test("a long tool loop in a small window keeps its request, word for word and af
 
   expect(t.model.rejected).toEqual([]);
   expect((await ana.row(key)).compactionCount).toBeGreaterThan(1);
-  for (const { messages } of t.model.requests.filter((r) => !r.isSummary)) {
+  for (const { messages } of t.model.requests.filter(isTurn)) {
     expect(messages.findLast(({ role }) => role === "user").text.endsWith(request)).toBe(true);
   }
 });
@@ -160,9 +161,7 @@ test("switching to a smaller model compacts before the call", async () => {
 test("the count after a compaction is not overwritten by a reply to the request before it", async () => {
   const { t, ana, key } = await testThread({ window: 80_000 });
   await seed(t, key, exchanges(61, 1000));
-  t.model.script(({ isSummary }) =>
-    isSummary ? undefined : { text: "Late.", hold: settled(t, key) },
-  );
+  t.model.script((asked) => (isTurn(asked) ? { text: "Late.", hold: settled(t, key) } : undefined));
   await ana.say(key, "Hi");
   expect(await ana.row(key)).toMatchObject({ compactionCount: 1 });
   expect((await ana.row(key)).totalTokens).toBeLessThan(25_000);

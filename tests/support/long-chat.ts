@@ -2,6 +2,7 @@ import { messageEntry } from "../../server/core/entries";
 import { type Message, textBlock, userMessage } from "../../server/core/messages";
 import type { Client } from "./client";
 import type { Harness } from "./harness";
+import type { ModelRequest } from "./scripted-model";
 
 const WORDS = "the river runs past old mills and under a low stone bridge to meet its sea".split(
   " ",
@@ -57,7 +58,11 @@ export const noticesOf = async (client: Client, key: string) =>
 
 export const summaryRequests = ({ model }: Harness) => model.requests.filter((r) => r.isSummary);
 
-export const lastTurnRequest = ({ model }: Harness) => model.requests.findLast((r) => !r.isSummary);
+/** Neither a summary nor a memory flush. */
+export const isTurn = ({ isSummary, system }: ModelRequest) =>
+  !isSummary && !system.includes("memory flush");
+
+export const lastTurnRequest = ({ model }: Harness) => model.requests.findLast(isTurn);
 
 export const compaction = (settings: object) => ({
   agents: { defaults: { compaction: settings } },
