@@ -51,10 +51,10 @@ function Result({ report }: { report: Report }): ReactNode {
   return (
     <>
       <Callout tone={report.dryRun ? "info" : "success"}>
-        {report.dryRun ? "A cleanup would remove" : "Removed"} {amountOf(report)}. Of{" "}
-        {plural(report.beforeCount, "session")}, {formatCount(report.protectedCount)} protected and{" "}
-        {formatCount(report.expirableCount)} expirable, {formatCount(report.afterCount)}{" "}
-        {report.dryRun ? "would stay" : "stayed"}.
+        {report.dryRun ? "A cleanup would remove" : "Removed"} {amountOf(report)}, leaving{" "}
+        {formatCount(report.afterCount)} of {plural(report.beforeCount, "session")} (
+        {formatCount(report.protectedCount)} protected, {formatCount(report.expirableCount)}{" "}
+        expirable).
       </Callout>
       {report.warnings.map((warning) => (
         <Callout key={warning} tone="warning">

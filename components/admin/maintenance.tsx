@@ -55,7 +55,9 @@ function Disk({ storage }: { storage: Storage }): ReactNode {
           Sessions: formatCount(storage.sessionCount),
           Database: formatBytes(storage.databaseBytes),
           "Write-ahead log": formatBytes(storage.logBytes),
-          Archives: `${formatBytes(storage.archiveBytes)} in ${plural(archiveCount, "file")}`,
+          Archives: archiveCount
+            ? `${formatBytes(storage.archiveBytes)} in ${plural(archiveCount, "file")}`
+            : "None",
         }}
       />
     </Card>
@@ -76,7 +78,7 @@ function Rules({ settings }: Pick<Storage, "settings">): ReactNode {
           facts={{
             "Background sessions": `Expire after ${formatDuration(pruneAfter)}`,
             "Cap for each agent": plural(maxEntries, "expirable session"),
-            "Threads and direct chats": conversations === "keep" ? "Kept" : "Expire too",
+            "Threads and DMs": conversations === "keep" ? "Kept" : "Expire too",
             "Archive files": resetArchiveRetention
               ? `Expire after ${formatDuration(resetArchiveRetention)}`
               : "Kept while there is room",

@@ -58,7 +58,10 @@ export class Cleanup {
   ) {}
 
   /** A whole pass. In `warn` mode it lists what it would do, and does only the requested repair. */
-  async run({ dryRun = false, enforce, fixDmScope }: CleanupOptions): Promise<CleanupReport> {
+  async run(
+    { dryRun = false, enforce, fixDmScope }: CleanupOptions,
+    unattended = false,
+  ): Promise<CleanupReport> {
     const { maintenance: config, dmScope } = this.base.config().session;
     const held = !dryRun && !enforce && isHeld(this.base.state);
     const mode = enforce ? "enforce" : held ? "warn" : config.mode;
@@ -78,7 +81,9 @@ export class Cleanup {
 
     const warnings = [
       fixDmScope && !retireDirect && WARNINGS.scopeInUse(dmScope),
-      protectedCount > config.maxEntries && WARNINGS.manyProtected(protectedCount, config),
+      !unattended &&
+        protectedCount > config.maxEntries &&
+        WARNINGS.manyProtected(protectedCount, config),
       held && WARNINGS.held,
       disk.staysOver && WARNINGS.overBudget,
     ];

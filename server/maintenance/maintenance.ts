@@ -68,7 +68,7 @@ export class Maintenance {
   sweep(): Promise<void> {
     return this.inBackground(async () => {
       const { log, clock, stores } = this.base;
-      const { mode, actions, expiredFiles, warnings, ...counts } = await this.cleanup.run({});
+      const { mode, actions, expiredFiles, warnings, ...counts } = await this.cleanup.run({}, true);
       const due = { mode, ...counts, actions: actions.length, expiredFiles: expiredFiles.length };
       if (due.actions + due.expiredFiles > 0)
         log[mode === "warn" ? "warn" : "info"](due, "maintenance pass");
