@@ -3,7 +3,7 @@ import { type AssistantMessage, inputTokensOf, modelRefOf, textBlock } from "../
 import { sha256 } from "../core/secrets";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
-import { estimateMessages, estimateRequest } from "../models/estimate";
+import { estimateMessages, estimateRequest, estimateText } from "../models/estimate";
 import { type Sample, isCredible } from "../models/learning";
 import { type ModelRequest, type Preamble, systemPromptOf } from "../models/request";
 import type { Active, Said } from "./active";
@@ -90,7 +90,10 @@ export function deriveContext(
       ? { estimate: last.request.estimate, reported: inputTokensOf(last.usage) }
       : undefined;
   const from = previous && isCredible(model, previous) ? previous : { estimate: 0, reported: 0 };
-  const tokens = Math.ceil(from.reported + model.rate * (estimate - from.estimate));
+  // No figure covers the newest reply's reasoning yet, and estimates leave reasoning out.
+  const reasoning = last?.content.map((block) => (block.type === "thinking" ? block.thinking : ""));
+  const added = estimate - from.estimate + estimateText(reasoning?.join("") ?? "");
+  const tokens = Math.ceil(from.reported + model.rate * added);
 
   const request = {
     system,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Tool, defineTool, runCall } from "../agent/tool";
+import type { Said } from "../compaction/active";
 import { outputLimit } from "../compaction/budget";
 import type { Flush } from "../compaction/job";
 import { toParagraph } from "../compaction/transcript-text";
@@ -56,6 +57,13 @@ function dayTools(workspace: Workspace, file: string): Tool[] {
   ];
 }
 
+/** No more of a long history is written out than a window could hold. */
+function opening(entries: Said[], window: number): string {
+  let text = "";
+  for (const entry of entries) if (text.length < 4 * window) text += toParagraph(entry);
+  return text;
+}
+
 /** The silent turn before an automatic compaction. Nothing of it joins the transcript. */
 export class MemoryFlush {
   /** For each session, the compaction cycle in which it last had its flush. */
@@ -88,7 +96,7 @@ export class MemoryFlush {
     const late = (): Error => new GatewayError("unavailable", "The memory flush took too long.");
     try {
       await withDeadline(signal, timeoutSeconds * 1000, late, (inTime) =>
-        this.converse(session, entries.map(toParagraph).join(""), chain, inTime),
+        this.converse(session, opening(entries, model.window), chain, inTime),
       );
     } catch (err) {
       if (signal.aborted) return void this.cycles.delete(key);
@@ -116,8 +124,8 @@ export class MemoryFlush {
       const fixed = estimateRequest({ system: SYSTEM + requestFor(file), tools, messages: [] });
       // The oldest messages come first, since they are the ones that the model is about to lose.
       const shown = takeText(conversation, 0.8 * window - fixed - estimateMessages(steps));
-      const opening = userMessage(`<conversation>\n${shown}</conversation>\n\n${requestFor(file)}`);
-      const request = { system: SYSTEM, tools, messages: [opening, ...steps] };
+      const asked = userMessage(`<conversation>\n${shown}</conversation>\n\n${requestFor(file)}`);
+      const request = { system: SYSTEM, tools, messages: [asked, ...steps] };
       const maxTokens = outputLimit(model, model.rate * estimateRequest(request));
       const reply = await this.models.call(model, { ...request, maxTokens }, { session, signal });
       return { reply, window };
@@ -129,9 +137,14 @@ export class MemoryFlush {
         if (signal.aborted || ++failures === ATTEMPTS) throw error;
       });
       if (!answer) continue;
-      const calls = toolCallsOf(answer.reply);
+      // A model may use one id for several calls, and providers refuse to be sent that.
+      const content = answer.reply.content.map((block, i) =>
+        block.type === "toolCall" ? { ...block, id: `call_${step}_${i}` } : block,
+      );
+      const reply = { ...answer.reply, content };
+      const calls = toolCallsOf(reply);
       if (calls.length === 0) return;
-      steps.push(answer.reply);
+      steps.push(reply);
       const context = { session, signal, window: answer.window };
       for (const call of calls) steps.push(await runCall(tools, call, context, this.base.log));
       step++;

@@ -253,6 +253,14 @@ test("signed reasoning is replayed unchanged, but not past a compaction or to an
   expect(t.model.rejected).toEqual([]);
 });
 
+test("long reasoning that is replayed counts towards the window", async () => {
+  const { t, ana, key } = await testThread({ api: "anthropic-messages", window: 8192 });
+  t.model.script((asked) => (isTurn(asked) ? { thinking: prose(2500), text: "So." } : undefined));
+  for (let i = 0; i < 6; i++) await ana.say(key, prose(300, i));
+  expect(t.model.requests.some(({ messages }) => messages.some((m) => m.thinking))).toBe(true);
+  expect(t.model.rejected).toEqual([]);
+});
+
 test("a hung summariser blocks neither other sessions nor /stop", async () => {
   const { t, ana, key } = await testThread({ window: 16_000 });
   await seed(t, key, exchanges(20, 1000));
