@@ -94,6 +94,7 @@ export function SessionList(): ReactNode {
   const [filter, setFilter] = useState<Filter>({});
   const { activity, kind, ...fields } = filter;
   const options = useQuery(trpc.gateway.options.queryOptions());
+  const channels = useQuery(trpc.channels.list.queryOptions());
   const people = useQuery(trpc.users.list.queryOptions());
   const list = useInfiniteQuery(
     trpc.sessions.list.infiniteQueryOptions(
@@ -110,9 +111,6 @@ export function SessionList(): ReactNode {
   );
 
   const rows = list.data?.pages.flatMap((page) => page.sessions) ?? [];
-  const channels = [...new Set([filter.channel, ...rows.map((row) => row.channel)])].filter(
-    (id): id is string => !!id,
-  );
 
   const select = (name: keyof Filter, label: string, options: [string, string][]): ReactNode => (
     <Select
@@ -137,7 +135,7 @@ export function SessionList(): ReactNode {
       <div className="grid grid-cols-2 gap-2 sm:grid-cols-3 lg:grid-cols-5">
         {select("owner", "Person", named(people.data?.map(({ username }) => username) ?? []))}
         {select("agentId", "Agent", named(options.data?.agents.map(({ id }) => id) ?? []))}
-        {select("channel", "Channel", named(channels))}
+        {select("channel", "Channel", named(channels.data?.map(({ id }) => id) ?? []))}
         {select("kind", "Kind", Object.entries(KIND_NAMES))}
         {select("activity", "Activity", Object.entries(ACTIVITY))}
       </div>

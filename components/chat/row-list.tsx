@@ -42,11 +42,18 @@ export function RowList({ rows, render, head, tail, target, sent, onNearStart }:
     paddingStart: HEAD_HEIGHT,
     overscan: 6,
     anchorTo: "end",
+    // The list cannot tell the end, since the reply being written is below it.
+    scrollEndThreshold: -1,
     scrollToFn(...scroll) {
       elementScroll(...scroll);
       follower.settle();
     },
   });
+  // A row that changes size above the reader must not move what they read. The last row is let be:
+  // it takes the place of a draft of the same height.
+  list.shouldAdjustScrollPositionOnItemSizeChange = ({ index, key, start, end }) =>
+    index < rows.length - 1 &&
+    (list.itemSizeCache.has(key) ? end : start) < (list.scrollOffset ?? 0);
   const items = list.getVirtualItems();
   const nearStart = (items[0]?.index ?? (rows.length && Infinity)) < LOOK_AHEAD;
 

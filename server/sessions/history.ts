@@ -107,8 +107,17 @@ export class History {
   async contextSeries(actor: Actor, key: string): Promise<ContextPoint[]> {
     const { session } = await this.open(actor, key);
     const points: ContextPoint[] = [];
+    let [stamp, outdated]: (string | undefined)[] = [];
     for await (const batch of this.base.stores.of(key).transcripts.read(session.sessionId)) {
-      points.push(...batch.flatMap(toPoint));
+      for (const entry of batch) {
+        if (entry.type === "compaction") outdated = stamp;
+        if (entry.type === "message" && entry.message.role === "assistant") {
+          stamp = entry.message.request?.stamp;
+          // A reply that was under way during a compaction still has the size from before it.
+          if (stamp !== undefined && stamp === outdated) continue;
+        }
+        points.push(...toPoint(entry));
+      }
     }
     const step = Math.ceil(points.length / MOST_POINTS);
     return points.filter(
