@@ -2,7 +2,7 @@ import { type Active, readActive } from "../compaction/active";
 import { type Breakdown, breakDown } from "../compaction/breakdown";
 import type { Compactor } from "../compaction/compactor";
 import type { Target } from "../compaction/context";
-import type { Outcome } from "../compaction/job";
+import type { Outcome } from "../compaction/order";
 import { type Source, type UserMessage, textOf } from "../core/messages";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";

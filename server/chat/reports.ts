@@ -1,5 +1,5 @@
 import type { Breakdown } from "../compaction/breakdown";
-import type { Outcome } from "../compaction/job";
+import type { Outcome } from "../compaction/order";
 import type { Config } from "../config/schema";
 import type { Session } from "../core/session";
 import { formatCount } from "../core/text";

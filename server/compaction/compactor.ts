@@ -3,7 +3,8 @@ import { inPool } from "../core/abort";
 import { GatewayError, explain } from "../core/errors";
 import type { Session } from "../core/session";
 import { ModelError } from "../models/failure";
-import { Job, type Order, type Outcome, type Workshop } from "./job";
+import { Job } from "./job";
+import type { Order, Outcome, Workshop } from "./order";
 import type { Progress } from "./summariser";
 
 const FIRST_PAUSE_MS = 30_000;

@@ -1,69 +1,18 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { CompactionConfig } from "../config/agents";
-import {
-  type CompactionEntry,
-  type CompactionReason,
-  type Stored,
-  newEntryId,
-} from "../core/entries";
+import type { CompactionEntry, Stored } from "../core/entries";
 import { explain } from "../core/errors";
 import type { Session } from "../core/session";
-import type { Model } from "../models/catalog";
-import { estimateMessages, estimateText } from "../models/estimate";
-import type { Plugins } from "../plugins/plugins";
-import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
-import { type Active, type Said, addEntry, emptyActive, readActive } from "./active";
-import { type Target, deriveContext } from "./context";
-import { PREFACE } from "./head";
-import { buildLedger } from "./ledger";
+import { estimateMessages } from "../models/estimate";
+import { type Active, addEntry, emptyActive, readActive } from "./active";
+import { deriveContext } from "./context";
+import { type Draft, Drafter } from "./drafter";
+import type { Order, Outcome, Standing, Workshop } from "./order";
 import { type Plan, planCompaction } from "./plan";
 import { withoutRepeats } from "./successor";
-import type { Progress } from "./summariser";
-import { extract, fitText, lastTurns } from "./transcript-text";
-import type { SummaryWriter, Written } from "./writer";
 
-export interface Outcome {
-  status: "done" | "skipped" | "failed";
-  tokensBefore: number;
-  tokensAfter: number;
-  /** Why it was skipped or failed. */
-  reason?: string;
-}
-
-export interface Order {
-  reason: CompactionReason;
-  target: Target;
-  instructions?: string;
-}
-
-/** What the workers know about a session's compaction, which can change while it runs. */
-export interface Standing {
-  signal: AbortSignal;
-  /** A turn cannot go on without it, so an extract is better than nothing. */
-  isNeeded(): boolean;
-  /** Why the summariser is not worth waiting for now. */
-  hopeless?: Error;
-  /** The summary so far of the given stretch of history, from an earlier attempt if there was one. */
-  progress(stretch: string, previous: string): Progress;
-  failed(error: unknown): void;
-}
-
-/** Lets the agent save notes from a context that is about to be compacted. It never fails. */
-export type Flush = (active: Active, model: Model, signal: AbortSignal) => Promise<void>;
-
-export interface Workshop {
-  base: Base;
-  sessions: Sessions;
-  plugins: Plugins;
-  writer: SummaryWriter;
-  flush: Flush;
-}
-
-type Draft = Omit<CompactionEntry, "firstKeptEntryId" | "tokensBefore" | "tokensAfter">;
-
-// The preface, and the headings over the preserved turns and the request.
-const FRAME = estimateText(PREFACE) + 25;
+const DEGRADED =
+  "No summary could be written, so the model now sees an extract of the earlier messages. They are all still stored, and the next compaction will summarise them.";
 
 /** One compaction: plan, summarise, then commit, unless the session has moved on meanwhile. */
 export class Job {
@@ -102,7 +51,8 @@ export class Job {
     const { reason, target } = this.order;
     const flushed =
       reason === "manual" ? undefined : this.shop.flush(active, target.model, this.standing.signal);
-    const outcome = await this.draft(active, plan)
+    const outcome = await new Drafter(this.shop, this.order, this.standing)
+      .draft(active, plan)
       .finally(() => flushed)
       .then((draft) => this.commit(active, plan, draft, tokens))
       .catch((err: unknown): Outcome => {
@@ -134,69 +84,6 @@ export class Job {
     if (reason === "manual") return;
     base.log.info({ key: session.key, reason }, "embedded run auto-compaction start");
     if (this.config.notifyUser) await sessions.notify(session, { text: "🧹 Compacting context…" });
-  }
-
-  private async draft(active: Active, plan: Plan): Promise<Draft> {
-    const { session, boundary } = active;
-    const { mode, provider, recentTurnsPreserve, identifierPolicy } = this.config;
-    const preserves = (mode === "safeguard" || provider !== undefined) && !plan.isCheckpoint;
-    const room = plan.budget.summary - FRAME;
-    const recentTurns = preserves ? lastTurns(plan.span, recentTurnsPreserve, room / 3) : "";
-    const summary = await this.summarise(active, plan, room - estimateText(recentTurns));
-    const ledger = await buildLedger({
-      span: plan.span,
-      previous: boundary?.ledger,
-      pins: session.pins,
-      keepsIdentifiers: identifierPolicy === "strict",
-      budget: plan.budget.ledger,
-    });
-    return {
-      type: "compaction",
-      id: newEntryId(),
-      timestamp: this.shop.base.clock.now(),
-      reason: this.order.reason,
-      ...summary,
-      ledger,
-      recentTurns: recentTurns || undefined,
-      request: plan.request,
-      shortened: plan.shortened,
-    };
-  }
-
-  private async summarise(
-    active: Active,
-    plan: Plan,
-    budget: number,
-  ): Promise<Written & Pick<Draft, "degraded">> {
-    const { session, boundary } = active;
-    const { standing, order } = this;
-    const source = [...(await this.underExtract(active)), ...plan.span];
-    const previous = boundary?.degraded?.summary ?? boundary?.summary ?? "";
-    const [first] = source;
-    if (!first) return { summary: fitText(previous, budget), model: boundary?.model ?? null };
-
-    try {
-      if (standing.hopeless) throw standing.hopeless;
-      const { instructions, target } = order;
-      const progress = standing.progress(JSON.stringify([first.seq, instructions]), previous);
-      const commission = { session, plan, source, previous, budget, instructions, progress };
-      return await this.shop.writer.write({ ...commission, ...target, signal: standing.signal });
-    } catch (err) {
-      if (standing.signal.aborted || !standing.isNeeded()) throw err;
-      standing.failed(err);
-      this.shop.base.log.warn({ err, key: session.key }, "compaction fell back on an extract");
-      const degraded = { fromEntryId: first.id, summary: previous };
-      return { summary: extract(previous, source, budget), model: null, degraded };
-    }
-  }
-
-  /** The messages that only an extract stands for so far. */
-  private async underExtract({ session, boundary }: Active): Promise<Said[]> {
-    if (!boundary?.degraded) return [];
-    const store = this.shop.base.stores.of(session.key);
-    const from = await store.transcripts.find([session.sessionId], boundary.degraded.fromEntryId);
-    const { entries } = await readActive(store, { ...session, contextFrom: from?.entry.seq ?? 0 });
-    return entries.filter((entry) => entry.seq < session.contextFrom);
   }
 
   private async commit(active: Active, plan: Plan, draft: Draft, tokens: number): Promise<Outcome> {
@@ -249,6 +136,3 @@ export class Job {
       .catch((err: unknown) => base.log.warn({ err, key }, "compaction notice not stored"));
   }
 }
-
-const DEGRADED =
-  "No summary could be written, so the model now sees an extract of the earlier messages. They are all still stored, and the next compaction will summarise them.";

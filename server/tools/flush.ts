@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Tool, defineTool, runCall } from "../agent/tool";
 import type { Said } from "../compaction/active";
 import { outputLimit } from "../compaction/budget";
-import type { Flush } from "../compaction/job";
+import type { Flush } from "../compaction/order";
 import { toParagraph } from "../compaction/transcript-text";
 import { withDeadline } from "../core/abort";
 import { GatewayError } from "../core/errors";
