@@ -27,7 +27,7 @@ function generate(dir: string, count: number): number {
     const turn = (n: number) => [
       user(words(60)),
       call(`c${n}`),
-      result(`c${n}`, words(640)),
+      result(`c${n}`, words(700)),
       assistant(words(230)),
     ];
     const text = jsonl(sessionId, Array.from({ length: TURNS }, (_, n) => turn(n)).flat());
