@@ -14,6 +14,8 @@ export async function openLocally(
 ): Promise<{ gateway: Gateway; router: AppRouter; createContext: () => Promise<Context> }> {
   // V8 would optimise Prisma's WebAssembly for longer than most commands run, and exit waits for it.
   v8.setFlagsFromString("--wasm-tiering-budget=1000000000");
+  // Left alone, it lets a long import's garbage grow to several times the memory in use.
+  v8.setFlagsFromString("--heap-growing-percent=30");
   const { env } = process;
   const configFile = new ConfigFile(state.config, env);
   const log = createLog("error", process.stderr);
