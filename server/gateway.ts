@@ -2,6 +2,7 @@ import { ModelSetup } from "./admin/model-setup";
 import { Imports } from "./admin/import/imports";
 import { Agent } from "./agent/agent";
 import { Contexts } from "./agent/contexts";
+import { Automation } from "./automation/automation";
 import { Channels } from "./channels/channels";
 import { Chat } from "./chat/chat";
 import { createCommands } from "./chat/commands";
@@ -79,6 +80,7 @@ export interface Gateway extends Base {
   feeds: Feeds;
   imports: Imports;
   channels: Channels;
+  automation: Automation;
   maintenance: Maintenance;
   /** Begins the work that nobody asks for. A command run without a server leaves this out. */
   start(): Promise<void>;
@@ -138,6 +140,15 @@ export async function createGateway({
   const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
   const imports = new Imports(base, configFile);
   const channels = new Channels(base, { sessions, chat, controls, audit });
+  const automation = new Automation(base, {
+    sessions,
+    models,
+    audit,
+    chat,
+    lanes,
+    controls,
+    channels,
+  });
   const maintenance = new Maintenance(base, controls, audit);
 
   let unwatch: (() => void) | undefined;
@@ -168,11 +179,13 @@ export async function createGateway({
     feeds,
     imports,
     channels,
+    automation,
     maintenance,
 
     async start() {
       unwatch = configFile.watch((problem) => log.error({ problem }, "configuration not applied"));
       await subagents.markLost();
+      await automation.start();
       await chat.resume();
       await channels.start();
       maintenance.start();
@@ -185,7 +198,7 @@ export async function createGateway({
       unwatch?.();
       clearInterval(expiry);
       await maintenance.stop();
-      await lanes.drain(graceMs);
+      await automation.stopAround(() => lanes.drain(graceMs));
       await channels.stop();
       await compactor.close();
       await mcp.stop();

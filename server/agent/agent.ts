@@ -70,8 +70,13 @@ export class Agent {
     const { base, compactor } = this.services;
     const { thread, draft } = turn;
     const { maxSteps, compaction } = base.config().agents.defaults;
+    const opener = thread.active.entries
+      .map(({ message }) => message)
+      .findLast((message) => message.role === "user");
     for (let step = 0; step < maxSteps; step++) {
-      const { reply, target } = await withFallbacks(chainOf(base.config(), thread.session), (ref) =>
+      const { agentId, model } = thread.session;
+      const chain = chainOf(base.config(), { agentId, model: opener?.model ?? model });
+      const { reply, target } = await withFallbacks(chain, (ref) =>
         new Step(this.services, turn, ref).run(),
       );
       const session = await thread.add(reply, target);

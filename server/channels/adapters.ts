@@ -1,5 +1,4 @@
 import type { ChannelConfig } from "../config/channels";
-import { GatewayError } from "../core/errors";
 import type { Adapter, Host } from "./adapter";
 
 /** Each platform's code is loaded only when a channel of its type is switched on. */
@@ -7,7 +6,11 @@ export async function loadAdapter(config: ChannelConfig, host: Host): Promise<Ad
   switch (config.type) {
     case "http":
       return (await import("./http")).createHttpAdapter(config, host);
-    default:
-      throw new GatewayError("unavailable", `This build has no adapter for ${config.type}.`);
+    case "telegram":
+      return (await import("./telegram")).createTelegramAdapter(config, host);
+    case "slack":
+      return (await import("./slack")).createSlackAdapter(config, host);
+    case "discord":
+      return (await import("./discord")).createDiscordAdapter(config, host);
   }
 }

@@ -1,13 +1,9 @@
 import type { ConfigOf } from "../config/channels";
-import { codeOf } from "../core/errors";
 import { DEFAULT_ACCOUNT } from "../sessions/origin";
 import { type CreateAdapter, NotSent } from "./adapter";
+import { unsentIfUnreachable } from "./network";
 
 const TIMEOUT_MS = 30_000;
-
-/** Failures that happen before any byte of the request has left. */
-const NOT_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 
 function refusal({ status, headers }: Response): NotSent {
   const message = `The callback answered ${status}.`;
@@ -40,11 +36,8 @@ export const createHttpAdapter: CreateAdapter<ConfigOf<"http">> = (
         }),
         redirect: "manual",
         signal: AbortSignal.any([stopping.signal, AbortSignal.timeout(TIMEOUT_MS)]),
-      }).catch((error: Error) => {
-        const code = codeOf(error.cause) ?? "";
-        throw NOT_CONNECTED.test(code)
-          ? new NotSent(`The callback is unreachable (${code}).`, {})
-          : error;
+      }).catch((error: unknown) => {
+        throw unsentIfUnreachable("The callback", error);
       });
       await response.body?.cancel();
       if (!response.ok) throw refusal(response);

@@ -106,6 +106,8 @@ export class Outbox {
       try {
         return await this.sendParts(delivery);
       } catch (err) {
+        // The channel was stopped while this waited for it to connect.
+        if (signal.aborted && (await this.table.find(delivery.id))?.status === "pending") return;
         const retry = err instanceof NotSent && attempt < MAX_ATTEMPTS && err.retry;
         if (!retry) return this.giveUp(delivery, err);
         await this.table.update(delivery.id, ["sending"], { status: "pending" });

@@ -108,6 +108,12 @@ export class Lanes {
     return this.using(key, (lane) => lane.lock.runExclusive(work));
   }
 
+  /** Aborts one run if it is under way. The messages that wait keep their turns. */
+  interrupt(key: string, runId: string): void {
+    const running = this.lanes.get(key)?.running;
+    if (running?.run.id === runId) running.abort.abort();
+  }
+
   /** Drops the waiting messages and aborts the run. True if there was either. */
   async stop(key: string): Promise<boolean> {
     const lane = this.lanes.get(key);

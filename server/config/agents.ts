@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { heartbeatSection } from "./automation";
 import { count, duration, id, section, size } from "./values";
 
 const modelName = z.string().min(1);
@@ -60,6 +61,7 @@ export const agentsSection = section({
     stallSeconds: z.number().positive().max(86_400).default(300),
     compaction: compaction.prefault({}),
     contextPruning: contextPruning.prefault({}),
+    heartbeat: heartbeatSection.prefault({}),
   }).prefault({}),
   entries: z
     .record(id, section({ name: z.string().min(1).optional(), model: modelChain.optional() }))

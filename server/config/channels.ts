@@ -14,6 +14,10 @@ export const platformId = z.union([z.string(), z.int().transform(String)], "must
 
 const secret = z.string("is required").min(1, "must not be empty");
 
+/** Another address serves a proxy, or Telegram's self-hosted API server. */
+const apiRoot = (url: string) =>
+  httpUrl.transform((given) => given.replace(/\/+$/, "")).default(url);
+
 const shared = {
   enabled: z.boolean().default(true),
   dmPolicy: z.enum(["pairing", "allowlist", "open", "disabled"]).default("pairing"),
@@ -27,9 +31,25 @@ const channel = z.discriminatedUnion(
   "type",
   [
     section({ type: z.literal("http"), token: secret, callbackUrl: httpUrl.optional(), ...shared }),
-    section({ type: z.literal("telegram"), botToken: secret, ...shared }),
-    section({ type: z.literal("slack"), botToken: secret, appToken: secret, ...shared }),
-    section({ type: z.literal("discord"), token: secret, ...shared }),
+    section({
+      type: z.literal("telegram"),
+      botToken: secret,
+      apiRoot: apiRoot("https://api.telegram.org"),
+      ...shared,
+    }),
+    section({
+      type: z.literal("slack"),
+      botToken: secret,
+      appToken: secret,
+      apiRoot: apiRoot("https://slack.com/api"),
+      ...shared,
+    }),
+    section({
+      type: z.literal("discord"),
+      token: secret,
+      apiRoot: apiRoot("https://discord.com/api"),
+      ...shared,
+    }),
   ],
   'must be "telegram", "slack", "discord" or "http"',
 );

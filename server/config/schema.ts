@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DEFAULT_AGENT } from "../core/keys";
 import { agentsSection } from "./agents";
+import { cronSection, hooksSection } from "./automation";
 import { bindingsSection, channelOf, channelsSection } from "./channels";
 import { gatewaySection } from "./gateway";
 import { OFFLINE_PROVIDER, PREDEFINED_PROVIDERS, modelsSection } from "./models";
@@ -16,6 +17,8 @@ const sections = section({
   channels: channelsSection.default({}),
   bindings: bindingsSection.default([]),
   messages: messagesSection.prefault({}),
+  hooks: hooksSection.prefault({}),
+  cron: cronSection.prefault({}),
   tools: toolsSection.prefault({}),
   memory: memorySection.prefault({}),
   mcp: mcpSection.prefault({}),
@@ -54,6 +57,7 @@ function checkModelNames({ agents, models }: Config, context: z.RefinementCtx): 
   for (const [id, agent] of Object.entries(agents.entries)) checkChain(agent.model, "entries", id);
   for (const name of Object.keys(agents.defaults.models)) check(name, "defaults", "models");
   check(agents.defaults.compaction.model, "defaults", "compaction", "model");
+  check(agents.defaults.heartbeat.model, "defaults", "heartbeat", "model");
   const { memoryFlush } = agents.defaults.compaction;
   check(memoryFlush.model, "defaults", "compaction", "memoryFlush", "model");
 }
@@ -72,10 +76,18 @@ function checkBindings(config: Config, context: z.RefinementCtx): void {
   }
 }
 
+function checkHeartbeat(config: Config, context: z.RefinementCtx): void {
+  const { target, to } = config.agents.defaults.heartbeat;
+  if (to === undefined || channelOf(config, target)) return;
+  const path = ["agents", "defaults", "heartbeat", "target"];
+  context.addIssue({ code: "custom", path, message: `"${target}" is not in channels` });
+}
+
 export const configSchema = sections.superRefine(
   (config, context) => {
     checkModelNames(config, context);
     checkBindings(config, context);
+    checkHeartbeat(config, context);
   },
   { when: ({ issues }) => issues.length === 0 },
 );

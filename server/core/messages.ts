@@ -48,6 +48,8 @@ export interface UserMessage {
   author?: Author;
   /** No person said this. It is never taken for the user's request and postpones no reset. */
   synthetic?: boolean;
+  /** Answers this turn in place of the session's model. */
+  model?: string;
   /** System events that waited for this turn. The model reads them ahead of the content. */
   systemLines?: string[];
 }

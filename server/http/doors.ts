@@ -3,12 +3,14 @@ import type { Authenticate } from "./authenticate";
 import { channelsDoor } from "./channels";
 import { type Door, sendJson } from "./exchange";
 import { exportDoor } from "./export";
+import { hooksDoor } from "./hooks";
 import { openAiDoor } from "./openai";
 
 /** The plain HTTP doors. */
 export const httpDoors = (gateway: Gateway, authenticate: Authenticate): Door[] => [
   { prefix: "/healthz", handle: (_, response) => sendJson(response, 200, { ok: true }) },
   channelsDoor(gateway),
+  hooksDoor(gateway),
   exportDoor(gateway, authenticate),
   openAiDoor(gateway, authenticate),
 ];

@@ -104,6 +104,14 @@ export class Inbox {
     await this.db.run.deleteMany({ where: { key, status: { notIn: ["queued", "running"] } } });
   }
 
+  async hasSystemEvents(key: string): Promise<boolean> {
+    return (await this.db.systemEvent.count({ where: { key } })) > 0;
+  }
+
+  async moveSystemEvents(from: string, to: string): Promise<void> {
+    await this.db.systemEvent.updateMany({ where: { key: from }, data: { key: to } });
+  }
+
   async addSystemEvent(key: string, event: SystemEvent): Promise<void> {
     await this.db
       .$transaction(async (tx) => {

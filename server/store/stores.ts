@@ -1,8 +1,10 @@
 import { isIncognito } from "../core/keys";
 import { AuditTable } from "./audit";
 import { BoundaryTable } from "./boundaries";
+import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
+import { ErrandTable } from "./errands";
 import { ImportTable } from "./imports";
 import { Inbox } from "./inbox";
 import { InvitationTable } from "./invitations";
@@ -50,6 +52,8 @@ export class DurableStore extends SessionStore {
   readonly imports: ImportTable;
   readonly senders: SenderTable;
   readonly deliveries: DeliveryTable;
+  readonly cronJobs: CronJobTable;
+  readonly errands: ErrandTable;
   readonly upkeep: Upkeep;
 
   constructor(db: Database) {
@@ -61,6 +65,8 @@ export class DurableStore extends SessionStore {
     this.imports = new ImportTable(db);
     this.senders = new SenderTable(db);
     this.deliveries = new DeliveryTable(db);
+    this.cronJobs = new CronJobTable(db);
+    this.errands = new ErrandTable(db);
     this.upkeep = new Upkeep(db);
   }
 

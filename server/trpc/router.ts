@@ -1,4 +1,5 @@
 import { auditRouter } from "./audit";
+import { automationRouter, cronRouter, tasksRouter } from "./automation";
 import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
@@ -15,9 +16,11 @@ import { sessionsRouter } from "./sessions";
 export const appRouter = router({
   audit: auditRouter,
   auth: authRouter,
+  automation: automationRouter,
   channels: channelsRouter,
   chat: chatRouter,
   doctor: doctorRouter,
+  cron: cronRouter,
   gateway: gatewayRouter,
   imports: importsRouter,
   invitations: invitationsRouter,
@@ -27,6 +30,7 @@ export const appRouter = router({
   pairing: pairingRouter,
   security: securityRouter,
   sessions: sessionsRouter,
+  tasks: tasksRouter,
   tokens: tokensRouter,
   usage: usageRouter,
   users: usersRouter,

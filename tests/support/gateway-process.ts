@@ -6,6 +6,8 @@ import { connect } from "./client";
 
 export const PROGRAM = path.join(import.meta.dirname, "../../dist/main.js");
 
+const GUARD = new URL("loopback-only.mjs", import.meta.url).href;
+
 export interface GatewayProcess {
   url: string;
   /** Printed while there is no admin. */
@@ -23,9 +25,13 @@ export async function startGatewayProcess(
   dir: string,
   { port = 0, env = {} }: { port?: number; env?: Record<string, string> } = {},
 ): Promise<GatewayProcess> {
-  const child = spawn(process.execPath, [PROGRAM, "start", "--port", String(port)], {
-    env: { PATH: process.env.PATH, TACET_STATE_DIR: dir, ...env },
-  });
+  const child = spawn(
+    process.execPath,
+    ["--import", GUARD, PROGRAM, "start", "--port", String(port)],
+    {
+      env: { PATH: process.env.PATH, TACET_STATE_DIR: dir, ...env },
+    },
+  );
   const exited = once(child, "close");
   let output = "";
   const url = await new Promise<string>((resolve, reject) => {

@@ -11,6 +11,7 @@ import { createLog } from "../../server/core/log";
 import { createGateway } from "../../server/gateway";
 import { hashPassword } from "../../server/people/passwords";
 import { connect } from "./client";
+import "./loopback-only.mjs";
 import { type ScriptedModelOptions, startScriptedModel } from "./scripted-model";
 
 export const PASSWORD = "correct horse battery";

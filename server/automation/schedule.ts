@@ -1,0 +1,47 @@
+import type { ActiveHours } from "../config/automation";
+import type { Schedule } from "../core/automation";
+import { GatewayError } from "../core/errors";
+
+const MINUTE = 60_000;
+const BACKOFF = [0, MINUTE / 2, MINUTE, 5 * MINUTE, 15 * MINUTE];
+const MAX_BACKOFF = 60 * MINUTE;
+
+/** The least time between a job's failure and its next run. */
+export const backoffAfter = (failures: number): number => BACKOFF[failures] ?? MAX_BACKOFF;
+
+/**
+ * The schedule's first time after `after`, or null if it has none left. Intervals count from
+ * `anchor`, so that late runs and restarts never shift them.
+ */
+export async function nextTime(
+  schedule: Schedule,
+  after: number,
+  anchor: number,
+): Promise<number | null> {
+  switch (schedule.kind) {
+    case "at":
+      return schedule.at > after ? schedule.at : null;
+    case "every":
+      return anchor + (Math.floor((after - anchor) / schedule.everyMs) + 1) * schedule.everyMs;
+    case "cron": {
+      const { Cron } = await import("croner");
+      try {
+        const cron = new Cron(schedule.expr, { timezone: schedule.tz });
+        return cron.nextRun(new Date(after))?.getTime() ?? null;
+      } catch (cause) {
+        const reason = (cause as Error).message.replace(/^Cron\w*: |\.$/g, "");
+        const message = `schedule.expr: ${reason}. An example is "0 9 * * MON-FRI".`;
+        throw new GatewayError("bad_request", message, { cause });
+      }
+    }
+  }
+}
+
+/** Hours that end before they start run over midnight. */
+export function isWithin({ start, end, timezone }: ActiveHours, now: number): boolean {
+  const time = new Date(now).toLocaleTimeString("en-GB", {
+    timeZone: timezone,
+    timeStyle: "short",
+  });
+  return start < end ? start <= time && time < end : start <= time || time < end;
+}

@@ -1,0 +1,53 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { pingsIn } from "../../tests/support/platforms/slack";
+import { readHtml } from "../../tests/support/platforms/telegram";
+import { toMrkdwn } from "./slack-text";
+import { toHtml } from "./telegram-text";
+
+test.each([
+  [
+    "# Plan\n\n**a** _b_ ~~c~~",
+    "<b>Plan</b>\n\n<b>a</b> <i>b</i> <s>c</s>",
+    "*Plan*\n\n*a* _b_ ~c~",
+  ],
+  ["- a\n  * b\n\n1. c", "• a\n  • b\n\n1. c", "• a\n  • b\n\n1. c"],
+  ["> a\n> b\n>\n> c", "<blockquote>a\nb\n\nc</blockquote>", "> a\n> b\n> \n> c"],
+  [
+    "[a](https://x.example/?a&b)",
+    '<a href="https://x.example/?a&amp;b">a</a>',
+    "<https://x.example/?a&amp;b|a>",
+  ],
+  [
+    "```py\n@a < b\n```",
+    '<pre><code class="language-py">@a &lt; b</code></pre>',
+    "```\n@a &lt; b\n```",
+  ],
+  ["|a|\n|-|\n|b|", "<pre>|a|\n|-|\n|b|</pre>", "```\n|a|\n|-|\n|b|\n```"],
+  ["<b>snake_case_name", "&lt;b&gt;snake_case_name", "&lt;b&gt;snake_case_name"],
+  ["ask @ana", "ask <code>@ana</code>", "ask @ana"],
+])("%j on Telegram and on Slack", (markdown, html, mrkdwn) => {
+  expect([toHtml(markdown), toMrkdwn(markdown)]).toEqual([html, mrkdwn]);
+});
+
+test("whatever a model writes is valid, pings nobody and does not grow", () => {
+  expect(readHtml('@ana <a href="tg://user?id=1">a</a>').pings).toHaveLength(2);
+  expect(pingsIn("<!channel> <@U1>")).toHaveLength(2);
+
+  const pieces =
+    '@|ana|<|>|!channel|@U1|&|&lt;|&#64;|*|**|_|`|```|~~|[|](|)|\\|"|tg://user?id=1|https://a.example|\n|\n\n| |- |1. |> |# ';
+  const text = fc.string({
+    unit: fc.constantFrom(...pieces.split("|")),
+    maxLength: 30,
+    size: "max",
+  });
+  fc.assert(
+    fc.property(text, (markdown) => {
+      const message = readHtml(toHtml(markdown));
+      expect(message).toMatchObject({ pings: [] });
+      expect(message.shown.length).toBeLessThanOrEqual(markdown.length);
+      expect(pingsIn(toMrkdwn(markdown))).toEqual([]);
+    }),
+    { seed: 7, numRuns: 600 },
+  );
+});
