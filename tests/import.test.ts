@@ -149,3 +149,41 @@ test("nothing imported is pruned until an admin has seen a preview", async () =>
   await importInto(t, source);
   expect(await afterSweep(), "an import that adds nothing holds nothing back").toBe(0);
 });
+
+test("a sender's next message continues their session, under the clocks that it came with", async () => {
+  const bridge = { type: "http", token: "a-token-that-is-long-enough", dmPolicy: "open" };
+  const session = { dmScope: "per-channel-peer", reset: { idleMinutes: 60 } };
+  const t = await testGateway({ config: { channels: { bridge }, session } });
+  const row = (sessionId: string, minutesAgo: number) => ({
+    sessionId,
+    updatedAt: t.clock.now(),
+    lastInteractionAt: t.clock.now() - minutesAgo * 60_000,
+    lastTo: `bridge:${sessionId}`,
+  });
+  const index = {
+    "agent:main:bridge:direct:ana": row("Ana", 59),
+    "agent:main:bridge:dm:bo": row("bo", 61),
+  };
+  await importInto(
+    t,
+    temporaryFolder(sessionFiles(index, { "Ana.jsonl": jsonl("Ana", [user("My shed is green")]) })),
+  );
+
+  async function send(peerId: string) {
+    const response = await fetch(`${t.url}/channels/bridge/messages`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${bridge.token}`, "content-type": "application/json" },
+      body: JSON.stringify({ chatType: "direct", peerId, text: "hello" }),
+    });
+    return response.json();
+  }
+  expect(await send("Ana")).toMatchObject({ sessionId: "Ana" });
+  expect(t.model.requests[0]!.text).toContain("My shed is green");
+  expect(await send("bo")).toMatchObject({
+    sessionKey: "agent:main:bridge:direct:bo",
+    sessionId: expect.not.stringMatching(/^bo$/),
+  });
+  expect(
+    await t.gateway.stores.durable.transcripts.list("agent:main:bridge:direct:bo"),
+  ).toMatchObject([{ endReason: "idle" }, {}]);
+});

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import set from "es-toolkit/compat/set";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readFiles, temporaryFolder, writeFiles } from "../../../tests/support/folders";
 import { importer } from "../../../tests/support/importer";
@@ -437,4 +439,71 @@ describe("SQLite", () => {
       [MAIN],
     ]);
   });
+});
+
+test("no odd value in a row or an entry keeps the rest from being imported", async () => {
+  const odd = fc.constantFrom(
+    null,
+    "",
+    "e1",
+    "entry-2",
+    -1,
+    1e300,
+    true,
+    [],
+    [null],
+    {},
+    { type: 1 },
+  );
+  const rowFields = [
+    "updatedAt",
+    "totalTokens",
+    "label",
+    "sessionFile",
+    "lastChannel",
+    "lastTo",
+    "origin",
+    "compactionCheckpoints",
+  ];
+  const entryFields = [
+    "id",
+    "parentId",
+    "timestamp",
+    "type",
+    "summary",
+    "tokensAfter",
+    "firstKeptEntryId",
+    "message",
+    "message.content",
+    "message.content.0",
+    "message.usage.input",
+  ];
+  const paths = [
+    ...rowFields.map((field) => `row.${field}`),
+    ...[0, 1, 2].flatMap((i) => entryFields.map((field) => `entries.${i}.${field}`)),
+  ];
+  const cases = fc
+    .sample(fc.array(fc.tuple(fc.constantFrom(...paths), odd), { minLength: 3 }), {
+      seed: 1,
+      numRuns: 150,
+    })
+    .map((changes, i) => {
+      const each = {
+        row: row(`s${i}`),
+        entries: [user("a"), { type: "compaction", summary: "S" }, assistant("b")],
+      };
+      for (const [path, value] of changes) set(each, path, structuredClone(value));
+      return each;
+    });
+  const dir = temporaryFolder(
+    sessionFiles(
+      Object.fromEntries(cases.map(({ row }) => [`agent:main:direct:${row.sessionId}`, row])),
+      Object.fromEntries(
+        cases.map(({ row, entries }) => [`${row.sessionId}.jsonl`, jsonl(row.sessionId, entries)]),
+      ),
+    ),
+  );
+  const { run, keys } = await importer();
+  await run(dir);
+  expect(await keys()).toHaveLength(150);
 });

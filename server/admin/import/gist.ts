@@ -4,6 +4,7 @@ import type { Session } from "../../core/session";
 import { oneLine } from "../../core/text";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
+import { tokensOf } from "./fields";
 
 const TITLE_LENGTH = 60;
 
@@ -55,7 +56,7 @@ export class Gist {
     this.count++;
     this.updatedAt = Math.max(this.updatedAt, entry.timestamp);
     if (entry.type === "compaction") {
-      this.totalTokens = Math.round(entry.tokensAfter);
+      this.totalTokens = tokensOf(entry.tokensAfter) ?? 0;
       this.pins = entry.ledger.pins;
     } else if (entry.type === "custom") {
       const { type, name } = entry.extra ?? {};
@@ -64,7 +65,7 @@ export class Gist {
     } else if (entry.type === "message") {
       const { message } = entry;
       if (message.role === "assistant" && message.usage) {
-        this.totalTokens = Math.round(inputTokensOf(message.usage) + message.usage.output);
+        this.totalTokens = tokensOf(inputTokensOf(message.usage) + message.usage.output) ?? 0;
       } else if (isHumanMessage(message)) {
         this.lastInteractionAt = entry.timestamp;
         this.firstWords ||= oneLine(textOf(message), TITLE_LENGTH);

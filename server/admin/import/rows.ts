@@ -5,7 +5,7 @@ import { QUEUE_MODES } from "../../core/session";
 import { oneLine } from "../../core/text";
 import type { SessionChange } from "../../store/rows";
 import type { Place } from "./keys";
-import { type Fields, timeOf } from "./fields";
+import { type Fields, timeOf, tokensOf } from "./fields";
 
 /** A model that someone chose for the session, if Tacet has its provider. */
 function chosenModel({ providerOverride, modelOverride }: Fields, config: Config): string | null {
@@ -28,7 +28,6 @@ export function readRow(row: Fields, { kind }: Place, config: Config): SessionCh
     kind === "dashboard" && row.displayName,
   ];
   const label = names.find((name) => typeof name === "string" && name.trim());
-  const tokens = Number(row.totalTokens);
   return {
     label: typeof label === "string" ? oneLine(label, LIMITS.labelLength) : undefined,
     model: chosenModel(row, config),
@@ -36,7 +35,7 @@ export function readRow(row: Fields, { kind }: Place, config: Config): SessionCh
     verbose: row.verboseLevel === "on" || row.verboseLevel === "full",
     pinned: Boolean(row.pinnedAt),
     archived: kind !== "main" && Boolean(row.archivedAt),
-    totalTokens: tokens > 0 && tokens < 2 ** 31 ? Math.round(tokens) : undefined,
+    totalTokens: tokensOf(row.totalTokens),
     sessionStartedAt: timeOf(row.sessionStartedAt),
     lastInteractionAt: timeOf(row.lastInteractionAt),
     updatedAt: timeOf(row.updatedAt),
