@@ -20,10 +20,17 @@ export interface GatewayProcess {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
+export interface ProcessOptions {
+  port?: number;
+  env?: Record<string, string>;
+  /** A command that runs the gateway's, such as a tracer. */
+  under?: string[];
+}
+
 /** Runs the built gateway on a state directory, with nothing of this process's environment. */
 export async function startGatewayProcess(
   dir: string,
-  { port = 0, env = {} }: { port?: number; env?: Record<string, string> } = {},
+  { port = 0, env = {}, under = [] }: ProcessOptions = {},
 ): Promise<GatewayProcess> {
   const child = spawn(
     process.execPath,

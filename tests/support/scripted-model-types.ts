@@ -53,6 +53,8 @@ export interface Reply {
   usage?: Answer["usage"];
   /** How many pieces the text arrives in. */
   chunks?: number;
+  /** The time between two of them. */
+  pauseMs?: number;
   /** Streams the first chunk, then waits for this. */
   hold?: Promise<unknown>;
   /** Drops the connection after the first chunk. */

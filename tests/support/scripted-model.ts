@@ -2,6 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sliceText } from "../../server/core/text";
 import { anthropic } from "./scripted-model-anthropic";
 import { bedrock } from "./scripted-model-bedrock";
@@ -145,7 +146,10 @@ export async function startScriptedModel(
     await new Promise((sent) => response.write(opening + (chunks.shift() ?? ""), encoding, sent));
     await reply.hold;
     if (reply.cut) return void response.socket?.end();
-    for (const chunk of chunks) response.write(chunk, encoding);
+    for (const chunk of chunks) {
+      if (reply.pauseMs) await sleep(reply.pauseMs);
+      response.write(chunk, encoding);
+    }
     response.end(reply.streamError ? protocol.errorFrame(reply.streamError) : ending, encoding);
   }
 
