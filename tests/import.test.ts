@@ -133,11 +133,12 @@ test("nothing imported is pruned until an admin has seen a preview", async () =>
   const t = await testGateway({ config: { session: { maintenance: { maxEntries: 1 } } } });
   const admin = await t.person("root", "admin");
   const rows = ["a", "b", "c"].map((id) => [
-    `agent:main:hook:${id}`,
+    `agent:main:cron:job:run:${id}`,
     { sessionId: id, updatedAt: START },
   ]);
   const source = temporaryFolder(sessionFiles(Object.fromEntries(rows)));
   const afterSweep = async () => {
+    await t.gateway.automation.tick();
     await t.gateway.maintenance.sweep();
     return (await admin.api.gateway.status.query()).sessions;
   };

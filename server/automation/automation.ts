@@ -5,6 +5,7 @@ import type { Controls } from "../chat/controls";
 import type { Lanes } from "../chat/lanes";
 import type { Actor } from "../core/actor";
 import type { Models } from "../models/models";
+import { isHeld } from "../maintenance/hold";
 import type { Audit } from "../people/audit";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
@@ -100,6 +101,7 @@ export class Automation {
     const { controls } = this.services;
     if (clock.now() < this.expiredAt + EXPIRY_CHECK_MS) return;
     this.expiredAt = clock.now();
+    if (isHeld(this.base.state)) return;
     const since = clock.now() - config().cron.sessionRetention;
     for (const session of await stores.durable.errands.staleCronSessions(since, EXPIRY_BATCH)) {
       await controls.expire(session);

@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { type Message, textBlock } from "../../core/messages";
+import {
+  type AssistantMessage,
+  type Message,
+  type ToolResultMessage,
+  type UserMessage,
+  textBlock,
+} from "../../core/messages";
 import { type Fields, isFields } from "./fields";
 
 const text = z.looseObject({ type: z.literal("text"), text: z.string() });
@@ -21,14 +27,18 @@ const output = z.discriminatedUnion("type", [text, thinking, toolCall]);
 const tokens = z.coerce.number().nonnegative().catch(0);
 const optional = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 
+/** A field that a message gains must be named here, or it would not come back from an archive. */
+type EveryField<T> = Record<keyof T, z.ZodType>;
+
 const schema = z.discriminatedUnion("role", [
   z.object({
     role: z.literal("user"),
     content: z.array(input),
     author: optional(z.object({ id: z.string(), name: z.string() })),
     synthetic: optional(z.boolean()),
+    model: optional(z.string()),
     systemLines: optional(z.array(z.string())),
-  }),
+  } satisfies EveryField<UserMessage>),
   z.object({
     role: z.literal("assistant"),
     content: z.array(output),
@@ -53,7 +63,7 @@ const schema = z.discriminatedUnion("role", [
       ),
     ),
     request: optional(z.object({ stamp: z.string(), estimate: z.number() })),
-  }),
+  } satisfies EveryField<AssistantMessage>),
   z.object({
     role: z.literal("toolResult"),
     toolCallId: z.string(),
@@ -61,7 +71,7 @@ const schema = z.discriminatedUnion("role", [
     content: z.array(input),
     isError: z.boolean().catch(false),
     outside: optional(z.boolean()),
-  }),
+  } satisfies EveryField<ToolResultMessage>),
 ]);
 
 export interface ReadMessage {

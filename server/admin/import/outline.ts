@@ -73,11 +73,13 @@ class Tree {
   }
 
   private idFor(line: number, id: unknown): string {
-    const byPosition = `entry-${this.nodes.length + 1}`;
-    if (typeof id !== "string" || !id) return byPosition;
-    if (!this.byId.has(id)) return id;
-    this.report(line, "An earlier entry has the same id, so this one was given another.");
-    return `${id}-${byPosition}`;
+    if (typeof id === "string" && id) {
+      if (!this.byId.has(id)) return id;
+      this.report(line, "An earlier entry has the same id, so this one was given another.");
+    }
+    let byPosition = `entry-${this.nodes.length + 1}`;
+    while (this.byId.has(byPosition)) byPosition += "x";
+    return byPosition;
   }
 
   private follow(line: number, id: unknown): Node | null {
