@@ -62,7 +62,7 @@ export function ContextChart({ points, window }: Props): ReactNode {
           );
         })}
       </div>
-      <figcaption className="col-start-2 flex justify-between gap-2">
+      <figcaption className="col-span-2 flex justify-between gap-2">
         <span>{formatTime(first.timestamp)}</span>
         <span className="text-right">{formatTime(last.timestamp)}</span>
       </figcaption>

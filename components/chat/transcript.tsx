@@ -37,12 +37,16 @@ function Head({ history }: Pick<Conversation, "history">): ReactNode {
 
 function Restore(props: { entryId: string; onClose: () => void }): ReactNode {
   const [router, path] = [useRouter(), usePathname()];
-  const restore = useMutation(trpc.sessions.restore.mutationOptions({ onSuccess: cacheSession }));
   const { key, incognito } = useTranscript().session;
-  function onSuccess(): void {
-    router.replace(path);
-    props.onClose();
-  }
+  const restore = useMutation(
+    trpc.sessions.restore.mutationOptions({
+      onSuccess(row) {
+        cacheSession(row);
+        router.replace(path);
+        props.onClose();
+      },
+    }),
+  );
   return (
     <Confirm
       title="Restore this checkpoint?"
@@ -50,7 +54,7 @@ function Restore(props: { entryId: string; onClose: () => void }): ReactNode {
       action="Restore"
       state={restore}
       onClose={props.onClose}
-      onConfirm={() => restore.mutate({ key, entryId: props.entryId }, { onSuccess })}
+      onConfirm={() => restore.mutate({ key, entryId: props.entryId })}
     />
   );
 }

@@ -15,7 +15,7 @@ export function useFollowing(
   initially: boolean,
 ): [boolean, Follower] {
   const [following, setFollowing] = useState(initially);
-  const latest = useRef({ following, top: 0 });
+  const latest = useRef({ following, top: 0, area: 0 });
 
   const follower = useMemo((): Follower => {
     function settle(): void {
@@ -23,6 +23,7 @@ export function useFollowing(
       if (!box) return;
       if (latest.current.following) box.scrollTop = box.scrollHeight;
       latest.current.top = box.scrollTop;
+      latest.current.area = box.clientWidth * box.clientHeight;
     }
     function set(value: boolean): void {
       latest.current.following = value;
@@ -31,7 +32,8 @@ export function useFollowing(
     }
     function onScroll(): void {
       if (!scroller.current) return;
-      const { scrollTop, scrollHeight, clientHeight } = scroller.current;
+      const { scrollTop, scrollHeight, clientWidth, clientHeight } = scroller.current;
+      if (clientWidth * clientHeight !== latest.current.area) return settle();
       const fromEnd = scrollHeight - scrollTop - clientHeight;
       const moved = scrollTop - latest.current.top;
       latest.current.top = scrollTop;
@@ -40,6 +42,9 @@ export function useFollowing(
     }
     return { set, settle, onScroll };
   }, [scroller]);
+
+  // Content that shrinks for a moment pulls the box up, which must not pass for the reader's doing.
+  useLayoutEffect(follower.settle);
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(follower.settle);

@@ -109,8 +109,8 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           />
         </div>
         <Command.List className="max-h-[min(28rem,60dvh)] scroll-py-8 overflow-y-auto p-1.5 empty:hidden">
-          {session && <ThreadActions session={session} query={query} onRun={onRun} />}
           <Actions heading="Threads" actions={threads} query={query} onRun={onRun} />
+          {session && <ThreadActions session={session} query={query} onRun={onRun} />}
           <Actions heading="Commands" actions={useGlobalCommands()} query={query} onRun={onRun} />
           {hits.length > 0 && (
             <Command.Group heading={<Heading>Messages</Heading>}>

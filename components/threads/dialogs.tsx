@@ -44,7 +44,7 @@ function Rename({ session, onClose }: Props): ReactNode {
 }
 
 const AUDIENCES = [
-  { value: "private", name: "Private", hint: "Only you, and admins if they review it." },
+  { value: "private", name: "Private", hint: "Only you and admins." },
   { value: "team-read", name: "Team can read", hint: "Everyone with an account here." },
   { value: "team", name: "Team can write", hint: "Members can send messages too." },
 ] as const;
