@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { OPERATOR } from "../server/core/actor";
+import { userMessage } from "../server/core/messages";
 import { refusal, testThread } from "./support/gateway";
 
 const never = new Promise(() => {});
@@ -10,7 +11,8 @@ const isReport = ({ lastUserText }) => lastUserText.startsWith("[Sub-agent");
 function script(t, child, orders = [{ task: "Count the sheep" }]) {
   t.model.script((request) => {
     if (isChild(request)) return child(request);
-    if (!request.lastUserText.endsWith("Go") || request.messages.at(-1).role === "tool") return "Fine.";
+    if (!request.lastUserText.endsWith("Go") || request.messages.at(-1).role === "tool")
+      return "Fine.";
     return { toolCalls: orders.map((order) => ({ name: "sessions_spawn", arguments: order })) };
   });
 }
@@ -120,4 +122,23 @@ test("a shared thread's sub-agent works in that thread's workspace, not its owne
   expect(await report()).toContain("Sees it: true");
   await ana.api.sessions.patch.mutate({ key, visibility: "team" });
   expect(await report()).toContain("Sees it: false");
+});
+
+test("the answer to a report goes where the message came from that led to it", async () => {
+  const { t } = await testThread();
+  const { chat, sessions } = t.gateway;
+  const route = { channel: "bridge", accountId: "default", to: "7" };
+  const routes = [];
+  chat.onFinish(async ({ kind }, run) => void routes.push([kind, run.route?.to]));
+  script(t, () => "There are 41.");
+
+  await chat.submit(await sessions.main("main"), { message: userMessage("Go"), route });
+
+  await expect
+    .poll(() => routes.toSorted())
+    .toEqual([
+      ["main", "7"],
+      ["main", "7"],
+      ["subagent", undefined],
+    ]);
 });
