@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { auditSecurity } from "../server/admin/security/audit";
 import { HOOK_TOKEN, MINUTE, never, testAutomation } from "./support/automation";
 
 test("a hook is answered at once, and its turn runs alone, on data that is marked untrusted", async () => {
@@ -145,4 +146,21 @@ test("settings that could never work are refused", async () => {
     '"irc" is not in channels',
   );
   expect(() => t.configure({ hooks: { token: undefined } })).toThrow("hooks.token: is required");
+});
+
+test("the security audit reports a weak token and caller-chosen keys, while hooks are on", async () => {
+  const { t } = await testAutomation({
+    hooks: { token: "bridge-secret", allowRequestSessionKey: true },
+  });
+  const found = async () =>
+    (await auditSecurity(t.gateway)).findings
+      .map(({ checkId }) => checkId)
+      .filter((id) => id.startsWith("hooks."));
+  expect(await found()).toEqual([
+    "hooks.token_reused",
+    "hooks.token_too_short",
+    "hooks.request_session_key_enabled",
+  ]);
+  t.configure({ hooks: { enabled: false } });
+  expect(await found()).toEqual([]);
 });

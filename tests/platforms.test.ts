@@ -1,5 +1,6 @@
 import dns from "node:dns";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { compaction, exchanges, seed, settled } from "./support/long-chat";
 import { loopbackOnly } from "./support/loopback-only.mjs";
 import { connectedPlatform, eventually, testPlatform } from "./support/platforms/connect";
 import { RETRY_AFTER_SECONDS } from "./support/platforms/fake";
@@ -251,4 +252,30 @@ test("Discord: a missing intent is named", async () => {
   switchOn();
   const cause = expect.stringContaining("Message Content Intent");
   await eventually(status).toMatchObject({ state: "failed", cause });
+});
+
+test.each([
+  ["notifyUser", ["🧹 Compacting context…", "🧹 Auto-compaction complete"]],
+  ["/verbose on", ["🧹 Auto-compaction complete"]],
+  ["neither", []],
+])("with %s, a group hears of compaction: %j", async (setting, notices) => {
+  const config = compaction({
+    threshold: 20_000,
+    keepRecentTokens: 2000,
+    notifyUser: setting === "notifyUser",
+  });
+  const { t, fake, admin, ana, group } = await connectedPlatform("telegram", {}, config);
+  t.model.script(({ isSummary, lastUserText }) => (isSummary ? undefined : `Re: ${lastUserText}`));
+  const key = `agent:main:${fake.keys.group}`;
+  const say = (text) => fake.write({ from: ana, group, mention: true, text });
+  say(setting === "/verbose on" ? setting : "/verbose off");
+  await fake.until(() => fake.posts.length === 1);
+  await seed(t, key, exchanges(30, 1000));
+  say("first");
+  await fake.posted("first");
+  await eventually(() => admin.row(key)).toMatchObject({ compactionCount: 1 });
+  await settled(t, key);
+  say("last");
+  await fake.posted("last");
+  expect(texts(fake).filter((text) => text.startsWith("🧹"))).toEqual(notices);
 });

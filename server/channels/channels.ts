@@ -16,6 +16,7 @@ import { Connections } from "./connections";
 import { Destinations } from "./destination";
 import { Reception } from "./inbound";
 import { MainSessions } from "./main-session";
+import { relayNotices } from "./notices";
 import { Outbox } from "./outbox";
 import { Pairing } from "./pairing";
 
@@ -65,6 +66,7 @@ export class Channels {
     this.reception = new Reception(base, { chat, pairing, destinations, mains });
     this.connections = new Connections(base, (message) => this.receive(message));
     this.outbox = new Outbox(base, this.connections);
+    relayNotices(base, this.outbox);
 
     for (const [name, command] of Object.entries(channelCommands(base, pairing))) {
       chat.commands.set(name, command);

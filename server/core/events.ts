@@ -34,7 +34,7 @@ export interface ConfigEvent {
   changed: (path: string) => boolean;
 }
 
-type Listener<T> = (event: T) => void;
+type Listener<T> = (event: T, key?: string) => void;
 
 /** Facts, announced after they are stored. A listener that throws never fails the announcer. */
 export class Topic<T> {
@@ -52,14 +52,14 @@ export class Topic<T> {
   }
 
   emit(event: T, key?: string): void {
-    if (key !== undefined) this.tell(this.listeners.get(key), event);
-    this.tell(this.listeners.get(undefined), event);
+    if (key !== undefined) this.tell(this.listeners.get(key), event, key);
+    this.tell(this.listeners.get(undefined), event, key);
   }
 
-  private tell(listeners: Iterable<Listener<T>> = [], event: T): void {
+  private tell(listeners: Iterable<Listener<T>> = [], event: T, key?: string): void {
     for (const listener of listeners) {
       try {
-        listener(event);
+        listener(event, key);
       } catch (err) {
         this.log.error({ err }, "event listener failed");
       }

@@ -8,6 +8,7 @@ import { GatewayError } from "../core/errors";
 import { DEFAULT_AGENT } from "../core/keys";
 import { LIMITS } from "../core/limits";
 import type { Gateway } from "../gateway";
+import { clientAddress } from "./auth-options";
 import { bearerOf } from "./authenticate";
 import { type Door, sendJson, statusOf } from "./exchange";
 import { readJson } from "./input";
@@ -70,7 +71,10 @@ export const hooksDoor = ({ config, automation: { hooks } }: Gateway): Door => (
       throw new GatewayError("bad_request", message);
     }
     try {
-      hooks.authenticate(request.socket.remoteAddress ?? "", bearerOf(request));
+      hooks.authenticate(
+        clientAddress(request, config().gateway.trustedProxies),
+        bearerOf(request),
+      );
     } catch (error) {
       if (statusOf(error) === 429) response.setHeader("retry-after", LOCKOUT_SECONDS);
       throw error;

@@ -46,12 +46,13 @@ export function checkListener({ gateway }: Config, bind: string): Findings {
 }
 
 /** The secrets that callers prove themselves with. Platforms' bot tokens are not ours to choose. */
-export function checkTokens({ channels }: Config): Findings {
+export function checkTokens({ channels, hooks }: Config): Findings {
   const tokens = Object.entries(channels).flatMap(([id, channel]) =>
     channel.enabled && channel.type === "http"
       ? [{ at: `channels.${id}`, token: channel.token }]
       : [],
   );
+  if (hooks.enabled && hooks.token) tokens.push({ at: "hooks", token: hooks.token });
   return tokens.flatMap(({ at, token }): Findings => {
     const first = tokens.find((other) => other.token === token)?.at;
     const remediation = `Set ${at}.token to a secret of its own, such as the output of: openssl rand -hex 32`;
@@ -71,6 +72,17 @@ export function checkTokens({ channels }: Config): Findings {
     ];
   });
 }
+
+export const checkHooks = ({ hooks }: Config): Findings => [
+  hooks.enabled &&
+    hooks.allowRequestSessionKey && {
+      checkId: "hooks.request_session_key_enabled",
+      severity: "warn",
+      title: "Webhook callers choose their session, and so can join each other's",
+      remediation:
+        "Remove hooks.allowRequestSessionKey, unless you trust all who hold hooks.token alike.",
+    },
+];
 
 type Openness = Pick<Config["mcp"]["servers"][string], "roles" | "allowChannels" | "allowHooks">;
 
