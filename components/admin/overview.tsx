@@ -127,7 +127,7 @@ function Security(): ReactNode {
   return (
     <Section
       title="Security"
-      description="Settings that put people's conversations at risk."
+      description="Settings that put conversations at risk."
       actions={
         <Button
           size="sm"
@@ -173,13 +173,10 @@ export function Overview(): ReactNode {
         {(data) => (
           <>
             <Figures status={data} />
-            <Section title="Health">
-              <Health status={data} />
-            </Section>
+            <div className="grid grid-cols-1 gap-x-3 gap-y-6 xl:grid-cols-2"><Section title="Health" description="Kept up to date while this is open."><Health status={data} /></Section><Security /></div>
           </>
         )}
       </Loaded>
-      <Security />
     </Page>
   );
 }

@@ -43,12 +43,10 @@ function Name({ person }: { person: Person }): ReactNode {
         <p className="flex items-center gap-2">
           <span className="truncate font-medium">{person.username}</span>
           {person.username === me.username && <Badge tone="accent">You</Badge>}
-          {person.disabled && <Badge tone="warning">Disabled</Badge>}
+          {person.signsInBy === "oidc" && <Badge title="Single sign-on">SSO</Badge>}
+{person.disabled && <Badge tone="warning">Disabled</Badge>}
         </p>
-        <p className="truncate text-xs text-soft">
-          <span className="capitalize sm:hidden">{person.role} · </span>
-          {person.signsInBy === "oidc" ? "Single sign-on" : "Password"}
-        </p>
+        <p className="truncate text-xs text-soft sm:hidden"><span className="capitalize">{person.role}</span> · {formatCompact(person.used)} tokens this month</p>
       </div>
     </div>
   );

@@ -4,9 +4,9 @@ import type { Findings } from "./finding";
 
 export function checkModes(state: State): Findings {
   if (process.platform === "win32") return [];
-  const { dir, config, secrets, connection, database } = state;
+  const { dir, config, secrets, connection } = state;
   const modeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
-  const files = { state_dir: dir, config, secrets, connection, database };
+  const files = { state_dir: dir, config, secrets, connection };
   return Object.entries(files).map(([name, file]) => {
     const isWritable = (modeOf(file) & 0o022) !== 0;
     return (

@@ -1,0 +1,99 @@
+import fs from "node:fs";
+import type { Page } from "@playwright/test";
+import { PASSWORD } from "../support/harness";
+import { isMissing } from "../support/programs";
+import { button, chooseFromThreadMenu, expect, expectAccessible, messages, sidebar, startThread, test } from "./fixtures";
+
+test.skip(isMissing("chromium"));
+
+async function createAccount(page: Page, username: string, action: string) {
+  await page.getByLabel("Username").fill(username);
+  await page.getByLabel("Password").fill(PASSWORD);
+  await button(page, action).click();
+}
+
+const openTab = (page: Page, name: string) =>
+  page.getByRole("navigation", { name: /Admin|Settings/ }).getByRole("link", { name }).click();
+
+test("a team's first day, from the set-up link to disabling someone", async ({ site, browser, page: admin, errors }) => {
+  test.slow();
+  const ana = await (await browser.newContext({ baseURL: site.url })).newPage();
+  for (const page of [admin, ana]) errors.watch(page.context());
+  fs.writeFileSync(`${site.dir}/tacet.json`, "{}");
+  await expect.poll(async () => (await site.operator().api.models.overview.query()).primary).toBe("builtin/offline");
+  site.model.script(({ headers }) =>
+    headers.authorization === "Bearer the-right-key"
+      ? "Friday suits everyone."
+      : { error: { status: 401, body: { error: { message: "Incorrect API key" } } } },
+  );
+
+  await test.step("set up, and connect a model", async () => {
+    await admin.goto(site.setupLink);
+    await createAccount(admin, "root", "Create admin");
+    await admin.getByRole("link", { name: "Connect a model" }).click();
+    await expect(admin.getByText("No language model is connected yet")).toBeVisible();
+    await admin.getByRole("button", { name: "Another server" }).click();
+    await admin.getByLabel("Address").fill(site.model.url);
+    await admin.getByLabel("Model ID").fill("main");
+    await admin.getByLabel("API key").fill("the-wrong-key");
+    await button(admin, "Test connection").click();
+    await expect(admin.getByRole("dialog")).toContainText("refused the API key");
+    await expectAccessible(admin);
+    await admin.getByLabel("API key").fill("the-right-key");
+    await button(admin, "Test connection").click();
+    await expect(admin.getByRole("dialog")).toContainText("local/main answered");
+    await button(admin, "Save").click();
+    await expect(admin.getByRole("list", { name: "Default and fallbacks" })).toContainText("local/main");
+  });
+
+  await test.step("invite and join", async () => {
+    await admin.getByRole("link", { name: "invite your team" }).click();
+    await button(admin, "Invite").click();
+    await expectAccessible(admin);
+    await button(admin, "Create link").click();
+    await ana.goto(await admin.getByRole("textbox", { name: "Invitation link" }).inputValue());
+    await button(admin, "Done").click();
+    await expect(ana.getByText("root invited you as a member")).toBeVisible();
+    await expectAccessible(ana);
+    await createAccount(ana, "ana", "Create account");
+  });
+
+  await test.step("chat, share and search", async () => {
+    await startThread(ana, "When is the offsite?");
+    await expect(messages(ana)).toContainText("Friday suits everyone.");
+    await chooseFromThreadMenu(ana, "Share");
+    await ana.getByLabel("Team can read").check();
+    await button(ana, "Save").click();
+    await expect(sidebar(admin)).toContainText("When is the offsite?");
+    await admin.keyboard.press("ControlOrMeta+k");
+    await admin.getByRole("combobox").fill("Friday");
+    await admin.getByRole("option", { name: "Friday suits" }).click();
+    await expect(messages(admin)).toContainText("Friday suits everyone.");
+  });
+
+  await test.step("go incognito, and be reviewed", async () => {
+    await startThread(ana, "How do I ask for a raise?", { incognito: true });
+    await admin.getByRole("link", { name: "Admin" }).click();
+    await openTab(admin, "Sessions");
+    await admin.getByRole("row", { name: "Incognito" }).getByRole("link").click();
+    await expect(messages(admin)).toContainText("How do I ask for a raise?");
+    await openTab(admin, "Audit log");
+    await expect(admin.getByRole("row", { name: /session.read ana's thread/ })).toHaveCount(2);
+    await ana.goto("/settings/privacy");
+    await expect(ana.getByRole("main")).toContainText("root opened How do I ask for a raise?");
+    await expectAccessible(ana);
+  });
+
+  await test.step("disable", async () => {
+    // Her requests are refused from here on, which the browser logs.
+    errors.allow(/status of 401/);
+    await openTab(admin, "People");
+    await button(admin, "Manage ana").click();
+    await admin.getByRole("menuitem", { name: "Disable" }).click();
+    await button(admin, "Disable").click();
+    await ana.waitForURL("**/sign-in*");
+    await createAccount(ana, "ana", "Sign in");
+    await expect(ana.getByText("This account is disabled")).toBeVisible();
+  });
+  await ana.context().close();
+});
