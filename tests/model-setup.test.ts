@@ -48,6 +48,8 @@ test("neither a stored key nor the environment goes to an address from the form"
   await expect(models.test.mutate({ ref: "local/main", draft: moved })).rejects.toThrow("enter the API key again");
   await expect(models.saveProvider.mutate(moved)).rejects.toThrow("enter the API key again");
   await expect(models.saveProvider.mutate({ ...draft, apiKey: "${HOME}" })).rejects.toThrow("only in the configuration file");
+  const signed = { ...moved, id: "aws", api: "bedrock-converse-stream" };
+  await expect(models.test.mutate({ ref: "aws/main", draft: signed })).rejects.toThrow("Enter an API key");
   expect(t.model.requests).toEqual([]);
 });
 

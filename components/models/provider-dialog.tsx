@@ -86,7 +86,7 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
             </Field>
           </div>
         )}
-        {String(api) !== "codex" && (
+        {api !== "codex" && (
           <div className="grid gap-4 sm:grid-cols-2">
             <Field
               label="API key"

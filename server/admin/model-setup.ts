@@ -12,25 +12,14 @@ import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
 import type { Base } from "../store/base";
 import {
-  type ListedModel,
-  type ProviderDraft,
+  
+  type ProviderDraft, type ProviderRow,
   providerEdits,
   writtenProvider,
 } from "./provider-edits";
 
 const TEST_SECONDS = 60;
 const DEFAULT_PATH = ["agents", "defaults", "model"];
-
-export interface ProviderRow {
-  id: string;
-  api: ModelApi;
-  baseUrl: string;
-  hasKey: boolean;
-  predefined: boolean;
-  /** Whether the configuration has an entry for it. */
-  configured: boolean;
-  models: ListedModel[];
-}
 
 export type TestResult = { ok: true; ms: number } | { ok: false; error: string };
 
@@ -154,7 +143,7 @@ export class ModelSetup {
 
   private editsFor(draft: ProviderDraft): Edit[] {
     const known = this.overview().providers.find(({ id }) => id === draft.id);
-    return providerEdits(this.file, draft, known?.hasKey ?? false);
+    return providerEdits(this.file, draft, known);
   }
 
   private async commit(

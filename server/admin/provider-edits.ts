@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import get from "es-toolkit/compat/get";
 import type { Edit } from "../config/edit";
 import type { ConfigFile } from "../config/file";
-import { type ModelApi, PREDEFINED_PROVIDERS } from "../config/models";
+import type { ModelApi } from "../config/models";
 import { GatewayError } from "../core/errors";
 
 export interface ListedModel {
@@ -19,6 +19,19 @@ export interface ProviderDraft {
   apiKey?: string;
   models: ListedModel[];
 }
+
+export interface ProviderRow {
+  id: string;
+  api: ModelApi;
+  baseUrl: string;
+  hasKey: boolean;
+  predefined: boolean;
+  /** Whether the configuration has an entry for it. */
+  configured: boolean;
+  models: ListedModel[];
+}
+
+const BEDROCK = /^https:\/\/bedrock-runtime(-fips)?\.[a-z]+(-[a-z]+)+-\d+\.amazonaws\.com$/;
 
 type Written = Partial<Omit<ProviderDraft, "id">> & { headers?: object };
 
@@ -39,10 +52,9 @@ function mergeModels(listed: ListedModel[], written: ListedModel[] = []): unknow
  * Edits for just the fields that differ. An admin's account gives no right to stored keys or the
  * environment, so neither can be sent to an address that the form chooses.
  */
-export function providerEdits(file: ConfigFile, draft: ProviderDraft, hasKey: boolean): Edit[] {
+export function providerEdits(file: ConfigFile, draft: ProviderDraft, known?: ProviderRow): Edit[] {
   const written = writtenProvider(file, draft.id) ?? {};
-  const preset = PREDEFINED_PROVIDERS[draft.id];
-  const before: Written = { api: preset?.api, baseUrl: preset?.baseUrl, ...written };
+  const before: Written = { api: known?.api, baseUrl: known?.baseUrl, ...written };
   const models = mergeModels(draft.models, written.models);
   const { api, baseUrl = before.baseUrl, apiKey = before.apiKey } = draft;
   const edits = Object.entries({ api, baseUrl, apiKey, models })
@@ -59,8 +71,13 @@ export function providerEdits(file: ConfigFile, draft: ProviderDraft, hasKey: bo
   if (originOf(baseUrl) !== originOf(before.baseUrl)) {
     if (written.headers)
       refuse("This provider has headers. Change its address in the configuration file.");
-    if (hasKey && draft.apiKey === undefined)
+    if (known?.hasKey && draft.apiKey === undefined)
       refuse("The address has changed, so enter the API key again.");
+  }
+  // Without a key of its own, this protocol signs with the machine's AWS credentials.
+  const isRedirected = api !== before.api || baseUrl !== before.baseUrl || apiKey !== before.apiKey;
+  if (api === "bedrock-converse-stream" && isRedirected && !apiKey && !BEDROCK.test(originOf(baseUrl))) {
+    refuse("Enter an API key, or an address such as https://bedrock-runtime.us-east-1.amazonaws.com.");
   }
   return edits;
 }

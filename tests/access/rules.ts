@@ -1,0 +1,114 @@
+// Who may call what. A procedure or an HTTP door that is missing here fails matrix.test.ts.
+
+/** The narrowed tokens are an admin's, so that only the narrowing holds them back. */
+export const CALLERS = ["nobody", "viewer", "readToken", "member", "writeToken", "admin", "operator"] as const;
+export type Caller = (typeof CALLERS)[number];
+
+export const LEVELS = {
+  public: CALLERS,
+  read: ["viewer", "readToken", "member", "writeToken", "admin", "operator"],
+  account: ["viewer", "member", "admin", "operator"],
+  write: ["member", "writeToken", "admin", "operator"],
+  admin: ["admin", "operator"],
+  operator: ["operator"],
+  /** It takes a secret from the configuration, and no account. */
+  ownSecret: [],
+} satisfies Record<string, readonly Caller[]>;
+export type Level = keyof typeof LEVELS;
+
+/** Procedures that name no session, a router to a line. */
+export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
+  audit: { read: "visits", admin: "list export" },
+  auth: { public: "state setup", read: "profile", account: "changePassword" },
+  channels: { admin: "list sharedMain undelivered settle" },
+  chat: { read: "commands" },
+  doctor: { operator: "check evidence" },
+  gateway: { read: "options", admin: "status" },
+  imports: { operator: "run" },
+  invitations: { public: "open accept", admin: "list create revoke" },
+  maintenance: { admin: "storage cleanup" },
+  memory: { read: "list read", write: "write" },
+  models: { admin: "overview saveProvider removeProvider setDefault test" },
+  pairing: { read: "identities", write: "claim unlink", admin: "list approve reject senders" },
+  security: { admin: "audit" },
+  sessions: { read: "list events", write: "create" },
+  tokens: { read: "list", account: "create revoke" },
+  usage: { read: "mine", admin: "everyone" },
+  users: { admin: "list add update setLimit erase" },
+};
+
+export const SESSIONS = ["own", "ownIncognito", "team", "teamRead", "private", "incognito", "unowned"] as const;
+export type Kind = (typeof SESSIONS)[number];
+
+const SHARED: Kind[] = ["team", "teamRead"];
+const OWN: Kind[] = ["own", "ownIncognito"];
+
+/** Any other session is hidden from the caller. */
+export const SEES: Record<Caller, readonly Kind[]> = {
+  nobody: [],
+  viewer: [...OWN, ...SHARED],
+  readToken: ["own", ...SHARED],
+  member: [...OWN, ...SHARED],
+  writeToken: ["own", ...SHARED],
+  admin: SESSIONS,
+  operator: SESSIONS,
+};
+
+/** Of the sessions that they see, where a person and where an admin may do it. */
+export const RIGHTS = {
+  see: { level: "read", person: SESSIONS, admin: SESSIONS },
+  copy: { level: "write", person: [...OWN, ...SHARED], admin: [...OWN, ...SHARED, "unowned"] },
+  speak: { level: "write", person: [...OWN, "team"], admin: [...OWN, "team", "unowned"] },
+  stop: { level: "write", person: [...OWN, "team"], admin: SESSIONS },
+  operate: { level: "write", person: OWN, admin: SESSIONS },
+  manage: { level: "write", person: OWN, admin: [...OWN, "unowned"] },
+} satisfies Record<string, { level: Level; person: readonly Kind[]; admin: readonly Kind[] }>;
+export type Right = keyof typeof RIGHTS;
+
+/** Procedures that take a `key`: the right that they need, and the rest of their input. */
+export const ON_SESSIONS: Record<string, [Right, object?]> = {
+  "chat.abort": ["stop"],
+  "chat.attachment": ["see", { sessionId: "none", entryId: "none", index: 0 }],
+  "chat.events": ["see"],
+  "chat.history": ["see"],
+  "chat.markRead": ["see"],
+  "chat.retry": ["speak", { wait: true }],
+  "chat.send": ["speak", { message: "hello", wait: true }],
+  "sessions.compact": ["operate"],
+  "sessions.context": ["see"],
+  "sessions.contextSeries": ["see"],
+  "sessions.delete": ["operate"],
+  "sessions.export": ["see"],
+  "sessions.fork": ["copy"],
+  "sessions.get": ["see"],
+  "sessions.patch": ["manage", { label: "Renamed" }],
+  "sessions.reset": ["manage"],
+  "sessions.restore": ["manage", { entryId: "none" }],
+  "sessions.reviews": ["see"],
+  "sessions.search": ["see", { query: "hello" }],
+  "sessions.transcripts": ["see"],
+};
+
+export interface Route {
+  rule: Level | Right;
+  /** KEY stands for a session's key, here and in the headers. */
+  path: string;
+  headers?: Record<string, string>;
+  body?: object;
+}
+
+/** By the door's prefix. */
+export const ROUTES: Record<string, Route[]> = {
+  "/healthz": [{ rule: "public", path: "/healthz" }],
+  "/channels/": [{ rule: "ownSecret", path: "/channels/bridge/messages", body: {} }],
+  "/api/export": [{ rule: "see", path: "/api/export?key=KEY" }],
+  "/v1/": [
+    { rule: "write", path: "/v1/models" },
+    {
+      rule: "speak",
+      path: "/v1/chat/completions",
+      headers: { "x-tacet-session-key": "KEY" },
+      body: { model: "tacet", messages: [{ role: "user", content: "hello" }] },
+    },
+  ],
+};
