@@ -17,7 +17,7 @@ let stranger;
 const callers = {};
 
 beforeAll(async () => {
-  t = await startHarness({ config: { channels: { bridge: { type: "http", token: "its own secret" } } } });
+  t = await startHarness({ config: { channels: { bridge: { type: "http", token: "for-the-bridge" } }, hooks: { enabled: true, token: "for-hooks" } } });
   stranger = await t.person("stranger");
   for (const role of ["viewer", "member", "admin"] as const) callers[role] = await t.person(role, role);
   const { actor } = callers.admin;

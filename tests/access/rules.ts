@@ -22,8 +22,10 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   auth: { public: "state setup", read: "profile", account: "changePassword" },
   channels: { admin: "list sharedMain undelivered settle" },
   chat: { read: "commands" },
+  cron: { admin: "list add update run remove" },
   doctor: { operator: "check evidence" },
   gateway: { read: "options", admin: "status" },
+  heartbeat: { admin: "status" },
   imports: { operator: "run" },
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
@@ -32,6 +34,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   pairing: { read: "identities", write: "claim unlink", admin: "list approve reject senders" },
   security: { admin: "audit" },
   sessions: { read: "list events", write: "create" },
+  tasks: { read: "list" },
   tokens: { read: "list", account: "create revoke" },
   usage: { read: "mine", admin: "everyone" },
   users: { admin: "list add update setLimit erase" },
@@ -101,6 +104,9 @@ export interface Route {
 export const ROUTES: Record<string, Route[]> = {
   "/healthz": [{ rule: "public", path: "/healthz" }],
   "/channels/": [{ rule: "ownSecret", path: "/channels/bridge/messages", body: {} }],
+  "/hooks/": [
+{ rule: "ownSecret", path: "/hooks/wake", body: {} },
+{ rule: "ownSecret", path: "/hooks/agent", body: {} }],
   "/api/export": [{ rule: "see", path: "/api/export?key=KEY" }],
   "/v1/": [
     { rule: "write", path: "/v1/models" },

@@ -48,9 +48,7 @@ export function checkListener({ gateway }: Config, bind: string): Findings {
 /** The secrets that callers prove themselves with. Platforms' bot tokens are not ours to choose. */
 export function checkTokens({ channels, hooks }: Config): Findings {
   const tokens = Object.entries(channels).flatMap(([id, channel]) =>
-    channel.enabled && channel.type === "http"
-      ? [{ at: `channels.${id}`, token: channel.token }]
-      : [],
+    channel.enabled && channel.type === "http" ? [{ at: `channels.${id}`, token: channel.token }] : [],
   );
   if (hooks.enabled && hooks.token) tokens.push({ at: "hooks", token: hooks.token });
   return tokens.flatMap(({ at, token }): Findings => {
@@ -73,24 +71,9 @@ export function checkTokens({ channels, hooks }: Config): Findings {
   });
 }
 
-export const checkHooks = ({ hooks }: Config): Findings => [
-  hooks.enabled &&
-    hooks.allowRequestSessionKey && {
-      checkId: "hooks.request_session_key_enabled",
-      severity: "warn",
-      title: "Webhook callers choose their session, and so can join each other's",
-      remediation:
-        "Remove hooks.allowRequestSessionKey, unless you trust all who hold hooks.token alike.",
-    },
-];
-
 type Openness = Pick<Config["mcp"]["servers"][string], "roles" | "allowChannels" | "allowHooks">;
 
-function checkOpenness(
-  at: string,
-  what: string,
-  { roles, allowChannels, allowHooks }: Openness,
-): Findings {
+function checkOpenness(at: string, what: string, { roles, allowChannels, allowHooks }: Openness): Findings {
   const others = [
     ...roles.filter((role) => role !== "admin").map((role) => `${role}s`),
     ...(allowChannels ? ["chat platforms"] : []),
@@ -107,11 +90,27 @@ function checkOpenness(
 }
 
 /** What reaches past the walls between people. */
-export function checkReach({ mcp, plugins }: Config): Findings {
+export function checkReach({ hooks, mcp, models, plugins }: Config): Findings {
+  const usesCodex = Object.values(models.providers).some(({ api }) => api === "codex");
   return [
+    hooks.enabled &&
+      hooks.allowRequestSessionKey && {
+        checkId: "hooks.request_session_key_enabled",
+        severity: "warn",
+        title: "A webhook's caller chooses which session it writes in",
+        remediation: "Set hooks.allowRequestSessionKey to false, unless every caller may read what the others sent.",
+      },
     ...Object.entries(mcp.servers).flatMap(([name, server]) =>
       checkOpenness(`mcp.servers.${name}`, `The MCP server "${name}"`, server),
     ),
+    ...(usesCodex ? checkOpenness("models.codex", "Codex's shell", models.codex) : []),
+    usesCodex &&
+      models.codex.sandbox === "danger-full-access" && {
+        checkId: "models.codex.no_sandbox",
+        severity: "critical",
+        title: "Codex runs commands without a sandbox",
+        remediation: 'Set models.codex.sandbox to "workspace-write" or "read-only".',
+      },
     ...plugins.load.map(
       ({ path, allowIncognito }, i): Findings[number] =>
         allowIncognito && {
