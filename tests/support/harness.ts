@@ -89,6 +89,10 @@ export async function startHarness(options: HarnessOptions = {}) {
       return url();
     },
     anonymous: connect(url),
+    /** A client with the command line's credential. */
+    get operator() {
+      return connect(url, { authorization: `Bearer ${running.serving.token}` });
+    },
 
     /** Creates an account, and connects as its browser would. */
     async person(username: string, role: Role = "member") {
