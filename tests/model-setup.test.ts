@@ -10,7 +10,13 @@ async function unconnected() {
   fs.writeFileSync(file, "{\n  // ours\n}\n");
   t.gateway.configFile.reload();
   const root = await t.person("root", "admin");
-  const draft = { id: "local", api: "openai-completions", baseUrl: t.model.url, apiKey: KEY, models: [{ id: "main" }] };
+  const draft = {
+    id: "local",
+    api: "openai-completions",
+    baseUrl: t.model.url,
+    apiKey: KEY,
+    models: [{ id: "main" }],
+  };
   return { t, root, draft, models: root.api.models, text: () => fs.readFileSync(file, "utf8") };
 }
 
@@ -21,9 +27,16 @@ test("a provider is tested before it is saved, and answers as soon as it is", as
   expect(await root.api.gateway.status.query()).toMatchObject({ sessions: 0, incognito: 0 });
 
   await models.saveProvider.mutate(draft);
-  await models.saveProvider.mutate({ ...draft, apiKey: undefined, models: [{ id: "main" }, { id: "small" }] });
+  await models.saveProvider.mutate({
+    ...draft,
+    apiKey: undefined,
+    models: [{ id: "main" }, { id: "small" }],
+  });
   await root.say(await root.thread(), "hello");
-  expect(t.model.requests.at(-1)).toMatchObject({ lastUserText: "hello", headers: { authorization: `Bearer ${KEY}` } });
+  expect(t.model.requests.at(-1)).toMatchObject({
+    lastUserText: "hello",
+    headers: { authorization: `Bearer ${KEY}` },
+  });
   expect(text()).toMatch(new RegExp(`// ours[^]*${KEY}`));
 
   const overview = await models.overview.query();
@@ -34,7 +47,9 @@ test("a provider is tested before it is saved, and answers as soon as it is", as
 
 test("a refused key is explained, and not repeated", async () => {
   const { t, models, draft } = await unconnected();
-  t.model.script(() => ({ error: { status: 401, body: { error: { message: `Incorrect API key ${KEY}` } } } }));
+  t.model.script(() => ({
+    error: { status: 401, body: { error: { message: `Incorrect API key ${KEY}` } } },
+  }));
   expect(await models.test.mutate({ ref: "local/main", draft })).toEqual({
     ok: false,
     error: "local/main refused the API key: Incorrect API key (the key). Check the key.",
@@ -44,12 +59,22 @@ test("a refused key is explained, and not repeated", async () => {
 test("neither a stored key nor the environment goes to an address from the form", async () => {
   const { t, models, draft } = await unconnected();
   await models.saveProvider.mutate(draft);
-  const moved = { ...draft, apiKey: undefined, baseUrl: t.model.url.replace("127.0.0.1", "localhost") };
-  await expect(models.test.mutate({ ref: "local/main", draft: moved })).rejects.toThrow("enter the API key again");
+  const moved = {
+    ...draft,
+    apiKey: undefined,
+    baseUrl: t.model.url.replace("127.0.0.1", "localhost"),
+  };
+  await expect(models.test.mutate({ ref: "local/main", draft: moved })).rejects.toThrow(
+    "enter the API key again",
+  );
   await expect(models.saveProvider.mutate(moved)).rejects.toThrow("enter the API key again");
-  await expect(models.saveProvider.mutate({ ...draft, apiKey: "${HOME}" })).rejects.toThrow("only in the configuration file");
+  await expect(models.saveProvider.mutate({ ...draft, apiKey: "${HOME}" })).rejects.toThrow(
+    "only in the configuration file",
+  );
   const signed = { ...moved, id: "aws", api: "bedrock-converse-stream" };
-  await expect(models.test.mutate({ ref: "aws/main", draft: signed })).rejects.toThrow("Enter an API key");
+  await expect(models.test.mutate({ ref: "aws/main", draft: signed })).rejects.toThrow(
+    "Enter an API key",
+  );
   expect(t.model.requests).toEqual([]);
 });
 
@@ -61,12 +86,19 @@ test("the default and its fallbacks follow the models that are left", async () =
   };
   await models.saveProvider.mutate({ ...draft, models: [{ id: "main" }, { id: "small" }] });
   await models.saveProvider.mutate({ ...draft, id: "spare" });
-  await models.setDefault.mutate({ primary: "local/small", fallbacks: ["spare/main", "local/main"] });
+  await models.setDefault.mutate({
+    primary: "local/small",
+    fallbacks: ["spare/main", "local/main"],
+  });
   const key = await root.thread({ model: "spare/main" });
 
   const before = text();
-  await expect(models.setDefault.mutate({ primary: "nowhere/main" })).rejects.toMatchObject(refusal("BAD_REQUEST"));
-  await expect(models.saveProvider.mutate({ ...draft, baseUrl: "ftp://host" })).rejects.toThrow("http or https");
+  await expect(models.setDefault.mutate({ primary: "nowhere/main" })).rejects.toMatchObject(
+    refusal("BAD_REQUEST"),
+  );
+  await expect(models.saveProvider.mutate({ ...draft, baseUrl: "ftp://host" })).rejects.toThrow(
+    "http or https",
+  );
   expect(text()).toBe(before);
 
   await models.saveProvider.mutate(draft);

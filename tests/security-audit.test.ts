@@ -23,9 +23,20 @@ test.each([
   [{ channels: { a: bridge({ allowFrom: ["1"] }) } }, []],
   [{ channels: { a: bridge({ allowFrom: ["1", "2"] }) } }, ["channels.a.dm.scope_main_multiuser"]],
   [{ channels: { a: bridge({ allowFrom: ["1", "2"] }) }, session: { dmScope: "per-peer" } }, []],
-  [{ channels: { a: bridge({ allowFrom: ["1", "2"] }) }, session: { identityLinks: { ana: ["a:1", "a:2"] } } }, []],
   [
-    { channels: { a: bridge({ allowFrom: ["1"] }), b: bridge({ allowFrom: ["2"], token: `${TOKEN}2` }) } },
+    {
+      channels: { a: bridge({ allowFrom: ["1", "2"] }) },
+      session: { identityLinks: { ana: ["a:1", "a:2"] } },
+    },
+    [],
+  ],
+  [
+    {
+      channels: {
+        a: bridge({ allowFrom: ["1"] }),
+        b: bridge({ allowFrom: ["2"], token: `${TOKEN}2` }),
+      },
+    },
     ["channels.a.dm.scope_main_multiuser", "channels.b.dm.scope_main_multiuser"],
   ],
   [
@@ -36,16 +47,43 @@ test.each([
   [{ channels: { a: bridge({ token: "short" }) } }, ["channels.a.token_too_short"]],
   [{ channels: { a: bridge(), b: bridge() } }, ["channels.b.token_reused"]],
   [{ channels: { a: bridge() }, hooks: { enabled: true, token: TOKEN } }, ["hooks.token_reused"]],
-  [{ hooks: { enabled: true, token: "short", allowRequestSessionKey: true } }, ["hooks.token_too_short", "hooks.request_session_key_enabled"]],
+  [
+    { hooks: { enabled: true, token: "short", allowRequestSessionKey: true } },
+    ["hooks.token_too_short", "hooks.request_session_key_enabled"],
+  ],
   [{ models: { providers: { codex: { api: "codex" } } } }, []],
-  [{ models: { providers: { codex: { api: "codex" } }, codex: { allowChannels: true, sandbox: "danger-full-access" } } }, ["models.codex.open", "models.codex.no_sandbox"]],
+  [
+    {
+      models: {
+        providers: { codex: { api: "codex" } },
+        codex: { allowChannels: true, sandbox: "danger-full-access" },
+      },
+    },
+    ["models.codex.open", "models.codex.no_sandbox"],
+  ],
   [{ gateway: { bind: "0.0.0.0" } }, ["gateway.bind.public_without_https"]],
   [{ gateway: { publicUrl: "http://tacet.example" } }, ["gateway.bind.public_without_https"]],
-  [{ gateway: { bind: "0.0.0.0", publicUrl: "https://tacet.example" } }, ["gateway.trusted_proxies_missing"]],
+  [
+    { gateway: { bind: "0.0.0.0", publicUrl: "https://tacet.example" } },
+    ["gateway.trusted_proxies_missing"],
+  ],
   [{ gateway: { auth: { oidc } } }, ["gateway.auth.oidc.any_domain"]],
-  [{ gateway: { auth: { oidc: { ...oidc, issuer: "http://id.example", allowedDomains: ["a.example"] } } } }, ["gateway.auth.oidc.cleartext"]],
-  [{ mcp: { servers: { a: { command: "a" }, b: { command: "b", roles: ["member"] } } } }, ["mcp.servers.b.open"]],
-  [{ plugins: { load: [{ path: "a.js" }, { path: "b.js", allowIncognito: true }] } }, ["plugins.load.1.allow_incognito"]],
+  [
+    {
+      gateway: {
+        auth: { oidc: { ...oidc, issuer: "http://id.example", allowedDomains: ["a.example"] } },
+      },
+    },
+    ["gateway.auth.oidc.cleartext"],
+  ],
+  [
+    { mcp: { servers: { a: { command: "a" }, b: { command: "b", roles: ["member"] } } } },
+    ["mcp.servers.b.open"],
+  ],
+  [
+    { plugins: { load: [{ path: "a.js" }, { path: "b.js", allowIncognito: true }] } },
+    ["plugins.load.1.allow_incognito"],
+  ],
 ])("%j gives %j", async (config, expected) => {
   expect(await findingsFor(config)).toEqual(expected);
 });
@@ -56,7 +94,10 @@ test("the address in use outranks the configured one", async () => {
 
 test("swap on disk and core dumps are found", () => {
   const ids = (swap: string, core: string) =>
-    checkMemory({ swaps: `Filename Type\n${swap}`, limits: `Max core file size        ${core}    unlimited   bytes\n` })
+    checkMemory({
+      swaps: `Filename Type\n${swap}`,
+      limits: `Max core file size        ${core}    unlimited   bytes\n`,
+    })
       .filter(Boolean)
       .map(({ checkId }) => checkId);
   expect(ids("", "0")).toEqual([]);

@@ -36,7 +36,8 @@ const NOTABLE =
 
 function Subject({ subject, owner }: AuditRow): ReactNode {
   const digest = subject && /^hmac-sha256:.*:(\w{8})\w+$/.exec(subject)?.[1];
-  if (subject && /^[\da-f]{12}$/.test(subject)) return <span className="font-mono text-xs text-soft">{subject}</span>;
+  if (subject && /^[\da-f]{12}$/.test(subject))
+    return <span className="font-mono text-xs text-soft">{subject}</span>;
   if (!digest) return subject;
   return (
     <span title={subject}>

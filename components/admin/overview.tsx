@@ -173,7 +173,12 @@ export function Overview(): ReactNode {
         {(data) => (
           <>
             <Figures status={data} />
-            <div className="grid grid-cols-1 gap-x-3 gap-y-6 xl:grid-cols-2"><Section title="Health" description="Kept up to date while this is open."><Health status={data} /></Section><Security /></div>
+            <div className="grid grid-cols-1 gap-x-3 gap-y-6 xl:grid-cols-2">
+              <Section title="Health" description="Kept up to date while this is open.">
+                <Health status={data} />
+              </Section>
+              <Security />
+            </div>
           </>
         )}
       </Loaded>

@@ -44,9 +44,12 @@ function Name({ person }: { person: Person }): ReactNode {
           <span className="truncate font-medium">{person.username}</span>
           {person.username === me.username && <Badge tone="accent">You</Badge>}
           {person.signsInBy === "oidc" && <Badge title="Single sign-on">SSO</Badge>}
-{person.disabled && <Badge tone="warning">Disabled</Badge>}
+          {person.disabled && <Badge tone="warning">Disabled</Badge>}
         </p>
-        <p className="truncate text-xs text-soft sm:hidden"><span className="capitalize">{person.role}</span> · {formatCompact(person.used)} tokens this month</p>
+        <p className="truncate text-xs text-soft sm:hidden">
+          <span className="capitalize">{person.role}</span> · {formatCompact(person.used)} tokens
+          this month
+        </p>
       </div>
     </div>
   );

@@ -12,8 +12,8 @@ import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
 import type { Base } from "../store/base";
 import {
-  
-  type ProviderDraft, type ProviderRow,
+  type ProviderDraft,
+  type ProviderRow,
   providerEdits,
   writtenProvider,
 } from "./provider-edits";

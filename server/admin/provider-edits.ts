@@ -76,8 +76,15 @@ export function providerEdits(file: ConfigFile, draft: ProviderDraft, known?: Pr
   }
   // Without a key of its own, this protocol signs with the machine's AWS credentials.
   const isRedirected = api !== before.api || baseUrl !== before.baseUrl || apiKey !== before.apiKey;
-  if (api === "bedrock-converse-stream" && isRedirected && !apiKey && !BEDROCK.test(originOf(baseUrl))) {
-    refuse("Enter an API key, or an address such as https://bedrock-runtime.us-east-1.amazonaws.com.");
+  if (
+    api === "bedrock-converse-stream" &&
+    isRedirected &&
+    !apiKey &&
+    !BEDROCK.test(originOf(baseUrl))
+  ) {
+    refuse(
+      "Enter an API key, or an address such as https://bedrock-runtime.us-east-1.amazonaws.com.",
+    );
   }
   return edits;
 }

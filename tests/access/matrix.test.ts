@@ -5,11 +5,27 @@ import { httpDoors } from "../../server/http/doors";
 import { appRouter } from "../../server/trpc/router";
 import { connect } from "../support/client";
 import { type Harness, startHarness } from "../support/harness";
-import { CALLERS, type Caller, type Kind, LEVELS, type Level, ON_SESSIONS, PROCEDURES, RIGHTS, ROUTES, type Right, type Route, SEES, SESSIONS } from "./rules";
+import {
+  CALLERS,
+  type Caller,
+  type Kind,
+  LEVELS,
+  type Level,
+  ON_SESSIONS,
+  PROCEDURES,
+  RIGHTS,
+  ROUTES,
+  type Right,
+  type Route,
+  SEES,
+  SESSIONS,
+} from "./rules";
 
 const procedures = appRouter._def.procedures;
 const levels = Object.entries(PROCEDURES).flatMap(([router, rules]) =>
-  Object.entries(rules).flatMap(([level, names]) => names.split(" ").map((name) => [`${router}.${name}`, level])),
+  Object.entries(rules).flatMap(([level, names]) =>
+    names.split(" ").map((name) => [`${router}.${name}`, level]),
+  ),
 );
 
 let t: Harness;
@@ -17,9 +33,15 @@ let stranger;
 const callers = {};
 
 beforeAll(async () => {
-  t = await startHarness({ config: { channels: { bridge: { type: "http", token: "for-the-bridge" } }, hooks: { enabled: true, token: "for-hooks" } } });
+  t = await startHarness({
+    config: {
+      channels: { bridge: { type: "http", token: "for-the-bridge" } },
+      hooks: { enabled: true, token: "for-hooks" },
+    },
+  });
   stranger = await t.person("stranger");
-  for (const role of ["viewer", "member", "admin"] as const) callers[role] = await t.person(role, role);
+  for (const role of ["viewer", "member", "admin"] as const)
+    callers[role] = await t.person(role, role);
   const { actor } = callers.admin;
   callers.readToken = { ...(await callers.admin.token("operator.read")), actor };
   callers.writeToken = { ...(await callers.admin.token("operator.write")), actor };
@@ -29,7 +51,8 @@ beforeAll(async () => {
 afterAll(() => t.close());
 
 /** The command line is nobody's, so it owns no session. */
-const kindsFor = (caller: Caller) => SESSIONS.filter((kind) => caller !== "operator" || !["own", "ownIncognito"].includes(kind));
+const kindsFor = (caller: Caller) =>
+  SESSIONS.filter((kind) => caller !== "operator" || !["own", "ownIncognito"].includes(kind));
 
 async function sessionFor(caller: Caller, kind: Kind): Promise<string> {
   const others = kind === "unowned" ? OPERATOR : stranger.actor;
@@ -56,7 +79,8 @@ async function request(caller: Caller, { path, headers, body }: Omit<Route, "rul
 }
 
 async function call(caller: Caller, name: string, input) {
-  if (procedures[name]._def.type !== "subscription") return request(caller, { path: `/api/trpc/${name}`, body: input });
+  if (procedures[name]._def.type !== "subscription")
+    return request(caller, { path: `/api/trpc/${name}`, body: input });
   const { events, close } = await callers[caller].watch(name, input);
   close();
   const { httpStatus = 200 } = events[0];
@@ -72,10 +96,15 @@ function expectedOn(right: Right, caller: Caller, kind: Kind) {
   const { level, ...may } = RIGHTS[right];
   if (expectedAt(level, caller) !== "let in") return expectedAt(level, caller);
   if (!SEES[caller].includes(kind)) return "hidden";
-  return may[LEVELS.admin.includes(caller) ? "admin" : "person"].includes(kind) ? "let in" : "forbidden";
+  return may[LEVELS.admin.includes(caller) ? "admin" : "person"].includes(kind)
+    ? "let in"
+    : "forbidden";
 }
 
-async function check(rule: Level | Right, send: (caller: Caller, key?: string) => ReturnType<typeof request>) {
+async function check(
+  rule: Level | Right,
+  send: (caller: Caller, key?: string) => ReturnType<typeof request>,
+) {
   const [actual, expected] = [{}, {}];
   for (const caller of CALLERS) {
     for (const kind of rule in RIGHTS ? kindsFor(caller) : [undefined]) {
@@ -89,7 +118,10 @@ async function check(rule: Level | Right, send: (caller: Caller, key?: string) =
 }
 
 test("every procedure and every door has its rule in rules.ts", () => {
-  const takesKey = (name: string) => procedures[name]._def.inputs.some((input) => input.safeParse({ key: 1 }).error?.issues.some(({ path }) => path[0] === "key"));
+  const takesKey = (name: string) =>
+    procedures[name]._def.inputs.some((input) =>
+      input.safeParse({ key: 1 }).error?.issues.some(({ path }) => path[0] === "key"),
+    );
   const names = Object.keys(procedures).sort();
   expect(Object.keys(ON_SESSIONS).sort()).toEqual(names.filter(takesKey));
   expect(levels.map(([name]) => name).sort()).toEqual(names.filter((name) => !takesKey(name)));
@@ -106,11 +138,14 @@ test("no query names a session that its caller does not see", async () => {
     for (const kind of kindsFor(caller)) {
       keys.set(kind, await sessionFor(caller, kind));
       const message = { role: "user", content: [{ type: "text", text: "zebra" }] };
-      await (await t.gateway.chat.submit(await t.gateway.sessions.load(keys.get(kind)), { message })).done;
+      await (
+        await t.gateway.chat.submit(await t.gateway.sessions.load(keys.get(kind)), { message })
+      ).done;
     }
     let answers = "";
     for (const name of queries) {
-      for (const everyone of [true, false]) answers += (await call(caller, name, { ...input, everyone })).text;
+      for (const everyone of [true, false])
+        answers += (await call(caller, name, { ...input, everyone })).text;
     }
     const named = [...keys].filter(([, key]) => answers.includes(key)).map(([kind]) => kind);
     expect(named, caller).toEqual(kindsFor(caller).filter((kind) => SEES[caller].includes(kind)));
@@ -119,7 +154,9 @@ test("no query names a session that its caller does not see", async () => {
 
 describe("access", { timeout: 60_000 }, () => {
   // The input fits no procedure, so that being let in changes nothing.
-  test.each(levels)("%s is for %s", (name, level) => check(level, (caller) => call(caller, name, "unfit")));
+  test.each(levels)("%s is for %s", (name, level) =>
+    check(level, (caller) => call(caller, name, "unfit")),
+  );
 
   test.each(Object.entries(ON_SESSIONS))("%s on a session", (name, [right, input]) =>
     check(right, async (caller, key) => {
@@ -132,6 +169,8 @@ describe("access", { timeout: 60_000 }, () => {
   );
 
   test.each(Object.values(ROUTES).flat())("$path is for $rule", ({ rule, ...route }) =>
-    check(rule, (caller, key) => request(caller, JSON.parse(JSON.stringify(route).replace("KEY", key)))),
+    check(rule, (caller, key) =>
+      request(caller, JSON.parse(JSON.stringify(route).replace("KEY", key))),
+    ),
   );
 });

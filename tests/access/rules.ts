@@ -1,7 +1,15 @@
 // Who may call what. A procedure or an HTTP door that is missing here fails matrix.test.ts.
 
 /** The narrowed tokens are an admin's, so that only the narrowing holds them back. */
-export const CALLERS = ["nobody", "viewer", "readToken", "member", "writeToken", "admin", "operator"] as const;
+export const CALLERS = [
+  "nobody",
+  "viewer",
+  "readToken",
+  "member",
+  "writeToken",
+  "admin",
+  "operator",
+] as const;
 export type Caller = (typeof CALLERS)[number];
 
 export const LEVELS = {
@@ -20,12 +28,12 @@ export type Level = keyof typeof LEVELS;
 export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   audit: { read: "visits", admin: "list export" },
   auth: { public: "state setup", read: "profile", account: "changePassword" },
+  automation: { admin: "status" },
   channels: { admin: "list sharedMain undelivered settle" },
   chat: { read: "commands" },
   cron: { admin: "list add update run remove" },
   doctor: { operator: "check evidence" },
   gateway: { read: "options", admin: "status" },
-  heartbeat: { admin: "status" },
   imports: { operator: "run" },
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
@@ -40,7 +48,15 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   users: { admin: "list add update setLimit erase" },
 };
 
-export const SESSIONS = ["own", "ownIncognito", "team", "teamRead", "private", "incognito", "unowned"] as const;
+export const SESSIONS = [
+  "own",
+  "ownIncognito",
+  "team",
+  "teamRead",
+  "private",
+  "incognito",
+  "unowned",
+] as const;
 export type Kind = (typeof SESSIONS)[number];
 
 const SHARED: Kind[] = ["team", "teamRead"];
@@ -60,7 +76,7 @@ export const SEES: Record<Caller, readonly Kind[]> = {
 /** Of the sessions that they see, where a person and where an admin may do it. */
 export const RIGHTS = {
   see: { level: "read", person: SESSIONS, admin: SESSIONS },
-  copy: { level: "write", person: [...OWN, ...SHARED], admin: [...OWN, ...SHARED, "unowned"] },
+  copy: { level: "write", person: [...OWN, ...SHARED], admin: [...OWN, ...SHARED, "private", "unowned"] },
   speak: { level: "write", person: [...OWN, "team"], admin: [...OWN, "team", "unowned"] },
   stop: { level: "write", person: [...OWN, "team"], admin: SESSIONS },
   operate: { level: "write", person: OWN, admin: SESSIONS },
@@ -105,8 +121,9 @@ export const ROUTES: Record<string, Route[]> = {
   "/healthz": [{ rule: "public", path: "/healthz" }],
   "/channels/": [{ rule: "ownSecret", path: "/channels/bridge/messages", body: {} }],
   "/hooks/": [
-{ rule: "ownSecret", path: "/hooks/wake", body: {} },
-{ rule: "ownSecret", path: "/hooks/agent", body: {} }],
+    { rule: "ownSecret", path: "/hooks/wake", body: {} },
+    { rule: "ownSecret", path: "/hooks/agent", body: {} },
+  ],
   "/api/export": [{ rule: "see", path: "/api/export?key=KEY" }],
   "/v1/": [
     { rule: "write", path: "/v1/models" },

@@ -7,7 +7,14 @@ import { button, expect, expectAccessible, test } from "./fixtures";
 test.skip(isMissing("chromium"));
 
 const TOKEN = "a-bridge-token-of-enough-length";
-test.use({ siteOptions: { config: { session: { dmScope: "per-channel-peer" }, channels: { bridge: { type: "http", token: TOKEN, groupPolicy: "open" } } } } });
+test.use({
+  siteOptions: {
+    config: {
+      session: { dmScope: "per-channel-peer" },
+      channels: { bridge: { type: "http", token: TOKEN, groupPolicy: "open" } },
+    },
+  },
+});
 
 const SCREENS = {
   "/admin": "Any group on bridge can use the agent",
@@ -41,7 +48,11 @@ test("every screen is accessible, in both themes and at 360 px", async ({ person
   }
 });
 
-test("a person makes and revokes a token, links a chat account and changes their password", async ({ person, site, errors }) => {
+test("a person makes and revokes a token, links a chat account and changes their password", async ({
+  person,
+  site,
+  errors,
+}) => {
   const { page } = await person("ana");
   await page.goto("/settings/tokens");
   await button(page, "New token").click();
@@ -59,14 +70,21 @@ test("a person makes and revokes a token, links a chat account and changes their
   await fetch(`${site.url}/channels/bridge/messages`, {
     method: "POST",
     headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
-    body: JSON.stringify({ chatType: "direct", peerId: "7", senderName: "Ana on the go", text: "hi" }),
+    body: JSON.stringify({
+      chatType: "direct",
+      peerId: "7",
+      senderName: "Ana on the go",
+      text: "hi",
+    }),
   });
   const [{ code }] = await site.operator().api.pairing.list.query();
   await page.getByRole("link", { name: "Account" }).click();
   await button(page, "Link an account").click();
   await page.getByLabel("Pairing code").fill(code.toLowerCase());
   await button(page, "Link").click();
-  await expect(page.getByRole("list", { name: "Linked chat accounts" })).toContainText("Ana on the go");
+  await expect(page.getByRole("list", { name: "Linked chat accounts" })).toContainText(
+    "Ana on the go",
+  );
 
   errors.allow(/status of 401/);
   await page.getByLabel("Current password").fill(PASSWORD);
@@ -79,7 +97,11 @@ test("a person makes and revokes a token, links a chat account and changes their
   await page.waitForURL("**/settings");
 });
 
-test("an admin limits and erases a person, revokes an invitation and exports the log", async ({ person, site, errors }) => {
+test("an admin limits and erases a person, revokes an invitation and exports the log", async ({
+  person,
+  site,
+  errors,
+}) => {
   const { page, api } = await person("root", "admin");
   await api.users.add.mutate({ username: "ben", password: PASSWORD, role: "member" });
   const { path } = await api.invitations.create.mutate({ role: "member" });
@@ -103,7 +125,10 @@ test("an admin limits and erases a person, revokes an invitation and exports the
 
   await page.getByRole("link", { name: "Audit log" }).click();
   await page.getByRole("combobox", { name: "Action" }).selectOption("Accounts");
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Export CSV").click(),
+  ]);
   const csv = fs.readFileSync(await download.path(), "utf8");
   expect(csv).toContain(",root,user.erase,ben,");
   expect(csv).not.toContain("invitation");
@@ -111,7 +136,9 @@ test("an admin limits and erases a person, revokes an invitation and exports the
   fs.writeFileSync(`${site.dir}/tacet.json`, "{ sesion: {} }");
   await expect.poll(async () => (await api.gateway.status.query()).configProblem).toBeTruthy();
   await page.getByRole("link", { name: "Overview" }).click();
-  await expect(page.getByRole("list", { name: "Health" })).toContainText('the nearest is "session"');
+  await expect(page.getByRole("list", { name: "Health" })).toContainText(
+    'the nearest is "session"',
+  );
 
   errors.allow(/status of 404.*invitations.open/);
   await page.goto(path);

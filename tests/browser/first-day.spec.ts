@@ -2,7 +2,16 @@ import fs from "node:fs";
 import type { Page } from "@playwright/test";
 import { PASSWORD } from "../support/harness";
 import { isMissing } from "../support/programs";
-import { button, chooseFromThreadMenu, expect, expectAccessible, messages, sidebar, startThread, test } from "./fixtures";
+import {
+  button,
+  chooseFromThreadMenu,
+  expect,
+  expectAccessible,
+  messages,
+  sidebar,
+  startThread,
+  test,
+} from "./fixtures";
 
 test.skip(isMissing("chromium"));
 
@@ -13,14 +22,24 @@ async function createAccount(page: Page, username: string, action: string) {
 }
 
 const openTab = (page: Page, name: string) =>
-  page.getByRole("navigation", { name: /Admin|Settings/ }).getByRole("link", { name }).click();
+  page
+    .getByRole("navigation", { name: /Admin|Settings/ })
+    .getByRole("link", { name })
+    .click();
 
-test("a team's first day, from the set-up link to disabling someone", async ({ site, browser, page: admin, errors }) => {
+test("a team's first day, from the set-up link to disabling someone", async ({
+  site,
+  browser,
+  page: admin,
+  errors,
+}) => {
   test.slow();
   const ana = await (await browser.newContext({ baseURL: site.url })).newPage();
   for (const page of [admin, ana]) errors.watch(page.context());
   fs.writeFileSync(`${site.dir}/tacet.json`, "{}");
-  await expect.poll(async () => (await site.operator().api.models.overview.query()).primary).toBe("builtin/offline");
+  await expect
+    .poll(async () => (await site.operator().api.models.overview.query()).primary)
+    .toBe("builtin/offline");
   site.model.script(({ headers }) =>
     headers.authorization === "Bearer the-right-key"
       ? "Friday suits everyone."
@@ -43,7 +62,9 @@ test("a team's first day, from the set-up link to disabling someone", async ({ s
     await button(admin, "Test connection").click();
     await expect(admin.getByRole("dialog")).toContainText("local/main answered");
     await button(admin, "Save").click();
-    await expect(admin.getByRole("list", { name: "Default and fallbacks" })).toContainText("local/main");
+    await expect(admin.getByRole("list", { name: "Default and fallbacks" })).toContainText(
+      "local/main",
+    );
   });
 
   await test.step("invite and join", async () => {

@@ -6,7 +6,12 @@ import { button, expect, expectAccessible, test } from "./fixtures";
 
 test.skip(isMissing("chromium"));
 
-test("single sign-on lets in verified addresses of the allowed domains", async ({ site, page, context, errors }) => {
+test("single sign-on lets in verified addresses of the allowed domains", async ({
+  site,
+  page,
+  context,
+  errors,
+}) => {
   errors.watch(context);
   const provider = await startIdentityProvider(site.url);
   const { users, auth } = site.operator().api;
@@ -21,8 +26,12 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
     await page.goto(`${site.url}/sign-in?next=/settings`);
     await button(page, "Continue with Team ID").click();
   }
-  const refused = (reason: string) => expect(page.getByRole("main").getByRole("alert")).toContainText(reason);
-  const welcomed = () => expect(page.getByText("Signed in as ana@team.example (member), by single sign-on")).toBeVisible();
+  const refused = (reason: string) =>
+    expect(page.getByRole("main").getByRole("alert")).toContainText(reason);
+  const welcomed = () =>
+    expect(
+      page.getByText("Signed in as ana@team.example (member), by single sign-on"),
+    ).toBeVisible();
 
   await signInAs("1", "ana@team.example", false);
   await refused("has not verified");

@@ -41,7 +41,10 @@ describe("an invitation", () => {
   test("says when it has expired or was revoked", async () => {
     const { t, root, id, token, accept } = await invited({ days: 2 });
     t.clock.advance(2 * DAY - 1);
-    expect(await t.anonymous.api.invitations.open.query({ token })).toEqual({ role: "viewer", invitedBy: "root" });
+    expect(await t.anonymous.api.invitations.open.query({ token })).toEqual({
+      role: "viewer",
+      invitedBy: "root",
+    });
     t.clock.advance(1);
     await expect(accept("ana")).rejects.toThrow("has expired. Ask an admin");
     await root.api.invitations.revoke.mutate({ id });
@@ -80,7 +83,9 @@ describe("less access", () => {
   test("revoking a token closes that token's streams alone", async () => {
     const { ana, key } = await testThread();
     const [revoked, kept] = [await ana.token(), await ana.token()];
-    const [closing, ...open] = await Promise.all([revoked, kept, ana].map((client) => client.watch("chat.events", { key })));
+    const [closing, ...open] = await Promise.all(
+      [revoked, kept, ana].map((client) => client.watch("chat.events", { key })),
+    );
     await ana.api.tokens.revoke.mutate({ id: revoked.id });
     expect(await closing.until("error")).toMatchObject({ code: "UNAUTHORIZED" });
     await expect(revoked.row(key)).rejects.toMatchObject(refusal("UNAUTHORIZED"));
@@ -155,7 +160,9 @@ test("a cookie counts only in a request from the gateway's own pages", async () 
   const ana = await t.person("ana");
   const post = async (from: object) => {
     const headers = { ...ana.headers, "content-type": "application/json", ...from };
-    return (await fetch(`${t.url}/api/trpc/sessions.create`, { method: "POST", headers, body: "{}" })).status;
+    return (
+      await fetch(`${t.url}/api/trpc/sessions.create`, { method: "POST", headers, body: "{}" })
+    ).status;
   };
   for (const origin of ["https://other.example", "http://127.0.0.1:1", "null"]) {
     expect(await post({ origin }), origin).toBe(403);

@@ -9,39 +9,69 @@ async function reviewed(incognito = false) {
 
 const LOOKS = {
   history: ["session.read", (admin, key) => admin.api.chat.history.query({ key })],
-  events: ["session.read", async (admin, key) => (await admin.watch("chat.events", { key, lastEventId: "0" })).events],
-  search: ["session.search", (admin, key) => admin.api.sessions.search.query({ key, query: "zebra" })],
-  "search of everyone": ["session.search", (admin) => admin.api.sessions.search.query({ everyone: true, query: "zebra" })],
+  events: [
+    "session.read",
+    async (admin, key) => (await admin.watch("chat.events", { key, lastEventId: "0" })).events,
+  ],
+  search: [
+    "session.search",
+    (admin, key) => admin.api.sessions.search.query({ key, query: "zebra" }),
+  ],
+  "search of everyone": [
+    "session.search",
+    (admin) => admin.api.sessions.search.query({ everyone: true, query: "zebra" }),
+  ],
   export: ["session.export", (admin, key) => admin.api.sessions.export.query({ key })],
-  download: ["session.export", async ({ headers }, key, url) => (await fetch(`${url}/api/export?key=${key}`, { headers })).text()],
+  download: [
+    "session.export",
+    async ({ headers }, key, url) =>
+      (await fetch(`${url}/api/export?key=${key}`, { headers })).text(),
+  ],
 };
 
-test.each(Object.entries(LOOKS))("an admin's %s gives nothing until it is recorded", async (_, [action, look]) => {
-  const { t, ana, key, root } = await reviewed();
-  const seen = async () => JSON.stringify(await look(root, key, t.url).catch(String));
-  const failing = vi.spyOn(t.gateway.stores.durable.audit, "add").mockRejectedValue(new Error("full"));
-  expect(await seen()).not.toContain("zebra");
-  failing.mockRestore();
+test.each(Object.entries(LOOKS))(
+  "an admin's %s gives nothing until it is recorded",
+  async (_, [action, look]) => {
+    const { t, ana, key, root } = await reviewed();
+    const seen = async () => JSON.stringify(await look(root, key, t.url).catch(String));
+    const failing = vi
+      .spyOn(t.gateway.stores.durable.audit, "add")
+      .mockRejectedValue(new Error("full"));
+    expect(await seen()).not.toContain("zebra");
+    failing.mockRestore();
 
-  expect(await seen()).toContain("zebra");
-  expect(await ana.api.audit.visits.query()).toMatchObject([{ actor: "root", action, session: { key } }]);
-  expect(await root.api.audit.visits.query()).toEqual([]);
-});
+    expect(await seen()).toContain("zebra");
+    expect(await ana.api.audit.visits.query()).toMatchObject([
+      { actor: "root", action, session: { key } },
+    ]);
+    expect(await root.api.audit.visits.query()).toEqual([]);
+  },
+);
 
-test.each([false, true])("the log names a thread only by a digest (incognito: %s)", async (incognito) => {
-  const { t, ana, key, root } = await reviewed(incognito);
-  expect(await root.row(key)).toMatchObject({ label: "the zebra plan" });
-  await root.api.chat.history.query({ key });
-  await root.api.sessions.search.query({ key, query: "zebra" });
-  await root.api.sessions.delete.mutate({ key });
+test.each([false, true])(
+  "the log names a thread only by a digest (incognito: %s)",
+  async (incognito) => {
+    const { t, ana, key, root } = await reviewed(incognito);
+    expect(await root.row(key)).toMatchObject({ label: "the zebra plan" });
+    await root.api.chat.history.query({ key });
+    await root.api.sessions.search.query({ key, query: "zebra" });
+    await root.api.sessions.delete.mutate({ key });
 
-  const { events } = await root.api.audit.list.query({ action: "session." });
-  expect(events.map(({ action }) => action)).toEqual(["session.delete", "session.search", "session.read"]);
-  for (const { subject } of events) expect(subject).toMatch(/^hmac-sha256:v1:\w+:[\da-f]{64}$/);
-  const everything = JSON.stringify(await t.gateway.stores.durable.audit.list({ limit: 100 }));
-  for (const content of ["zebra", key.slice(-36)]) expect(everything).not.toContain(content);
-  expect(await ana.api.audit.visits.query()).toMatchObject([{ session: null }, { session: null }]);
-});
+    const { events } = await root.api.audit.list.query({ action: "session." });
+    expect(events.map(({ action }) => action)).toEqual([
+      "session.delete",
+      "session.search",
+      "session.read",
+    ]);
+    for (const { subject } of events) expect(subject).toMatch(/^hmac-sha256:v1:\w+:[\da-f]{64}$/);
+    const everything = JSON.stringify(await t.gateway.stores.durable.audit.list({ limit: 100 }));
+    for (const content of ["zebra", key.slice(-36)]) expect(everything).not.toContain(content);
+    expect(await ana.api.audit.visits.query()).toMatchObject([
+      { session: null },
+      { session: null },
+    ]);
+  },
+);
 
 test("the CSV is filtered, and holds no formula", async () => {
   const { t, root } = await reviewed();

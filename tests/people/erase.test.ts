@@ -16,7 +16,11 @@ test("erasing a person removes all that is theirs, and nothing of anyone else's"
     }
     await person.api.sessions.reset.mutate({ key: keys.reset });
     await person.api.sessions.delete.mutate({ key: keys.deleted });
-    await person.api.sessions.patch.mutate({ key: keys.shared, visibility: "team", archived: true });
+    await person.api.sessions.patch.mutate({
+      key: keys.shared,
+      visibility: "team",
+      archived: true,
+    });
     await person.api.memory.write.mutate({ path: "MEMORY.md", content: `${username}memoryword` });
     return { person, keys, token: await person.token() };
   }

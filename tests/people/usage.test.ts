@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { refusal, testThread } from "../support/gateway";
 
 const cost = { input: 2, output: 10 };
-const config = { models: { providers: { test: { models: [{ id: "main", contextWindow: 128_000, cost }] } } } };
+const config = {
+  models: { providers: { test: { models: [{ id: "main", contextWindow: 128_000, cost }] } } },
+};
 
 async function metered() {
   const { t, ana, key } = await testThread({ config });
@@ -18,8 +20,22 @@ test("usage is summed by person, model and day, incognito too, and outlasts a re
   await root.say(await root.thread({ model: "test/small" }), "three");
   await t.restart();
 
-  const hers = { person: "ana", day: "2030-01-15", model: "test/main", input: 10_000, output: 200, cost: 0.022 };
-  const his = { person: "root", day: "2030-01-16", model: "test/small", input: 5000, output: 100, cost: 0 };
+  const hers = {
+    person: "ana",
+    day: "2030-01-15",
+    model: "test/main",
+    input: 10_000,
+    output: 200,
+    cost: 0.022,
+  };
+  const his = {
+    person: "root",
+    day: "2030-01-16",
+    model: "test/small",
+    input: 5000,
+    output: 100,
+    cost: 0,
+  };
   expect(await root.api.usage.everyone.query({ days: 2 })).toEqual({
     days: ["2030-01-15", "2030-01-16"],
     rows: [hers, his],
@@ -30,11 +46,14 @@ test("usage is summed by person, model and day, incognito too, and outlasts a re
 
 test("past the monthly limit a turn is refused, until it is raised or the month ends", async () => {
   const { t, ana, key, root } = await metered();
-  const limit = (monthlyTokens) => root.api.users.setLimit.mutate({ username: "ana", monthlyTokens });
+  const limit = (monthlyTokens) =>
+    root.api.users.setLimit.mutate({ username: "ana", monthlyTokens });
   await limit(5100);
   await ana.say(key, "one");
   await expect(ana.say(key, "two")).rejects.toThrow("this month's limit of 5,100 tokens");
-  await expect(ana.api.chat.retry.mutate({ key })).rejects.toMatchObject(refusal("TOO_MANY_REQUESTS"));
+  await expect(ana.api.chat.retry.mutate({ key })).rejects.toMatchObject(
+    refusal("TOO_MANY_REQUESTS"),
+  );
   await expect(ana.say(await ana.thread({ incognito: true }), "two")).rejects.toThrow("limit");
   expect(await ana.say(key, "/status")).toMatchObject({ status: "ok" });
   expect(t.model.requests).toHaveLength(1);

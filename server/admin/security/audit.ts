@@ -2,7 +2,7 @@ import type { Base } from "../../store/base";
 import { checkChannels } from "./channels";
 import { type Finding, SEVERITIES, type Severity } from "./finding";
 import { checkMemory, checkModes, readKernel } from "./machine";
-import { checkHooks, checkListener, checkReach, checkTokens } from "./settings";
+import { checkListener, checkReach, checkTokens } from "./settings";
 
 export interface SecurityReport {
   summary: Record<Severity, number>;
@@ -17,7 +17,6 @@ export async function auditSecurity(base: Base, bind?: string): Promise<Security
     ...checkListener(config, bind ?? config.gateway.bind),
     ...checkChannels(config, await base.stores.durable.senders.list()),
     ...checkTokens(config),
-    ...checkHooks(config),
     ...checkReach(config),
     ...checkModes(base.state),
     ...(config.session.incognito.allow === "off" ? [] : checkMemory(readKernel())),

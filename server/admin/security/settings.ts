@@ -48,7 +48,9 @@ export function checkListener({ gateway }: Config, bind: string): Findings {
 /** The secrets that callers prove themselves with. Platforms' bot tokens are not ours to choose. */
 export function checkTokens({ channels, hooks }: Config): Findings {
   const tokens = Object.entries(channels).flatMap(([id, channel]) =>
-    channel.enabled && channel.type === "http" ? [{ at: `channels.${id}`, token: channel.token }] : [],
+    channel.enabled && channel.type === "http"
+      ? [{ at: `channels.${id}`, token: channel.token }]
+      : [],
   );
   if (hooks.enabled && hooks.token) tokens.push({ at: "hooks", token: hooks.token });
   return tokens.flatMap(({ at, token }): Findings => {
@@ -73,7 +75,11 @@ export function checkTokens({ channels, hooks }: Config): Findings {
 
 type Openness = Pick<Config["mcp"]["servers"][string], "roles" | "allowChannels" | "allowHooks">;
 
-function checkOpenness(at: string, what: string, { roles, allowChannels, allowHooks }: Openness): Findings {
+function checkOpenness(
+  at: string,
+  what: string,
+  { roles, allowChannels, allowHooks }: Openness,
+): Findings {
   const others = [
     ...roles.filter((role) => role !== "admin").map((role) => `${role}s`),
     ...(allowChannels ? ["chat platforms"] : []),
@@ -98,7 +104,8 @@ export function checkReach({ hooks, mcp, models, plugins }: Config): Findings {
         checkId: "hooks.request_session_key_enabled",
         severity: "warn",
         title: "A webhook's caller chooses which session it writes in",
-        remediation: "Set hooks.allowRequestSessionKey to false, unless every caller may read what the others sent.",
+        remediation:
+          "Set hooks.allowRequestSessionKey to false, unless every caller may read what the others sent.",
       },
     ...Object.entries(mcp.servers).flatMap(([name, server]) =>
       checkOpenness(`mcp.servers.${name}`, `The MCP server "${name}"`, server),
