@@ -76,7 +76,11 @@ export const SEES: Record<Caller, readonly Kind[]> = {
 /** Of the sessions that they see, where a person and where an admin may do it. */
 export const RIGHTS = {
   see: { level: "read", person: SESSIONS, admin: SESSIONS },
-  copy: { level: "write", person: [...OWN, ...SHARED], admin: [...OWN, ...SHARED, "private", "unowned"] },
+  copy: {
+    level: "write",
+    person: [...OWN, ...SHARED],
+    admin: [...OWN, ...SHARED, "private", "unowned"],
+  },
   speak: { level: "write", person: [...OWN, "team"], admin: [...OWN, "team", "unowned"] },
   stop: { level: "write", person: [...OWN, "team"], admin: SESSIONS },
   operate: { level: "write", person: OWN, admin: SESSIONS },

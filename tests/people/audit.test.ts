@@ -22,6 +22,7 @@ const LOOKS = {
     (admin) => admin.api.sessions.search.query({ everyone: true, query: "zebra" }),
   ],
   export: ["session.export", (admin, key) => admin.api.sessions.export.query({ key })],
+  fork: ["session.read", (admin, key) => admin.api.sessions.fork.mutate({ key })],
   download: [
     "session.export",
     async ({ headers }, key, url) =>
