@@ -2,6 +2,7 @@
 import path from "node:path";
 import { dev } from "./dev.mjs";
 import { lint } from "./lint.mjs";
+import { isOwnInstall, writeSchema, writeTypes } from "./package.mjs";
 import { Failed, cleanEnvironment, node } from "./process.mjs";
 import { buildPages, buildServer, install } from "./setup.mjs";
 
@@ -31,6 +32,15 @@ const commands = {
     node(["node_modules/prettier/bin/prettier.cjs", "--write", "--list-different", "."]),
   migration: (args) => node(["scripts/migration.mjs", ...args]),
 
+  "check-package": (args) => node(["scripts/check-package.mjs", ...args]),
+
+  /** npm runs this before it packs, and when it installs from git. */
+  async prepare() {
+    await build();
+    writeSchema();
+    await writeTypes();
+  },
+
   /** Arguments go to Vitest, and leave the browser tests out. */
   async test(args) {
     await build();
@@ -45,6 +55,7 @@ const commands = {
 };
 
 const [name, ...args] = process.argv.slice(2);
+if (name === "prepare" && isOwnInstall()) process.exit();
 try {
   if (!process.env.npm_execpath) throw new Failed(`Run this as: npm run ${name}`);
   await install();

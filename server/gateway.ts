@@ -1,5 +1,6 @@
 import { ModelSetup } from "./admin/model-setup";
 import { Imports } from "./admin/import/imports";
+import { Metrics } from "./admin/metrics";
 import { Agent } from "./agent/agent";
 import { Contexts } from "./agent/contexts";
 import { Automation } from "./automation/automation";
@@ -22,6 +23,7 @@ import { MemoryEditor } from "./memory/editor";
 import { removeWorkspacesWithThreads } from "./memory/workspaces";
 import { Maintenance } from "./maintenance/maintenance";
 import { Models } from "./models/models";
+import type { Spending } from "./models/spending";
 import { Audit } from "./people/audit";
 import { Invitations } from "./people/invitations";
 import { People } from "./people/people";
@@ -65,6 +67,7 @@ export interface Gateway extends Base {
   invitations: Invitations;
   usage: Usage;
   modelSetup: ModelSetup;
+  metrics: Metrics;
   models: Models;
   sessions: Sessions;
   directory: Directory;
@@ -105,7 +108,12 @@ export async function createGateway({
   await plugins.load();
   const usage = new Usage(base);
   const reaches = new Reaches(base);
-  const models = new Models(base, env, usage.count, codexAdmission(base.config, reaches));
+  const metrics = new Metrics(base);
+  const count = (spending: Spending): void => {
+    usage.count(spending);
+    metrics.countTokens(spending);
+  };
+  const models = new Models(base, env, count, codexAdmission(base.config, reaches));
   const audit = new Audit(base, secrets.audit);
   const people = new People(base, audit);
   const tokens = new Tokens(base, people, audit);
@@ -164,6 +172,7 @@ export async function createGateway({
     invitations: new Invitations(base, people, audit),
     usage,
     modelSetup: new ModelSetup(base, configFile, env, models, audit),
+    metrics,
     models,
     sessions,
     directory,

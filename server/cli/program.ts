@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { VERSION } from "../core/package";
+import { addBackup } from "./backup";
 import { addCleanup } from "./cleanup";
 import { addDoctor } from "./doctor";
 import { addExport } from "./export";
@@ -42,5 +43,14 @@ export function createProgram(): Command {
   addImport(program);
   addDoctor(program);
   addSecurity(program);
+  addBackup(program);
+
+  program
+    .command("schema")
+    .description("print the JSON Schema of the configuration")
+    .action(async () => {
+      const { configJsonSchema } = await import("../config/json-schema");
+      console.log(JSON.stringify(configJsonSchema(), null, 2));
+    });
   return program;
 }

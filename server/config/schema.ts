@@ -10,6 +10,8 @@ import { mcpSection, memorySection, toolsSection } from "./tools";
 import { section } from "./values";
 
 const sections = section({
+  /** Tells an editor where the JSON Schema is. */
+  $schema: z.string().optional(),
   gateway: gatewaySection.prefault({}),
   models: modelsSection.prefault({}),
   agents: agentsSection.prefault({}),

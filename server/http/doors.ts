@@ -4,6 +4,7 @@ import { channelsDoor } from "./channels";
 import { type Door, sendJson } from "./exchange";
 import { exportDoor } from "./export";
 import { hooksDoor } from "./hooks";
+import { metricsDoor } from "./metrics";
 import { openAiDoor } from "./openai";
 
 /** The plain HTTP doors. */
@@ -12,5 +13,6 @@ export const httpDoors = (gateway: Gateway, authenticate: Authenticate): Door[] 
   channelsDoor(gateway),
   hooksDoor(gateway),
   exportDoor(gateway, authenticate),
+  metricsDoor(gateway, authenticate),
   openAiDoor(gateway, authenticate),
 ];

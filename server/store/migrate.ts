@@ -34,13 +34,16 @@ async function column(adapter: Adapter, sql: string): Promise<string[]> {
   return rows.map(([value]) => String(value));
 }
 
+export function requireKnown(applied: unknown[], migrations: Migration[]): void {
+  if (applied.every((name) => migrations.some((migration) => migration.name === name))) return;
+  throw new GatewayError("conflict", "A newer Tacet wrote this store. Upgrade Tacet to open it.");
+}
+
 /** Applies the migrations that the database lacks, each wholly or not at all. */
 export async function migrate(adapter: Adapter, migrations: Migration[]): Promise<void> {
   await adapter.executeScript(HISTORY);
   const applied = await column(adapter, "SELECT migration_name FROM _prisma_migrations");
-  if (applied.some((name) => !migrations.some((migration) => migration.name === name))) {
-    throw new GatewayError("conflict", "A newer Tacet wrote this store. Upgrade Tacet to open it.");
-  }
+  requireKnown(applied, migrations);
 
   // Inside a transaction this pragma does nothing, and rebuilding a table would then cascade.
   await adapter.executeScript("PRAGMA foreign_keys = OFF");

@@ -1,0 +1,30 @@
+import Sqlite from "better-sqlite3";
+import { GatewayError } from "../core/errors";
+import { readMigrations, requireKnown } from "./migrate";
+
+const ALL_PAGES = 0x7fffffff;
+
+/** The store as of one moment. Copying it in one step keeps writers from restarting the copy. */
+export async function copyStore(file: string, target: string): Promise<void> {
+  const source = new Sqlite(file, { fileMustExist: true });
+  try {
+    await source.backup(target, { progress: () => ALL_PAGES });
+  } finally {
+    source.close();
+  }
+}
+
+/** Throws unless the file is a sound store that this release can open. Counts its sessions. */
+export function checkStore(file: string): number {
+  const store = new Sqlite(file, { fileMustExist: true });
+  const column = (sql: string): unknown[] => store.prepare(sql).pluck().all();
+  try {
+    if (store.pragma("integrity_check(1)", { simple: true }) !== "ok") {
+      throw new GatewayError("bad_request", "The store fails SQLite's integrity check.");
+    }
+    requireKnown(column("SELECT migration_name FROM _prisma_migrations"), readMigrations());
+    return Number(column("SELECT count(*) FROM Session")[0]);
+  } finally {
+    store.close();
+  }
+}
