@@ -1,3 +1,11 @@
+import fs from "node:fs";
+
+/** Node would read these from hundreds of files on the way to the first reply. */
+const INLINED =
+  /^(@ai-sdk\/(openai|openai-compatible|anthropic|google|provider)|@trpc\/.+|es-toolkit|luxon|zod)$/;
+
+const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
+
 /** How esbuild turns the server into dist/main.js, which starts twice as fast as the source. */
 export const bundle = {
   stdin: { contents: '#!/usr/bin/env node\nimport "./server/main.ts";', resolveDir: "." },
@@ -8,6 +16,6 @@ export const bundle = {
   format: "esm",
   platform: "node",
   target: "node20",
-  packages: "external",
+  external: Object.keys(dependencies).filter((name) => !INLINED.test(name)),
   logLevel: "warning",
 };

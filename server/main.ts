@@ -1,7 +1,10 @@
+import v8 from "node:v8";
 import { createProgram } from "./cli/program";
 
 // Whatever Tacet creates is its operator's alone.
 process.umask(0o077);
+// Prisma's WebAssembly plans each kind of query once. Optimising it costs more than it ever saves.
+v8.setFlagsFromString("--wasm-tiering-budget=1000000000");
 
 try {
   await createProgram().parseAsync();

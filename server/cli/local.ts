@@ -1,4 +1,3 @@
-import v8 from "node:v8";
 import { ConfigFile } from "../config/file";
 import type { State } from "../config/state";
 import { OPERATOR } from "../core/actor";
@@ -12,8 +11,6 @@ import { type AppRouter, appRouter } from "../trpc/router";
 export async function openLocally(
   state: State,
 ): Promise<{ gateway: Gateway; router: AppRouter; createContext: () => Promise<Context> }> {
-  // V8 would optimise Prisma's WebAssembly for longer than most commands run, and exit waits for it.
-  v8.setFlagsFromString("--wasm-tiering-budget=1000000000");
   // Left alone, it lets a long import's garbage grow to several times the memory in use.
   v8.setFlagsFromString("--heap-growing-percent=30");
   const { env } = process;

@@ -28,9 +28,6 @@ function toRow(person: Person): PersonRow {
 }
 
 export class People {
-  // A username never changes, and every session row shows one.
-  private readonly usernames = new Map<string, string>();
-
   constructor(
     private readonly base: Base,
     private readonly audit: Audit,
@@ -76,9 +73,7 @@ export class People {
   }
 
   async usernameOf(id: string): Promise<string | null> {
-    const username = this.usernames.get(id) ?? (await this.table.find({ id }))?.username;
-    if (username) this.usernames.set(id, username);
-    return username ?? null;
+    return (await this.table.find({ id }))?.username ?? null;
   }
 
   /** Takes effect on the person's next request, and closes their open streams. */

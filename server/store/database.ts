@@ -3,6 +3,7 @@ import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type Adapter, type Migration, migrate, readMigrations } from "./migrate";
+import { reuseStatements } from "./statements";
 
 export type Database = PrismaClient;
 export type Transaction = Prisma.TransactionClient;
@@ -72,7 +73,7 @@ class Connector extends PrismaBetterSqlite3 {
       await adapter.dispose();
       throw error;
     }
-    return serialize(adapter);
+    return serialize(reuseStatements(adapter));
   }
 }
 
@@ -80,6 +81,8 @@ class Connector extends PrismaBetterSqlite3 {
 export async function openDatabase(file: string, migrations = readMigrations()): Promise<Database> {
   const database = new PrismaClient({
     adapter: new Connector(file, migrations),
+    // Any other format takes a stack trace for every query.
+    errorFormat: "minimal",
     transactionOptions: { maxWait: 120_000, timeout: 120_000 },
   });
   await database.$connect();

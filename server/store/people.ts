@@ -32,6 +32,11 @@ export type PersonChange = Partial<
 const ACTIVE_ADMIN = { role: "admin", disabled: false };
 
 export class PeopleTable {
+  /** Every request asks for its person by id, and only this class changes one. */
+  private readonly known = new Map<string, Person>();
+  /** Tells a row that was read before a change from one that may be kept. */
+  private changes = 0;
+
   constructor(private readonly db: Database) {}
 
   async create(person: NewAccount): Promise<Person> {
@@ -45,7 +50,12 @@ export class PeopleTable {
   async find(
     where: { id: string } | { username: string } | { oidcId: string },
   ): Promise<Person | null> {
-    return (await this.db.person.findFirst({ where })) as Person | null;
+    const known = "id" in where && this.known.get(where.id);
+    if (known) return known;
+    const { changes } = this;
+    const person = (await this.db.person.findFirst({ where })) as Person | null;
+    if (person && changes === this.changes) this.known.set(person.id, person);
+    return person;
   }
 
   async list(ids?: string[]): Promise<Person[]> {
@@ -59,22 +69,29 @@ export class PeopleTable {
 
   /** Refuses a change that would leave no admin. */
   update({ id, role, disabled }: Person, change: PersonChange, signOut: boolean): Promise<Person> {
-    return this.db.$transaction(async (tx) => {
-      const data = { ...change, signInVersion: { increment: signOut ? 1 : 0 } };
-      const person = await tx.person.update({ where: { id }, data });
-      if (role === "admin" && !disabled && (await tx.person.count({ where: ACTIVE_ADMIN })) === 0) {
-        throw new GatewayError(
-          "conflict",
-          "This is the last admin. Make someone else admin first.",
-        );
-      }
-      return person as Person;
-    });
+    return this.db
+      .$transaction(async (tx) => {
+        const data = { ...change, signInVersion: { increment: signOut ? 1 : 0 } };
+        const person = await tx.person.update({ where: { id }, data });
+        if (
+          role === "admin" &&
+          !disabled &&
+          (await tx.person.count({ where: ACTIVE_ADMIN })) === 0
+        ) {
+          throw new GatewayError(
+            "conflict",
+            "This is the last admin. Make someone else admin first.",
+          );
+        }
+        return person as Person;
+      })
+      .finally(() => this.forget(id));
   }
 
   /** Their tokens and chat identities go with them. */
   async remove(id: string): Promise<void> {
     await this.db.person.deleteMany({ where: { id } });
+    this.forget(id);
   }
 
   async createToken(token: Token): Promise<void> {
@@ -84,8 +101,9 @@ export class PeopleTable {
   async findToken(
     where: { id: string } | { hash: string },
   ): Promise<(Token & { person: Person }) | null> {
-    const token = await this.db.token.findFirst({ where, include: { person: true } });
-    return token as (Token & { person: Person }) | null;
+    const token = await this.db.token.findFirst({ where });
+    const person = token && (await this.find({ id: token.personId }));
+    return person && { ...(token as Token), person };
   }
 
   async listTokens(personId?: string): Promise<(Token & { person: Person })[]> {
@@ -99,5 +117,10 @@ export class PeopleTable {
 
   async removeToken(id: string): Promise<void> {
     await this.db.token.deleteMany({ where: { id } });
+  }
+
+  private forget(id: string): void {
+    this.changes++;
+    this.known.delete(id);
   }
 }

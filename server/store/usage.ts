@@ -7,20 +7,13 @@ export class UsageTable {
   constructor(private readonly db: Database) {}
 
   async add(rows: UsageRow[]): Promise<void> {
-    await this.db.$transaction(async (tx) => {
-      for (const row of rows) {
-        const { personId, day, model, input, output, cost } = row;
-        await tx.usage.upsert({
-          where: { personId_day_model: { personId, day, model } },
-          create: row,
-          update: {
-            input: { increment: input },
-            output: { increment: output },
-            cost: { increment: cost },
-          },
-        });
-      }
-    });
+    // Prisma would compile a plan for every row of an upsert on three columns.
+    await this.db.$executeRaw`INSERT INTO Usage (personId, day, model, input, output, cost)
+      SELECT value ->> 'personId', value ->> 'day', value ->> 'model',
+        value ->> 'input', value ->> 'output', value ->> 'cost'
+      FROM json_each(${JSON.stringify(rows)}) WHERE true
+      ON CONFLICT DO UPDATE SET input = input + excluded.input,
+        output = output + excluded.output, cost = cost + excluded.cost`;
   }
 
   /** From a day on, for one person or for everyone. */

@@ -58,7 +58,7 @@ export function createEquip(base: Base, { models, reaches, mcp, delegates }: Out
   ];
 
   return async (session, window, opener) => {
-    const reach = await reaches.of(session);
+    const reach = await reaches.ofFresh(session);
     const agent = agentWorkspace(base.state, session.agentId);
     const savesMemory = !session.incognito && window >= TINY_WINDOW;
     return {

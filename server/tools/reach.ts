@@ -25,10 +25,16 @@ export class Reaches {
 
   /** Asked anew for each call, so that sharing a thread takes effect in the middle of a turn. */
   async of({ key }: Session): Promise<Reach> {
-    const { state, stores } = this.base;
-    const { sessions, tasks } = stores.of(key);
-    const self = await sessions.load(key);
+    const self = await this.base.stores.of(key).sessions.load(key);
     if (!self) throw sessionNotFound();
+    return this.ofFresh(self);
+  }
+
+  /** For a session that has only just been read. */
+  async ofFresh(self: Session): Promise<Reach> {
+    const { state, stores } = this.base;
+    const { key } = self;
+    const { sessions, tasks } = stores.of(key);
     const isDelegate = self.kind === "subagent" && self.visibility === "private";
     const parentKey = isDelegate && (await tasks.parentOf(key));
     const principal = (parentKey && (await sessions.load(parentKey))) || self;
