@@ -112,15 +112,25 @@ export class Chat {
   async resume(): Promise<void> {
     const { inbox } = this.base.stores.durable;
     for (const run of await inbox.unfinished()) {
-      const wasCutOff = run.message === null;
-      if (wasCutOff) await inbox.countAttempt(run);
-      const done = this.lanes.enqueue(
-        { ...run, attempts: run.attempts + Number(wasCutOff) },
-        "followup",
-      );
-      const accepted = Promise.resolve({ runId: run.id, done });
-      if (run.idempotencyKey !== null) void this.once(run.key, run.idempotencyKey, () => accepted);
+      if (run.message === null) await inbox.countAttempt(run);
+      this.takeUp(run);
     }
+  }
+
+  /** What a full disk stopped comes before the session's next message. */
+  private async rescue(key: string): Promise<void> {
+    const ids = this.lanes.stranded.get(key);
+    if (!ids) return;
+    const runs = await this.base.stores.durable.inbox.unfinished();
+    for (const run of runs) if (ids.has(run.id)) this.takeUp(run);
+    this.lanes.stranded.delete(key);
+  }
+
+  private takeUp(run: Run): void {
+    const attempts = run.attempts + Number(run.message === null);
+    const done = this.lanes.enqueue({ ...run, attempts }, "followup");
+    const accepted = Promise.resolve({ runId: run.id, done });
+    if (run.idempotencyKey !== null) void this.once(run.key, run.idempotencyKey, () => accepted);
   }
 
   private once(
@@ -173,6 +183,7 @@ export class Chat {
 
   private async queue(session: Session, run: Run): Promise<Accepted> {
     if (run.message && !run.message.synthetic) await this.usage.requireRoom(session, run.message);
+    await this.rescue(session.key);
     const chosen = session.queueMode ?? this.base.config().messages.queue.mode;
     const mode = run.message?.synthetic ? "followup" : chosen;
     const bytes = session.incognito ? Buffer.byteLength(JSON.stringify(run.message)) : 0;

@@ -1,14 +1,15 @@
 import { Mutex } from "async-mutex";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { SHUTDOWN } from "../agent/agent";
 import { inPool } from "../core/abort";
-import { GatewayError, explain } from "../core/errors";
+import { GatewayError, explain, isDiskFull } from "../core/errors";
 import type { ChatEvent } from "../core/events";
 import { textOf } from "../core/messages";
 import type { QueueMode, RunResult } from "../core/session";
 import { oneLine } from "../core/text";
 import type { Base } from "../store/base";
 import type { Run } from "../store/inbox";
+import { type Share, Shares } from "./shares";
 
 export const ABORTED: RunResult = { status: "aborted", reply: "" };
 
@@ -37,6 +38,8 @@ export interface LaneState {
   queued: Extract<ChatEvent, { type: "queue.changed" }>["queued"];
 }
 
+const isFull = (pool: LimitFunction): boolean => pool.activeCount >= pool.concurrency;
+
 const mergesWith = ({ run: a }: Ticket, { run: b }: Ticket): boolean =>
   a.message !== null &&
   b.message !== null &&
@@ -47,7 +50,10 @@ const mergesWith = ({ run: a }: Ticket, { run: b }: Ticket): boolean =>
 export class Lanes {
   private readonly lanes = new Map<string, Lane>();
   private readonly pool = pLimit(1);
+  private readonly shares = new Shares(() => this.base.config());
   private closed = false;
+  /** By session, the runs that a full disk ended before even that could be stored. */
+  readonly stranded = new Map<string, Set<string>>();
 
   constructor(
     private readonly base: Base,
@@ -76,31 +82,37 @@ export class Lanes {
         const message = `${cap} messages are already waiting here (messages.queue.cap). Wait for a reply, or /stop.`;
         throw new GatewayError("too_many", message);
       }
+      const share = this.shares.join(run);
       lane.arriving++;
-      await this.base.stores
-        .of(run.key)
-        .inbox.add(run)
-        .finally(() => lane.arriving--);
+      try {
+        if (share.excess) throw share.excess;
+        await this.base.stores.of(run.key).inbox.add(run);
+      } catch (error) {
+        share.leave();
+        throw error;
+      } finally {
+        lane.arriving--;
+      }
       if (mode === "interrupt") lane.running?.abort.abort();
-      return { done: this.enqueue(run, mode) };
+      return { done: this.enqueue(run, mode, share) };
     });
   }
 
   /** For a run that is already stored. */
-  enqueue(run: Run, mode: QueueMode): Promise<RunResult> {
-    return new Promise((settle) => {
+  enqueue(run: Run, mode: QueueMode, share: Share = this.shares.join(run)): Promise<RunResult> {
+    this.stranded.get(run.key)?.delete(run.id);
+    return new Promise<RunResult>((settle) => {
       const ticket = { run, mode, abort: new AbortController(), settle };
       this.pool.concurrency = this.base.config().agents.defaults.maxConcurrent;
       void this.using(run.key, (lane) => {
         lane.waiting.push(ticket);
-        if (lane.lock.isLocked() || this.pool.activeCount >= this.pool.concurrency) {
+        if (lane.lock.isLocked() || [share.pool, this.pool].some(isFull))
           this.announceQueue(run.key);
-        }
-        return lane.lock.runExclusive(() =>
-          inPool(this.pool, ticket.abort.signal, () => this.serve(lane, ticket)).catch(() => {}),
-        );
+        const { signal } = ticket.abort;
+        const serve = () => inPool(this.pool, signal, () => this.serve(lane, ticket));
+        return lane.lock.runExclusive(() => inPool(share.pool, signal, serve).catch(() => {}));
       });
-    });
+    }).finally(() => share.leave());
   }
 
   /** Runs `work` between turns. */
@@ -152,6 +164,10 @@ export class Lanes {
     const runs: [Run, ...Run[]] = [ticket.run, ...merged.map(({ run }) => run)];
     const result = await this.takeTurn(runs, ticket.abort.signal).catch((err: unknown) => {
       if (!(err instanceof GatewayError)) this.base.log.error({ err, key }, "run failed");
+      if (isDiskFull(err)) {
+        const earlier = this.stranded.get(key) ?? [];
+        this.stranded.set(key, new Set([...earlier, ...runs.map(({ id }) => id)]));
+      }
       return { status: "error" as const, reply: "", error: explain(err) };
     });
     lane.running = undefined;

@@ -1,12 +1,15 @@
 import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
+import { LIMITS } from "../core/limits";
 
 const MOST_UNREAD = 2000;
 
 /** Holds events for one subscriber. It fails once they may no longer listen, or stop reading. */
 export class Mailbox<T> {
   private unread: T[] = [];
+  /** What has come since the subscriber was last up to date. */
+  private backlog = 0;
   private failure?: Error;
   private wake = (): void => {};
   private readonly cleanups: (() => void)[] = [];
@@ -39,7 +42,8 @@ export class Mailbox<T> {
   }
 
   put(event: T): void {
-    if (this.unread.push(event) > MOST_UNREAD) {
+    this.backlog = this.unread.length === 0 ? 0 : this.backlog + JSON.stringify(event).length;
+    if (this.unread.push(event) > MOST_UNREAD || this.backlog > LIMITS.unreadBytes) {
       this.fail(new GatewayError("unavailable", "The connection fell behind. Reconnect."));
     }
     this.wake();

@@ -22,7 +22,11 @@ export async function start(options: { port?: number; bind?: string }): Promise<
   }
   fs.rmSync(state.connection, { force: true });
 
-  const log = createLog(config.logging.level);
+  // The log may go to a file on a disk that fills up, and the gateway must outlive that.
+  const log = createLog(
+    config.logging.level,
+    process.stdout.on("error", () => {}),
+  );
   // Node would print the error whole, and it can quote a message.
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
   process.on("uncaughtException", (err) => {

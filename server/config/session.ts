@@ -57,5 +57,6 @@ export const messagesSection = section({
   queue: section({
     mode: z.enum(QUEUE_MODES).default("followup"),
     cap: count.default(20),
+    capPerSender: count.default(200),
   }).prefault({}),
 });

@@ -29,11 +29,15 @@ export const sessionNotFound = (): GatewayError =>
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && "code" in error ? String(error.code) : undefined;
 
+/** SQLite reports a quota, or a limit on a file's size, as an I/O error. */
+export const isDiskFull = (error: unknown): boolean =>
+  error instanceof Error && /ENOSPC|database or disk is full|disk I\/O error/.test(error.message);
+
 /** What a person may be told. Unknown errors can quote anyone's text, so theirs is withheld. */
 export function explain(error: unknown): string {
   if (error instanceof GatewayError) return error.message;
-  if (error instanceof Error && /ENOSPC|database or disk is full/.test(error.message)) {
-    return "The gateway's disk is full. Ask an admin to free some space, then try again.";
+  if (isDiskFull(error)) {
+    return "The gateway's disk is full, or failing. Ask an admin to free some space, then try again.";
   }
   return "The gateway hit an unexpected error. Try again; its log has the details.";
 }

@@ -5,6 +5,8 @@ export const LIMITS = {
   attachmentBytes: 10 * MB,
   attachments: 10,
   requestBytes: 20 * MB,
+  unansweredBytes: 64 * MB,
+  unreadBytes: 64 * MB,
   queryLength: 4096,
   pageRows: 200,
   labelLength: 200,

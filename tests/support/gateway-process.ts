@@ -32,13 +32,10 @@ export async function startGatewayProcess(
   dir: string,
   { port = 0, env = {}, under = [] }: ProcessOptions = {},
 ): Promise<GatewayProcess> {
-  const child = spawn(
-    process.execPath,
-    ["--import", GUARD, PROGRAM, "start", "--port", String(port)],
-    {
-      env: { PATH: process.env.PATH, TACET_STATE_DIR: dir, ...env },
-    },
-  );
+  const [command, ...args] = [...under, process.execPath, "--import", GUARD, PROGRAM, "start"];
+  const child = spawn(command, [...args, "--port", String(port)], {
+    env: { PATH: process.env.PATH, TACET_STATE_DIR: dir, ...env },
+  });
   const exited = once(child, "close");
   let output = "";
   const url = await new Promise<string>((resolve, reject) => {

@@ -1,0 +1,43 @@
+import { expect, onTestFinished, test } from "vitest";
+import { install } from "../support/installation";
+import { pngFile } from "../support/uploads";
+
+const MB = 2 ** 20;
+
+const picture = (bytes: number) => ({
+  name: "large.png",
+  data: pngFile("", { comment: "x".repeat(bytes) }).buffer.toString("base64"),
+});
+
+/** A body that does not say how long it is. */
+async function* chunks(megabytes: number) {
+  for (let i = 0; i < megabytes; i++) yield Buffer.alloc(MB, " ");
+}
+
+test("under a heap of 512 MiB, each limit refuses by name and the gateway goes on", async () => {
+  const site = await install();
+  onTestFinished(() => site.remove());
+  const { url } = await site.start({ env: { NODE_OPTIONS: "--max-old-space-size=512" } });
+  const [, { api, say, thread, token }] = site.people;
+  const key = await thread();
+  const attach = (key: string, bytes: number) =>
+    api.chat.send.mutate({ key, message: "", attachments: [picture(bytes)], wait: true });
+
+  await expect(say(key, "x".repeat(MB + 1))).rejects.toThrow(/1 MB at most/);
+  await expect(attach(key, 10 * MB)).rejects.toThrow(/limit of 10 MB/);
+  await expect(say(key, "x".repeat(20 * MB))).rejects.toThrow(/20 MB at most/);
+  for (const path of ["/v1/chat/completions", "/api/trpc/chat.send"]) {
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+    const body = chunks(21);
+    const response = await fetch(url + path, { method: "POST", headers, body, duplex: "half" });
+    expect([response.status, await response.text()]).toEqual([413, expect.stringMatching(/20 MB/)]);
+  }
+  await expect(api.sessions.search.query({ query: "x".repeat(4097) })).rejects.toThrow(/4,096/);
+  await expect(api.sessions.list.query({ limit: 201 })).rejects.toThrow(/200 rows/);
+  await expect(api.chat.history.query({ key, limit: 201 })).rejects.toThrow(/200 rows/);
+
+  const hidden = await thread({ incognito: true });
+  for (let i = 0; i < 5; i++) expect(await attach(hidden, 9 * MB)).toMatchObject({ status: "ok" });
+  await expect(attach(hidden, 9 * MB)).rejects.toThrow(/64MB \(session.incognito.maxBytesPerUser/);
+  expect(await say(key, "Hi")).toMatchObject({ reply: "You said: Hi" });
+}, 180_000);
