@@ -1,3 +1,4 @@
+import v8 from "node:v8";
 import { ConfigFile } from "../config/file";
 import type { State } from "../config/state";
 import { OPERATOR } from "../core/actor";
