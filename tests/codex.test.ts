@@ -161,6 +161,7 @@ describe.skipIf(isMissing("codex"))("Codex", () => {
 
     t.configure({ models: { codex: { roles: ["member"] } } });
     expect(await ana.say(own, "Hi")).toMatchObject({ status: "ok" });
+    expect(await root.api.models.test.mutate({ ref: model })).toMatchObject({ ok: true });
   });
 });
 

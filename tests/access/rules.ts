@@ -129,6 +129,7 @@ export const ROUTES: Record<string, Route[]> = {
     { rule: "ownSecret", path: "/hooks/agent", body: {} },
   ],
   "/api/export": [{ rule: "see", path: "/api/export?key=KEY" }],
+  "/metrics": [{ rule: "admin", path: "/metrics" }],
   "/v1/": [
     { rule: "write", path: "/v1/models" },
     {
