@@ -11,7 +11,7 @@ interface Follower {
 
 /** Keeps a scrolling box at the end of its content, until its reader scrolls up. */
 export function useFollowing(
-  scroller: RefObject<HTMLElement | null>,
+  scrollerRef: RefObject<HTMLElement | null>,
   initially: boolean,
 ): [boolean, Follower] {
   const [following, setFollowing] = useState(initially);
@@ -19,7 +19,7 @@ export function useFollowing(
 
   const follower = useMemo((): Follower => {
     function settle(): void {
-      const box = scroller.current;
+      const box = scrollerRef.current;
       if (!box) return;
       if (latest.current.following) box.scrollTop = box.scrollHeight;
       latest.current.top = box.scrollTop;
@@ -31,8 +31,8 @@ export function useFollowing(
       settle();
     }
     function onScroll(): void {
-      if (!scroller.current) return;
-      const { scrollTop, scrollHeight, clientWidth, clientHeight } = scroller.current;
+      if (!scrollerRef.current) return;
+      const { scrollTop, scrollHeight, clientWidth, clientHeight } = scrollerRef.current;
       if (clientWidth * clientHeight !== latest.current.area) return settle();
       const fromEnd = scrollHeight - scrollTop - clientHeight;
       const moved = scrollTop - latest.current.top;
@@ -41,17 +41,17 @@ export function useFollowing(
       if (moved > 0 && fromEnd <= NEAR_END) set(true);
     }
     return { set, settle, onScroll };
-  }, [scroller]);
+  }, [scrollerRef]);
 
   // Content that shrinks for a moment pulls the box up, which must not pass for the reader's doing.
-  useLayoutEffect(follower.settle);
+  useLayoutEffect(() => follower.settle());
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(follower.settle);
-    const box = scroller.current;
+    const box = scrollerRef.current;
     for (const element of box ? [box, ...box.children] : []) observer.observe(element);
     return () => observer.disconnect();
-  }, [scroller, follower]);
+  }, [scrollerRef, follower]);
 
   return [following, follower];
 }

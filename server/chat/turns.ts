@@ -1,6 +1,6 @@
 import type { Agent } from "../agent/agent";
 import type { Compactor } from "../compaction/compactor";
-import { type UserMessage, isHumanMessage, textBlock, textOf, typedTextOf } from "../core/messages";
+import { type UserMessage, isHumanMessage, textBlock, typedTextOf } from "../core/messages";
 import type { RunResult, Session } from "../core/session";
 import { oneLine } from "../core/text";
 import type { Endings } from "../sessions/endings";

@@ -6,7 +6,7 @@ import { Prisma, type Session as SessionRow } from "./generated/client";
 export const toSession = (row: SessionRow): Session => row as unknown as Session;
 
 export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Prisma.DbNull =>
-  value === null ? Prisma.DbNull : (value as Prisma.InputJsonValue);
+  value === null ? Prisma.DbNull : value;
 
 export type SessionChange = Partial<
   Omit<Session, "key" | "incognito" | "readBy"> & { readBy: string[] }
