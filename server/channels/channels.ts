@@ -66,7 +66,7 @@ export class Channels {
     this.reception = new Reception(base, { chat, pairing, destinations, mains });
     this.connections = new Connections(base, (message) => this.receive(message));
     this.outbox = new Outbox(base, this.connections);
-    relayNotices(base, this.outbox);
+    relayNotices(base, chat, this.outbox);
 
     for (const [name, command] of Object.entries(channelCommands(base, pairing))) {
       chat.commands.set(name, command);

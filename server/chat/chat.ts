@@ -19,7 +19,7 @@ import type { Base } from "../store/base";
 import type { Run } from "../store/inbox";
 import { type Command, parseCommand } from "./commands";
 import type { Lanes } from "./lanes";
-import type { FinishListener, Turns } from "./turns";
+import type { FinishListener, RenewalListener, Turns } from "./turns";
 
 export interface Submission {
   message: UserMessage;
@@ -64,6 +64,10 @@ export class Chat {
 
   onFinish(listener: FinishListener): void {
     this.turns.listeners.push(listener);
+  }
+
+  onRenewal(listener: RenewalListener): void {
+    this.turns.renewalListeners.push(listener);
   }
 
   /** A person's message, in a session that they must be allowed to write in. */
@@ -198,7 +202,7 @@ export class Chat {
     const { key, receivedAt } = run;
     const before = this.lanes.isBusy(key)
       ? found
-      : await this.lanes.exclusive(key, () => this.turns.renewIfDue(found, receivedAt));
+      : await this.lanes.exclusive(key, () => this.turns.renewIfDue(found, run));
     let result: RunResult;
     let next = "";
     try {

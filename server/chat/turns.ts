@@ -1,5 +1,6 @@
 import type { Agent } from "../agent/agent";
 import type { Compactor } from "../compaction/compactor";
+import type { NoticeEntry } from "../core/entries";
 import { type UserMessage, isHumanMessage, textBlock, typedTextOf } from "../core/messages";
 import type { RunResult, Session } from "../core/session";
 import { oneLine } from "../core/text";
@@ -14,6 +15,9 @@ const TITLE_LENGTH = 60;
 
 /** Awaited before the run leaves the inbox, so that what it stores outlives a crash. */
 export type FinishListener = (session: Session, run: Run, result: RunResult) => Promise<void>;
+
+/** Hears of the notice that opens a new session, with the run whose message brought that about. */
+export type RenewalListener = (run: Run, notice: Pick<NoticeEntry, "id" | "text">) => Promise<void>;
 
 function merge([first, ...rest]: UserMessage[]): UserMessage | undefined {
   const followUps = rest.flatMap(({ author, content }) => [
@@ -31,6 +35,7 @@ const titleOf = (message: UserMessage): string | undefined =>
 /** One turn from the inbox to its result. The caller holds the session's lane. */
 export class Turns {
   readonly listeners: FinishListener[] = [];
+  readonly renewalListeners: RenewalListener[] = [];
 
   constructor(
     private readonly base: Base,
@@ -54,24 +59,26 @@ export class Turns {
   };
 
   /** Applies the reset policy as of the time that a person's message arrived. */
-  async renewIfDue(session: Session, at: number): Promise<Session> {
-    const endReason = dueReset(this.base.config(), session, at);
+  async renewIfDue(session: Session, run: Run): Promise<Session> {
+    const endReason = dueReset(this.base.config(), session, run.receivedAt);
     if (!endReason) return session;
     await this.compactor.cancel(session.key);
     const renewed = await this.endings.renew(await this.sessions.load(session.key), { endReason });
     const cause = endReason === "daily" ? "It is a new day" : "The chat was idle";
     const text = `${cause}, so a new session has started.`;
-    return (await this.sessions.notify(renewed, { text })).session;
+    const noted = await this.sessions.notify(renewed, { text });
+    for (const listener of this.renewalListeners) await listener(run, { id: noted.entry.id, text });
+    return noted.session;
   }
 
   private async start(runs: [Run, ...Run[]]): Promise<Session> {
-    const [{ key, route, receivedAt }] = runs;
+    const [{ key, route }] = runs;
     const found = await this.sessions.load(key);
     const message = merge(runs.flatMap((run) => run.message ?? []));
     if (!message) return found;
 
     const byPerson = isHumanMessage(message);
-    const session = byPerson ? await this.renewIfDue(found, receivedAt) : found;
+    const session = byPerson ? await this.renewIfDue(found, runs[0]) : found;
     const isUntitled = session.label === null && ["dashboard", "openai"].includes(session.kind);
     const change = byPerson
       ? {

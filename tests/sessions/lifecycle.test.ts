@@ -95,6 +95,22 @@ describe("resets", () => {
     expect(page.previous).toMatchObject({ sessionId: first, endReason: "daily" });
   });
 
+  test.each([
+    ["hello", false],
+    ["/status", false],
+    ["hello", true],
+  ])("the sender of %s is told once of the new session (verbose: %s)", async (text, verbose) => {
+    const { t, dm, callback } = await chat({ dmScope: "main", reset: { idleMinutes: 5 } });
+    await dm("1", "hello");
+    if (verbose) await dm("1", "/verbose on");
+    t.clock.advance(6 * MINUTE);
+    await dm("2", text);
+    await t.gateway.channels.outbox.idle();
+    expect(callback.posts).toMatchObject([
+      { to: "2", text: "The chat was idle, so a new session has started." },
+    ]);
+  });
+
   test("a turn that runs across the hour ends in the session that it began in", async () => {
     const { t, idAt, say, holdNextReply, admin } = await chat({ reset: daily });
     const sessionId = await idAt("03:58");
