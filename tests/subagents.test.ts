@@ -142,3 +142,22 @@ test("the answer to a report goes where the message came from that led to it", a
       ["subagent", undefined],
     ]);
 });
+
+test("a chain of report and spawn ends at 20, until a person writes again", async () => {
+  const { t, ana, key } = await testThread();
+  const spawn = { toolCalls: [{ name: "sessions_spawn", arguments: { task: "Count again" } }] };
+  t.model.script((request) =>
+    isChild(request) || request.messages.at(-1).role === "tool" ? "Fine." : spawn,
+  );
+  const count = async () => (await t.gateway.stores.durable.tasks.childrenOf(key)).length;
+  const refused = t.model.nextRequest(({ text }) => text.includes("since a person last wrote"));
+
+  await ana.say(key, "Go");
+  await refused;
+  expect(await count()).toBe(20);
+
+  script(t, () => "Fine.");
+  t.clock.advance(1);
+  await ana.say(key, "Go");
+  expect(await count()).toBe(21);
+});

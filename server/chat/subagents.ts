@@ -17,6 +17,9 @@ import type { Chat } from "./chat";
 import type { Controls } from "./controls";
 
 const MOST_AT_ONCE = 5;
+/** A report starts a turn, which can spawn again, so without this two models could go on for ever. */
+const MOST_UNASKED = 20;
+const DAY_MS = 86_400_000;
 
 const OUTCOMES: Record<RunResult["status"], TaskOutcome> = {
   ok: "succeeded",
@@ -49,6 +52,12 @@ export class Subagents {
     const request = { kind: "subagent", requesterKey: parent.key } as const;
     if ((await tasks.unfinished(request)).length >= MOST_AT_ONCE) {
       const message = `${MOST_AT_ONCE} sub-agents are at work already. Wait for a report.`;
+      throw new GatewayError("too_many", message);
+    }
+    // The count lapses, since heartbeats may work for weeks in a session where nobody writes.
+    const since = Math.max(parent.lastInteractionAt, this.base.clock.now() - DAY_MS);
+    if ((await tasks.countSince(request, since)) >= MOST_UNASKED) {
+      const message = `${MOST_UNASKED} sub-agents have been started since a person last wrote. Say what you have so far, and ask whether to go on.`;
       throw new GatewayError("too_many", message);
     }
 

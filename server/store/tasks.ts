@@ -57,6 +57,10 @@ export class TaskTable {
     return (await this.db.task.findMany({ where: { ...match, ...UNFINISHED } })) as Task[];
   }
 
+  countSince(match: Partial<NewTask>, time: number): Promise<number> {
+    return this.db.task.count({ where: { ...match, createdAt: { gte: time } } });
+  }
+
   /** The keys of the sub-agents that a session spawned. */
   async childrenOf(requesterKey: string): Promise<string[]> {
     const rows = await this.db.task.findMany({ where: { requesterKey, kind: "subagent" } });
