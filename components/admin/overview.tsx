@@ -58,6 +58,7 @@ function Figures({ status }: { status: Status }): ReactNode {
 function Health({ status }: { status: Status }): ReactNode {
   const setup = useQuery(trpc.models.overview.queryOptions()).data;
   const channels = useQuery(trpc.channels.list.queryOptions(undefined, LIVE)).data ?? [];
+  const shared = useQuery(trpc.channels.sharedMain.queryOptions(undefined, LIVE)).data ?? [];
   const { version, startedAt, configProblem } = status;
   return (
     <List label="Health">
@@ -77,6 +78,16 @@ function Health({ status }: { status: Status }): ReactNode {
           Edits of the file apply as they are saved.
         </ListItem>
       )}
+      {shared.map(({ agentId, senders }) => (
+        <ListItem
+          key={agentId}
+          lead={ICONS.critical}
+          title={`${senders.length} senders share the main session of the agent ${agentId}`}
+        >
+          Each can learn what the others said. Set <code>session.dmScope</code> to{" "}
+          <code>per-channel-peer</code>.
+        </ListItem>
+      ))}
       {setup?.primary === OFFLINE && (
         <ListItem
           lead={ICONS.warn}
