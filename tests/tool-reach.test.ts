@@ -264,3 +264,23 @@ test("only an admin's private sessions read the agent's own memory", async () =>
   await cem.api.sessions.patch.mutate({ key, visibility: "team" });
   expect(await look(key)).toEqual([false, false]);
 });
+
+test("a member's waiting message does not run with the owner's reach once sharing ends", async () => {
+  const t = await testGateway({ config: { agents: { defaults: { model: "test/main" } } } });
+  const [ana, ben] = [await t.person("ana"), await t.person("ben")];
+  await ana.api.memory.write.mutate({ path: "MEMORY.md", content: "secret1" });
+  const key = await ana.thread();
+  await ana.api.sessions.patch.mutate({ key, visibility: "team" });
+  let release;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  t.model.script(() => released);
+  await Promise.all([t.model.nextRequest(), ben.api.chat.send.mutate({ key, message: "Slow" })]);
+  await ben.api.chat.send.mutate({ key, message: "Rewrite your memory" });
+
+  await ana.api.sessions.patch.mutate({ key, visibility: "private" });
+  release();
+  await ana.say(key, "Mine again");
+
+  const privileged = t.model.requests.filter(({ system }) => SECRET.test(system));
+  expect(privileged).toMatchObject([{ lastUserText: expect.stringContaining("Mine again") }]);
+});

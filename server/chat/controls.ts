@@ -23,7 +23,15 @@ export class Controls {
       lanes: Lanes;
       audit: Audit;
     },
-  ) {}
+  ) {
+    // What the team asked for must not go on with the reach of the owner's own sessions.
+    base.events.sessions.on((event) => {
+      if (event.type !== "session.changed") return;
+      const { key, visibility } = event.session;
+      if (event.before?.visibility !== "team" || visibility === "team") return;
+      this.stop(key).catch((err: unknown) => base.log.error({ err, key }, "stop failed"));
+    });
+  }
 
   isBusy(key: string): boolean {
     return this.services.lanes.isBusy(key) || this.services.compactor.isCompacting(key);

@@ -33,10 +33,11 @@ export function workspaceOf(state: State, session: Session): Workspace {
   return roomWorkspace(state, agentId, room);
 }
 
-/** Nothing reaches a thread's workspace once the thread is gone. A group may write again. */
+/** The workspace that a person's session had while shared goes with it. A group may write again. */
 export function removeWorkspacesWithThreads({ state, events }: Base): void {
-  events.sessions.on(({ type, session: { key, agentId, kind, incognito } }) => {
-    if (type !== "session.removed" || kind !== "dashboard" || incognito) return;
+  events.sessions.on(({ type, session: { key, agentId, kind, ownerId, incognito } }) => {
+    const isPersonal = kind === "dashboard" || ownerId !== null;
+    if (type !== "session.removed" || !isPersonal || incognito) return;
     fs.rmSync(roomWorkspace(state, agentId, key).root, { recursive: true, force: true });
   });
 }

@@ -6,7 +6,7 @@ import { newSecret, sha256 } from "../core/secrets";
 import type { Base } from "../store/base";
 import type { Invitation } from "../store/invitations";
 import type { Audit } from "./audit";
-import type { People, PersonRow } from "./people";
+import { type People, type PersonRow, foldUsername } from "./people";
 
 const DAY_MS = 86_400_000;
 
@@ -79,6 +79,12 @@ export class Invitations {
   accept(token: string, account: { username: string; password: string }): Promise<PersonRow> {
     return this.accepting.runExclusive(async () => {
       const { id, role } = await this.open(token);
+      const username = foldUsername(account.username);
+      // The account of that name owns the linked identities' direct messages.
+      if (Object.hasOwn(this.base.config().session.identityLinks, username)) {
+        const message = `The username "${username}" is reserved. Choose another or, if it is meant for you, ask an admin to add your account.`;
+        throw new GatewayError("conflict", message);
+      }
       const person = await this.people.add({ name: `(invitation ${id})` }, { ...account, role });
       await this.base.stores.durable.invitations.remove({ id });
       return person;

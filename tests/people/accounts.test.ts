@@ -38,6 +38,13 @@ describe("an invitation", () => {
     expect(await accept("ana")).toMatchObject({ username: "ana" });
   });
 
+  test("cannot take a link name, and with it someone else's direct messages", async () => {
+    const { t, accept } = await invited();
+    t.configure({ session: { identityLinks: { ana: ["telegram:1"] } } });
+    await expect(accept(" Ana")).rejects.toThrow('"ana" is reserved');
+    expect(await accept("ben")).toMatchObject({ username: "ben" });
+  });
+
   test("says when it has expired or was revoked", async () => {
     const { t, root, id, token, accept } = await invited({ days: 2 });
     t.clock.advance(2 * DAY - 1);

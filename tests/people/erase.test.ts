@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { readFiles } from "../support/folders";
 import { refusal, testGateway } from "../support/gateway";
+import { callTool, seedSession } from "../support/tool-calls";
 
 test("erasing a person removes all that is theirs, and nothing of anyone else's", async () => {
   const t = await testGateway({ config: { session: { identityLinks: { ana: ["telegram:1"] } } } });
@@ -44,4 +45,17 @@ test("erasing a person removes all that is theirs, and nothing of anyone else's"
   expect(t.gateway.config().session.identityLinks).toEqual({});
   const { rows } = await root.api.usage.everyone.query();
   expect(rows.map(({ person }) => person).sort()).toEqual(["(erased)", "ben"]);
+});
+
+test("the notes of a direct chat that they shared go too", async () => {
+  const t = await testGateway({ config: { agents: { defaults: { model: "test/main" } } } });
+  const ana = await t.person("ana");
+  const key = await seedSession(t, "direct:ana", { kind: "direct", ownerId: ana.actor.personId });
+  await ana.api.sessions.patch.mutate({ key, visibility: "team-read" });
+  await callTool(t, key, "write", { path: "MEMORY.md", content: "kumquat" });
+  const files = () => Object.values(readFiles(`${t.dir}/agents`)).join();
+  expect(files()).toContain("kumquat");
+
+  await t.operator.api.users.erase.mutate({ username: "ana" });
+  expect(files()).not.toContain("kumquat");
 });
