@@ -52,6 +52,11 @@ const commands = {
     await build();
     await isolated(["--import", "tsx", "bench/run.ts", ...args]);
   },
+
+  async "trace-incognito"() {
+    await build(["server"]);
+    await isolated(["--import", "tsx", "scripts/trace-incognito.ts"]);
+  },
 };
 
 const [name, ...args] = process.argv.slice(2);

@@ -4,6 +4,7 @@ import { type Actor, type Scope, requireScope } from "../core/actor";
 import { type ErrorCode, GatewayError, explain } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import type { Gateway } from "../gateway";
+import { bodyTooLarge } from "../http/listen";
 
 export interface Context {
   gateway: Gateway;
@@ -26,7 +27,9 @@ export const describeIssues = ({ issues }: z.ZodError): string =>
 
 /** An unexpected error can quote anyone's text, so the caller gets none of it. */
 export function toTrpcError({ log }: Gateway, thrown: unknown): TRPCError {
-  const cause = thrown instanceof TRPCError ? thrown.cause : thrown;
+  // tRPC cuts off a body of unstated length itself, and names no limit.
+  const isCutOff = thrown instanceof TRPCError && thrown.message === "PAYLOAD_TOO_LARGE";
+  const cause = isCutOff ? bodyTooLarge() : thrown instanceof TRPCError ? thrown.cause : thrown;
   if (cause instanceof GatewayError) {
     return new TRPCError({ code: CODES[cause.code], message: cause.message });
   }

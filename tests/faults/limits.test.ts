@@ -15,10 +15,10 @@ async function* chunks(megabytes: number) {
 }
 
 test("under a heap of 512 MiB, each limit refuses by name and the gateway goes on", async () => {
-  const site = await install();
+  const site = await install({ config: { session: { incognito: { maxBytes: "70mb" } } } });
   onTestFinished(() => site.remove());
   const { url } = await site.start({ env: { NODE_OPTIONS: "--max-old-space-size=512" } });
-  const [, { api, say, thread, token }] = site.people;
+  const [other, { api, say, thread, token }] = site.people;
   const key = await thread();
   const attach = (key: string, bytes: number) =>
     api.chat.send.mutate({ key, message: "", attachments: [picture(bytes)], wait: true });
@@ -39,5 +39,9 @@ test("under a heap of 512 MiB, each limit refuses by name and the gateway goes o
   const hidden = await thread({ incognito: true });
   for (let i = 0; i < 5; i++) expect(await attach(hidden, 9 * MB)).toMatchObject({ status: "ok" });
   await expect(attach(hidden, 9 * MB)).rejects.toThrow(/64MB \(session.incognito.maxBytesPerUser/);
+  const late = { key: await other.thread({ incognito: true }), message: "" };
+  await expect(
+    other.api.chat.send.mutate({ ...late, attachments: [picture(9 * MB)] }),
+  ).rejects.toThrow(/70MB \(session.incognito.maxBytes\)/);
   expect(await say(key, "Hi")).toMatchObject({ reply: "You said: Hi" });
 }, 180_000);

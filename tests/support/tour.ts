@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import type { Installation } from "./installation";
+import { failure, isTurn, prose, summaryWith } from "./long-chat";
+import type { Handler } from "./scripted-model";
+import { pngFile, textFile } from "./uploads";
+
+const upload = ({ name, buffer }) => ({ name, data: buffer.toString("base64") });
+
+/** Leaves out the tools that write, since what they write is meant to outlive the thread. */
+const toolCalls = (word: string, sessionKey: string) =>
+  Object.entries({
+    recall: { query: word },
+    read: { path: `notes.md` },
+    list: {},
+    memory_search: { query: word },
+    sessions_list: {},
+    sessions_search: { query: word },
+    sessions_history: { sessionKey },
+    session_status: {},
+    sessions_spawn: { task: `Look into ${word}`, fork: true },
+  }).map(([name, input]) => ({ name, arguments: input }));
+
+const script =
+  (word: string, key: string): Handler =>
+  (request) => {
+    const { isSummary, lastUserText, messages } = request;
+    if (isSummary) return summaryWith(`- ${word}`);
+    if (!isTurn(request)) return undefined;
+    if (lastUserText.includes("Refuse")) return failure(400, `Cannot take ${word}`);
+    if (lastUserText.includes("Stall"))
+      return { text: `${word} `.repeat(4), hold: new Promise(() => {}) };
+    const wantsTools = lastUserText.includes("Use your tools") && messages.at(-1).role === "user";
+    return wantsTools
+      ? { toolCalls: toolCalls(word, key) }
+      : { thinking: word, text: `On ${word}` };
+  };
+
+/** Takes a word through all that can be done in a thread, and returns the thread's key. */
+export async function converse(site: Installation, word: string, incognito: boolean) {
+  const [admin, person] = site.people;
+  const { chat, sessions } = person.api;
+  const key = await person.thread({ incognito });
+  const feed = await person.watch("chat.events", { key });
+  const say = async (text: string, status = "ok") =>
+    assert.equal((await person.say(key, text)).status, status, text.slice(0, 40));
+  site.model.script(script(word, key));
+
+  await say(`${word} is the secret`);
+  await sessions.patch.mutate({ key, label: `About ${word}`, pinned: true });
+  const files = [textFile(`${word}.txt`, word), pngFile(`${word}.png`, { comment: word })];
+  const attachments = files.map(upload);
+  await chat.send.mutate({ key, message: word, attachments, idempotencyKey: word, wait: true });
+  for (const command of [`/pin ${word}`, "/status", "/context list"]) await say(command);
+
+  await say(`Use your tools on ${word}`);
+  await feed.until(({ entry }) => entry?.message?.synthetic);
+  await say(`Refuse ${word}`, "error");
+  await chat.retry.mutate({ key, wait: true });
+  await Promise.all([
+    site.model.nextRequest(({ lastUserText }) => lastUserText.includes("Stall")),
+    chat.send.mutate({ key, message: `Stall on ${word}` }),
+  ]);
+  await chat.send.mutate({ key, message: `Queue ${word}` });
+  await chat.abort.mutate({ key });
+
+  for (let i = 0; i < 12; i++) await say(`${word} ${prose(1200, i)}`);
+  await say(`/compact Keep ${word}`);
+  const checkpoint = (await admin.entries(key)).find(({ type }) => type === "compaction");
+  assert.ok(checkpoint, "The thread was not compacted.");
+  assert.notEqual((await sessions.search.query({ key, query: word })).results.length, 0);
+  for (const format of ["jsonl", "md"] as const) {
+    assert.ok(JSON.stringify(await sessions.export.query({ key, format })).includes(word));
+  }
+  await sessions.context.query({ key });
+  await chat.markRead.mutate({ key });
+
+  const fork = await sessions.fork.mutate({ key });
+  await sessions.restore.mutate({ key, entryId: checkpoint.id });
+  await admin.api.maintenance.cleanup.mutate({ enforce: true });
+  await say(`/new ${word} again`);
+  await sessions.delete.mutate({ key });
+  await person.say(fork.key, `${word} is left open as the gateway stops`);
+  feed.close();
+  return key;
+}
