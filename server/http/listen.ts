@@ -24,6 +24,8 @@ export function dispatch(doors: Door[], log: Log): RequestListener {
     await door.handle(request, response, url);
   };
   return (request, response) => {
+    // What is left of a refused body would block the connection's next request.
+    response.on("finish", () => request.resume());
     serve(request, response).catch((err: unknown) => {
       if (!(err instanceof GatewayError)) log.error({ err }, "request failed");
       sendError(response, err);
