@@ -111,6 +111,7 @@ describe("memory is bounded", () => {
     await ana.say(key, prose(4000));
     await expect(ana.say(key, prose(2000))).rejects.toThrow(/maxBytesPerUser/);
     await expect(ana.api.sessions.fork.mutate({ key })).rejects.toThrow(/maxBytesPerUser/);
+    await expect(ana.say(key, `/model ${prose(2000)}`)).rejects.toThrow(/maxBytesPerUser/);
     await expect(ben.say(bens, prose(4000))).rejects.toThrow(/session\.incognito\.maxBytes\)/);
     expect(await ana.entries(key)).toHaveLength(2);
 

@@ -87,7 +87,7 @@ test("a sub-agent outlives a restart, and a task without its run is lost", async
   await expect.poll(() => statusesOf(t, key)).toEqual(["lost", "succeeded"]);
 });
 
-test.each(["delete", "reset"])(
+test.each(["delete", "reset", "idle reset"])(
   "an incognito sub-agent stays in memory, and goes at its parent's %s",
   async (end) => {
     const { t, ana, key } = await testThread({ incognito: true });
@@ -101,7 +101,11 @@ test.each(["delete", "reset"])(
       [0, []],
     );
 
-    await ana.api.sessions[end].mutate({ key });
+    if (end === "idle reset") {
+      t.configure({ session: { reset: { idleMinutes: 1 } } });
+      t.clock.advance(61_000);
+      await ana.say(key, "Back again");
+    } else await ana.api.sessions[end].mutate({ key });
 
     await expect(ana.row(childKey)).rejects.toMatchObject(refusal("NOT_FOUND"));
     expect(await tasksOf(t, key)).toEqual([]);
@@ -160,4 +164,18 @@ test("a chain of report and spawn ends at 20, until a person writes again", asyn
   t.clock.advance(1);
   await ana.say(key, "Go");
   expect(await count()).toBe(21);
+});
+
+test("deleting a thread takes its sub-agents' copies out of search, unless one is pinned", async () => {
+  const { t, ana, key } = await testThread();
+  await ana.say(key, "The flock is in Devon.");
+  script(t, () => ({ text: "…", hold: never }), Array(2).fill({ task: "Count", fork: true }));
+  await ana.say(key, "Go");
+  const [{ childKey }] = await tasksOf(t, key);
+  await ana.api.sessions.patch.mutate({ key: childKey, pinned: true });
+
+  await ana.api.sessions.delete.mutate({ key });
+
+  const { results } = await ana.api.sessions.search.query({ query: "Devon" });
+  expect(new Set(results.map((hit) => hit.sessionKey))).toEqual(new Set([childKey]));
 });

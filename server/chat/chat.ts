@@ -200,6 +200,9 @@ export class Chat {
   /** A command never waits in the queue, and never reaches the model. */
   private async obey(found: Session, run: Run, { name, text, command }: Typed): Promise<Accepted> {
     const { key, receivedAt } = run;
+    // The answer is stored, and can quote the text. A bare `/new` or `/stop` works at the limit too.
+    if (text)
+      await this.sessions.quota.admit(found, Buffer.byteLength(text), () => Promise.resolve());
     const before = this.lanes.isBusy(key)
       ? found
       : await this.lanes.exclusive(key, () => this.turns.renewIfDue(found, run));

@@ -99,7 +99,17 @@ export class Controls {
     const session = await sessions.get(actor, key, "operate");
     await this.remove(session);
     await audit.record(actor, "session.delete", audit.digest(key));
+    await this.removeSubagents(key);
     if (!session.incognito) await this.base.stores.durable.scrub();
+  }
+
+  /** Sub-agents hold their parent's words. A durable one that someone chose to keep stays. */
+  async removeSubagents(key: string): Promise<void> {
+    const { sessions, tasks } = this.base.stores.of(key);
+    for (const childKey of await tasks.childrenOf(key)) {
+      const child = await sessions.load(childKey);
+      if (child && (child.incognito || !(child.pinned || child.archived))) await this.remove(child);
+    }
   }
 
   async endIdleIncognito(): Promise<void> {
@@ -122,14 +132,6 @@ export class Controls {
     return given.length > 0;
   }
 
-  /** An incognito thread's sub-agents hold its words, so they last no longer than they do. */
-  private async dropIncognitoChildren({ key, incognito }: Session): Promise<void> {
-    if (!incognito) return;
-    for (const childKey of await this.base.stores.memory.tasks.childrenOf(key)) {
-      await this.remove(await this.services.sessions.load(childKey));
-    }
-  }
-
   /** Takes its place in the lane at once, so that a message sent next comes after it. */
   private async halted<T>(key: string, work: (session: Session) => Promise<T>): Promise<T> {
     const { lanes, compactor, sessions } = this.services;
@@ -138,7 +140,7 @@ export class Controls {
       await stopped;
       await compactor.cancel(key);
       const session = await sessions.load(key);
-      await this.dropIncognitoChildren(session);
+      if (session.incognito) await this.removeSubagents(key);
       return work(session);
     });
     return (await Promise.all([stopped, done]))[1];

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readActive } from "../compaction/active";
 import type { Entry } from "../core/entries";
 import { GatewayError } from "../core/errors";
-import { sessionKey } from "../core/keys";
+import { isIncognito, sessionKey } from "../core/keys";
 import { userMessage } from "../core/messages";
 import type { RunResult, Session } from "../core/session";
 import { oneLine } from "../core/text";
@@ -43,6 +43,9 @@ export class Subagents {
       if (session.kind !== "subagent") return;
       const [task] = await base.stores.of(session.key).tasks.unfinished({ childKey: session.key });
       if (task && task.id === run.idempotencyKey) await this.finish(task, session, result);
+    });
+    services.chat.onRenewal(async ({ key }) => {
+      if (isIncognito(key)) await services.controls.removeSubagents(key);
     });
   }
 

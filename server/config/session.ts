@@ -4,7 +4,6 @@ import { checkResets, resetFields } from "./reset";
 import { count, duration, section, size } from "./values";
 
 const DM_SCOPES = ["main", "per-peer", "per-channel-peer", "per-account-channel-peer"] as const;
-export type DmScope = (typeof DM_SCOPES)[number];
 
 const identity = z
   .string()
