@@ -12,6 +12,8 @@ const SCREENS = [
   { href: "/admin/sessions", name: "Sessions" },
   { href: "/admin/people", name: "People" },
   { href: "/admin/models", name: "Models" },
+  { href: "/admin/channels", name: "Channels" },
+  { href: "/admin/automation", name: "Automation" },
   { href: "/admin/usage", name: "Usage" },
   { href: "/admin/maintenance", name: "Maintenance" },
   { href: "/admin/audit", name: "Audit log" },

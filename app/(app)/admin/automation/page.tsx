@@ -1,0 +1,1 @@
+export { Automation as default } from "@/components/automation/automation";

@@ -1,0 +1,1 @@
+export { Channels as default } from "@/components/channels/channels";

@@ -1,0 +1,103 @@
+import { useMutation } from "@tanstack/react-query";
+import {
+  CalendarClock,
+  CirclePause,
+  CirclePlay,
+  Ellipsis,
+  Pencil,
+  Play,
+  Trash2,
+} from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { showError, trpc } from "../lib/api";
+import { Badge } from "../ui/badge";
+import { IconButton } from "../ui/button";
+import { Confirm } from "../ui/dialog";
+import { ListItem } from "../ui/list";
+import { Menu, MenuItem, MenuSeparator } from "../ui/menu";
+import { RelativeTime } from "../ui/time";
+import { JobDialog } from "./job-dialog";
+import { type Job, describeSchedule, refreshJobs } from "./jobs";
+import { StatusBadge } from "./tasks";
+
+export function JobRow({ job }: { job: Job }): ReactNode {
+  const { id, name, enabled, running, lastRun, nextRunAt } = job;
+  const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
+  const close = (): void => setDialog(null);
+  const options = { onError: showError, onSettled: refreshJobs };
+  const run = useMutation(
+    trpc.cron.run.mutationOptions({ ...options, onSuccess: () => void toast(`Started ${name}`) }),
+  );
+  const update = useMutation(trpc.cron.update.mutationOptions(options));
+  const remove = useMutation(trpc.cron.remove.mutationOptions({ onSettled: refreshJobs }));
+  const status = running ? "running" : lastRun?.status;
+
+  const actions = (
+    <>
+      <IconButton
+        label="Run now"
+        icon={Play}
+        disabled={running}
+        busy={run.isPending}
+        onClick={() => run.mutate({ id })}
+      />
+      <Menu trigger={<IconButton label={`Options for ${name}`} icon={Ellipsis} />}>
+        <MenuItem icon={Pencil} onSelect={() => setDialog("edit")}>
+          Edit
+        </MenuItem>
+        <MenuItem
+          icon={enabled ? CirclePause : CirclePlay}
+          onSelect={() => update.mutate({ id, enabled: !enabled })}
+        >
+          {enabled ? "Disable" : "Enable"}
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
+          Delete
+        </MenuItem>
+      </Menu>
+    </>
+  );
+
+  return (
+    <ListItem
+      lead={enabled ? <CalendarClock /> : <CirclePause />}
+      actions={actions}
+      title={
+        <>
+          {name}
+          {!enabled && <Badge>Disabled</Badge>}
+          {status && status !== "succeeded" && <StatusBadge status={status} />}
+        </>
+      }
+    >
+      {describeSchedule(job.schedule)}
+      {nextRunAt !== null && (
+        <>
+          {" · next "}
+          <RelativeTime time={nextRunAt} />
+        </>
+      )}
+      {lastRun && (
+        <>
+          {" · ran "}
+          <RelativeTime time={lastRun.at} />
+        </>
+      )}
+      {!running && lastRun?.error && <p className="mt-1 text-danger">{lastRun.error}</p>}
+      {dialog === "edit" && <JobDialog job={job} onClose={close} />}
+      {dialog === "delete" && (
+        <Confirm
+          title={`Delete ${name}?`}
+          description="It will not run again. The sessions of its past runs stay until they expire."
+          action="Delete"
+          danger
+          state={remove}
+          onConfirm={() => remove.mutate({ id })}
+          onClose={close}
+        />
+      )}
+    </ListItem>
+  );
+}

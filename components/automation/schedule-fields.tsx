@@ -1,0 +1,91 @@
+import { type ReactNode, useState } from "react";
+import type { Schedule } from "@/server/core/automation";
+import { Field, Input, Select } from "../ui/field";
+import { UNITS, type Unit, inUnits } from "./jobs";
+
+/** As `datetime-local` wants it: the browser's wall-clock time, without a zone. */
+const toLocal = (time: number): string =>
+  new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+
+export function readSchedule(valueOf: (name: string) => string, before?: Schedule): Schedule {
+  switch (valueOf("kind")) {
+    case "at":
+      // The field drops seconds, and that must not count as a change.
+      if (before?.kind === "at" && toLocal(before.at) === valueOf("at")) return before;
+      return { kind: "at", at: new Date(valueOf("at")).getTime() };
+    case "every":
+      return {
+        kind: "every",
+        everyMs: Math.round(Number(valueOf("count")) * UNITS[valueOf("unit") as Unit]),
+      };
+    default:
+      return { kind: "cron", expr: valueOf("expr"), tz: valueOf("tz").trim() };
+  }
+}
+
+export function ScheduleFields({ schedule }: { schedule?: Schedule }): ReactNode {
+  const [kind, setKind] = useState<string>(schedule?.kind ?? "cron");
+  const [count, unit] = inUnits(schedule?.kind === "every" ? schedule.everyMs : UNITS.hour);
+  const { expr, tz } =
+    schedule?.kind === "cron"
+      ? schedule
+      : { expr: "0 9 * * MON-FRI", tz: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  return (
+    <>
+      <Field label="Runs">
+        <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value)}>
+          <option value="cron">At set times</option>
+          <option value="every">At an interval</option>
+          <option value="at">Once</option>
+        </Select>
+      </Field>
+      {kind === "cron" && (
+        <div className="grid gap-3 sm:grid-cols-2">
+          <Field label="Cron expression" hint="Minute, hour, day, month, weekday">
+            <Input
+              name="expr"
+              required
+              defaultValue={expr}
+              spellCheck={false}
+              className="font-mono"
+            />
+          </Field>
+          <Field label="Time zone">
+            <Input name="tz" required defaultValue={tz} list="time-zones" />
+          </Field>
+          <datalist id="time-zones">
+            {Intl.supportedValuesOf("timeZone").map((zone) => (
+              <option key={zone} value={zone} />
+            ))}
+          </datalist>
+        </div>
+      )}
+      {kind === "every" && (
+        <div className="grid grid-cols-2 gap-3">
+          <Field label="Every">
+            <Input name="count" type="number" min={1} step="any" required defaultValue={count} />
+          </Field>
+          <Field label="Unit">
+            <Select name="unit" defaultValue={unit}>
+              {Object.keys(UNITS).map((name) => (
+                <option key={name} value={name}>
+                  {name}s
+                </option>
+              ))}
+            </Select>
+          </Field>
+        </div>
+      )}
+      {kind === "at" && (
+        <Field label="Date and time" hint="In this browser’s time zone">
+          <Input
+            name="at"
+            type="datetime-local"
+            required
+            defaultValue={schedule?.kind === "at" ? toLocal(schedule.at) : ""}
+          />
+        </Field>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,121 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { type Outputs, trpc } from "../lib/api";
+import { Avatar, Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Confirm } from "../ui/dialog";
+import { List, ListItem } from "../ui/list";
+import { Card, Section } from "../ui/page";
+import { Loaded } from "../ui/states";
+import { RelativeTime } from "../ui/time";
+import { LIVE, REFRESH } from "./live";
+
+function Request({ request }: { request: Outputs["pairing"]["list"][number] }): ReactNode {
+  const { code, name, peerId, identity, expiresAt } = request;
+  const approve = useMutation(trpc.pairing.approve.mutationOptions(REFRESH));
+  const reject = useMutation(trpc.pairing.reject.mutationOptions(REFRESH));
+  return (
+    <ListItem
+      title={
+        <>
+          {name ?? peerId} <Badge>{code}</Badge>
+        </>
+      }
+    >
+      {identity} · expires <RelativeTime time={expiresAt} />
+      <div className="mt-2.5 flex gap-1">
+        <Button
+          size="sm"
+          icon={Check}
+          className="text-ink"
+          busy={approve.isPending}
+          onClick={() => approve.mutate({ code })}
+        >
+          Approve
+        </Button>
+        <Button
+          size="sm"
+          variant="ghost"
+          busy={reject.isPending}
+          onClick={() => reject.mutate({ code })}
+        >
+          Reject
+        </Button>
+      </div>
+    </ListItem>
+  );
+}
+
+export function PairingRequests(): ReactNode {
+  const requests = useQuery(trpc.pairing.list.queryOptions(undefined, LIVE));
+  return (
+    <Section
+      title="Pairing requests"
+      description="Anyone can choose any name. Approve a request once the person has told you its code."
+    >
+      <Loaded query={requests}>
+        {(list) =>
+          list.length === 0 ? (
+            <Card className="text-sm text-soft">Nobody is waiting to be let in.</Card>
+          ) : (
+            <List label="Pairing requests">
+              {list.map((request) => (
+                <Request key={request.code} request={request} />
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Sender({ sender }: { sender: Outputs["pairing"]["senders"][number] }): ReactNode {
+  const { identity, username, pairedAt } = sender;
+  const name = sender.name ?? sender.peerId;
+  const [isAsking, setAsking] = useState(false);
+  const unlink = useMutation(trpc.pairing.unlink.mutationOptions({ onSettled: REFRESH.onSettled }));
+  return (
+    <ListItem
+      lead={<Avatar name={name} />}
+      title={
+        <>
+          {name} {username && <Badge tone="accent">Linked to {username}</Badge>}
+        </>
+      }
+      actions={
+        <Button size="sm" variant="ghost" onClick={() => setAsking(true)}>
+          Revoke
+        </Button>
+      }
+    >
+      {identity} · paired <RelativeTime time={pairedAt} />
+      {isAsking && (
+        <Confirm
+          title={`Revoke ${name}?`}
+          description="They become a stranger to the bot again. Their conversations stay."
+          action="Revoke"
+          danger
+          state={unlink}
+          onConfirm={() => unlink.mutate({ identity })}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </ListItem>
+  );
+}
+
+export function PairedSenders(): ReactNode {
+  const { data = [] } = useQuery(trpc.pairing.senders.queryOptions());
+  if (data.length === 0) return null;
+  return (
+    <Section title="Paired senders">
+      <List label="Paired senders">
+        {data.map((sender) => (
+          <Sender key={sender.identity} sender={sender} />
+        ))}
+      </List>
+    </Section>
+  );
+}
