@@ -48,6 +48,8 @@ export interface Demand {
   fixed: number;
   /** The user's request in hand, which is never shortened. */
   request: number;
+  /** Nor are the pinned facts, which can outgrow the ledger after a change of model. */
+  pins?: number;
 }
 
 export function requireRoom(model: Model, config: CompactionConfig, demand: Demand): void {
@@ -60,6 +62,13 @@ export function requireRoom(model: Model, config: CompactionConfig, demand: Dema
     );
   }
   const most = ceiling - demand.fixed - SMALLEST_BUDGET / 2;
+  const { pins = 0 } = demand;
+  if (demand.request <= most && demand.request + pins > most) {
+    throw new GatewayError(
+      "too_large",
+      `${window}. The pinned facts take ${formatCount(pins)}, which leaves too little for this message. Drop some with /unpin, or choose a model with a larger window.`,
+    );
+  }
   if (demand.request > most) {
     throw new GatewayError(
       "too_large",
@@ -72,11 +81,11 @@ export function requireRoom(model: Model, config: CompactionConfig, demand: Dema
 export function budgetOf(
   model: Model,
   config: CompactionConfig,
-  { fixed, request }: Demand,
+  { fixed, request, pins = 0 }: Demand,
   most = Infinity,
 ): Budget {
   const { threshold, ceiling } = limitsOf(model.window, config);
-  const whole = Math.min(threshold - fixed, ceiling - fixed - request, most);
+  const whole = Math.min(threshold - fixed, ceiling - fixed - request - pins, most);
   const estimated = (tokens: number): number => Math.floor(tokens / model.rate);
   return {
     tail: estimated(Math.min(config.keepRecentTokens ?? DEFAULT_TAIL, whole / 4)),

@@ -52,9 +52,12 @@ export class Compactor {
     return running.outcome;
   }
 
-  /** A compaction of its own, after any that is under way. */
+  /** A compaction of its own, after any that is under way. Stopping that one stops both. */
   async force(session: Session, order: Order): Promise<Outcome> {
-    for (let other; (other = this.running.get(session.key));) await other.outcome;
+    for (let other; (other = this.running.get(session.key));) {
+      const outcome = await other.outcome;
+      if (other.abort.signal.aborted) return outcome;
+    }
     return this.start(session, order).outcome;
   }
 

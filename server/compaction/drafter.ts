@@ -58,7 +58,8 @@ export class Drafter {
     const { standing, order } = this;
     const source = [...(await this.underExtract(active)), ...plan.span];
     const previous = boundary?.degraded?.summary ?? boundary?.summary ?? "";
-    const [first] = source;
+    // With no message to add, a summary that has outgrown its budget is condensed by itself.
+    const first = source[0] ?? (estimateText(previous) > budget ? active.entries[0] : undefined);
     if (!first) return { summary: fitText(previous, budget), model: boundary?.model ?? null };
 
     try {

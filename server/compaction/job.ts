@@ -114,22 +114,23 @@ export class Job {
     }
     sessions.announceEntry(committed);
     await this.report(committed.session, committed.entry);
-    const { tokensBefore, tokensAfter } = committed.entry;
-    return { status: "done", tokensBefore, tokensAfter };
+    const { tokensBefore, tokensAfter, degraded } = committed.entry;
+    return { status: "done", tokensBefore, tokensAfter, reason: degraded && DEGRADED };
   }
 
   private async report(session: Session, entry: CompactionEntry): Promise<void> {
     const { base, sessions } = this.shop;
     const { reason, tokensBefore, tokensAfter } = entry;
-    if (reason === "manual") return;
     const { key } = session;
-    base.log.info(
-      { key, reason, tokensBefore, tokensAfter },
-      "embedded run auto-compaction complete",
-    );
+    const isAutomatic = reason !== "manual";
+    if (isAutomatic) {
+      const facts = { key, reason, tokensBefore, tokensAfter };
+      base.log.info(facts, "embedded run auto-compaction complete");
+    }
+    const announces = isAutomatic && (session.verbose || this.config.notifyUser);
     const notice = entry.degraded
       ? { level: "warning" as const, text: DEGRADED }
-      : (session.verbose || this.config.notifyUser) && { text: "🧹 Auto-compaction complete" };
+      : announces && { text: "🧹 Auto-compaction complete" };
     if (!notice) return;
     await sessions
       .notify(session, notice)

@@ -12,7 +12,7 @@ export interface Outcome {
   status: "done" | "skipped" | "failed";
   tokensBefore: number;
   tokensAfter: number;
-  /** Why it was skipped or failed. */
+  /** Why it was skipped or failed, or is only an extract. */
   reason?: string;
 }
 

@@ -76,6 +76,21 @@ test("a cut inside a turn carries the person's request, and never a system event
   expect(request).toBe("Task Y");
 });
 
+test.each([
+  ["answered", [userMessage("Task X"), assistantMessage("Done.")]],
+  ["refused", [userMessage(prose(9000)), assistantMessage([], { stopReason: "error" })]],
+])("a turn that an event began carries the event, not a request that was %s", (_, earlier) => {
+  const event = { ...userMessage("Check the backups"), synthetic: true };
+  const steps = ["a", "b", "c"].flatMap((id) => [
+    assistantMessage([call(id)]),
+    result(id, prose(600)),
+  ]);
+  const history = [...exchanges(8, 500), ...earlier, event];
+  expect(plan([...history, ...steps], 8192).request).toMatch(
+    /^\[System event.*Check the backups$/s,
+  );
+});
+
 test("an oversized result in the tail is shortened, and stays", () => {
   const messages = [
     ...exchanges(8, 500),

@@ -6,7 +6,8 @@ import type { Active, Said } from "./active";
 import { type Budget, budgetOf, requireRoom } from "./budget";
 import { type Context, type Target, asKept } from "./context";
 import { findCut, weigh } from "./cut";
-import { entriesOf, isRequest, toGroups } from "./groups";
+import { type Group, entriesOf, isRequest, toGroups } from "./groups";
+import { pinLine } from "./head";
 import { shorten } from "./shorten";
 import { fitText } from "./transcript-text";
 
@@ -38,6 +39,21 @@ export interface Plan {
 
 const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
+/**
+ * What began the newest turn: a person's request or, failing that, a system event. Undefined if the
+ * turn began before these groups, which it can have done only if a request is `carried`.
+ */
+function openerOf(groups: Group[], carried?: string): Group | undefined {
+  const isUser = ({ lead }: Group): boolean => lead.message.role === "user";
+  const endsTurn = (group?: Group): boolean => !!group && !isUser(group) && !group.calls.length;
+  const start = groups.findLastIndex((group, i) => isUser(group) && endsTurn(groups[i - 1]));
+  const turn = groups.slice(Math.max(0, start));
+  return turn.findLast(isRequest) ?? (start < 0 && carried ? undefined : turn.find(isUser));
+}
+
+const wordsOf = (opener: Group): string =>
+  `${isRequest(opener) ? "" : "[System event, not from the user]\n"}${textOf(opener.lead.message)}`;
+
 /** Decides what a compaction condenses and what it keeps. Throws if nothing could make room. */
 export function planCompaction(
   active: Active,
@@ -50,14 +66,15 @@ export function planCompaction(
   const last = groups.at(-1);
   const underWay = needed || last?.lead.message.role === "user" || Boolean(last?.calls.length);
   const carried = active.boundary?.request;
-  const requestBefore = (end: number): string | undefined => {
-    const group = groups.slice(0, end).findLast(isRequest);
-    return group ? textOf(group.lead.message) : carried;
+  const current = openerOf(groups, carried);
+  // An event can be shortened, so it claims no room.
+  const asked = current && (isRequest(current) ? estimateMessage(current.lead.message) : 0);
+  const inHand = underWay ? (asked ?? estimateText(carried ?? "")) : 0;
+  const demand = {
+    fixed: context.fixed,
+    request: Math.ceil(model.rate * inHand),
+    pins: Math.ceil(model.rate * estimateText(active.session.pins.map(pinLine).join("\n"))),
   };
-
-  const newest = groups.findLast(isRequest)?.lead.message;
-  const inHand = underWay ? (newest ? estimateMessage(newest) : estimateText(carried ?? "")) : 0;
-  const demand = { fixed: context.fixed, request: Math.ceil(model.rate * inHand) };
   requireRoom(model, config, demand);
 
   const history = context.tokens - context.fixed;
@@ -72,10 +89,12 @@ export function planCompaction(
   const kept = groups.slice(at);
   const keepFrom = kept[0]?.lead.seq ?? active.lastSeq + 1;
   const entryIds = kept.flatMap(entriesOf).flatMap((e) => (shorten(e, length) === e ? [] : e.id));
-  const latestRequest = kept.some(isRequest) ? undefined : requestBefore(at);
-  const splitsTurn = kept[0] ? !isRequest(kept[0]) : underWay;
-  const opening = splitsTurn ? requestBefore(at) : undefined;
-  const isInHand = underWay && latestRequest !== undefined;
+  const latest = groups.findLast(isRequest);
+  const latestRequest = kept.some(isRequest) ? undefined : latest ? wordsOf(latest) : carried;
+  const opener = openerOf(groups.slice(0, at + 1), carried);
+  const splitsTurn = kept[0] ? kept[0] !== opener : underWay;
+  const opening = splitsTurn ? (opener ? wordsOf(opener) : carried) : undefined;
+  const isInHand = opener === current && inHand > 0;
   return {
     span: active.entries.filter((entry) => entry.seq < keepFrom),
     keepFrom,

@@ -32,10 +32,16 @@ export interface Assignment extends Omit<Brief, "words">, CallOptions {
 export const audits = ({ mode, provider, qualityGuard }: CompactionConfig): boolean =>
   (mode === "safeguard" || provider !== undefined) && qualityGuard.enabled;
 
+/** A server without a reasoning parser leaves the model's thoughts at the start of its text. */
+const summaryIn = (reply: AssistantMessage): string =>
+  textOf(reply)
+    .replace(/^\s*<think>.*?(?:<\/think>|$)/s, "")
+    .trim();
+
 function faultOf(reply: AssistantMessage, budget: number): string | undefined {
-  if (!textOf(reply).trim()) return "it held no summary";
+  if (!summaryIn(reply)) return "it held no summary";
   if (reply.stopReason === "length") return "it was cut off";
-  return estimateText(textOf(reply)) > budget ? "it was too long" : undefined;
+  return estimateText(summaryIn(reply)) > budget ? "it was too long" : undefined;
 }
 
 /** The next piece, ended between two messages where that wastes little. */
@@ -109,7 +115,7 @@ export class Summariser {
       }
       if (complaint) continue;
 
-      usable = textOf(reply).trim();
+      usable = summaryIn(reply);
       const gaps = piece.isLast && audits(config) ? auditSummary(usable, latestRequest) : [];
       if (gaps.length === 0) break;
       complaint = `it lacked ${gaps.map((gap) => gap.what).join(", ")}`;

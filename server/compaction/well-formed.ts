@@ -5,6 +5,7 @@ import {
   type UserMessage,
   textBlock,
   toolResult,
+  userMessage,
 } from "../core/messages";
 import { type Group, OUTCOME_UNKNOWN } from "./groups";
 
@@ -22,6 +23,8 @@ const filler = (text: string): AssistantMessage => ({
   model: "filler",
   stopReason: "stop",
 });
+
+const prompt = (text: string): UserMessage => ({ ...userMessage(text), synthetic: true });
 
 const isBlank = (block: Message["content"][number]): boolean =>
   block.type === "text" && block.text.trim() === "";
@@ -80,11 +83,7 @@ function renderReply(
 /** Messages that any provider takes: a user speaks first, roles alternate, and calls are answered. */
 export function wellFormed(head: string, groups: Group[], rendering: Rendering): Message[] {
   const uniqueId = idMaker();
-  const opening: UserMessage = {
-    role: "user",
-    content: [textBlock(head || "(The conversation begins.)")],
-    synthetic: true,
-  };
+  const opening = prompt(head || "(The conversation begins.)");
   const messages: Message[] = head ? [opening] : [];
   for (const group of groups) {
     const { message } = group.lead;
@@ -95,6 +94,7 @@ export function wellFormed(head: string, groups: Group[], rendering: Rendering):
     } else if (message.role === "assistant") {
       const reply = renderReply(message, group, rendering, uniqueId);
       if (!last && reply.length > 0) messages.push(opening);
+      if (last?.role === "assistant" && reply.length > 0) messages.push(prompt("(Go on.)"));
       messages.push(...reply);
     }
   }

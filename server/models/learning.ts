@@ -11,28 +11,32 @@ export interface Sample {
 }
 
 const SMALLEST_WINDOW = 2000;
+const HIGHEST_RATE = 8;
 // A short request is mostly the provider's template, so it says little about the rate.
 const HALF_WEIGHT_AT = 2000;
 
 // A model that is thrifty with one script is not so with the next, and a low count gets a request
 // rejected where a high one only compacts a little early. So the rate hardly goes below one.
-const clampRate = (rate: number): number => Math.min(8, Math.max(0.95, rate));
+const clampRate = (rate: number): number => Math.min(HIGHEST_RATE, Math.max(0.95, rate));
 
 const seemsTruncated = ({ rate, window }: Model, { estimate, reported }: Sample): boolean =>
   reported >= window / 2 && reported < 0.6 * rate * estimate;
 
-/** Some servers report a token figure of their own making, or leave out what they had cached. */
+/**
+ * Some servers report a token figure of their own making, or leave out what they had cached. The
+ * learnt rate is no measure of that: once too high, it would refuse every figure that corrects it.
+ */
 export const isCredible = (model: Model, sample: Sample): boolean =>
-  sample.reported >= 0.2 * model.rate * sample.estimate && !seemsTruncated(model, sample);
+  sample.reported >= 0.2 * sample.estimate && !seemsTruncated(model, sample);
 
 /** The conversation grew and the provider's count did not. */
 function hasLevelledOff({ rate }: Model, before: Sample, now: Sample): boolean {
-  const growth = rate * (now.estimate - before.estimate);
+  const growth = now.estimate - before.estimate;
   const change = Math.abs(now.reported - before.reported);
   return (
     now.reported >= SMALLEST_WINDOW &&
     now.reported < 0.8 * rate * now.estimate &&
-    growth >= 100 &&
+    rate * growth >= 100 &&
     change < Math.min(0.2 * growth, 0.1 * now.reported)
   );
 }
@@ -65,8 +69,9 @@ export function learnFromFailure(
     return { maxTokens: limit && limit < request.maxTokens ? limit : fallback };
   }
   if (exceeded !== "window") return {};
+  const rate = (input ?? 0) / request.estimate;
   return {
-    ...(input && { rate: Math.max(model.rate, clampRate(input / request.estimate)) }),
+    ...(rate > model.rate && rate <= HIGHEST_RATE && { rate }),
     ...(limit && limit < model.window && { window: limit, windowSource: "learnt from an error" }),
   };
 }

@@ -274,3 +274,12 @@ test("a hung summariser blocks neither other sessions nor /stop", async () => {
   expect(await waiting).toMatchObject({ status: "aborted" });
   expect(await compactionsOf(ana, key)).toEqual([]);
 });
+
+test("pins that outgrow a smaller model are named, and unpinning frees the chat", async () => {
+  const { ana, key } = await testThread();
+  await ana.say(key, `/pin ${prose(7000)}`);
+  await ana.say(key, "/model small");
+  expect((await ana.say(key, "Hi")).error).toMatch(/pinned facts take .*\/unpin/);
+  await ana.say(key, "/unpin 1");
+  expect(await ana.say(key, "Hi")).toMatchObject({ status: "ok" });
+});

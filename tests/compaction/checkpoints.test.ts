@@ -1,7 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { textOf, userMessage } from "../../server/core/messages";
 import { refusal, testThread } from "../support/gateway";
-import { compaction, compactionsOf, exchanges, lastTurnRequest, seed } from "../support/long-chat";
+import {
+  assistantMessage,
+  compaction,
+  compactionsOf,
+  exchanges,
+  lastTurnRequest,
+  seed,
+} from "../support/long-chat";
 
 const outline = (entries) =>
   entries.map((entry) => (entry.message ? textOf(entry.message).split(":")[0] : entry.type));
@@ -104,4 +111,18 @@ test("an unknown entry is refused", async () => {
   await expect(ana.api.sessions.restore.mutate({ key, entryId: "x" })).rejects.toMatchObject(
     refusal("NOT_FOUND"),
   );
+});
+
+test("a successor keeps a repeat until it is answered, and roles still alternate after", async () => {
+  const config = compaction({ truncateAfterCompaction: true, keepRecentTokens: 200 });
+  const { t, ana, key } = await testThread({ window: 16_000, config });
+  const request = "Please go on with the next step";
+  const asked = { ...userMessage(request), author: { id: ana.actor.personId, name: "ana" } };
+  const steps = ["One.", "Two."].flatMap((text) => [asked, assistantMessage(text)]);
+  await seed(t, key, [...exchanges(15, 1000), ...steps]);
+
+  await ana.say(key, request);
+
+  const said = lastTurnRequest(t).messages.map(({ text }) => text);
+  expect(said.slice(-5)).toEqual([request, "One.", "(Go on.)", "Two.", request]);
 });

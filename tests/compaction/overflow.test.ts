@@ -165,3 +165,15 @@ test("a rejected image is withheld from then on, and the others stay", async () 
   expect(t.model.requests.map(picturesIn)).toEqual([1, 2, 1, 1]);
   expect(await noticesOf(ana, key)).toEqual([expect.stringMatching(/rejected an image/)]);
 });
+
+test.each([
+  ["is absurd", 300_000],
+  ["was true of that request alone", 7000],
+])("a count in an error that %s does not shrink the window for good", async (_, count) => {
+  const { t, ana, key } = await testThread();
+  const overflow = failure(400, `prompt is too long: ${count} tokens > 128000 maximum`);
+  t.model.script(() => (t.model.requests.length === 1 ? overflow : undefined));
+  for (let i = 0; i < 10; i++) await ana.say(key, prose(400, i));
+  expect(t.gateway.models.get("test/main").rate).toBeLessThan(1.2);
+  expect((await ana.row(key)).contextTokens).toBe(128_000);
+});

@@ -243,3 +243,58 @@ describe("the summariser's model", () => {
     expect((await ana.row(key)).model).toBe("test/main");
   });
 });
+
+test("a summary that a smaller model has no room for is condensed, not cut", async () => {
+  const { t, ana, key, compact } = await longThread();
+  t.model.script(() => summaryWith(`${prose(1800)} LASTWORD`));
+  await compact();
+  t.model.script(({ isSummary }) => (isSummary ? summaryWith("Condensed.") : undefined));
+  await ana.say(key, "/model small");
+
+  expect(await ana.say(key, prose(4800))).toMatchObject({ status: "ok" });
+  expect(summaryRequests(t).at(-1).text).toContain("LASTWORD");
+  expect(lastTurnRequest(t).text).toContain("Condensed.");
+});
+
+test("reasoning that a server leaves in the text is no part of the summary", async () => {
+  const { t, ana, key, compact } = await longThread({ config: compaction({ mode: "default" }) });
+  t.model.script(() => "<think>Hmm.</think>\n");
+  expect((await compact()).status).toBe("failed");
+  t.model.script(() => "<think>Hmm.</think>\nPlain.");
+  await compact();
+  expect(await compactionsOf(ana, key)).toMatchObject([{ summary: "Plain." }]);
+});
+
+test("a manual compaction that a waiting turn makes an extract says so", async () => {
+  const { t, ana, key, compact } = await longThread({ window: 8192 });
+  await seed(t, key, exchanges(10, 400));
+  const { compactor } = t.gateway;
+  const demand = compactor.demand.bind(compactor);
+  const demanded = new Promise((resolve) => {
+    compactor.demand = (...order) => (resolve(""), demand(...order));
+  });
+  t.model.script(({ isSummary }) => (isSummary ? demanded : undefined));
+  const asked = t.model.nextRequest();
+  const outcome = compact();
+  await asked;
+
+  expect(await ana.say(key, "Hi")).toMatchObject({ status: "ok" });
+  expect((await outcome).reason).toMatch(/extract/);
+  expect(await noticesOf(ana, key)).toEqual([expect.stringMatching(/extract/)]);
+});
+
+test("/stop also ends a compaction that waits behind another", async () => {
+  const { t, ana, key, compact } = await longThread();
+  t.model.script(() => (t.model.requests.length === 1 ? never : undefined));
+  const asked = t.model.nextRequest();
+  const first = compact();
+  await asked;
+  const session = await t.gateway.sessions.load(key);
+  const target = await t.gateway.contexts.target(session);
+  const second = t.gateway.compactor.force(session, { reason: "manual", target });
+
+  await ana.say(key, "/stop");
+
+  expect([(await first).status, (await second).status]).toEqual(["failed", "failed"]);
+  expect(await compactionsOf(ana, key)).toEqual([]);
+});
