@@ -51,7 +51,7 @@ function IsolatedFields({ job, models }: { job?: Job; models: string[] }): React
     typeof before === "object" ? CHANNEL + before.channel : before,
   );
   return (
-    <div className="grid gap-x-3 gap-y-4 sm:grid-cols-2">
+    <>
       <Field label="Model">
         <Select name="model" defaultValue={job?.model ?? ""}>
           <option value="">The agent’s own</option>
@@ -85,7 +85,7 @@ function IsolatedFields({ job, models }: { job?: Job; models: string[] }): React
           <Input name="to" required defaultValue={place?.to} />
         </Field>
       )}
-    </div>
+    </>
   );
 }
 
@@ -124,13 +124,17 @@ export function JobDialog({ job, onClose }: { job?: Job; onClose: () => void }):
           </Select>
         </Field>
       )}
-      <Field label="Session">
-        <Select name="target" value={target} onChange={(event) => setTarget(event.target.value)}>
-          <option value="isolated">A fresh one for each run</option>
-          <option value="main">Home, as a reminder</option>
-        </Select>
-      </Field>
-      {target === "isolated" && <IsolatedFields job={job} models={models.map(({ ref }) => ref)} />}
+      <div className="grid gap-x-3 gap-y-4 sm:grid-cols-2">
+        <Field label="Session">
+          <Select name="target" value={target} onChange={(event) => setTarget(event.target.value)}>
+            <option value="isolated">Fresh for each run</option>
+            <option value="main">Home, as an event</option>
+          </Select>
+        </Field>
+        {target === "isolated" && (
+          <IsolatedFields job={job} models={models.map(({ ref }) => ref)} />
+        )}
+      </div>
     </FormDialog>
   );
 }
