@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import zlib from "node:zlib";
 import { bundle } from "./bundle.mjs";
 import { Failed, node } from "./process.mjs";
 
@@ -82,7 +83,12 @@ export function buildServer() {
 export function buildPages() {
   const settings = [LOCKFILE, "tsconfig.json", "next.config.mjs", "tailwind.config.ts"];
   const inputs = [...settings, "app", "components", "public"];
-  return step("Building the pages", { inputs, output: ".next/BUILD_ID" }, () =>
-    tool(["node_modules/next/dist/bin/next", "build"], { NODE_ENV: "production" }),
-  );
+  return step("Building the pages", { inputs, output: ".next/BUILD_ID" }, async () => {
+    await tool(["node_modules/next/dist/bin/next", "build"], { NODE_ENV: "production" });
+    for (const file of filesIn(".next/static").filter((name) => /\.(js|css)$/.test(name))) {
+      const text = fs.readFileSync(file);
+      fs.writeFileSync(`${file}.br`, zlib.brotliCompressSync(text));
+      fs.writeFileSync(`${file}.gz`, zlib.gzipSync(text, { level: 9 }));
+    }
+  });
 }

@@ -1,7 +1,21 @@
-import { common, createLowlight } from "lowlight";
-import type { ReactNode } from "react";
+import { createLowlight } from "lowlight";
+import { type ReactNode, use } from "react";
+import { grammarOf } from "./grammars";
 
-const lowlight = createLowlight(common);
+const lowlight = createLowlight();
+const loading = new Map<string, Promise<void>>();
+
+/** Code stays plain if its language is unknown, or the grammar does not arrive. */
+function load(language: string): Promise<void> {
+  const loaded =
+    loading.get(language) ??
+    Promise.resolve(grammarOf(language)?.()).then(
+      (grammar) => grammar && lowlight.register(language, grammar.default),
+      () => {},
+    );
+  loading.set(language, loaded);
+  return loaded;
+}
 
 type Node = ReturnType<typeof lowlight.highlight>["children"][number];
 
@@ -15,7 +29,9 @@ function render(node: Node, index: number): ReactNode {
 }
 
 export default function Highlighted(props: { code: string; language: string }): ReactNode {
-  const { code, language } = props;
+  const { code } = props;
+  const language = props.language.toLowerCase();
+  use(load(language));
   return lowlight.registered(language)
     ? lowlight.highlight(language, code).children.map(render)
     : code;

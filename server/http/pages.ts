@@ -1,10 +1,14 @@
 import { randomBytes } from "node:crypto";
 import type { Server } from "node:http";
+import path from "node:path";
 import { PACKAGE_ROOT } from "../core/package";
 import type { Gateway } from "../gateway";
 import { ADDRESS_HEADER, authOptions, clientAddress } from "./auth-options";
 import type { Door } from "./exchange";
 import type { Handle } from "./handle";
+
+const ASSETS = "/_next/static";
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
 const isDev = (): boolean => process.env.NODE_ENV === "development";
 
@@ -34,7 +38,17 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
     const app = next({ dev: isDev(), dir: PACKAGE_ROOT, httpServer, hostname, port: Number(port) });
     await app.prepare();
     const serve = app.getRequestHandler();
-    return (request, response) => serve(request, response);
+    if (isDev()) return (request, response) => serve(request, response);
+
+    // The build compresses scripts once and well, where Next.js would gzip them for each request.
+    const { default: sirv } = await import("sirv");
+    const options = { brotli: true, gzip: true, immutable: true, maxAge: YEAR_SECONDS };
+    const assets = sirv(path.join(PACKAGE_ROOT, ".next", "static"), options);
+    return (request, response, { pathname }) => {
+      if (!pathname.startsWith(`${ASSETS}/`)) return serve(request, response);
+      request.url = pathname.slice(ASSETS.length);
+      assets(request, response);
+    };
   }
 
   let loading: Promise<Door["handle"]> | undefined;
@@ -50,11 +64,9 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
       request.headers["content-security-policy"] = policy;
       response.setHeader("content-security-policy", policy);
       response.setHeader("referrer-policy", "same-origin");
-      if (!url.pathname.startsWith("/_next/static/"))
-        response.setHeader("cache-control", "no-store");
-      await (
-        await (loading ??= load())
-      )(request, response, url);
+      if (!url.pathname.startsWith(`${ASSETS}/`)) response.setHeader("cache-control", "no-store");
+      const serve = await (loading ??= load());
+      await serve(request, response, url);
     },
   };
 }
