@@ -191,6 +191,32 @@ test("a restart finishes the cut-off turn and the queue, with nothing resent", a
   );
 });
 
+test("messages that were collected into one turn are still one turn after a restart", async () => {
+  const { t, ana, key } = await testThread({
+    config: { messages: { queue: { mode: "collect" } } },
+  });
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  t.model.script(({ lastUserText }) => (lastUserText === "1" ? held : never));
+  const first = t.model.nextRequest();
+  await ana.api.chat.send.mutate({ key, message: "1" });
+  await first;
+  for (const message of ["2", "3"]) await ana.api.chat.send.mutate({ key, message });
+  const collected = t.model.nextRequest();
+  release("One.");
+  await collected;
+
+  const listening = new Promise((resolve) => (release = resolve));
+  t.model.script(({ lastUserText }) => (lastUserText === "4" ? "Four." : listening));
+  await t.restart();
+  const delivered: string[] = [];
+  t.gateway.chat.onFinish(async (_session, _run, { reply }) => void delivered.push(reply));
+  release("Both.");
+  await ana.say(key, "4");
+
+  expect(delivered).toEqual(["Both.", "Four."]);
+});
+
 test("a second viewer gets the reply so far, and a reconnect the entries it missed", async () => {
   const { t, ana, key } = await testThread();
   await ana.say(key, "Earlier");

@@ -3,7 +3,7 @@ import type { Context } from "../compaction/context";
 import { hasImages } from "../compaction/shorten";
 import type { Classification } from "../models/classify";
 
-const SMALLEST_ANSWER = 256;
+export const SMALLEST_ANSWER = 256;
 
 /** What to change before a rejected request is sent again. */
 export type Remedy =

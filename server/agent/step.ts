@@ -12,7 +12,7 @@ import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
 import type { Contexts, Cue, Equipped } from "./contexts";
 import type { LiveDraft } from "./draft";
-import { Patience, remedyFor } from "./recovery";
+import { Patience, SMALLEST_ANSWER, remedyFor } from "./recovery";
 import type { Thread } from "./thread";
 
 export interface Services {
@@ -34,8 +34,6 @@ export interface Answer {
   reply: AssistantMessage;
   target: Equipped;
 }
-
-const SMALLEST_ANSWER = 256;
 
 /** One answer from one model. The request is made to fit first, and again if it is rejected. */
 export class Step {

@@ -115,10 +115,9 @@ export class Chat {
   /** Lines up again what the last process had accepted and not finished. */
   async resume(): Promise<void> {
     const { inbox } = this.base.stores.durable;
-    for (const run of await inbox.unfinished()) {
-      if (run.message === null) await inbox.countAttempt(run);
-      this.takeUp(run);
-    }
+    const runs = await inbox.unfinished();
+    for (const run of runs) if (run.message === null) await inbox.countAttempt(run);
+    for (const run of runs) this.takeUp(run);
   }
 
   /** What a full disk stopped comes before the session's next message. */
@@ -130,9 +129,11 @@ export class Chat {
     this.lanes.stranded.delete(key);
   }
 
+  /** Several runs of a session are cut off only if they shared a turn, and so they do again. */
   private takeUp(run: Run): void {
-    const attempts = run.attempts + Number(run.message === null);
-    const done = this.lanes.enqueue({ ...run, attempts }, "followup");
+    const wasCutOff = run.message === null;
+    const attempts = run.attempts + Number(wasCutOff);
+    const done = this.lanes.enqueue({ ...run, attempts }, wasCutOff ? "collect" : "followup");
     const accepted = Promise.resolve({ runId: run.id, done });
     if (run.idempotencyKey !== null) void this.once(run.key, run.idempotencyKey, () => accepted);
   }

@@ -41,9 +41,8 @@ export interface LaneState {
 const isFull = (pool: LimitFunction): boolean => pool.activeCount >= pool.concurrency;
 
 const mergesWith = ({ run: a }: Ticket, { run: b }: Ticket): boolean =>
-  a.message !== null &&
-  b.message !== null &&
-  a.message.synthetic === b.message.synthetic &&
+  (a.message === null) === (b.message === null) &&
+  a.message?.synthetic === b.message?.synthetic &&
   JSON.stringify(a.route) === JSON.stringify(b.route);
 
 /** One run at a time in each session, and a bounded number across them, in the order of arrival. */

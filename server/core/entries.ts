@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Message } from "./messages";
+import { type Message, inputTokensOf } from "./messages";
 
 interface EntryBase {
   /** Unique within a transcript. A copy of an entry keeps its id. */
@@ -87,3 +87,16 @@ export const messageEntry = (message: Message, timestamp: number): MessageEntry 
 
 export const isMessageEntry = <T extends Entry>(entry: T): entry is T & MessageEntry =>
   entry.type === "message";
+
+/** A count of tokens that a session's row can hold, or undefined for zero and for nonsense. */
+export function tokensOf(value: unknown): number | undefined {
+  const tokens = Math.round(Number(value));
+  return tokens > 0 && tokens < 2 ** 31 ? tokens : undefined;
+}
+
+/** The size of the context after an entry, if the entry records it. */
+export function tokensAfter(entry: Entry): number | undefined {
+  if (entry.type === "compaction") return tokensOf(entry.tokensAfter) ?? 0;
+  const usage = entry.type === "message" && "usage" in entry.message && entry.message.usage;
+  return usage ? (tokensOf(inputTokensOf(usage) + usage.output) ?? 0) : undefined;
+}

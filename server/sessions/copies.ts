@@ -1,5 +1,5 @@
 import type { Actor } from "../core/actor";
-import type { Entry, Stored } from "../core/entries";
+import { type Entry, type Stored, tokensAfter } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import type { Session, Transcript } from "../core/session";
 import { oneLine } from "../core/text";
@@ -65,13 +65,16 @@ export class Copies {
     source: Session,
     prefix: Prefix,
     predecessorId: string | null,
-    adopt: (staged: Staged) => Promise<T>,
+    adopt: (staged: Staged & Pick<Session, "totalTokens">) => Promise<T>,
   ): Promise<T> {
     const table = this.base.stores.of(source.key).transcripts;
-    const entries = upTo(table.read(prefix.transcript.sessionId), prefix.through);
+    let totalTokens = 0;
+    const entries = upTo(table.read(prefix.transcript.sessionId), prefix.through, (entry) => {
+      totalTokens = tokensAfter(entry) ?? totalTokens;
+    });
     const staged = await table.stage(entries, { startedAt: this.base.clock.now(), predecessorId });
     try {
-      return await adopt(staged);
+      return await adopt({ ...staged, totalTokens });
     } catch (error) {
       await table.purge([staged.sessionId]);
       throw error;
@@ -79,10 +82,15 @@ export class Copies {
   }
 }
 
-async function* upTo(batches: AsyncIterable<Stored[]>, seq: number): AsyncGenerator<Entry> {
+async function* upTo(
+  batches: AsyncIterable<Stored[]>,
+  seq: number,
+  note: (entry: Entry) => void,
+): AsyncGenerator<Entry> {
   for await (const batch of batches) {
     for (const entry of batch) {
       if (entry.seq > seq) return;
+      note(entry);
       yield entry;
     }
   }

@@ -51,6 +51,8 @@ describe.each([false, true])("incognito %s", (incognito) => {
       key,
       entryId: (await ana.entries(key)).at(-1).id,
     });
+    const { totalTokens } = await ana.row(key);
+    expect(Math.abs(fork.totalTokens - totalTokens)).toBeLessThan(0.05 * totalTokens);
     await ana.say(key, "Next");
     const original = lastTurnRequest(t).messages;
     await ana.say(fork.key, "Next");

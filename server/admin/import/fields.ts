@@ -21,9 +21,3 @@ export function timeOf(value: unknown): number | undefined {
   const time = new Date(/^[\d.]+$/.test(String(value)) ? Number(value) * scale : value).getTime();
   return Number.isNaN(time) ? undefined : time;
 }
-
-/** A count of tokens that a session's row can hold, or undefined for zero and for nonsense. */
-export function tokensOf(value: unknown): number | undefined {
-  const tokens = Math.round(Number(value));
-  return tokens > 0 && tokens < 2 ** 31 ? tokens : undefined;
-}

@@ -1,10 +1,9 @@
-import type { Entry } from "../../core/entries";
-import { inputTokensOf, isHumanMessage, textOf } from "../../core/messages";
+import { type Entry, tokensAfter } from "../../core/entries";
+import { isHumanMessage, textOf } from "../../core/messages";
 import type { Session } from "../../core/session";
 import { oneLine } from "../../core/text";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
-import { tokensOf } from "./fields";
 
 const TITLE_LENGTH = 60;
 
@@ -55,21 +54,16 @@ export class Gist {
   private note(entry: Entry): void {
     this.count++;
     this.updatedAt = Math.max(this.updatedAt, entry.timestamp);
+    this.totalTokens = tokensAfter(entry) ?? this.totalTokens;
     if (entry.type === "compaction") {
-      this.totalTokens = tokensOf(entry.tokensAfter) ?? 0;
       this.pins = entry.ledger.pins;
     } else if (entry.type === "custom") {
       const { type, name } = entry.extra ?? {};
       if (type === "session_info" && typeof name === "string")
         this.name = oneLine(name, TITLE_LENGTH);
-    } else if (entry.type === "message") {
-      const { message } = entry;
-      if (message.role === "assistant" && message.usage) {
-        this.totalTokens = tokensOf(inputTokensOf(message.usage) + message.usage.output) ?? 0;
-      } else if (isHumanMessage(message)) {
-        this.lastInteractionAt = entry.timestamp;
-        this.firstWords ||= oneLine(textOf(message), TITLE_LENGTH);
-      }
+    } else if (entry.type === "message" && isHumanMessage(entry.message)) {
+      this.lastInteractionAt = entry.timestamp;
+      this.firstWords ||= oneLine(textOf(entry.message), TITLE_LENGTH);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { tokensOf } from "../../core/entries";
 import { PREDEFINED_PROVIDERS } from "../../config/models";
 import type { Config } from "../../config/schema";
 import { LIMITS } from "../../core/limits";
@@ -5,7 +6,7 @@ import { QUEUE_MODES } from "../../core/session";
 import { oneLine } from "../../core/text";
 import type { SessionChange } from "../../store/rows";
 import type { Place } from "./keys";
-import { type Fields, timeOf, tokensOf } from "./fields";
+import { type Fields, timeOf } from "./fields";
 
 /** A model that someone chose for the session, if Tacet has its provider. */
 function chosenModel({ providerOverride, modelOverride }: Fields, config: Config): string | null {
