@@ -4,6 +4,7 @@ import type {
   LanguageModelV3StreamPart,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
+import { memoize } from "es-toolkit";
 import type { Environment } from "../config/load";
 import type { ModelApi } from "../config/models";
 import { sha256 } from "../core/secrets";
@@ -76,18 +77,26 @@ function awsCredentials({ model, endpoint, env }: Call): object {
   throw new ModelError(model, { kind: "auth", message });
 }
 
-/** The providers that are reached over HTTP. Each package is loaded when it is first used. */
-export const PROVIDERS: Record<Exclude<ModelApi, "codex">, (call: Call) => Parts> = {
-  async *"openai-completions"(call) {
+/** Making one builds its schemas, which would cost every turn some time. */
+const chatModel = memoize(
+  async ({ model, endpoint }: Call): Promise<LanguageModelV3> => {
     const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-    const provider = createOpenAICompatible({
-      ...settingsOf(call.endpoint),
+    return createOpenAICompatible({
+      ...settingsOf(endpoint),
       // The package files Gemini's thought signatures under this name, and replays only "google".
       name: "google",
       includeUsage: true,
-      transformRequestBody: (body) => ({ ...body, ...call.model.params, ...dialectOf(call) }),
-    });
-    yield* stream(provider.chatModel(call.model.id), call, {});
+      transformRequestBody: ({ extra, ...body }) => ({ ...body, ...(extra as JSONObject) }),
+    }).chatModel(model.id);
+  },
+  { getCacheKey: ({ model, endpoint }) => JSON.stringify([model.id, endpoint]) },
+);
+
+/** The providers that are reached over HTTP. Each package is loaded when it is first used. */
+export const PROVIDERS: Record<Exclude<ModelApi, "codex">, (call: Call) => Parts> = {
+  async *"openai-completions"(call) {
+    const extra = { ...call.model.params, ...dialectOf(call) };
+    yield* stream(await chatModel(call), call, { google: { extra } });
   },
 
   async *"openai-responses"(call) {

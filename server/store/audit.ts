@@ -1,4 +1,5 @@
 import type { Database } from "./database";
+import { fromRow } from "./rows";
 
 export interface AuditEvent {
   seq: number;
@@ -27,11 +28,12 @@ export class AuditTable {
   }
 
   /** Newest first. */
-  list({ before, limit, action, ...match }: AuditQuery): Promise<AuditEvent[]> {
-    return this.db.auditEvent.findMany({
+  async list({ before, limit, action, ...match }: AuditQuery): Promise<AuditEvent[]> {
+    const rows = await this.db.auditEvent.findMany({
       where: { ...match, action: { startsWith: action }, seq: { lt: before } },
       orderBy: { seq: "desc" },
       take: limit,
     });
+    return rows.map(fromRow<AuditEvent>);
   }
 }

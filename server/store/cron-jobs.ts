@@ -1,7 +1,6 @@
 import type { JobSettings } from "../core/automation";
 import type { Database } from "./database";
-import type { CronJob as JobRow } from "./generated/client";
-import { toJson } from "./rows";
+import { fromRow, toJson } from "./rows";
 import type { TaskOutcome } from "./tasks";
 
 export interface CronJob extends JobSettings {
@@ -13,7 +12,7 @@ export interface CronJob extends JobSettings {
   createdAt: number;
 }
 
-const toJob = (row: JobRow): CronJob => row as unknown as CronJob;
+const toJob = fromRow<CronJob>;
 
 export class CronJobTable {
   constructor(private readonly db: Database) {}
@@ -40,7 +39,8 @@ export class CronJobTable {
   }
 
   async earliest(): Promise<number | null> {
-    return (await this.db.cronJob.aggregate({ _min: { nextRunAt: true } }))._min.nextRunAt;
+    const { _min } = await this.db.cronJob.aggregate({ _min: { nextRunAt: true } });
+    return fromRow<Pick<CronJob, "nextRunAt">>(_min).nextRunAt;
   }
 
   async remove(id: string): Promise<void> {

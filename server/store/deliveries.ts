@@ -2,19 +2,20 @@ import { codeOf } from "../core/errors";
 import type { Route } from "../core/session";
 import type { Database } from "./database";
 import type { Delivery as DeliveryRow } from "./generated/client";
-import { refuseLateWrite } from "./rows";
+import { fromRow, refuseLateWrite } from "./rows";
 
 /** `unknown`: a part left the gateway and no answer came back, so it may or may not have arrived. */
 export type DeliveryStatus = "pending" | "sending" | "sent" | "failed" | "unknown";
 
-export interface Delivery extends Omit<DeliveryRow, "seq" | "route" | "status"> {
+export interface Delivery extends Omit<DeliveryRow, "seq" | "route" | "status" | "createdAt"> {
+  createdAt: number;
   route: Route;
   status: DeliveryStatus;
 }
 
 export type DeliveryChange = Partial<Pick<Delivery, "status" | "text" | "partsSent" | "cause">>;
 
-const toDelivery = (row: DeliveryRow): Delivery => row as unknown as Delivery;
+const toDelivery = fromRow<Delivery>;
 
 export class DeliveryTable {
   constructor(private readonly db: Database) {}

@@ -1,7 +1,8 @@
 import type { Recipient } from "../core/automation";
 import type { Session } from "../core/session";
 import type { Database } from "./database";
-import { refuseLateWrite, toSession } from "./rows";
+import type { Errand as ErrandRow, Task as TaskRow } from "./generated/client";
+import { fromRow, refuseLateWrite, toSession } from "./rows";
 import type { Task } from "./tasks";
 
 /** A cron run or a webhook's turn. Its task and its run have one id. */
@@ -14,7 +15,8 @@ export interface Errand {
   timeoutSeconds: number;
 }
 
-const include = { task: true };
+const toErrand = (row: ErrandRow & { task: TaskRow }): Errand =>
+  fromRow<Errand>({ ...row, task: fromRow<Task>(row.task) });
 
 export class ErrandTable {
   constructor(private readonly db: Database) {}
@@ -30,16 +32,15 @@ export class ErrandTable {
   }
 
   async findRepeat(idempotencyKey: string): Promise<Errand | null> {
-    return (await this.db.errand.findFirst({
-      where: { idempotencyKey },
-      include,
-    })) as Errand | null;
+    const where = { idempotencyKey };
+    const row = await this.db.errand.findFirst({ where, include: { task: true } });
+    return row && toErrand(row);
   }
 
   async unfinished(): Promise<Errand[]> {
     const where = { status: { in: ["queued", "running"] } };
     const rows = await this.db.task.findMany({ where, include: { errand: true } });
-    return rows.flatMap(({ errand, ...task }) => (errand ? [{ ...errand, task }] : [])) as Errand[];
+    return rows.flatMap(({ errand, ...task }) => (errand ? toErrand({ ...errand, task }) : []));
   }
 
   async namesOf(taskIds: string[]): Promise<Map<string, string>> {

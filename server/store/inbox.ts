@@ -3,8 +3,7 @@ import type { UserMessage } from "../core/messages";
 import type { Route, RunResult, Session } from "../core/session";
 import type { Database } from "./database";
 import { type Appended, appendEntry } from "./entry-rows";
-import type { Run as RunRow } from "./generated/client";
-import { type SessionChange, refuseLateWrite, toJson } from "./rows";
+import { type SessionChange, fromRow, refuseLateWrite, toJson } from "./rows";
 
 /** A message that waits for its turn, or the turn under way. */
 export interface Run {
@@ -30,7 +29,7 @@ export interface SystemEvent {
 
 const MAX_SYSTEM_EVENTS = 20;
 
-const toRun = (row: RunRow): Run => row as unknown as Run;
+const toRun = fromRow<Run>;
 
 const systemLine = ({ at, text }: SystemEvent): string =>
   `System: [${new Date(at).toISOString()}] ${text}`;
@@ -79,7 +78,8 @@ export class Inbox {
         });
         const events = await tx.systemEvent.findMany({ where, orderBy: { seq: "asc" } });
         if (events.length > 0) await tx.systemEvent.deleteMany({ where });
-        const systemLines = events.length > 0 ? events.map(systemLine) : undefined;
+        const systemLines =
+          events.length > 0 ? events.map(fromRow<SystemEvent>).map(systemLine) : undefined;
         return appendEntry(tx, session, messageEntry({ ...message, systemLines }, now), change);
       })
       .catch(refuseLateWrite);

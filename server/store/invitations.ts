@@ -1,5 +1,6 @@
 import type { Role } from "../core/actor";
 import type { Database } from "./database";
+import { fromRow } from "./rows";
 
 export interface Invitation {
   id: string;
@@ -18,11 +19,13 @@ export class InvitationTable {
   }
 
   async find(hash: string): Promise<Invitation | null> {
-    return (await this.db.invitation.findFirst({ where: { hash } })) as Invitation | null;
+    const row = await this.db.invitation.findFirst({ where: { hash } });
+    return row && fromRow<Invitation>(row);
   }
 
   async list(): Promise<Invitation[]> {
-    return (await this.db.invitation.findMany({ orderBy: { expiresAt: "desc" } })) as Invitation[];
+    const rows = await this.db.invitation.findMany({ orderBy: { expiresAt: "desc" } });
+    return rows.map(fromRow<Invitation>);
   }
 
   /** True if there was any. */

@@ -1,6 +1,7 @@
 import type { Role, Scope } from "../core/actor";
 import { GatewayError, codeOf } from "../core/errors";
 import type { Database } from "./database";
+import { fromRow } from "./rows";
 
 export interface Person {
   id: string;
@@ -29,6 +30,8 @@ export type PersonChange = Partial<
   Pick<Person, "role" | "passwordHash" | "disabled" | "monthlyTokens">
 >;
 
+const toPerson = fromRow<Person>;
+
 const ACTIVE_ADMIN = { role: "admin", disabled: false };
 
 export class PeopleTable {
@@ -44,7 +47,7 @@ export class PeopleTable {
       if (codeOf(error) !== "P2002") throw error;
       throw new GatewayError("conflict", `The username "${person.username}" is taken.`);
     });
-    return created as Person;
+    return toPerson(created);
   }
 
   async find(
@@ -53,14 +56,15 @@ export class PeopleTable {
     const known = "id" in where && this.known.get(where.id);
     if (known) return known;
     const { changes } = this;
-    const person = (await this.db.person.findFirst({ where })) as Person | null;
+    const row = await this.db.person.findFirst({ where });
+    const person = row && toPerson(row);
     if (person && changes === this.changes) this.known.set(person.id, person);
     return person;
   }
 
   async list(ids?: string[]): Promise<Person[]> {
     const where = { id: ids && { in: ids } };
-    return (await this.db.person.findMany({ where, orderBy: { username: "asc" } })) as Person[];
+    return (await this.db.person.findMany({ where, orderBy: { username: "asc" } })).map(toPerson);
   }
 
   async hasAdmin(): Promise<boolean> {
@@ -83,7 +87,7 @@ export class PeopleTable {
             "This is the last admin. Make someone else admin first.",
           );
         }
-        return person as Person;
+        return toPerson(person);
       })
       .finally(() => this.forget(id));
   }
@@ -103,7 +107,7 @@ export class PeopleTable {
   ): Promise<(Token & { person: Person }) | null> {
     const token = await this.db.token.findFirst({ where });
     const person = token && (await this.find({ id: token.personId }));
-    return person && { ...(token as Token), person };
+    return person && { ...fromRow<Token>(token), person };
   }
 
   async listTokens(personId?: string): Promise<(Token & { person: Person })[]> {
@@ -112,7 +116,7 @@ export class PeopleTable {
       include: { person: true },
       orderBy: { createdAt: "asc" },
     });
-    return tokens as (Token & { person: Person })[];
+    return tokens.map((row) => ({ ...fromRow<Token>(row), person: toPerson(row.person) }));
   }
 
   async removeToken(id: string): Promise<void> {

@@ -1,9 +1,13 @@
+import { mapValues } from "es-toolkit";
 import { codeOf, sessionNotFound } from "../core/errors";
 import type { Session } from "../core/session";
-import { Prisma, type Session as SessionRow } from "./generated/client";
+import { Prisma } from "./generated/client";
 
-/** Only this folder writes the columns, so they hold what the domain types say. */
-export const toSession = (row: SessionRow): Session => row as unknown as Session;
+/** Only this folder writes the columns, so they hold what the domain types say, but for bigints. */
+export const fromRow = <T>(row: Record<keyof T, unknown>): T =>
+  mapValues(row, (value) => (typeof value === "bigint" ? Number(value) : value)) as T;
+
+export const toSession = fromRow<Session>;
 
 export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Prisma.DbNull =>
   value === null ? Prisma.DbNull : value;

@@ -1,7 +1,26 @@
 import type { Database } from "./database";
-import type { PairingRequest, Sender } from "./generated/client";
+import { fromRow } from "./rows";
 
-export type { PairingRequest, Sender };
+interface Peer {
+  identity: string;
+  channel: string;
+  accountId: string;
+  peerId: string;
+  name: string | null;
+}
+
+export interface Sender extends Peer {
+  personId: string | null;
+  pairedAt: number;
+}
+
+export interface PairingRequest extends Peer {
+  code: string;
+  expiresAt: number;
+}
+
+const toSender = fromRow<Sender>;
+const toRequest = fromRow<PairingRequest>;
 
 /** Enough to tell one sender from several, and to say who they are. */
 const MAX_MAIN_SENDERS = 50;
@@ -10,12 +29,14 @@ const MAX_MAIN_SENDERS = 50;
 export class SenderTable {
   constructor(private readonly db: Database) {}
 
-  find(identity: string): Promise<Sender | null> {
-    return this.db.sender.findFirst({ where: { identity } });
+  async find(identity: string): Promise<Sender | null> {
+    const row = await this.db.sender.findFirst({ where: { identity } });
+    return row && toSender(row);
   }
 
-  list(personId?: string): Promise<Sender[]> {
-    return this.db.sender.findMany({ where: { personId }, orderBy: { pairedAt: "asc" } });
+  async list(personId?: string): Promise<Sender[]> {
+    const where = { personId };
+    return (await this.db.sender.findMany({ where, orderBy: { pairedAt: "asc" } })).map(toSender);
   }
 
   async remove(identity: string): Promise<void> {
@@ -23,13 +44,15 @@ export class SenderTable {
   }
 
   /** The requests that are still open, oldest first. */
-  requests(now: number, channel?: string): Promise<PairingRequest[]> {
+  async requests(now: number, channel?: string): Promise<PairingRequest[]> {
     const where = { channel, expiresAt: { gt: now } };
-    return this.db.pairingRequest.findMany({ where, orderBy: { expiresAt: "asc" } });
+    const rows = await this.db.pairingRequest.findMany({ where, orderBy: { expiresAt: "asc" } });
+    return rows.map(toRequest);
   }
 
-  findRequest(code: string, now: number): Promise<PairingRequest | null> {
-    return this.db.pairingRequest.findFirst({ where: { code, expiresAt: { gt: now } } });
+  async findRequest(code: string, now: number): Promise<PairingRequest | null> {
+    const row = await this.db.pairingRequest.findFirst({ where: { code, expiresAt: { gt: now } } });
+    return row && toRequest(row);
   }
 
   /** The identity's open request, else this one. Null if the channel has `limit` open already. */
@@ -38,8 +61,9 @@ export class SenderTable {
     return this.db.$transaction(async (tx) => {
       await tx.pairingRequest.deleteMany({ where: { expiresAt: { lte: now } } });
       const open = await tx.pairingRequest.findFirst({ where: { identity } });
-      if (open || (await tx.pairingRequest.count({ where: { channel } })) >= limit) return open;
-      return tx.pairingRequest.create({ data: request });
+      if (open) return toRequest(open);
+      if ((await tx.pairingRequest.count({ where: { channel } })) >= limit) return null;
+      return toRequest(await tx.pairingRequest.create({ data: request }));
     });
   }
 
@@ -54,7 +78,7 @@ export class SenderTable {
     return this.db.$transaction(async (tx) => {
       if ((await tx.pairingRequest.deleteMany({ where: { code } })).count === 0) return null;
       const update = personId === null ? {} : sender;
-      return tx.sender.upsert({ where: { identity }, create: sender, update });
+      return toSender(await tx.sender.upsert({ where: { identity }, create: sender, update }));
     });
   }
 

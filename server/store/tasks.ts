@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Actor } from "../core/actor";
 import type { Database } from "./database";
-import { refuseLateWrite } from "./rows";
+import { fromRow, refuseLateWrite } from "./rows";
 import { visibleTo } from "./visibility";
 
 export type TaskOutcome = "succeeded" | "failed" | "timed_out" | "cancelled" | "lost";
@@ -21,6 +21,8 @@ export interface Task {
 
 export type NewTask = Pick<Task, "kind" | "requesterKey" | "childKey">;
 
+const toTask = fromRow<Task>;
+
 const UNFINISHED = { status: { in: ["queued", "running"] } };
 
 export class TaskTable {
@@ -29,7 +31,7 @@ export class TaskTable {
   /** The child session must exist. */
   async add(task: NewTask, now: number): Promise<Task> {
     const data = { ...task, id: randomUUID(), status: "queued", createdAt: now };
-    return (await this.db.task.create({ data }).catch(refuseLateWrite)) as Task;
+    return toTask(await this.db.task.create({ data }).catch(refuseLateWrite));
   }
 
   async start(id: string, runId: string): Promise<void> {
@@ -50,11 +52,11 @@ export class TaskTable {
       orderBy: { createdAt: "desc" },
       take: limit,
     });
-    return rows as Task[];
+    return rows.map(toTask);
   }
 
   async unfinished(match?: Partial<NewTask>): Promise<Task[]> {
-    return (await this.db.task.findMany({ where: { ...match, ...UNFINISHED } })) as Task[];
+    return (await this.db.task.findMany({ where: { ...match, ...UNFINISHED } })).map(toTask);
   }
 
   countSince(match: Partial<NewTask>, time: number): Promise<number> {

@@ -4,7 +4,7 @@ import type { CompactionEntry, Entry, Stored } from "../core/entries";
 import type { Session, Transcript } from "../core/session";
 import type { Database } from "./database";
 import { type Appended, appendEntry, bytesOf, insertEntries, toEntry } from "./entry-rows";
-import { type SessionChange, refuseLateWrite } from "./rows";
+import { type SessionChange, fromRow, refuseLateWrite } from "./rows";
 
 // Long transcripts are read, written and removed in batches, between which other sessions run.
 const READ_BATCH = 200;
@@ -36,7 +36,7 @@ export class TranscriptTable {
       orderBy: [{ startedAt: "asc" }, { endedAt: { sort: "asc", nulls: "last" } }],
       omit: { key: true, number: true },
     });
-    return rows as Transcript[];
+    return rows.map(fromRow<Transcript>);
   }
 
   /** The session's current transcript and those that it continues, newest first. */

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Session, SessionKind } from "../core/session";
 import type { Database } from "./database";
+import { fromRow } from "./rows";
 
 const STUB = {
   key: true,
@@ -41,8 +42,9 @@ export class Upkeep {
           select: STUB,
           take: PAGE,
         });
-        for (const row of page) found.set(row.key, row as SessionStub);
-        const next = page[PAGE - 1];
+        const stubs = page.map(fromRow<SessionStub>);
+        for (const stub of stubs) found.set(stub.key, stub);
+        const next = stubs[PAGE - 1];
         if (!next) break;
         last = next;
       }

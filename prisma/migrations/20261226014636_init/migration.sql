@@ -17,15 +17,16 @@ CREATE TABLE "Session" (
     "archived" BOOLEAN NOT NULL DEFAULT false,
     "verbose" BOOLEAN NOT NULL DEFAULT false,
     "pins" JSONB NOT NULL,
+    "readBy" JSONB,
     "boundaryId" TEXT,
     "contextFrom" INTEGER NOT NULL DEFAULT 0,
     "totalTokens" INTEGER NOT NULL DEFAULT 0,
     "compactionCount" INTEGER NOT NULL DEFAULT 0,
     "activeBytes" REAL NOT NULL DEFAULT 0,
     "bytes" REAL NOT NULL DEFAULT 0,
-    "sessionStartedAt" REAL NOT NULL,
-    "lastInteractionAt" REAL NOT NULL,
-    "updatedAt" REAL NOT NULL
+    "sessionStartedAt" BIGINT NOT NULL,
+    "lastInteractionAt" BIGINT NOT NULL,
+    "updatedAt" BIGINT NOT NULL
 );
 
 -- CreateTable
@@ -34,8 +35,8 @@ CREATE TABLE "Transcript" (
     "sessionId" TEXT NOT NULL,
     "key" TEXT,
     "predecessorId" TEXT,
-    "startedAt" REAL NOT NULL,
-    "endedAt" REAL,
+    "startedAt" BIGINT NOT NULL,
+    "endedAt" BIGINT,
     "endReason" TEXT,
     CONSTRAINT "Transcript_key_fkey" FOREIGN KEY ("key") REFERENCES "Session" ("key") ON DELETE SET NULL ON UPDATE CASCADE
 );
@@ -62,7 +63,7 @@ CREATE TABLE "Run" (
     "route" JSONB,
     "result" JSONB,
     "attempts" INTEGER NOT NULL DEFAULT 0,
-    "receivedAt" REAL NOT NULL,
+    "receivedAt" BIGINT NOT NULL,
     CONSTRAINT "Run_key_fkey" FOREIGN KEY ("key") REFERENCES "Session" ("key") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
@@ -72,8 +73,50 @@ CREATE TABLE "SystemEvent" (
     "key" TEXT NOT NULL,
     "topic" TEXT,
     "text" TEXT NOT NULL,
-    "at" REAL NOT NULL,
+    "at" BIGINT NOT NULL,
     CONSTRAINT "SystemEvent_key_fkey" FOREIGN KEY ("key") REFERENCES "Session" ("key") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "kind" TEXT NOT NULL,
+    "requesterKey" TEXT NOT NULL,
+    "childKey" TEXT NOT NULL,
+    "runId" TEXT,
+    "status" TEXT NOT NULL,
+    "createdAt" BIGINT NOT NULL,
+    "endedAt" BIGINT,
+    CONSTRAINT "Task_childKey_fkey" FOREIGN KEY ("childKey") REFERENCES "Session" ("key") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Errand" (
+    "taskId" TEXT NOT NULL PRIMARY KEY,
+    "jobId" TEXT,
+    "name" TEXT NOT NULL,
+    "idempotencyKey" TEXT,
+    "delivery" JSONB NOT NULL,
+    "timeoutSeconds" REAL NOT NULL,
+    CONSTRAINT "Errand_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "CronJob" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "name" TEXT NOT NULL,
+    "agentId" TEXT NOT NULL,
+    "enabled" BOOLEAN NOT NULL,
+    "schedule" JSONB NOT NULL,
+    "target" TEXT NOT NULL,
+    "message" TEXT NOT NULL,
+    "model" TEXT,
+    "timeoutSeconds" REAL NOT NULL,
+    "delivery" JSONB NOT NULL,
+    "nextRunAt" BIGINT,
+    "lastRun" JSONB,
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" BIGINT NOT NULL
 );
 
 -- CreateTable
@@ -81,10 +124,12 @@ CREATE TABLE "Person" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "username" TEXT NOT NULL,
     "role" TEXT NOT NULL,
-    "passwordHash" TEXT NOT NULL,
+    "passwordHash" TEXT,
+    "oidcId" TEXT,
+    "monthlyTokens" REAL,
     "signInVersion" INTEGER NOT NULL DEFAULT 0,
     "disabled" BOOLEAN NOT NULL DEFAULT false,
-    "createdAt" REAL NOT NULL
+    "createdAt" BIGINT NOT NULL
 );
 
 -- CreateTable
@@ -94,17 +139,96 @@ CREATE TABLE "Token" (
     "hash" TEXT NOT NULL,
     "name" TEXT,
     "scope" TEXT NOT NULL,
-    "createdAt" REAL NOT NULL,
+    "createdAt" BIGINT NOT NULL,
     CONSTRAINT "Token_personId_fkey" FOREIGN KEY ("personId") REFERENCES "Person" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Invitation" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "hash" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "note" TEXT,
+    "invitedBy" TEXT NOT NULL,
+    "expiresAt" BIGINT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Usage" (
+    "personId" TEXT NOT NULL,
+    "day" TEXT NOT NULL,
+    "model" TEXT NOT NULL,
+    "input" REAL NOT NULL,
+    "output" REAL NOT NULL,
+    "cost" REAL NOT NULL,
+
+    PRIMARY KEY ("personId", "day", "model")
 );
 
 -- CreateTable
 CREATE TABLE "AuditEvent" (
     "seq" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
-    "at" REAL NOT NULL,
+    "at" BIGINT NOT NULL,
     "actor" TEXT NOT NULL,
     "action" TEXT NOT NULL,
-    "subject" TEXT
+    "subject" TEXT,
+    "ownerId" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Sender" (
+    "identity" TEXT NOT NULL PRIMARY KEY,
+    "channel" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "peerId" TEXT NOT NULL,
+    "name" TEXT,
+    "personId" TEXT,
+    "pairedAt" BIGINT NOT NULL,
+    CONSTRAINT "Sender_personId_fkey" FOREIGN KEY ("personId") REFERENCES "Person" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "PairingRequest" (
+    "code" TEXT NOT NULL PRIMARY KEY,
+    "identity" TEXT NOT NULL,
+    "channel" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "peerId" TEXT NOT NULL,
+    "name" TEXT,
+    "expiresAt" BIGINT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "MainSender" (
+    "key" TEXT NOT NULL,
+    "identity" TEXT NOT NULL,
+
+    PRIMARY KEY ("key", "identity"),
+    CONSTRAINT "MainSender_key_fkey" FOREIGN KEY ("key") REFERENCES "Session" ("key") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Dock" (
+    "key" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "channel" TEXT NOT NULL,
+
+    PRIMARY KEY ("key", "name"),
+    CONSTRAINT "Dock_key_fkey" FOREIGN KEY ("key") REFERENCES "Session" ("key") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Delivery" (
+    "seq" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "id" TEXT NOT NULL,
+    "key" TEXT,
+    "route" JSONB NOT NULL,
+    "text" TEXT NOT NULL,
+    "partsSent" INTEGER NOT NULL,
+    "status" TEXT NOT NULL,
+    "cause" TEXT,
+    "createdAt" BIGINT NOT NULL,
+    CONSTRAINT "Delivery_key_fkey" FOREIGN KEY ("key") REFERENCES "Session" ("key") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateIndex
@@ -144,7 +268,25 @@ CREATE UNIQUE INDEX "Run_key_idempotencyKey_key" ON "Run"("key", "idempotencyKey
 CREATE INDEX "SystemEvent_key_idx" ON "SystemEvent"("key");
 
 -- CreateIndex
+CREATE INDEX "Task_childKey_idx" ON "Task"("childKey");
+
+-- CreateIndex
+CREATE INDEX "Task_requesterKey_createdAt_idx" ON "Task"("requesterKey", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "Task_status_idx" ON "Task"("status");
+
+-- CreateIndex
+CREATE INDEX "Task_createdAt_idx" ON "Task"("createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Errand_idempotencyKey_key" ON "Errand"("idempotencyKey");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Person_username_key" ON "Person"("username");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Person_oidcId_key" ON "Person"("oidcId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Token_hash_key" ON "Token"("hash");
@@ -153,7 +295,31 @@ CREATE UNIQUE INDEX "Token_hash_key" ON "Token"("hash");
 CREATE INDEX "Token_personId_idx" ON "Token"("personId");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Invitation_hash_key" ON "Invitation"("hash");
+
+-- CreateIndex
+CREATE INDEX "Usage_day_idx" ON "Usage"("day");
+
+-- CreateIndex
 CREATE INDEX "AuditEvent_subject_seq_idx" ON "AuditEvent"("subject", "seq");
+
+-- CreateIndex
+CREATE INDEX "AuditEvent_ownerId_seq_idx" ON "AuditEvent"("ownerId", "seq");
+
+-- CreateIndex
+CREATE INDEX "Sender_personId_idx" ON "Sender"("personId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "PairingRequest_identity_key" ON "PairingRequest"("identity");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Delivery_id_key" ON "Delivery"("id");
+
+-- CreateIndex
+CREATE INDEX "Delivery_key_idx" ON "Delivery"("key");
+
+-- CreateIndex
+CREATE INDEX "Delivery_status_createdAt_idx" ON "Delivery"("status", "createdAt");
 
 -- The full-text index, which Prisma cannot describe. server/store/search-index.ts explains its rowid.
 CREATE VIRTUAL TABLE "EntryIndex" USING fts5(
