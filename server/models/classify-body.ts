@@ -25,7 +25,7 @@ const MAX_LENGTH = 1000;
 
 const ECHO = /\b(?:messages|prompt|input|input_value|content|body)['"]? ?[:=] ?[[{'"].*/s;
 const QUOTED =
-  /(\b(?:message|msg|error|detail)\\?['"]: ?\\?b?)?(?<!\w)(?:"[^"]*(?:"|$)|'[^']*(?:'|$))/g;
+  /(['"]?\b(?:message|msg|error|detail)\\?['"]: ?\\?b?)?(?<!\w)(?:"[^"]*(?:"|$)|'[^']*(?:'|$))/g;
 
 /** A quoted phrase may be the prompt, unless it is the message of an error quoted in turn. */
 const ownWords = (message: string): string =>

@@ -15,7 +15,7 @@ function reader(...sources: string[]): (words: string) => number | undefined {
 }
 
 const r = String.raw;
-const IS = r`(?: is| of| was)?(?: only)? ?[:=(]? ?`;
+const IS = r`(?: is| of| was)?(?: only| just)? ?[:=(]? ?`;
 /** A number that is said to be too big is the request's size, never the limit. */
 const NOT_THE_SIZE = r`(?!(?: tokens)?\)? ?(?:exceed|is (?:long|great|larg|too)|[>+]|over\b|too\b))`;
 export const OUTPUT_SETTING = r`max_?(?:new_?|output_?|completion_?)?tokens(?:_to_sample)?`;
@@ -24,10 +24,11 @@ export const OUTPUT_SETTING = r`max_?(?:new_?|output_?|completion_?)?tokens(?:_t
 const windowLimit = reader(
   r`\d(?: tokens)?\)? ?> ?#(?! -)`,
   r`(?<!(?:current|your|requested) )(?:context[ _](?:length|window|size|limit)|n_ctx|max_(?:model|seq)_len|token limit)(?: limit| size)?(?: (?:of|for) (?:this|the) model)?${IS}#${NOT_THE_SIZE}`,
-  r`max(?:imum)?(?: (?:allowed|number of|model|prompt|input|sequence|total|token))* (?:length|tokens|limit)(?: allowed)?${IS}#${NOT_THE_SIZE}`,
+  r`max(?:imum)?(?:[ _](?:allowed|supported|number of|num|model|prompt|input|sequence|total|token))*[ _](?:length|tokens|limit)(?: allowed)?${IS}#${NOT_THE_SIZE}`,
   r`#(?:[ -]tokens?)? (?:max(?:imum)? )?(?:context (?:length|window|size)|token limit|limit\b)`,
-  r`(?:limit|maximum) (?:is|of) #`,
-  r`(?:limit|maximum|max)${IS}# tokens`,
+  r`(?:limit|maximum)(?: for this model)? (?:is|of) #`,
+  r`(?:limit|maximum|max(?: size)?)${IS}# tokens`,
+  r`(?:tokens limit|supports up to) #`,
   r`(?:must be <=|cannot exceed|must not exceed|at most|(?:less|fewer) than) #`,
   r`\[\d, ?#\]`,
 );
@@ -36,7 +37,7 @@ const promptSize = reader(
   r`# \+ \d+ >`,
   r`# (?:inputs?|prompt) tokens`,
   r`(?:resulted in|resolved to|contains?|(?:prompt|request|input) has|too long:|current length is|got[=:]) ?(?:at least |about )?#`,
-  r`(?:input|prompt|n_keep)(?: tokens?)?(?: count| length)?${IS}(?:length )?#`,
+  r`(?<!max(?:imum)?[ _])(?:input|prompt|n_keep)(?: tokens?)?(?: count| length)?${IS}(?:length )?#`,
 );
 
 const replySize = reader(
@@ -58,7 +59,7 @@ export function windowSizes(words: string): Sizes {
 
 const outputEnd = reader(r`# \(exclusive`);
 const outputMaximum = reader(
-  r`\d ?> ?#`,
+  r`> ?#`,
   r`\[\d, ?#\]`,
   r`between \d and #`,
   r`(?:at most|or equal to|<=|up to|limit of|maximum(?: value)? (?:of|is)|max_model_len=(?:\w+=)?) ?#`,

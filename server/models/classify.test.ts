@@ -27,6 +27,19 @@ describe("a full window", () => {
     ["ollama error: context length exceeded", {}],
     ["input exceeds the maximum number of tokens", {}],
     ["input is too long for the model", {}],
+    [
+      "The input token count is 9000 but this one only supports up to 8192",
+      { limit: 8192, input: 9000 },
+    ],
+    ["Prompt has 5000 tokens, but the context size is 4096", { limit: 4096, input: 5000 }],
+    ["prompt_tokens (900) must be less than max_seq_len (800)", { limit: 800 }],
+    ["Too many input tokens. Max input tokens: 800", { limit: 800 }],
+    ["The tokens of image and text exceed max tokens", {}],
+    ["We ran out of room in the model's context window", {}],
+    [
+      `Error code: 400 - {'error': {'message': "The model's maximum context length is 900"}}`,
+      { limit: 900 },
+    ],
   ])("%s", (message, sizes) => {
     expect(said(message)).toEqual({ kind: "overflow", exceeded: "window", message, ...sizes });
   });
@@ -105,6 +118,36 @@ test.each([
   [200, "Something broke", { kind: "server" }],
 ])("%i %j", (status, message, verdict) => {
   expect(said(message, status)).toEqual({ ...verdict, message: expect.stringContaining(message) });
+});
+
+test.each([
+  [
+    "The maximum tokens you requested exceeds the limit of 4096",
+    { exceeded: "output", limit: 4096 },
+  ],
+  ["max_tokens: Input should be less than or equal to 4096", { exceeded: "output", limit: 4096 }],
+  ["A request with max_tokens > 4096 is not served", { exceeded: "output", limit: 4096 }],
+  ["Exceeded the most bytes for a request body", { exceeded: "bytes" }],
+  ["Invalid 'messages': array too long", { exceeded: "bytes" }],
+  ["No endpoint takes image input", { exceeded: "image" }],
+  ["unknown variant `image_url`, expected `text`", { exceeded: "image" }],
+  ["tiny-3 is not a multimodal model", { exceeded: "image" }],
+])("what is too much in %j", (message, verdict) => {
+  expect(said(message)).toMatchObject(verdict);
+});
+
+test.each([
+  "The request exceeded your daily limit of 100000 tokens",
+  "Could not load: context length 131072 is too large for the available memory",
+  "The context length must be greater than 0",
+  "max_tokens must be greater than thinking.budget_tokens",
+  "The request exceeded its time limit while generating tokens",
+  "The request's bearer token is too long",
+  "The total length of names in the schema exceeds 15000",
+  "Invalid 'tools': array too long, the maximum length is 128",
+  "The model tiny-vision-3 does not exist",
+])("no smaller request would cure %j", (message) => {
+  expect(said(message).exceeded).toBeUndefined();
 });
 
 test.each([

@@ -40,42 +40,66 @@ type Verdict = Omit<Classification, "message">;
 const anyOf = (...sources: string[]): RegExp =>
   new RegExp(sources.join("|").replaceAll("…", String.raw`(?:[^.|]|\.\S){0,60}?`));
 
-const TOO_BIG = "(?:exceed|too (?:long|large|big)|(?:longer|larger|greater|more) than|overflow)";
-const CONTEXT = "context[ _-]?(?:length|window|size|limit)";
+const TOO_BIG =
+  "(?:exceed|surpass|too (?:long|large|big)|(?:longer|larger|greater|more) than(?! 0)|above the|overflow)";
+const CONTEXT = "(?:context[ _-]?(?:length|window|size|limit)|models context)";
+const LONGEST = "max(?:imum)?(?: supported)? (?:model|sequence|prompt|input) length";
 
+const WINDOW_LABEL = /context(?:length|window)exceeded|exceedcontext|prompttokensexceeded/;
 const WINDOW = anyOf(
-  `${TOO_BIG}…(?:${CONTEXT}|max(?:imum)? (?:model|sequence|prompt|input) length)`,
+  `${TOO_BIG}…(?:${CONTEXT}|${LONGEST})`,
   `${CONTEXT}…(?:${TOO_BIG}|is full|reached|not enough)`,
   `max(?:imum)? (?:${CONTEXT}|prompt length)`,
-  `(?:not fit|reached)…${CONTEXT}`,
+  `(?:not fit|reached|out of room)…${CONTEXT}`,
+  `\\d,? (?:tokens,? )?but…(?:${CONTEXT}|${LONGEST})`,
   "context overflow|overflows…context|>=? n_ctx",
   String.raw`(?<![\w.[])(?:prompt|input|conversation|history)(?: length)?(?: is| was)? too (?:long|large)`,
   `(?:prompt|inputs?) tokens? \\+ ${OUTPUT_SETTING}`,
   "(?:上下文|输入|prompt).{0,12}(?:超[长过出限]|过长)|超[过出].{0,12}(?:上下文|最大长度)",
 );
+/** A server that cannot load the model speaks of its context too. */
+const MEMORY = /(?:out of|available|enough|system) memory|to allocate/;
+
 /** Said of a full window too, but only when nothing else explains it. */
 const TOO_MANY_TOKENS = anyOf(
   `(?:prompt|input|messages?|total|request)…(?:tokens?|length)…${TOO_BIG}`,
   `(?:prompt|input|messages?|request)…${TOO_BIG}…(?:token|length)`,
-  "too many (?:input |prompt )?tokens|(?:token limit|max length)…exceeded|exceed…token limit",
+  `tokens…(?:prompt|input)…${TOO_BIG}`,
+  "(?:prompt|input)…tokens?…(?:must be less than|only supports)",
+  "too many (?:input |prompt )?tokens|(?:token limit|max (?:length|tokens))…exceeded",
+  "exceed…(?:token limit|max tokens)",
   "reduce the length of|range of input length|must have less than \\d+ tokens",
   // Servers that set the output limit to whatever the prompt leaves of the window.
   `${OUTPUT_SETTING} must be at least 1, got -`,
 );
-const OUTPUT = new RegExp(`${OUTPUT_SETTING}|(?:output|completion) tokens`);
-const OUT_OF_RANGE = anyOf(TOO_BIG, "range|maximum|at most|less than|between|<=");
-const PROMPT = /prompt|input|messages/;
+/** Other things that have a length, a limit or a token. */
+const NOT_THE_HISTORY = anyOf(
+  String.raw`\.(?:id|name|description)\b|_id\b|array too long|schema|^output`,
+  "timed out|time limit|(?:bearer|access|auth) token|token refresh",
+);
+
+const OUTPUT = anyOf(
+  `${OUTPUT_SETTING}|(?:output|completion) tokens`,
+  "max(?:imum)? tokens (?:you requested|must be|value)",
+);
+const OUT_OF_RANGE = anyOf(TOO_BIG, "range|maximum|at most|less (?:than|or)|between|<=|> ?\\d");
+const TOO_SMALL = /must be (?:greater|at least)|below (?:the )?minimum/;
+/** Validators call any field's value the input. */
+const PROMPT = /prompt|messages|(?<!malformed |reformat your )input(?! should)/;
+
 const BYTES = anyOf(
   `(?:request|payload|body|entity)(?: size| body| entity)?(?: is)? too (?:large|big)`,
   `(?:request|payload|body)…${TOO_BIG}…(?:size|bytes|\\d ?[km]i?b)`,
-  "content: string too long|too many total text bytes",
+  `${TOO_BIG}…bytes…(?:request|payload|body)|message size…${TOO_BIG}`,
+  "content: string too long|too many total text bytes|(?:messages|input): array too long",
 );
-const IMAGE = anyOf(
-  `image…(?:${TOO_BIG}|invalid|not (?:valid|supported|match)|only supported|unsupported)`,
-  "(?:invalid|unsupported|(?:not|unable to|failed to) (?:process|decode|support)|too many)…image",
+/** Servers refuse images in too many ways to list, so any mention outside a model's name counts. */
+const IMAGE = /(?<![\w/-])(?:image(?:s|_url)?|multi-?modal|vision)(?![\w-])/;
+const RATE = anyOf(
+  String.raw`rate.?limit|too many requests|throttl|please wait|quota|resource.{0,10}exhausted`,
+  String.raw`(?:tokens|requests) per (?:min|hour|day|month)|\b[tr]p[md]\b`,
+  "(?:hourly|daily|weekly|monthly)…limit|allowance",
 );
-const RATE =
-  /rate.?limit|too many requests|throttl|(?:tokens|requests) per (?:min|hour|day)|\b[tr]p[md]\b|please wait|quota|resource.{0,10}exhausted/;
 const BILLING = anyOf(
   "(?:credit|balance|funds)…(?:too low|insufficient|exhausted|depleted|not enough)",
   "(?:insufficient|out of|more|no|not enough) (?:account )?(?:credits?|balance|funds)",
@@ -116,43 +140,42 @@ function byStatus(
   return undefined;
 }
 
+const isAboutOutput = (words: string): boolean =>
+  OUTPUT.test(words) &&
+  OUT_OF_RANGE.test(words) &&
+  ![PROMPT, TOO_SMALL, RATE, BILLING].some((other) => other.test(words));
+
+/** From the surest wording to the vaguest. */
 function byWording(status: number | undefined, complaint: Complaint): Verdict {
   const { labels, words } = complaint;
+  const says = (pattern: RegExp): boolean => pattern.test(words);
   const window = (): Verdict => {
     const { limit, input, output } = windowSizes(words);
     const sizes = { limit: complaint.limit ?? limit, input: complaint.input ?? input, output };
     return { kind: "overflow", exceeded: "window", ...sizes };
   };
 
-  if (/context(?:length|window)exceeded|exceedcontext|prompttokensexceeded/.test(labels))
-    return window();
-  if (
-    OUTPUT.test(words) &&
-    OUT_OF_RANGE.test(words) &&
-    !PROMPT.test(words) &&
-    !RATE.test(words) &&
-    !BILLING.test(words)
-  ) {
+  if (WINDOW_LABEL.test(labels)) return window();
+  if (isAboutOutput(words)) {
     return { kind: "invalid_request", exceeded: "output", limit: outputLimit(words) };
   }
-  if (WINDOW.test(words)) return window();
-  if (BILLING.test(words)) return { kind: "billing" };
-  if (RATE.test(words)) return { kind: "rate_limit" };
-  if (IMAGE.test(words)) return { kind: "invalid_request", exceeded: "image" };
-  if (BYTES.test(words) && !words.includes("tokens"))
-    return { kind: "overflow", exceeded: "bytes" };
-  if (
-    TOO_MANY_TOKENS.test(words) &&
-    !/\.(?:id|name|description)\b|_id\b|array too long/.test(words)
-  )
-    return window();
+  if (says(WINDOW) && !says(MEMORY)) return window();
+  if (says(BILLING)) return { kind: "billing" };
+  if (says(RATE)) return { kind: "rate_limit" };
+
+  const countsTokens = words.includes("tokens");
+  const isTooLong = says(TOO_MANY_TOKENS) && !says(NOT_THE_HISTORY);
+  if (isTooLong && countsTokens) return window();
+  if (says(IMAGE) && (status ?? 0) <= 500) return { kind: "invalid_request", exceeded: "image" };
+  if (says(BYTES) && !countsTokens) return { kind: "overflow", exceeded: "bytes" };
+  if (isTooLong) return window();
   if (status === 413 || labels.includes("requesttoolarge")) {
-    return words.includes("tokens") ? window() : { kind: "overflow", exceeded: "bytes" };
+    return countsTokens ? window() : { kind: "overflow", exceeded: "bytes" };
   }
-  if (AUTH.test(words)) return { kind: "auth" };
-  if (NO_MODEL.test(words) || (status === 404 && /\bmodel/.test(words)))
-    return { kind: "unknown_model" };
-  if (status === 503 || OVERLOADED.test(words)) return { kind: "overloaded" };
+
+  if (says(AUTH)) return { kind: "auth" };
+  if (says(NO_MODEL) || (status === 404 && says(/\bmodel/))) return { kind: "unknown_model" };
+  if (status === 503 || says(OVERLOADED)) return { kind: "overloaded" };
   const isRefusal = status ? status < 500 : /invalid|badrequest|validation/.test(labels);
   return { kind: isRefusal ? "invalid_request" : "server" };
 }
