@@ -120,12 +120,12 @@ export class Step {
     return { ...reply, sources, request: { stamp: context.stamp, estimate: context.estimate } };
   }
 
-  private async learn(context: Context, reported: number): Promise<void> {
+  private async learn({ request, estimate, previous }: Context, reported: number): Promise<void> {
     const { base, models, sessions, compactor } = this.services;
     const { session } = this.turn.thread;
     const model = models.get(this.ref);
-    const sample = { estimate: context.estimate, reported };
-    const { lessons, truncated } = learnFromUsage(model, sample, context.previous);
+    const sample = { estimate, reported };
+    const { lessons, truncated } = learnFromUsage(model, request.messages, sample, previous);
     models.learn(model, lessons);
     if (!truncated) return;
 

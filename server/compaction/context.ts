@@ -89,7 +89,7 @@ export function deriveContext(
     last?.usage && last.request && continues(last)
       ? { estimate: last.request.estimate, reported: inputTokensOf(last.usage) }
       : undefined;
-  const from = previous && isCredible(model, previous) ? previous : { estimate: 0, reported: 0 };
+  const from = previous && isCredible(previous) ? previous : { estimate: 0, reported: 0 };
   // No figure covers the newest reply's reasoning yet, and estimates leave reasoning out.
   const reasoning = last?.content.map((block) => (block.type === "thinking" ? block.thinking : ""));
   const added = estimate - from.estimate + estimateText(reasoning?.join("") ?? "");

@@ -1,3 +1,4 @@
+import { type Message, toolCallsOf } from "../core/messages";
 import type { Model } from "./catalog";
 import type { Classification } from "./classify";
 
@@ -10,6 +11,7 @@ export interface Sample {
   reported: number;
 }
 
+// No chat fits in less, so a smaller figure is taken for a misreading.
 const SMALLEST_WINDOW = 2000;
 const HIGHEST_RATE = 8;
 // A short request is mostly the provider's template, so it says little about the rate.
@@ -19,40 +21,48 @@ const HALF_WEIGHT_AT = 2000;
 // rejected where a high one only compacts a little early. So the rate hardly goes below one.
 const clampRate = (rate: number): number => Math.min(HIGHEST_RATE, Math.max(0.95, rate));
 
-const seemsTruncated = ({ rate, window }: Model, { estimate, reported }: Sample): boolean =>
-  reported >= window / 2 && reported < 0.6 * rate * estimate;
-
 /**
  * Some servers report a token figure of their own making, or leave out what they had cached. The
  * learnt rate is no measure of that: once too high, it would refuse every figure that corrects it.
  */
-export const isCredible = (model: Model, sample: Sample): boolean =>
-  sample.reported >= 0.2 * sample.estimate && !seemsTruncated(model, sample);
+export const isCredible = ({ reported, estimate }: Sample): boolean => reported >= 0.2 * estimate;
 
-/** The conversation grew and the provider's count did not. */
-function hasLevelledOff({ rate }: Model, before: Sample, now: Sample): boolean {
-  const growth = now.estimate - before.estimate;
-  const change = Math.abs(now.reported - before.reported);
-  return (
-    now.reported >= SMALLEST_WINDOW &&
-    now.reported < 0.8 * rate * now.estimate &&
-    rate * growth >= 100 &&
-    change < Math.min(0.2 * growth, 0.1 * now.reported)
+/** With no earlier count to compare, all there is to go by is a count far below the estimate. */
+const seemsTruncated = ({ rate, window }: Model, { estimate, reported }: Sample): boolean =>
+  reported >= window / 2 && reported < 0.6 * rate * estimate;
+
+/**
+ * The conversation grew and the provider's count did not. Any growth at all speaks against it: a
+ * small image, or text in Hindi, costs a fraction of its estimate.
+ */
+const hasLevelledOff = ({ rate }: Model, before: Sample, now: Sample): boolean =>
+  rate * (now.estimate - before.estimate) >= 100 &&
+  now.reported <= before.reported &&
+  now.reported >= Math.max(SMALLEST_WINDOW, 0.9 * before.reported) &&
+  now.reported < 0.8 * rate * now.estimate;
+
+/** Many providers stop counting the reasoning between tool calls once their turn is over. */
+const mayShrink = (messages: Message[]): boolean =>
+  messages.some(
+    (message) =>
+      toolCallsOf(message).length > 0 && message.content.some(({ type }) => type === "thinking"),
   );
-}
 
 /** `before` is the same conversation's previous request, if this one only extends it. */
 export function learnFromUsage(
   model: Model,
+  messages: Message[],
   now: Sample,
   before?: Sample,
 ): { lessons: Lessons; truncated: boolean } {
-  if (before && hasLevelledOff(model, before, now)) {
-    const window = Math.max(before.reported, now.reported);
-    return { lessons: { window, windowSource: "learnt from truncation" }, truncated: true };
+  if (before && hasLevelledOff(model, before, now) && !mayShrink(messages)) {
+    const lessons = { window: before.reported, windowSource: "learnt from truncation" } as const;
+    return { lessons, truncated: true };
   }
-  if (!isCredible(model, now)) return { lessons: {}, truncated: seemsTruncated(model, now) };
-  if (before && now.reported <= before.reported) return { lessons: {}, truncated: false };
+  if (!before && seemsTruncated(model, now)) return { lessons: {}, truncated: true };
+  if (!isCredible(now) || (before && now.reported <= before.reported)) {
+    return { lessons: {}, truncated: false };
+  }
 
   const weight = now.estimate / (now.estimate + HALF_WEIGHT_AT);
   const rate = model.rate + weight * (clampRate(now.reported / now.estimate) - model.rate);
@@ -70,9 +80,10 @@ export function learnFromFailure(
   }
   if (exceeded !== "window") return {};
   const rate = (input ?? 0) / request.estimate;
+  const isSmaller = limit !== undefined && limit >= SMALLEST_WINDOW && limit < model.window;
   return {
     ...(rate > model.rate && rate <= HIGHEST_RATE && { rate }),
-    ...(limit && limit < model.window && { window: limit, windowSource: "learnt from an error" }),
+    ...(isSmaller && { window: limit, windowSource: "learnt from an error" }),
   };
 }
 

@@ -1,3 +1,4 @@
+import { countTokens } from "gpt-tokenizer";
 import { describe, expect, test } from "vitest";
 import { testThread } from "../support/gateway";
 import {
@@ -132,6 +133,48 @@ test("a server that truncates silently is found out, with a warning", async () =
   expect((await ana.row(key)).contextTokens).toBe(4096);
   expect(await noticesOf(ana, key)).toEqual([expect.stringMatching(/read only part/)]);
   expect(lastTurnRequest(t).tokens).toBeLessThan(4096);
+});
+
+describe("a count below the estimate is no truncation while it grows", () => {
+  async function expectWindowKept({ t, ana, key }, window: number) {
+    expect(await ana.row(key)).toMatchObject({ contextTokens: window, compactionCount: 0 });
+    expect([await noticesOf(ana, key), summaryRequests(t)]).toEqual([[], []]);
+  }
+
+  test("with small images", async () => {
+    const thread = await testThread();
+    const { t, ana, key } = thread;
+    await ana.say(key, prose(2000));
+    for (let n = 0; n < 3; n++) {
+      await seed(t, key, [picture(n)]);
+      await ana.say(key, "What is this?");
+    }
+    await expectWindowKept(thread, 128_000);
+  });
+
+  test("in a script that the model is thrifty with", async () => {
+    const thread = await testThread({ window: 32_000, model: { countTokens } });
+    const { t, ana, key } = thread;
+    t.model.script(() => "Хорошо.");
+    const text = "Нужно подготовить резервные копии и проверить настройки сервера. ".repeat(100);
+    do await ana.say(key, text);
+    while (lastTurnRequest(t).tokens < 21_000 && summaryRequests(t).length === 0);
+    await expectWindowKept(thread, 32_000);
+  });
+});
+
+test("a count that falls as a turn's reasoning is dropped is no truncation", async () => {
+  const { t, ana, key } = await testThread();
+  const counts = [3000, 9000, 8500];
+  t.model.script(({ messages }) => ({
+    usage: { input: counts.shift(), output: 5 },
+    ...(messages.length === 1
+      ? { thinking: "Hmm.", toolCalls: [{ name: "recall", arguments: { query: "mill" } }] }
+      : { text: prose(1000) }),
+  }));
+  await ana.say(key, prose(1000));
+  await ana.say(key, prose(4000));
+  expect([counts, (await ana.row(key)).contextTokens]).toEqual([[], 128_000]);
 });
 
 test("where bytes overflow, the oldest images go first", async () => {
