@@ -12,6 +12,20 @@ interface Loaded {
   hooks: { name: keyof Hooks; hook: (event: never) => unknown }[];
 }
 
+const HOOKS: (keyof Hooks)[] = ["before_compaction", "after_compaction"];
+
+/** Plugins are often plain JavaScript, in which a slip would otherwise do nothing, in silence. */
+function requireSound({ providers, hooks }: Loaded): void {
+  if (providers.some((each) => !each?.id || typeof each.summarize !== "function")) {
+    throw new Error("a compaction provider needs an id and a summarize function");
+  }
+  for (const { name, hook } of hooks) {
+    if (!HOOKS.includes(name))
+      throw new Error(`there is no hook "${name}". Try ${HOOKS.join(", ")}`);
+    if (typeof hook !== "function") throw new Error(`its ${name} hook is not a function`);
+  }
+}
+
 export class Plugins {
   private readonly loaded: Loaded[] = [];
 
@@ -30,6 +44,7 @@ export class Plugins {
           registerCompactionProvider: (provider) => void plugin.providers.push(provider),
           on: (name, hook) => void plugin.hooks.push({ name, hook }),
         });
+        requireSound(plugin);
       } catch (cause) {
         const reason = cause instanceof Error ? cause.message : String(cause);
         throw new GatewayError("bad_request", `The plugin ${file} did not load: ${reason}`);

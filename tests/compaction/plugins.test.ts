@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { Plugins } from "../../server/plugins/plugins";
@@ -118,4 +119,15 @@ test("a plugin that does not load is named", async () => {
   const t = await testGateway();
   t.configure({ plugins: { load: [{ path: "missing.mjs" }] } });
   await expect(new Plugins(t.gateway).load()).rejects.toThrow(/missing\.mjs did not load/);
+});
+
+test.each([
+  ['api.on("afterCompaction", () => {})', /no hook "afterCompaction".*after_compaction/],
+  ['api.on("after_compaction")', /not a function/],
+  ['api.registerCompactionProvider({ id: "a", summarise() {} })', /summarize function/],
+])("so is the slip in %s", async (call, cause) => {
+  const t = await testGateway();
+  fs.writeFileSync(path.join(t.dir, "slip.mjs"), `export default (api) => ${call};`);
+  t.configure({ plugins: { load: [{ path: "slip.mjs" }] } });
+  await expect(new Plugins(t.gateway).load()).rejects.toThrow(cause);
 });
