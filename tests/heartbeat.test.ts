@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE, testAutomation } from "./support/automation";
+import { isTurn, prose } from "./support/long-chat";
 
 const MAIN = "agent:main:main";
 
@@ -155,3 +156,26 @@ test("a reset drops a cron job's notice that waited for a busy session, and the 
     true,
   ]);
 });
+
+test.each(["now", "next-heartbeat"])(
+  "a wake (%s) that is larger than the window is shortened, and can be recalled",
+  async (mode) => {
+    const { t, admin, hook, pass } = await testAutomation({
+      agents: { defaults: { model: "test/small" } },
+    });
+    await admin.say(MAIN, "Hello");
+    await hook("wake", { text: `Build log: ${prose(20_000)} kumquat ${prose(20_000)}`, mode });
+    await pass(1000);
+    expect(await admin.say(MAIN, "What happened?")).toMatchObject({ status: "ok" });
+    const turns = t.model.requests.filter(isTurn);
+    expect(turns[1].lastUserText).toMatch(/Build log: .*shortened; recall entryId/s);
+    expect([turns.length, t.model.rejected]).toEqual([mode === "now" ? 3 : 2, []]);
+
+    t.model.script(({ messages }) =>
+      messages.at(-1).role === "tool"
+        ? messages.at(-1).text
+        : { toolCalls: [{ name: "recall", arguments: { query: "kumquat" } }] },
+    );
+    expect((await admin.say(MAIN, "Look it up")).reply).toContain("kumquat");
+  },
+);

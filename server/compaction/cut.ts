@@ -30,7 +30,7 @@ export function findCut(groups: Group[], budget: number, underWay: boolean): Cut
 
   // At four characters a token, no one part takes more than half of the tail.
   let length = Math.max(SHORTEST, 2 * budget);
-  while (length > SHORTEST && !isRequest(newest) && weigh(newest, length) > budget) {
+  while (length > SHORTEST && weigh(newest, length) > budget) {
     length = Math.max(SHORTEST, Math.floor(length / 2));
   }
 

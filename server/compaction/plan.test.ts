@@ -102,3 +102,11 @@ test("an oversized result in the tail is shortened, and stays", () => {
   expect(shortened.entryIds).toEqual(["e18"]);
   expect(keepFrom).toBeLessThanOrEqual(16);
 });
+
+test("a message that follows a stopped tool call is not sent straight after its result", () => {
+  const stopped = assistantMessage([], { stopReason: "aborted" });
+  const history = [userMessage("Read"), assistantMessage([call("a")]), result("a", "x"), stopped];
+  const active = activeOf(entriesOf([...history, userMessage("Never mind")]));
+  const { messages } = deriveContext(active, targetOf(8192)).request;
+  expect(messages.map(({ role }) => role).slice(2)).toEqual(["toolResult", "assistant", "user"]);
+});

@@ -1,6 +1,6 @@
 import type { CompactionConfig } from "../config/agents";
 import type { CompactionEntry, CompactionReason } from "../core/entries";
-import { textOf } from "../core/messages";
+import { isHumanMessage, textOf } from "../core/messages";
 import { estimateMessage, estimateText } from "../models/estimate";
 import type { Active, Said } from "./active";
 import { type Budget, budgetOf, requireRoom } from "./budget";
@@ -51,6 +51,10 @@ function openerOf(groups: Group[], carried?: string): Group | undefined {
   return turn.findLast(isRequest) ?? (start < 0 && carried ? undefined : turn.find(isUser));
 }
 
+/** Events can be shortened, so only what a person sent claims room. */
+const claimOf = ({ lead: { message } }: Group): number =>
+  isHumanMessage(message) ? estimateMessage({ ...message, systemLines: undefined }) : 0;
+
 const wordsOf = (opener: Group): string =>
   `${isRequest(opener) ? "" : "[System event, not from the user]\n"}${textOf(opener.lead.message)}`;
 
@@ -67,8 +71,7 @@ export function planCompaction(
   const underWay = needed || last?.lead.message.role === "user" || Boolean(last?.calls.length);
   const carried = active.boundary?.request;
   const current = openerOf(groups, carried);
-  // An event can be shortened, so it claims no room.
-  const asked = current && (isRequest(current) ? estimateMessage(current.lead.message) : 0);
+  const asked = current && claimOf(current);
   const inHand = underWay ? (asked ?? estimateText(carried ?? "")) : 0;
   const demand = {
     fixed: context.fixed,

@@ -1,4 +1,4 @@
-import { type Block, type Message, textBlock, textOf } from "../core/messages";
+import { type Block, type Message, systemTextOf, textBlock, textOf } from "../core/messages";
 import { headAndEnd } from "../core/text";
 import type { Said } from "./active";
 
@@ -9,12 +9,22 @@ const withMessage = (entry: Said, content: Block[]): Said => ({
 
 const pointer = ({ id }: Said): string => `recall entryId ${id} has it whole`;
 
+const cutText = (entry: Said, text: string, length: number): string =>
+  headAndEnd(text, length, `\n[… shortened; ${pointer(entry)} …]\n`);
+
+function shortenEvents(entry: Said, length: number): Said {
+  const { message } = entry;
+  const events = systemTextOf(message);
+  const shortened = cutText(entry, events, length);
+  if (message.role !== "user" || shortened === events) return entry;
+  return { ...entry, message: { ...message, systemLines: [shortened] } };
+}
+
 /** Returns the entry itself if no part is longer than `length`. A person's words are never cut. */
-export function shorten(entry: Said, length: number, only?: (block: Block) => boolean): Said {
+export function shorten(said: Said, length: number, only?: (block: Block) => boolean): Said {
+  const entry = shortenEvents(said, length);
   const { message } = entry;
   if (message.role === "user" && !message.synthetic) return entry;
-  const cut = (text: string): string =>
-    headAndEnd(text, length, `\n[… shortened; ${pointer(entry)} …]\n`);
 
   const blocks: Block[] =
     message.role === "assistant" ? message.content : [textBlock(textOf(message))];
@@ -23,7 +33,7 @@ export function shorten(entry: Said, length: number, only?: (block: Block) => bo
     if (block.type === "image" || block.type === "thinking" || only?.(block) === false)
       return block;
     const whole = block.type === "text" ? block.text : JSON.stringify(block.arguments);
-    const shortened = cut(whole);
+    const shortened = cutText(entry, whole, length);
     if (shortened === whole) return block;
     changed = true;
     return block.type === "text" ? textBlock(shortened) : { ...block, arguments: { shortened } };

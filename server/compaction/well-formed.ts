@@ -29,8 +29,11 @@ const prompt = (text: string): UserMessage => ({ ...userMessage(text), synthetic
 const isBlank = (block: Message["content"][number]): boolean =>
   block.type === "text" && block.text.trim() === "";
 
-function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMessage {
-  const { author, systemLines = [] } = message;
+function renderUser(
+  { systemLines = [], ...message }: UserMessage,
+  { namesAuthors }: Rendering,
+): UserMessage {
+  const { author } = message;
   const lines = [...systemLines, ...(namesAuthors && author ? [`[${author.name}]`] : [])];
   const content = [
     ...(lines.length > 0 ? [textBlock(`${lines.join("\n")}\n`)] : []),
@@ -89,7 +92,10 @@ export function wellFormed(head: string, groups: Group[], rendering: Rendering):
     const { message } = group.lead;
     const last = messages.at(-1);
     if (message.role === "user") {
-      if (last?.role === "user") messages.push(filler(last === opening ? "Noted." : "(No reply.)"));
+      // Mistral and Bedrock refuse a user's message straight after a tool's result, too.
+      if (last && last.role !== "assistant") {
+        messages.push(filler(last === opening ? "Noted." : "(No reply.)"));
+      }
       messages.push(renderUser(message, rendering));
     } else if (message.role === "assistant") {
       const reply = renderReply(message, group, rendering, uniqueId);

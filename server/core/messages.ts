@@ -136,9 +136,16 @@ const leaves = (value: unknown): string[] =>
 /** A call's argument values as plain text, free of JSON's escapes. */
 export const leavesOf = (call: ToolCallBlock): string[] => leaves(call.arguments);
 
-/** All that a message says, tool calls included and reasoning left out. */
+export const systemTextOf = (message: Message): string =>
+  (message.role === "user" && message.systemLines?.join("\n")) || "";
+
+/** All that a message says, system events and tool calls included and reasoning left out. */
 export const fullTextOf = (message: Message): string =>
-  [textOf(message), ...toolCallsOf(message).map((c) => `${c.name}(${JSON.stringify(c.arguments)})`)]
+  [
+    systemTextOf(message),
+    textOf(message),
+    ...toolCallsOf(message).map((c) => `${c.name}(${JSON.stringify(c.arguments)})`),
+  ]
     .filter(Boolean)
     .join("\n");
 

@@ -1,4 +1,4 @@
-import type { Block, Message } from "../core/messages";
+import { type Block, type Message, systemTextOf } from "../core/messages";
 import { sliceText } from "../core/text";
 import type { ModelRequest } from "./request";
 
@@ -52,7 +52,7 @@ function weighBlock(block: Block): number {
 const known = new WeakMap<Block, number>();
 
 export function estimateMessage(message: Message): number {
-  let tokens = PER_MESSAGE;
+  let tokens = PER_MESSAGE + estimateText(systemTextOf(message));
   for (const block of message.content) {
     const weight = known.get(block) ?? weighBlock(block);
     known.set(block, weight);

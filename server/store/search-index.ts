@@ -1,5 +1,5 @@
 import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
-import { type Message, leavesOf, textOf, toolCallsOf } from "../core/messages";
+import { type Message, leavesOf, systemTextOf, textOf, toolCallsOf } from "../core/messages";
 import { indexText } from "../core/terms";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
@@ -15,6 +15,7 @@ const LOOK_UPS = new Set(["recall", "sessions_search", "sessions_history", "memo
 
 function toolTextOf(message: Message): string {
   if (message.role === "toolResult") return LOOK_UPS.has(message.toolName) ? "" : textOf(message);
+  if (message.role === "user") return systemTextOf(message);
   return toolCallsOf(message)
     .filter((call) => !LOOK_UPS.has(call.name))
     .flatMap((call) => [call.name, ...leavesOf(call)])
