@@ -246,6 +246,26 @@ test("Slack: a wrong app token is told from a wrong bot token", async () => {
   await eventually(status).toMatchObject({ cause: expect.stringContaining("slack.appToken") });
 });
 
+test("Slack: a reply is tried again when Slack says that it is unavailable", async () => {
+  const { t, fake, ana } = await connectedPlatform("slack");
+  fake.refusals.push("service_unavailable");
+  await announce(t, { channel: "slack", to: ana }, "patient");
+  await t.gateway.channels.outbox.idle();
+  expect([texts(fake), fake.refusals]).toEqual([["patient"], []]);
+});
+
+test("Discord: the bot reconnects when it is asked to, with its session or without", async () => {
+  const { fake, ana } = await connectedPlatform("discord");
+  fake.askToReconnect(true);
+  fake.write({ from: ana, text: "meanwhile" });
+  await fake.posted("meanwhile");
+  fake.askToReconnect(false);
+  await eventually(fake.connections).toBe(1);
+  fake.write({ from: ana, text: "afresh" });
+  await fake.posted("afresh");
+  expect([fake.posts.length, fake.connections()]).toEqual([2, 1]);
+});
+
 test("Discord: a missing intent is named", async () => {
   const { fake, status, switchOn } = await testPlatform("discord");
   fake.mayReadContent = false;
@@ -278,4 +298,15 @@ test.each([
   say("last");
   await fake.posted("last");
   expect(texts(fake).filter((text) => text.startsWith("🧹"))).toEqual(notices);
+});
+
+test("a chat is warned, unasked, when its history had to be cut to an extract", async () => {
+  const config = { agents: { defaults: { model: "test/small" } } };
+  const { t, fake, ana } = await connectedPlatform("telegram", {}, config);
+  t.model.script(({ isSummary }) => (isSummary ? "" : "Fine."));
+  fake.write({ from: ana, text: "first" });
+  await fake.posted("Fine.");
+  await seed(t, `agent:main:${fake.keys.dm}`, exchanges(10, 1000));
+  fake.write({ from: ana, text: "second" });
+  expect(await fake.posted("No summary could be written")).toMatchObject({ to: ana });
 });

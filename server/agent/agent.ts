@@ -25,11 +25,15 @@ export const SHUTDOWN = new GatewayError(
   "The gateway is restarting. The message is stored, and will be answered once it is back.",
 );
 
+const NO_ANSWER =
+  "The model reached its output limit before it began to answer. Ask again, or have an admin raise its maxTokens.";
+
 function resultOf(reply: AssistantMessage): RunResult {
+  const { stopReason, errorMessage } = reply;
   const text = isSilent(reply) ? "" : textOf(reply);
-  if (reply.stopReason === "error")
-    return { status: "error", reply: "", error: reply.errorMessage };
-  return { status: reply.stopReason === "aborted" ? "aborted" : "ok", reply: text };
+  if (stopReason === "error") return { status: "error", reply: "", error: errorMessage };
+  if (stopReason === "length" && !text) return { status: "error", reply: "", error: NO_ANSWER };
+  return { status: stopReason === "aborted" ? "aborted" : "ok", reply: text };
 }
 
 /** The model loop. It goes on from whatever the transcript holds, so it also resumes a turn. */

@@ -1,4 +1,4 @@
-import type { ChannelConfig } from "../config/channels";
+import { type ChannelConfig, channelOf } from "../config/channels";
 import type { Config } from "../config/schema";
 import { foldId } from "../sessions/origin";
 import type { Inbound } from "./adapter";
@@ -24,4 +24,12 @@ export function accessOf(config: Config, channel: ChannelConfig, message: Inboun
     groupPolicy === "open" || (groupPolicy === "allowlist" && lists(groups, message.groupId));
   if (!isOpen) return { refusedBy: "groupPolicy" };
   return requireMention && !message.mentioned ? "unaddressed" : "allowed";
+}
+
+/** Why nothing can be sent to a channel unasked, if that is so. */
+export function obstacleOn(config: Config, id: string): string | null {
+  const channel = channelOf(config, id);
+  if (!channel?.enabled) return `There is no channel "${id}" that is switched on.`;
+  const isMute = channel.type === "http" && !channel.callbackUrl;
+  return isMute ? `Replies cannot be sent to ${id}: channels.${id}.callbackUrl is not set.` : null;
 }

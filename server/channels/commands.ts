@@ -1,10 +1,10 @@
 import type { Command } from "../chat/commands";
-import { channelOf } from "../config/channels";
 import { GatewayError } from "../core/errors";
 import type { Route, Session } from "../core/session";
 import type { Identity } from "../sessions/origin";
 import type { Base } from "../store/base";
 import type { Run } from "../store/inbox";
+import { obstacleOn } from "./access";
 import { type Link, addressOf, linkOf } from "./links";
 import type { Pairing } from "./pairing";
 
@@ -19,18 +19,12 @@ function senderOf(
   return { channel, peerId, accountId, senderName: message.author.name };
 }
 
-/** Why replies cannot go to a channel, if they cannot. */
-function obstacleOn({ config }: Base, id: string): string | null {
-  const channel = channelOf(config(), id);
-  if (!channel?.enabled) return `There is no channel "${id}" that is switched on.`;
-  const isMute = channel.type === "http" && !channel.callbackUrl;
-  return isMute ? `Replies cannot be sent to ${id}: channels.${id}.callbackUrl is not set.` : null;
-}
-
 /** Where the person has docked their replies, for as long as that place can be reached. */
 export async function dockedRoute(base: Base, { key }: Session, link: Link): Promise<Route | null> {
   const channel = await base.stores.durable.senders.dockOf(key, link.name);
-  return channel === null || obstacleOn(base, channel) ? null : addressOf(base, link, channel);
+  return channel === null || obstacleOn(base.config(), channel)
+    ? null
+    : addressOf(base, link, channel);
 }
 
 /** The commands that only make sense on a chat platform. Their answers are never docked. */
@@ -47,7 +41,7 @@ export function channelCommands(base: Base, pairing: Pairing): Record<string, Co
       await base.stores.durable.senders.setDock(key, link.name, null);
       return "Replies now come where you write.";
     }
-    const obstacle = obstacleOn(base, target);
+    const obstacle = obstacleOn(base.config(), target);
     if (obstacle) throw refuse(obstacle);
     if (!(await addressOf(base, link, target))) {
       throw refuse(`You have no linked identity on ${target}. Send /link there, or ask an admin.`);

@@ -50,7 +50,7 @@ export class Destinations {
       foldId(config(), origin.channel, found.route.to) === name &&
       route(config(), namesake, { name: null, spellsName: false }).key === fields.key &&
       (await linkOf(this.base, namesake))?.name !== name;
-    if (wasNamesakes) {
+    if (wasNamesakes && !found.archived) {
       await this.controls.remove(found);
       log.warn({ key: found.key }, "archived the chat of a sender whose id is now a link name");
     }

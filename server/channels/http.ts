@@ -1,4 +1,5 @@
 import type { ConfigOf } from "../config/channels";
+import { parseRetryAfter } from "../core/retry-after";
 import { DEFAULT_ACCOUNT } from "../sessions/origin";
 import { type CreateAdapter, NotSent } from "./adapter";
 import { unsentIfUnreachable } from "./network";
@@ -8,7 +9,7 @@ const TIMEOUT_MS = 30_000;
 function refusal({ status, headers }: Response): NotSent {
   const message = `The callback answered ${status}.`;
   if (status !== 429 && status < 500) return new NotSent(message);
-  return new NotSent(message, { afterMs: Number(headers.get("retry-after")) * 1000 || undefined });
+  return new NotSent(message, { afterMs: parseRetryAfter(headers.get("retry-after")) });
 }
 
 /** The outgoing half of a bridge. Its messages come in through the gateway's own HTTP server. */

@@ -11,6 +11,7 @@ test.each([
     "<b>Plan</b>\n\n<b>a</b> <i>b</i> <s>c</s>",
     "*Plan*\n\n*a* _b_ ~c~",
   ],
+  ["## 1. **Plan**", "<b>1. Plan</b>", "*1. Plan*"],
   ["- a\n  * b\n\n1. c", "• a\n  • b\n\n1. c", "• a\n  • b\n\n1. c"],
   ["> a\n> b\n>\n> c", "<blockquote>a\nb\n\nc</blockquote>", "> a\n> b\n> \n> c"],
   [

@@ -49,7 +49,13 @@ export function renderMarkdown(source: string, dialect: Dialect): string {
         return dialect.quote(blocks(node));
       case "paragraph":
         return inline(node);
-      case "heading":
+      case "heading": {
+        // Slack shows the marks of bold inside bold.
+        const parts = node.children.map((each) =>
+          each.type === "strong" ? inline(each) : render(each),
+        );
+        return dialect.bold(parts.join(""));
+      }
       case "strong":
         return dialect.bold(inline(node));
       case "emphasis":

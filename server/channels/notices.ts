@@ -1,14 +1,14 @@
 import type { Chat } from "../chat/chat";
-import { channelOf } from "../config/channels";
 import type { NoticeEntry } from "../core/entries";
 import { isIncognito } from "../core/keys";
 import type { Route } from "../core/session";
 import type { Base } from "../store/base";
+import { obstacleOn } from "./access";
 import type { Outbox } from "./outbox";
 
 type Notice = Pick<NoticeEntry, "id" | "text">;
 
-/** Copies notices to the chat: always that of a timed reset, the rest by `notifyUser` or `/verbose`. */
+/** Copies notices to the chat: warnings and timed resets always, the rest by `notifyUser` or `/verbose`. */
 export function relayNotices(
   { config, events, stores, log }: Base,
   chat: Chat,
@@ -17,15 +17,15 @@ export function relayNotices(
   const failed = (err: unknown): void => log.warn({ err }, "a notice was not relayed");
 
   async function post(key: string, route: Route | null, { id, text }: Notice): Promise<void> {
-    const channel = route && channelOf(config(), route.channel);
-    if (!channel?.enabled || (channel.type === "http" && !channel.callbackUrl)) return;
-    if (route) await outbox.post({ id: `notice-${id}`, key, route, text });
+    if (!route || obstacleOn(config(), route.channel)) return;
+    await outbox.post({ id: `notice-${id}`, key, route, text });
   }
 
-  async function relay(key: string, notice: Notice): Promise<void> {
+  async function relay(key: string, notice: NoticeEntry): Promise<void> {
     const { sessions, inbox } = stores.durable;
     const session = await sessions.load(key);
-    if (!session || !(session.verbose || config().agents.defaults.compaction.notifyUser)) return;
+    const { notifyUser } = config().agents.defaults.compaction;
+    if (!session || !(notice.level === "warning" || session.verbose || notifyUser)) return;
     // A turn under way may have come from elsewhere than the session's last route.
     const { route } = (await inbox.unfinished()).find((run) => run.key === key) ?? session;
     await post(key, route, notice);

@@ -21,7 +21,8 @@ export type Trouble = Omit<Delivery, "text">;
 
 const MAX_ATTEMPTS = 10;
 const FIRST_WAIT_MS = 500;
-const MAX_WAIT_MS = 15 * 60_000;
+/** Trying before a platform allows it can lengthen a ban, so only an absurd wait is cut short. */
+const MAX_WAIT_MS = 24 * 60 * 60_000;
 const STOP_GRACE_MS = 3000;
 const MAYBE = "It may have arrived, so it was not sent again.";
 

@@ -38,6 +38,8 @@ const BAD_TOKEN: string[] = [
 ];
 /** Slack's documentation warns that a call which fails with these may still have taken effect. */
 const UNSURE = ["fatal_error", "internal_error"];
+/** Slack can also say that it is busy in an answer whose status is 200. */
+const BUSY = ["ratelimited", "rate_limited", "service_unavailable"];
 
 /** The libraries' own log lines quote messages. */
 const logger: Logger = {
@@ -66,7 +68,8 @@ function sendFailure(error: unknown): unknown {
   }
   if (error instanceof WebAPIRequestError) return unsentIfUnreachable("Slack", error.original);
   if (!(error instanceof WebAPIPlatformError) || UNSURE.includes(error.data.error)) return error;
-  return new NotSent(`Slack refused it (${error.data.error.slice(0, 60)}).`);
+  const code = error.data.error.slice(0, 60);
+  return new NotSent(`Slack refused it (${code}).`, BUSY.includes(code) ? {} : undefined);
 }
 
 /** Socket Mode, so that the gateway needs no public address. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { takePart } from "./split";
+import { toHtml } from "./telegram-text";
 
 function split(text: string, maxLength: number) {
   const parts = [];
@@ -17,6 +18,17 @@ test("each part of a long code block is a code block", () => {
   const parts = split(`\`\`\`ts\n${"let a = 1;\n".repeat(30)}\`\`\``, 100);
   expect(parts.length).toBeGreaterThan(3);
   for (const part of parts) expect(part).toMatch(/^```ts\n(let a = 1;\n)+```$/);
+});
+
+test.each([
+  ["with a title", '```ts title="a.ts"', ""],
+  ["in a nested list", "- Steps\n  - First\n\n    ```ts", "    "],
+])("so is each part of one %s, and what follows it is not", (_, opening, indent) => {
+  const code = `${indent}let a = 1;\n`.repeat(30);
+  const parts = split(`${opening}\n${code}${indent}\`\`\`\n\n${"Then more. ".repeat(30)}`, 120);
+  const blocks = parts.flatMap((part) => toHtml(part).match(/(?<=language-ts">)[^<]+/g) ?? []);
+  expect(blocks.join("\n").split("\n")).toEqual(Array(30).fill("let a = 1;"));
+  expect(parts.at(-1)).not.toContain("```");
 });
 
 test("parts fit, keep every character and never cut one in half", () => {

@@ -1,17 +1,31 @@
 import { sliceText } from "../core/text";
 
-const FENCE = /^ {0,3}(`{3,8}|~{3,8})([\w+#-]{0,20})[ \t]*$/gm;
+/** Indented, as in a list, or not. What follows the language, such as a file's name, is passed over. */
+const FENCE = /^( {0,12})(`{3,8}|~{3,8})([\w+#.-]{0,20})([^`\n]*)$/gm;
 /** Room for the line that closes a code block. */
-const RESERVE = 9;
+const RESERVE = 21;
 
-/** The opening line of the code block that is still open at the end of the text. */
-function openFence(text: string): { marks: string; line: string } | null {
-  let open: { marks: string; line: string } | null = null;
-  for (const [, marks = "", language] of text.matchAll(FENCE)) {
-    if (!open) open = { marks, line: marks + language };
-    else if (!language && marks.startsWith(open.marks)) open = null;
+interface Fence {
+  indent: string;
+  marks: string;
+  language: string;
+}
+
+/** The code block that is still open at the end of the text. */
+function openFence(text: string): Fence | null {
+  let open: Fence | null = null;
+  for (const [, indent = "", marks = "", language = "", more = ""] of text.matchAll(FENCE)) {
+    if (!open) open = { indent, marks, language };
+    else if (!(language + more).trim() && marks.startsWith(open.marks)) open = null;
   }
   return open;
+}
+
+/** The next message has no list around the block, and an indented fence would be none there. */
+function outdent(rest: string, { indent, marks }: Fence): string {
+  const closing = rest.search(new RegExp(`^ *${marks}`, "m"));
+  const end = closing < 0 ? rest.length : closing + indent.length;
+  return rest.slice(0, end).replace(new RegExp(`^${indent}`, "gm"), "") + rest.slice(end);
 }
 
 /**
@@ -26,5 +40,6 @@ export function takePart(text: string, maxLength: number): [part: string, rest: 
   const [part, rest] = [text.slice(0, end), text.slice(end + gap.length)];
   const fence = openFence(part);
   if (!fence) return [part, rest.trim() && rest];
-  return [`${part}\n${fence.marks}`, `${fence.line}\n${rest}`];
+  const { indent, marks, language } = fence;
+  return [`${part}\n${indent}${marks}`, `${marks}${language}\n${outdent(rest, fence)}`];
 }

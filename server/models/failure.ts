@@ -1,4 +1,5 @@
 import { GatewayError, codeOf } from "../core/errors";
+import { parseRetryAfter } from "../core/retry-after";
 import type { Model } from "./catalog";
 import { type Classification, type FailureKind, classify } from "./classify";
 
@@ -42,11 +43,6 @@ interface HttpFailure {
   responseHeaders?: Record<string, string>;
 }
 
-function retryAfterMs(header = ""): number | undefined {
-  const wait = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
-}
-
 const rootCause = (error: unknown): unknown =>
   error instanceof Error && error.cause ? rootCause(error.cause) : error;
 
@@ -58,7 +54,7 @@ export function toModelError(model: Model, thrown: unknown): ModelError {
   const { statusCode: status, responseBody: body, responseHeaders } = thrown as HttpFailure;
   if (body !== undefined) {
     const failure = classify({ status, body });
-    const wait = retryAfterMs(responseHeaders?.["retry-after"]) ?? failure.retryAfterMs;
+    const wait = parseRetryAfter(responseHeaders?.["retry-after"]) ?? failure.retryAfterMs;
     return new ModelError(model, { ...failure, retryAfterMs: wait }, status);
   }
   // A frame that is no ordinary chunk fails the package's validation, and may be an error's body.

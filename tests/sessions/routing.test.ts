@@ -80,6 +80,15 @@ test("a new link does not hand over the chat of a sender whose id spells its nam
   expect(prompt()).toContain("quince");
 });
 
+test("nor does a new link remove that chat while it is archived", async () => {
+  const { t, dm, admin } = await testBridge();
+  const { sessionKey: key, sessionId } = await dm("ana", "kumquat");
+  await admin.api.sessions.patch.mutate({ key, archived: true });
+  t.configure({ session: { identityLinks } });
+  expect(await dm("123", "hello")).toMatchObject({ code: 409 });
+  expect(await admin.row(key)).toMatchObject({ sessionId, archived: true });
+});
+
 test("a binding gives a group to another agent", async () => {
   const { group } = await testBridge({
     agents: { entries: { ops: {} } },
@@ -134,6 +143,11 @@ test("a silent reply is not delivered, and a failed turn says why", async () => 
   expect(await dm("1", "hello")).toMatchObject({
     status: "error",
     reply: expect.stringMatching(/key/i),
+  });
+  t.model.script(() => ({ thinking: "Hmm.", finish: "length" }));
+  expect(await dm("1", "hello")).toMatchObject({
+    status: "error",
+    reply: expect.stringMatching(/output limit/),
   });
   await t.gateway.channels.outbox.idle();
   expect(callback.posts).toEqual([]);

@@ -6,7 +6,16 @@ const TOKEN = "discord-secret";
 const ids = { ana: "11", ben: "12", group: "500", thread: "542" };
 /** A direct chat's id is its person's with this in front. */
 const DM = "777";
-const OP = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, hello: 10, heartbeatAck: 11 };
+const OP = {
+  dispatch: 0,
+  heartbeat: 1,
+  identify: 2,
+  resume: 6,
+  reconnect: 7,
+  invalidSession: 9,
+  hello: 10,
+  heartbeatAck: 11,
+};
 
 /** The REST API's few routes, and a gateway that replays missed events to a resumed session. */
 export async function fakeDiscord() {
@@ -89,6 +98,13 @@ export async function fakeDiscord() {
       group: "discord:channel:500",
       thread: "discord:channel:500:thread:542",
     },
+    /** Asks for a new connection, on which the session goes on or does not. */
+    askToReconnect(resumable: boolean) {
+      const frame = resumable ? { op: OP.reconnect } : { op: OP.invalidSession, d: false };
+      for (const socket of listening) socket.send(JSON.stringify(frame));
+      listening.clear();
+    },
+    connections: () => listening.size,
 
     write(
       { from, text, group, thread, mention, id = fake.newId(), fromBot }: Written,

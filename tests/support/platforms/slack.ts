@@ -21,6 +21,7 @@ export async function fakeSlack() {
     if (method === "apps.connections.open") return ok({ url: fake.url.replace("http", "ws") });
     if (method === "users.info") return ok({ user: { real_name: "Ana" } });
 
+    if (platform.refusals.length > 0) return fail(platform.refusals.shift());
     if (args.text.length > 4000) return fail("msg_too_long");
     const linked =
       args.link_names === "true" || args.parse === "full" ? (args.text.match(/@\w+/g) ?? []) : [];
@@ -66,6 +67,8 @@ export async function fakeSlack() {
       thread: "slack:channel:c1:thread:17.50",
     },
     unacknowledged,
+    /** Error codes for the next posts. */
+    refusals: [],
     askToRefresh: () => broadcast({ type: "disconnect", reason: "refresh_requested" }),
 
     write(
