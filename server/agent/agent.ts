@@ -72,14 +72,11 @@ export class Agent {
 
   private async loop(turn: Turn): Promise<AssistantMessage> {
     const { base, compactor } = this.services;
-    const { thread, draft } = turn;
+    const { thread, draft, cue } = turn;
     const { maxSteps, compaction } = base.config().agents.defaults;
-    const opener = thread.active.entries
-      .map(({ message }) => message)
-      .findLast((message) => message.role === "user");
     for (let step = 0; step < maxSteps; step++) {
       const { agentId, model } = thread.session;
-      const chain = chainOf(base.config(), { agentId, model: opener?.model ?? model });
+      const chain = chainOf(base.config(), { agentId, model: cue.opener?.model ?? model });
       const { reply, target } = await withFallbacks(chain, (ref) =>
         new Step(this.services, turn, ref).run(),
       );

@@ -124,7 +124,11 @@ export class Cron {
       childKey: (runId) => sessionKey(agentId, `cron:${id}:run:${runId}`),
       text: `[Scheduled job "${name}", run at ${time}. Nobody is here to answer questions.]\n${message}`,
       model: model ?? undefined,
-      ...{ agentId, name, delivery, timeoutSeconds, idempotencyKey },
+      agentId,
+      name,
+      delivery,
+      timeoutSeconds,
+      idempotencyKey,
     });
     return job;
   }

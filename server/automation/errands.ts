@@ -9,7 +9,7 @@ import type { RunResult, Session } from "../core/session";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
 import type { Errand } from "../store/errands";
-import type { TaskOutcome } from "../store/tasks";
+import { type TaskOutcome, outcomeOf } from "../store/tasks";
 import type { Send } from "./output";
 
 export interface Order extends Omit<Errand, "task"> {
@@ -33,8 +33,6 @@ interface Underway {
   deadline: number;
   timedOut: boolean;
 }
-
-const OUTCOMES = { ok: "succeeded", error: "failed", aborted: "cancelled" } as const;
 
 /** Runs cron jobs' and webhooks' turns, each in its own session and with a task record. */
 export class Errands {
@@ -160,7 +158,7 @@ export class Errands {
       const output = { id: errand.task.id, text: result.reply };
       if (session && result.status === "ok")
         await this.services.send(session, errand.delivery, output);
-      return { status: OUTCOMES[result.status], error: result.error };
+      return { status: outcomeOf(result), error: result.error };
     } catch (err) {
       this.base.log.warn({ err, key: errand.task.childKey }, "a task's reply could not be sent");
       return { status: "failed", error: explain(err) };

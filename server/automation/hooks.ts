@@ -90,7 +90,10 @@ export class Hooks {
       idempotencyKey: idempotencyKey ? `hook:${agentId}:${sha256(idempotencyKey)}` : null,
       text: untrusted(turn.message),
       model: model && models.choose(model),
-      ...{ agentId, name, delivery, timeoutSeconds },
+      agentId,
+      name,
+      delivery,
+      timeoutSeconds,
     });
     return { runId: task.id, sessionKey: task.childKey };
   }

@@ -1,8 +1,7 @@
+import { requireChannel } from "../channels/access";
 import type { Channels } from "../channels/channels";
-import { channelOf } from "../config/channels";
 import type { Config } from "../config/schema";
 import type { Recipient } from "../core/automation";
-import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
 import type { Sessions } from "../sessions/sessions";
 
@@ -22,9 +21,5 @@ export const createSend =
   };
 
 export function requireRecipient(config: Config, recipient: Recipient): void {
-  if (typeof recipient === "string" || channelOf(config, recipient.channel)) return;
-  const known = Object.keys(config.channels).join(", ");
-  const next = known ? `Try ${known}.` : "Add one under channels in the configuration.";
-  const message = `channel: there is no channel "${recipient.channel}". ${next}`;
-  throw new GatewayError("bad_request", message);
+  if (typeof recipient !== "string") requireChannel(config, recipient.channel);
 }

@@ -1,5 +1,6 @@
 import { type ChannelConfig, channelOf } from "../config/channels";
 import type { Config } from "../config/schema";
+import { GatewayError } from "../core/errors";
 import { foldId } from "../sessions/origin";
 import type { Inbound } from "./adapter";
 
@@ -32,4 +33,11 @@ export function obstacleOn(config: Config, id: string): string | null {
   if (!channel?.enabled) return `There is no channel "${id}" that is switched on.`;
   const isMute = channel.type === "http" && !channel.callbackUrl;
   return isMute ? `Replies cannot be sent to ${id}: channels.${id}.callbackUrl is not set.` : null;
+}
+
+export function requireChannel(config: Config, id: string): void {
+  if (channelOf(config, id)) return;
+  const known = Object.keys(config.channels).join(", ");
+  const next = known ? `Try ${known}.` : "Add one under channels in the configuration.";
+  throw new GatewayError("bad_request", `channel: there is no channel "${id}". ${next}`);
 }

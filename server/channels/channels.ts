@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Chat } from "../chat/chat";
 import type { Controls } from "../chat/controls";
-import { channelOf } from "../config/channels";
 import { GatewayError } from "../core/errors";
 import { NO_REPLY } from "../core/messages";
 import { sha256 } from "../core/secrets";
@@ -10,6 +9,7 @@ import type { Audit } from "../people/audit";
 import { DEFAULT_ACCOUNT, replyRoute } from "../sessions/origin";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
+import { requireChannel } from "./access";
 import type { Inbound } from "./adapter";
 import { channelCommands } from "./commands";
 import { Connections } from "./connections";
@@ -127,9 +127,7 @@ export class Channels {
    */
   async deliver(session: Session, { id, text, target }: Output): Promise<Route | null> {
     if (session.incognito || !isSpoken(text)) return null;
-    if (target && !channelOf(this.base.config(), target.channel)) {
-      throw new GatewayError("bad_request", `channel: there is no channel "${target.channel}".`);
-    }
+    if (target) requireChannel(this.base.config(), target.channel);
     const route = target
       ? { ...target, accountId: target.accountId ?? DEFAULT_ACCOUNT }
       : await this.lastRoute(session);
@@ -138,7 +136,8 @@ export class Channels {
   }
 
   private async lastRoute({ kind, agentId, route, visibility }: Session): Promise<Route | null> {
-    if (route?.chatType !== "direct" && kind !== "direct" && kind !== "main") return null;
+    const isDirect = route?.chatType === "direct" || kind === "direct" || kind === "main";
+    if (!isDirect) return null;
     const isShared =
       visibility === "team" ||
       (kind === "main" && (await this.mains.sendersIn(agentId)).length > 1);

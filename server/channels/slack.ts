@@ -43,7 +43,12 @@ const BUSY = ["ratelimited", "rate_limited", "service_unavailable"];
 
 /** The libraries' own log lines quote messages. */
 const logger: Logger = {
-  ...{ debug: noop, info: noop, warn: noop, error: noop, setLevel: noop, setName: noop },
+  debug: noop,
+  info: noop,
+  warn: noop,
+  error: noop,
+  setLevel: noop,
+  setName: noop,
   getLevel: () => LogLevel.ERROR,
 };
 

@@ -11,7 +11,7 @@ import type { Base } from "../store/base";
 import type { Run } from "../store/inbox";
 import { type Share, Shares } from "./shares";
 
-export const ABORTED: RunResult = { status: "aborted", reply: "" };
+const ABORTED: RunResult = { status: "aborted", reply: "" };
 
 /** Takes one turn for the runs, which are several only when messages were collected. */
 export type TakeTurn = (runs: [Run, ...Run[]], signal: AbortSignal) => Promise<RunResult>;

@@ -2,14 +2,11 @@ import type { Breakdown } from "../compaction/breakdown";
 import type { Outcome } from "../compaction/order";
 import type { Config } from "../config/schema";
 import type { Session } from "../core/session";
-import { formatCount } from "../core/text";
+import { formatCount, formatTime } from "../core/text";
 import { expiryOf } from "../sessions/incognito";
 import { nextReset } from "../sessions/reset";
 
 const lines = (...all: (string | false)[]): string => all.filter(Boolean).join("\n");
-
-const formatTime = (time: number): string =>
-  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 const usage = ({ total, window, windowSource }: Breakdown): string =>
   `${formatCount(total)} of ${formatCount(window)} tokens (${Math.round((100 * total) / window)}%; window ${windowSource})`;

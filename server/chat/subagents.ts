@@ -10,7 +10,7 @@ import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
 import { bytesOf } from "../store/entry-rows";
-import type { Task, TaskOutcome } from "../store/tasks";
+import { type Task, outcomeOf } from "../store/tasks";
 import type { Delegates } from "../tools/delegate";
 import { fitPage } from "../tools/pages";
 import type { Chat } from "./chat";
@@ -20,12 +20,6 @@ const MOST_AT_ONCE = 5;
 /** A report starts a turn, which can spawn again, so without this two models could go on for ever. */
 const MOST_UNASKED = 20;
 const DAY_MS = 86_400_000;
-
-const OUTCOMES: Record<RunResult["status"], TaskOutcome> = {
-  ok: "succeeded",
-  error: "failed",
-  aborted: "cancelled",
-};
 
 /** Starts sub-agents, and brings their reports to the sessions that started them. */
 export class Subagents {
@@ -112,7 +106,7 @@ export class Subagents {
   private async finish(task: Task, child: Session, result: RunResult): Promise<void> {
     const { stores, clock } = this.base;
     const { sessions, inbox, tasks } = stores.of(child.key);
-    const outcome = OUTCOMES[result.status];
+    const outcome = outcomeOf(result);
     const parent = outcome !== "cancelled" && (await sessions.load(task.requesterKey));
     if (parent) {
       const { window, rate } = this.services.models.of(parent);

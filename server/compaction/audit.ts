@@ -1,3 +1,4 @@
+import type { CompactionConfig } from "../config/agents";
 import { foldForSearch } from "../core/terms";
 import { oneLine } from "../core/text";
 
@@ -8,6 +9,13 @@ export interface Gap {
   what: string;
   repair: string;
 }
+
+/** A plugin's summariser is always safeguarded. */
+export const isSafeguarded = ({ mode, provider }: CompactionConfig): boolean =>
+  mode === "safeguard" || provider !== undefined;
+
+export const audits = (config: CompactionConfig): boolean =>
+  isSafeguarded(config) && config.qualityGuard.enabled;
 
 const QUOTED_LENGTH = 200;
 

@@ -40,9 +40,8 @@ export class Compactor {
   /** Starts a compaction, or joins the one under way. After a failure it pauses first. */
   suggest(session: Session, order: Order): Promise<Outcome> | undefined {
     const running = this.running.get(session.key);
-    return (
-      running?.outcome ?? (this.pause(session.key) ? undefined : this.start(session, order).outcome)
-    );
+    if (running) return running.outcome;
+    return this.pause(session.key) ? undefined : this.start(session, order).outcome;
   }
 
   /** For a turn that cannot go on without it. If no summary can be had, an extract is committed. */

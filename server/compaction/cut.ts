@@ -35,10 +35,11 @@ export function findCut(groups: Group[], budget: number, underWay: boolean): Cut
   }
 
   let [at, room] = [groups.length, budget];
-  for (let group = groups[at - 1]; group; group = groups[--at - 1]) {
+  for (const group of groups.toReversed()) {
     const stays = group === newest && underWay && (isRequest(group) || openCalls(group).length > 0);
     room -= weigh(group, length);
     if (room < 0 && !stays) break;
+    at--;
   }
   return { at, length };
 }

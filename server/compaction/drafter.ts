@@ -1,6 +1,7 @@
 import { type CompactionEntry, newEntryId } from "../core/entries";
 import { estimateText } from "../models/estimate";
 import { type Active, type Said, readActive } from "./active";
+import { isSafeguarded } from "./audit";
 import { PREFACE } from "./head";
 import { buildLedger } from "./ledger";
 import type { Order, Standing, Workshop } from "./order";
@@ -24,8 +25,8 @@ export class Drafter {
   async draft(active: Active, plan: Plan): Promise<Draft> {
     const { session, boundary } = active;
     const { compaction } = this.shop.base.config().agents.defaults;
-    const { mode, provider, recentTurnsPreserve, identifierPolicy } = compaction;
-    const preserves = (mode === "safeguard" || provider !== undefined) && !plan.isCheckpoint;
+    const { recentTurnsPreserve, identifierPolicy } = compaction;
+    const preserves = isSafeguarded(compaction) && !plan.isCheckpoint;
     const room = plan.budget.summary - FRAME;
     const recentTurns = preserves ? lastTurns(plan.span, recentTurnsPreserve, room / 3) : "";
     const summary = await this.summarise(active, plan, room - estimateText(recentTurns));

@@ -4,6 +4,7 @@ import type { CompactionEntry, Stored } from "../core/entries";
 import { explain } from "../core/errors";
 import type { Session } from "../core/session";
 import { estimateMessages } from "../models/estimate";
+import type { Notice } from "../sessions/sessions";
 import { type Active, addEntry, emptyActive, readActive } from "./active";
 import { deriveContext } from "./context";
 import { type Draft, Drafter } from "./drafter";
@@ -128,10 +129,10 @@ export class Job {
       base.log.info(facts, "embedded run auto-compaction complete");
     }
     const announces = isAutomatic && (session.verbose || this.config.notifyUser);
-    const notice = entry.degraded
-      ? { level: "warning" as const, text: DEGRADED }
-      : announces && { text: "🧹 Auto-compaction complete" };
-    if (!notice) return;
+    if (!announces && !entry.degraded) return;
+    const notice: Notice = entry.degraded
+      ? { level: "warning", text: DEGRADED }
+      : { text: "🧹 Auto-compaction complete" };
     await sessions
       .notify(session, notice)
       .catch((err: unknown) => base.log.warn({ err, key }, "compaction notice not stored"));

@@ -8,7 +8,7 @@ import { estimateText, takeText } from "../models/estimate";
 import { ModelError } from "../models/failure";
 import { withRetries } from "../models/fallback";
 import type { CallOptions, Models } from "../models/models";
-import { auditSummary } from "./audit";
+import { auditSummary, audits } from "./audit";
 import { type Brief, summaryPrompt, summarySystemPrompt } from "./instructions";
 
 const SMALLEST_PIECE = 100;
@@ -28,9 +28,6 @@ export interface Assignment extends Omit<Brief, "words">, CallOptions {
   progress: Progress;
   config: CompactionConfig;
 }
-
-export const audits = ({ mode, provider, qualityGuard }: CompactionConfig): boolean =>
-  (mode === "safeguard" || provider !== undefined) && qualityGuard.enabled;
 
 /** A server without a reasoning parser leaves the model's thoughts at the start of its text. */
 const summaryIn = (reply: AssistantMessage): string =>

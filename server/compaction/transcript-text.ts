@@ -30,7 +30,7 @@ export function toParagraph(entry: Said): string {
 }
 
 /** The newest entries, one short line each, for as far back as the budget reaches. */
-export function newestLines(entries: Said[], budget: number): string {
+function newestLines(entries: Said[], budget: number): string {
   const lines: string[] = [];
   let room = budget;
   for (const entry of entries.toReversed()) {

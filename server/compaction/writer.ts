@@ -12,10 +12,10 @@ import type { CompactionProvider } from "../plugins/api";
 import type { Plugins } from "../plugins/plugins";
 import type { Base } from "../store/base";
 import type { Said } from "./active";
-import { auditSummary } from "./audit";
+import { auditSummary, audits } from "./audit";
 import { pace } from "./pace";
 import type { Plan } from "./plan";
-import { type Progress, Summariser, audits } from "./summariser";
+import { type Progress, Summariser } from "./summariser";
 import { extract, fitText, toParagraph } from "./transcript-text";
 
 export interface Commission {

@@ -20,3 +20,6 @@ export function headAndEnd(text: string, length: number, marker: string): string
 }
 
 export const formatCount = (count: number): string => Math.round(count).toLocaleString("en-US");
+
+export const formatTime = (time: number): string =>
+  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;

@@ -64,7 +64,8 @@ export class Cleanup {
   ): Promise<CleanupReport> {
     const { maintenance: config, dmScope } = this.base.config().session;
     const held = !dryRun && !enforce && isHeld(this.base.state);
-    const mode = enforce ? "enforce" : held ? "warn" : config.mode;
+    const configured = enforce ? "enforce" : config.mode;
+    const mode = held ? "warn" : configured;
     const retireDirect = fixDmScope === true && dmScope === "main";
 
     const rows = await this.rows(retireDirect);

@@ -15,7 +15,6 @@ export interface DiskUsage {
 }
 
 export interface DiskPlan {
-  usage: DiskUsage;
   /** Archives past their retention, and checkpoint files that nothing refers to. */
   expired: SessionFile[];
   archives: SessionFile[];
@@ -74,7 +73,6 @@ export async function planDisk(base: Base, leaving: Set<string>): Promise<DiskPl
 
   const overBudget = usage.totalBytes - total(expired) > usage.maxDiskBytes;
   const plan: DiskPlan = {
-    usage,
     expired: [...expired, ...strays],
     archives: [],
     transcripts: [],

@@ -14,8 +14,10 @@ function rank(config: Config, match: Binding["match"], origin: Origin): number {
 
   if (channel !== origin.channel || !fits(accountId, origin.accountId)) return RANKS.none;
   if (!fits(guildId, origin.guildId) || !fits(teamId, origin.teamId)) return RANKS.none;
-  if (!peer)
-    return (guildId ?? teamId) ? RANKS.guildOrTeam : accountId ? RANKS.account : RANKS.channel;
+  if (!peer) {
+    if (guildId ?? teamId) return RANKS.guildOrTeam;
+    return accountId ? RANKS.account : RANKS.channel;
+  }
 
   // Platforms disagree on what is a group and what a channel, so either word matches both.
   if ((peer.kind === "direct") !== (origin.chatType === "direct")) return RANKS.none;

@@ -26,6 +26,13 @@ export interface ContextPoint {
   compaction: boolean;
 }
 
+interface BlockAddress {
+  key: string;
+  sessionId: string;
+  entryId: string;
+  index: number;
+}
+
 const MOST_POINTS = 400;
 
 export const isShown = (entry: Stored): boolean =>
@@ -86,15 +93,7 @@ export class History {
   }
 
   /** One part of a message, such as an attached file. */
-  async block(
-    actor: Actor,
-    {
-      key,
-      sessionId,
-      entryId,
-      index,
-    }: Record<"key" | "sessionId" | "entryId", string> & { index: number },
-  ): Promise<Block> {
+  async block(actor: Actor, { key, sessionId, entryId, index }: BlockAddress): Promise<Block> {
     const { transcripts } = await this.open(actor, key);
     const readable = transcripts.map((each) => each.sessionId).filter((id) => id === sessionId);
     const found = await this.base.stores.of(key).transcripts.find(readable, entryId);

@@ -1,10 +1,7 @@
 import type { Entry, Stored } from "../core/entries";
 import { type Block, type Message, textOf } from "../core/messages";
 import type { Session } from "../core/session";
-import { oneLine } from "../core/text";
-
-const timeOf = (time: number): string =>
-  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+import { formatTime, oneLine } from "../core/text";
 
 /** Names and titles stay text, whatever Markdown or HTML they spell. */
 const plain = (text: string): string => oneLine(text, 200).replace(/[\\`*_[\]<>#|~&]/g, "\\$&");
@@ -56,7 +53,7 @@ export async function* toMarkdown(
     for (const entry of batch) {
       const [heading, ...paragraphs] = sectionOf(entry);
       if (heading === undefined) continue;
-      yield `\n## ${plain(heading)} · ${timeOf(entry.timestamp)}\n\n${paragraphs.join("\n\n")}\n`;
+      yield `\n## ${plain(heading)} · ${formatTime(entry.timestamp)}\n\n${paragraphs.join("\n\n")}\n`;
     }
   }
 }

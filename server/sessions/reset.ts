@@ -29,12 +29,9 @@ function nextHour(start: number, hour: number, zone = "system"): number {
   // Loaded here, so that a gateway without a daily policy never pays for it.
   const { DateTime } = require("luxon") as typeof Luxon;
   const local = DateTime.fromMillis(start, { zone });
-  for (
-    let date = DateTime.utc(local.year, local.month, local.day);
-    ;
-    date = date.plus({ days: 1 })
-  ) {
-    const { year, month, day } = date;
+  const first = DateTime.utc(local.year, local.month, local.day);
+  for (let days = 0; ; days++) {
+    const { year, month, day } = first.plus({ days });
     const readings = DateTime.fromObject({ year, month, day, hour }, { zone }).getPossibleOffsets();
     const time = Math.min(...readings.map((reading) => reading.toMillis()));
     if (time > start) return time;

@@ -1,10 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Actor } from "../core/actor";
+import type { RunResult } from "../core/session";
 import type { Database } from "./database";
 import { fromRow, refuseLateWrite } from "./rows";
 import { visibleTo } from "./visibility";
 
 export type TaskOutcome = "succeeded" | "failed" | "timed_out" | "cancelled" | "lost";
+
+const OUTCOMES = { ok: "succeeded", error: "failed", aborted: "cancelled" } as const;
+
+export const outcomeOf = ({ status }: RunResult): TaskOutcome => OUTCOMES[status];
 
 /** The record of detached work. Whoever sees the child session sees it, and it goes with it. */
 export interface Task {
