@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
 import { describe, expect, test } from "vitest";
@@ -109,6 +110,8 @@ test("only the command line may name a path to import, not even an admin's token
 test.each([
   ["sessions --limit 0", 'or "all"'],
   ["sessions --active soon", "number of minutes"],
+  ["sessions --agent work cleanup", "--agent is for the list"],
+  ["doctor --session-sqlite-all-agents", "needs --session-sqlite"],
   ["users add ana", "--password-stdin"],
   ["users add ana --role king --password-stdin", "viewer, member, admin"],
   ["tokens create --user ana --scope all", "read, write, admin"],
@@ -119,6 +122,27 @@ test.each([
     stdout: "",
     stderr: expect.stringContaining(cause),
   });
+});
+
+test.each([
+  ["secrets.json", "{}", "is damaged"],
+  ["secrets.json", '{"signIn": "cut sh', "is damaged"],
+  ["tacet.sqlite", "no store at all", "is damaged"],
+  ["tacet.json/inside", "", "is a folder"],
+])("with %s holding %j, a command names the file", async (name, content, cause) => {
+  const { dir, run } = commandLine({ [name]: content });
+  expect(await run(["status"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${path.join(dir, name.replace("/inside", ""))} ${cause}`),
+  });
+});
+
+test("the address of a killed gateway is forgotten by the next command", async () => {
+  const { dir, start, json } = commandLine();
+  await (await start()).stop("SIGKILL");
+  expect(fs.readdirSync(dir)).toContain("gateway.json");
+  expect(await json("status")).toMatchObject({ running: false });
+  expect(fs.readdirSync(dir)).not.toContain("gateway.json");
 });
 
 test("every command and option is described in its help", () => {

@@ -116,3 +116,15 @@ test("--session-sqlite counts both sides, and validate fails while they differ",
   fs.writeFileSync(path.join(dir, "agents/main/sessions/sessions.json"), "torn");
   expect(await validate(), "the index is unreadable").toBe(1);
 });
+
+test("a store with a damaged page is an error", async () => {
+  const { dir, run, json, addUser } = commandLine();
+  await addUser("ana", "admin");
+  expect(await json("doctor")).toEqual({ ok: true, findings: [] });
+
+  const file = path.join(dir, "tacet.sqlite");
+  const bytes = fs.readFileSync(file);
+  fs.writeFileSync(file, bytes.fill(0xff, bytes.length - 8192));
+  const { code, stdout } = await run(["doctor", "--json"]);
+  expect([code, JSON.parse(stdout).findings]).toMatchObject([1, [{ checkId: "store.unusable" }]]);
+});

@@ -93,14 +93,16 @@ test("the address in use outranks the configured one", async () => {
 });
 
 test("swap on disk and core dumps are found", () => {
-  const ids = (swap: string, core: string) =>
+  const ids = (swap: string, core: string, swapMax = "max") =>
     checkMemory({
+      swapMax,
       swaps: `Filename Type\n${swap}`,
       limits: `Max core file size        ${core}    unlimited   bytes\n`,
     })
       .filter(Boolean)
       .map(({ checkId }) => checkId);
   expect(ids("", "0")).toEqual([]);
+  expect(ids("/swap.img file\n", "0", "0")).toEqual([]);
   expect(ids("/dev/zram0 partition\n", "0")).toEqual([]);
   expect(ids("/swap.img file\n", "unlimited")).toEqual(["incognito.swap", "incognito.core_dumps"]);
 });

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { CleanupOptions, CleanupReport } from "../maintenance/cleanup";
 import { withClient } from "./client";
-import { JSON_OPTION, type JsonOption, counted, print, table } from "./output";
+import { type JsonOption, counted, print, reporting, table } from "./output";
 
 function describe(report: CleanupReport): (string | false)[] {
   const { beforeCount, afterCount, protectedCount, expirableCount, actions, expiredFiles } = report;
@@ -21,13 +21,10 @@ function describe(report: CleanupReport): (string | false)[] {
 }
 
 export function addCleanup(sessions: Command): void {
-  sessions
-    .command("cleanup")
-    .description("remove expired sessions and archives, within session.maintenance")
+  reporting(sessions, "cleanup", "remove expired sessions and archives, within session.maintenance")
     .option("--dry-run", "show what would go, and change nothing")
     .option("--enforce", "remove even if the configured mode is warn")
     .option("--fix-dm-scope", "retire the direct chats left over from another dmScope")
-    .option(...JSON_OPTION)
     .action(async ({ json, ...options }: CleanupOptions & JsonOption) => {
       const report = await withClient((client) => client.maintenance.cleanup.mutate(options));
       print({ json }, report, () => describe(report));

@@ -7,8 +7,8 @@ import {
 } from "@trpc/client";
 import { type State, openState } from "../config/state";
 import { GatewayError } from "../core/errors";
-import { tryLock } from "../store/lock";
 import type { AppRouter } from "../trpc/router";
+import { takeState } from "./lock";
 import type { Connection } from "./serve";
 
 export type Client = TRPCClient<AppRouter>;
@@ -30,7 +30,7 @@ export async function withClient<T>(
   use: (client: Client, gatewayUrl: string | null) => Promise<T>,
 ): Promise<T> {
   const state = openState(process.env);
-  const unlock = tryLock(state.lock);
+  const unlock = takeState(state);
   if (!unlock) return use(...connect(state));
 
   const { openLocally } = await import("./local");

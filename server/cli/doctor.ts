@@ -3,7 +3,7 @@ import type { Finding } from "../admin/doctor/finding";
 import { openState } from "../config/state";
 import { withClient } from "./client";
 import { follow, problemLine } from "./import";
-import { JSON_OPTION, type JsonOption, counted, print, table } from "./output";
+import { type JsonOption, counted, print, reporting, table } from "./output";
 
 const MODES = ["inspect", "dry-run", "import", "validate"] as const;
 
@@ -18,7 +18,12 @@ const isError = ({ status }: Finding): boolean => status === "error";
 async function examine(options: DoctorOptions): Promise<boolean> {
   const { fix = false } = options;
   const { checkConfig } = await import("../admin/doctor/config");
-  let findings = checkConfig(openState(process.env).config, process.env, { fix, now: Date.now() });
+  const { checkIntegrity } = await import("../admin/doctor/integrity");
+  const state = openState(process.env);
+  let findings = [
+    ...checkConfig(state.config, process.env, { fix, now: Date.now() }),
+    ...checkIntegrity(state.database),
+  ];
   if (!findings.some(isError)) {
     const more = await withClient(async (client) =>
       follow(await client.doctor.check.mutate({ fix })),
@@ -29,7 +34,7 @@ async function examine(options: DoctorOptions): Promise<boolean> {
   print(options, { ok, findings }, () => [
     ...findings.flatMap(({ status, message }) => `${status}: ${message}`.split("\n")),
     findings.length === 0 && "No problems found.",
-    !ok && "The store is checked once the configuration is valid.",
+    !ok && "The other checks run once that is mended.",
   ]);
   return ok;
 }
@@ -68,9 +73,7 @@ async function showEvidence(options: DoctorOptions): Promise<boolean> {
 }
 
 export function addDoctor(program: Command): void {
-  program
-    .command("doctor")
-    .description("check the configuration and the store")
+  reporting(program, "doctor", "check the configuration and the store")
     .option("--fix", "move renamed settings, import legacy sessions and rename reserved keys")
     .addOption(
       new Option("--session-sqlite <mode>", "compare OpenClaw's sessions with the store")
@@ -78,8 +81,10 @@ export function addDoctor(program: Command): void {
         .conflicts("fix"),
     )
     .option("--session-sqlite-all-agents", "do so for every agent, not only the main one")
-    .option(...JSON_OPTION)
-    .action(async (options: DoctorOptions) => {
+    .action(async (options: DoctorOptions, command: Command) => {
+      if (options.sessionSqliteAllAgents && !options.sessionSqlite) {
+        command.error("error: --session-sqlite-all-agents needs --session-sqlite <mode>");
+      }
       if (!(await (options.sessionSqlite ? showEvidence : examine)(options))) process.exitCode = 1;
     });
 }

@@ -4,7 +4,7 @@ import type { ImportReport } from "../admin/import/importer";
 import { type Problem, type Step, placeOf } from "../admin/import/report";
 import { GatewayError } from "../core/errors";
 import { withClient } from "./client";
-import { JSON_OPTION, type JsonOption, counted, print } from "./output";
+import { type JsonOption, counted, print, reporting } from "./output";
 
 /** Shows progress on standard error, in place on a terminal and else line by line. */
 export async function follow<Result>(steps: AsyncIterable<Step<Result>>): Promise<Result> {
@@ -49,12 +49,13 @@ function describe({ dryRun, sessions, problems, files, config }: ImportReport): 
 }
 
 export function addImport(program: Command): void {
-  program
-    .command("import <path>")
-    .description("import an OpenClaw state directory, or one JSONL transcript as a thread")
+  reporting(
+    program,
+    "import <path>",
+    "import an OpenClaw state directory, or one JSONL transcript as a thread",
+  )
     .option("--owner <username>", "whose threads they become; without it, only admins see them")
     .option("--dry-run", "report, and store nothing")
-    .option(...JSON_OPTION)
     .action(async (source: string, options: JsonOption & { owner?: string; dryRun?: boolean }) => {
       const request = { path: path.resolve(source), owner: options.owner, dryRun: options.dryRun };
       const report = await withClient(async (client) =>

@@ -17,13 +17,7 @@ export async function openLocally(
   const { env } = process;
   const configFile = new ConfigFile(state.config, env);
   const log = createLog("error", process.stderr);
-  const gateway = await createGateway({
-    state,
-    configFile,
-    env,
-    clock: systemClock,
-    log,
-  });
+  const gateway = await createGateway({ state, configFile, env, clock: systemClock, log });
   const createContext = (): Promise<Context> => Promise.resolve({ gateway, actor: OPERATOR });
   return { gateway, router: appRouter, createContext };
 }

@@ -1,13 +1,17 @@
-export const JSON_OPTION = ["--json", "print JSON instead of text"] as const;
+import type { Command } from "commander";
 
 export interface JsonOption {
   json?: boolean;
 }
 
+/** Adds a command that reports, and so has `--json`. */
+export const reporting = (parent: Command, usage: string, description: string): Command =>
+  parent.command(usage).description(description).option("--json", "print JSON instead of text");
+
 type Cell = string | number | null;
 
 /** Labels, keys and file names are other people's text, and must not steer the terminal. */
-export const plain = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+const plain = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 
 /** Prints the data as JSON or, for people, the lines. A line that is false is left out. */
 export function print(

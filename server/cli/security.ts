@@ -1,15 +1,13 @@
 import type { Command } from "commander";
 import { withClient } from "./client";
-import { JSON_OPTION, type JsonOption, counted, print } from "./output";
+import { type JsonOption, counted, print, reporting } from "./output";
 
 export function addSecurity(program: Command): void {
-  program
+  const security = program
     .command("security")
-    .description("check how safely the gateway is set up")
-    .command("audit")
-    .description("list risky settings, and what to do about each")
-    .option(...JSON_OPTION)
-    .action(async (options: JsonOption) => {
+    .description("check how safely the gateway is set up");
+  reporting(security, "audit", "list risky settings, and what to do about each").action(
+    async (options: JsonOption) => {
       const report = await withClient((client) => client.security.audit.query());
       const { critical, warn, info } = report.summary;
       print(options, report, () => [
@@ -20,5 +18,6 @@ export function addSecurity(program: Command): void {
         ]),
         `${critical} critical, ${counted(warn, "warning")}, ${counted(info, "note")}.`,
       ]);
-    });
+    },
+  );
 }

@@ -3,7 +3,7 @@ import { LIMITS } from "../core/limits";
 import { formatCount } from "../core/text";
 import type { SessionRow } from "../sessions/directory";
 import { type Client, withClient } from "./client";
-import { JSON_OPTION, type JsonOption, localTime, print, table } from "./output";
+import { type JsonOption, localTime, print, reporting, table } from "./output";
 
 interface ListOptions {
   active?: number;
@@ -55,15 +55,25 @@ export const sessionTable = (sessions: SessionRow[]): string[] =>
     "No sessions.",
   );
 
+/** `sessions --agent work cleanup` reads as if it cleaned one agent's sessions, and it would not. */
+function refuseListOptions(sessions: Command, subcommand: Command): void {
+  const given = sessions.options.find(
+    (option) => sessions.getOptionValueSource(option.attributeName()) === "cli",
+  );
+  if (!given) return;
+  const name = subcommand.name();
+  sessions.error(
+    `error: ${given.long} is for the list. Put the options of ${name} after "${name}".`,
+  );
+}
+
 /** Returns the command, for others to add their subcommands to. */
 export function addSessions(program: Command): Command {
-  const sessions = program
-    .command("sessions")
-    .description("list sessions, newest first")
+  const sessions = reporting(program, "sessions", "list sessions, newest first")
     .option("--active <minutes>", "only those updated in the last minutes", parseMinutes)
     .option("--agent <id>", "only one agent's")
     .option("--limit <n|all>", "how many to list", parseLimit, 100)
-    .option(...JSON_OPTION)
+    .hook("preSubcommand", refuseListOptions)
     .action(async (options: ListOptions & JsonOption) => {
       const [{ path }, sessions] = await withClient((client) =>
         Promise.all([client.gateway.status.query(), listSessions(client, options)]),
@@ -74,11 +84,8 @@ export function addSessions(program: Command): Command {
       ]);
     });
 
-  sessions
-    .command("compact <key>")
-    .description("summarise a session's older messages now")
+  reporting(sessions, "compact <key>", "summarise a session's older messages now")
     .option("--instructions <text>", "what the summary should concentrate on")
-    .option(...JSON_OPTION)
     .action(async (key: string, options: JsonOption & { instructions?: string }) => {
       const { instructions } = options;
       const result = await withClient((client) =>

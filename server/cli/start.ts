@@ -2,13 +2,13 @@ import fs from "node:fs";
 import { ConfigFile } from "../config/file";
 import { openState, writePrivateJson } from "../config/state";
 import { systemClock } from "../core/clock";
-import { GatewayError } from "../core/errors";
 import { createLog } from "../core/log";
 import { createGateway } from "../gateway";
-import { tryLock } from "../store/lock";
+import { requireState } from "./lock";
 import { serve } from "./serve";
 
 const GRACE_MS = 10_000;
+const NEED_RESTART = ["gateway.port", "gateway.bind", "gateway.publicUrl", "plugins"];
 
 /** Runs the gateway until a signal asks it to stop. */
 export async function start(options: { port?: number; bind?: string }): Promise<void> {
@@ -16,11 +16,7 @@ export async function start(options: { port?: number; bind?: string }): Promise<
   const state = openState(env);
   const configFile = new ConfigFile(state.config, env);
   const config = configFile.current();
-  const unlock = tryLock(state.lock);
-  if (!unlock) {
-    throw new GatewayError("conflict", `Another gateway or command is using ${state.dir}.`);
-  }
-  fs.rmSync(state.connection, { force: true });
+  const unlock = requireState(state);
 
   // The log may go to a file on a disk that fills up, and the gateway must outlive that.
   const log = createLog(
@@ -35,17 +31,11 @@ export async function start(options: { port?: number; bind?: string }): Promise<
   });
   const stopped = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 
-  const gateway = await createGateway({
-    state,
-    configFile,
-    env,
-    clock: systemClock,
-    log,
-  });
+  const gateway = await createGateway({ state, configFile, env, clock: systemClock, log });
   gateway.events.config.on(({ changed }) => {
     log.level = gateway.config().logging.level;
     log.info("configuration applied");
-    const waiting = ["gateway.port", "gateway.bind", "gateway.publicUrl"].filter(changed);
+    const waiting = NEED_RESTART.filter(changed);
     if (waiting.length > 0) log.warn({ settings: waiting }, "these apply at the next start");
   });
   const { port = config.gateway.port, bind = config.gateway.bind } = options;

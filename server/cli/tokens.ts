@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { withClient } from "./client";
-import { JSON_OPTION, type JsonOption, localTime, print, table } from "./output";
+import { type JsonOption, localTime, print, reporting, table } from "./output";
 
 const SCOPE_NAMES = ["read", "write", "admin"] as const;
 
@@ -12,13 +12,8 @@ interface CreateOptions extends JsonOption {
 
 export function addTokens(program: Command): void {
   const tokens = program.command("tokens").description("manage API tokens");
-  const command = (usage: string, description: string): Command =>
-    tokens
-      .command(usage)
-      .description(description)
-      .option(...JSON_OPTION);
 
-  command("create", "print a new token, which cannot be shown again")
+  reporting(tokens, "create", "print a new token, which cannot be shown again")
     .requiredOption("--user <username>", "whom the token acts for")
     .addOption(
       new Option("--scope <scope>", "by default, all that the person's role allows").choices(
@@ -35,7 +30,7 @@ export function addTokens(program: Command): void {
       print(options, made, () => [made.token]);
     });
 
-  command("list", "list everyone's tokens").action(async (options: JsonOption) => {
+  reporting(tokens, "list", "list everyone's tokens").action(async (options: JsonOption) => {
     const tokens = await withClient((client) => client.tokens.list.query({ everyone: true }));
     print(options, { tokens }, () =>
       table(
@@ -46,7 +41,7 @@ export function addTokens(program: Command): void {
     );
   });
 
-  command("revoke <id>", "end a token, by the id that the list shows").action(
+  reporting(tokens, "revoke <id>", "end a token, by the id that the list shows").action(
     async (id: string, options: JsonOption) => {
       const result = await withClient((client) => client.tokens.revoke.mutate({ id }));
       print(options, result, () => [`Revoked ${id}.`]);

@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { ROLES, type Role } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { withClient } from "./client";
-import { JSON_OPTION, type JsonOption, counted, localTime, print, table } from "./output";
+import { type JsonOption, counted, localTime, print, reporting, table } from "./output";
 
 /** As an argument, a password would show in the process list and the shell's history. */
 const PASSWORD_OPTION = ["--password-stdin", "read the password from standard input"] as const;
@@ -35,13 +35,8 @@ const roleOption = (): Option =>
 
 export function addUsers(program: Command): void {
   const users = program.command("users").description("manage accounts");
-  const command = (usage: string, description: string): Command =>
-    users
-      .command(usage)
-      .description(description)
-      .option(...JSON_OPTION);
 
-  command("add <username>", "create an account")
+  reporting(users, "add <username>", "create an account")
     .addOption(roleOption().default("member"))
     .requiredOption(...PASSWORD_OPTION)
     .action(async (username: string, options: JsonOption & { role: Role }) => {
@@ -50,7 +45,7 @@ export function addUsers(program: Command): void {
       print(options, user, () => [`Added ${user.username} as ${user.role}.`]);
     });
 
-  command("list", "list accounts").action(async (options: JsonOption) => {
+  reporting(users, "list", "list accounts").action(async (options: JsonOption) => {
     const users = await withClient((client) => client.users.list.query());
     print(options, { users }, () =>
       table(
@@ -66,29 +61,36 @@ export function addUsers(program: Command): void {
     );
   });
 
-  command("passwd <username>", "set a password, and sign the person out everywhere")
+  reporting(users, "passwd <username>", "set a password, and sign the person out everywhere")
     .requiredOption(...PASSWORD_OPTION)
     .action(async (username: string, options: JsonOption) =>
       update({ username, password: await readPassword() }, options, "has a new password"),
     );
 
-  command("set-role <username>", "change a person's role")
+  reporting(users, "set-role <username>", "change a person's role")
     .addOption(roleOption().makeOptionMandatory())
     .action((username: string, options: JsonOption & { role: Role }) =>
       update({ username, role: options.role }, options, `is now ${options.role}`),
     );
 
-  command("disable <username>", "stop a person's sign-ins and tokens, and keep their data").action(
-    (username: string, options: JsonOption) =>
-      update({ username, disabled: true }, options, "is disabled"),
+  reporting(
+    users,
+    "disable <username>",
+    "stop a person's sign-ins and tokens, and keep their data",
+  ).action((username: string, options: JsonOption) =>
+    update({ username, disabled: true }, options, "is disabled"),
   );
 
-  command("enable <username>", "let a disabled person back in").action(
+  reporting(users, "enable <username>", "let a disabled person back in").action(
     (username: string, options: JsonOption) =>
       update({ username, disabled: false }, options, "is enabled"),
   );
 
-  command("erase <username>", "remove an account with its sessions, archives and memory, for good")
+  reporting(
+    users,
+    "erase <username>",
+    "remove an account with its sessions, archives and memory, for good",
+  )
     .option("--yes", "do not ask first")
     .action(async (username: string, options: JsonOption & { yes?: boolean }) => {
       if (process.stdin.isTTY && !options.yes) await confirmErasure(username);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { temporaryFolder } from "../../tests/support/folders";
 import { loadConfig, parseConfig } from "./load";
 
-const load = (text: string, env = {}) =>
+const load = (text: string | Buffer, env = {}) =>
   loadConfig(path.join(temporaryFolder({ "tacet.json": text }), "tacet.json"), env);
 
 test("a missing or empty file means defaults", () => {
@@ -14,6 +14,12 @@ test("a missing or empty file means defaults", () => {
 
 test("comments, trailing commas, a byte-order mark and CRLF change nothing", () => {
   expect(load("\ufeff// ours\r\n{ gateway: { port: 1, }, }\r\n\r\n").gateway.port).toBe(1);
+});
+
+test.each(["latin1", "utf16le"] as const)("a file in %s is refused, not misread", (encoding) => {
+  const text = "{ agents: { entries: { ops: { name: 'Café' } } } }";
+  expect(load(text).agents.entries.ops?.name).toBe("Café");
+  expect(() => load(Buffer.from(text, encoding))).toThrow("tacet.json is not UTF-8 text");
 });
 
 test("a syntax error names the file and the line", () => {

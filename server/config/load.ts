@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import JSON5 from "json5";
 import { z } from "zod";
@@ -49,8 +50,16 @@ export function parseConfig(
   throw new GatewayError("bad_request", `${source} is not valid:\n${lines.join("\n")}`);
 }
 
-export const readConfigText = (file: string): string =>
-  fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+/** A missing file is empty. A byte-order mark stays, so that an edit writes it back. */
+export function readConfigText(file: string): string {
+  if (!fs.existsSync(file)) return "";
+  if (fs.statSync(file).isDirectory()) {
+    throw new GatewayError("bad_request", `${file} is a folder. The configuration is one file.`);
+  }
+  const bytes = fs.readFileSync(file);
+  if (isUtf8(bytes)) return bytes.toString();
+  throw new GatewayError("bad_request", `${file} is not UTF-8 text. Save it as UTF-8.`);
+}
 
 export function parseConfigText(text: string, file: string): unknown {
   try {
@@ -61,9 +70,5 @@ export function parseConfigText(text: string, file: string): unknown {
   }
 }
 
-/** The file as it is written, unchecked. A missing or empty file means defaults. */
-export const readConfigFile = (file: string): unknown =>
-  parseConfigText(readConfigText(file), file);
-
 export const loadConfig = (file: string, env: Environment): Config =>
-  parseConfig(readConfigFile(file), env, file);
+  parseConfig(parseConfigText(readConfigText(file), file), env, file);

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "es-toolkit";
+import { GatewayError, codeOf } from "../core/errors";
 import { newSecret } from "../core/secrets";
 import type { Environment } from "./load";
 
@@ -21,7 +23,13 @@ export interface State {
 /** Creates the state directory if it is missing. */
 export function openState(env: Environment): State {
   const dir = path.resolve(env.TACET_STATE_DIR || path.join(os.homedir(), ".tacet"));
-  fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+  try {
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    fs.accessSync(dir, fs.constants.W_OK);
+  } catch (cause) {
+    const message = `${dir} is no folder that Tacet can write in (${codeOf(cause)}). Check TACET_STATE_DIR.`;
+    throw new GatewayError("conflict", message, { cause });
+  }
   return {
     dir,
     config: path.resolve(env.TACET_CONFIG_PATH || path.join(dir, "tacet.json")),
@@ -56,5 +64,10 @@ export function loadSecrets(state: State): Secrets {
   if (!fs.existsSync(state.secrets)) {
     writePrivateJson(state.secrets, { signIn: newSecret(), audit: newSecret() });
   }
-  return JSON.parse(fs.readFileSync(state.secrets, "utf8")) as Secrets;
+  const text = fs.readFileSync(state.secrets, "utf8");
+  const [, parsed] = attempt(() => JSON.parse(text) as Partial<Secrets>);
+  const { signIn, audit } = parsed ?? {};
+  if (signIn && audit) return { signIn, audit };
+  const message = `${state.secrets} is damaged. Restore a backup, or delete the file, which signs everyone out.`;
+  throw new GatewayError("conflict", message);
 }

@@ -33,7 +33,7 @@ const DURATION = 'must be a duration such as "30s", "5m", "24h" or "30d"';
 export const duration = z
   .string(DURATION)
   .regex(/^\d+(\.\d+)? ?(ms|s|m|h|d)$/i, DURATION)
-  .transform((text) => ms(text as StringValue))
+  .transform((text) => Math.round(ms(text as StringValue)))
   .pipe(z.number().positive("must be above zero"));
 
 const SIZE = 'must be a number of bytes or a size such as "64mb"';

@@ -1,4 +1,3 @@
-import type { IncomingMessage } from "node:http";
 import type { NextAuthOptions, User } from "next-auth";
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import type { OidcConfig } from "../config/gateway";
@@ -9,14 +8,6 @@ import type { Person } from "../store/people";
 
 /** Set by the server on every request that goes on to Next.js, whatever the client sent. */
 export const ADDRESS_HEADER = "x-tacet-address";
-
-/** Whose failed sign-ins a request counts among. A trusted proxy names its client last. */
-export function clientAddress({ socket, headers }: IncomingMessage, proxies: string[]): string {
-  const peer = socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
-  const forwarded = headers["x-forwarded-for"]?.toString().split(",") ?? [];
-  const hops = [...forwarded.map((hop) => hop.trim()), peer];
-  return hops.findLast((hop) => !proxies.includes(hop)) ?? peer;
-}
 
 type SignedIn = User & { signInVersion?: number; refusal?: OidcRefusal };
 

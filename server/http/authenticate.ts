@@ -13,6 +13,14 @@ export type Authenticate = (request: IncomingMessage) => Promise<Actor | null>;
 export const bearerOf = (request: IncomingMessage): string | undefined =>
   /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? "")?.[1];
 
+/** Whose failed sign-ins a request counts among. A trusted proxy names its client last. */
+export function clientAddress({ socket, headers }: IncomingMessage, proxies: string[]): string {
+  const peer = socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
+  const forwarded = headers["x-forwarded-for"]?.toString().split(",") ?? [];
+  const hops = [...forwarded.map((hop) => hop.trim()), peer];
+  return hops.findLast((hop) => !proxies.includes(hop)) ?? peer;
+}
+
 /** A browser sends its cookie whichever site's page makes the request. */
 function refuseOtherSites({ headers }: IncomingMessage, publicUrl?: string): void {
   const own = [`http://${headers.host}`, `https://${headers.host}`];

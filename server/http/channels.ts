@@ -2,12 +2,11 @@ import { z } from "zod";
 import { channelOf, platformId } from "../config/channels";
 import { id } from "../config/values";
 import { GatewayError } from "../core/errors";
-import { LIMITS } from "../core/limits";
 import { sameSecret } from "../core/secrets";
 import type { Gateway } from "../gateway";
 import { DEFAULT_ACCOUNT } from "../sessions/origin";
 import { bearerOf } from "./authenticate";
-import { type Door, sendJson } from "./exchange";
+import { type Door, sendJson, sendUsePost } from "./exchange";
 import { readJson } from "./input";
 
 /** Bridges written in other languages send null for what they do not have. */
@@ -47,18 +46,14 @@ export const channelsDoor = (gateway: Gateway): Door => ({
     if (config?.type !== "http" || !config.enabled) {
       throw new GatewayError("not_found", `channel: no http channel "${channel}" is switched on.`);
     }
-    if (request.method !== "POST") {
-      return sendJson(response.setHeader("allow", "POST"), 405, {
-        error: { message: "Use POST." },
-      });
-    }
+    if (request.method !== "POST") return sendUsePost(response);
     if (!sameSecret(bearerOf(request) ?? "", config.token)) {
       throw new GatewayError("unauthorized", `Send channels.${channel}.token as a bearer token.`);
     }
 
     const hungUp = new AbortController();
     response.on("close", () => hungUp.abort());
-    const body = await readJson(request, message, LIMITS.requestBytes);
+    const body = await readJson(request, message);
     sendJson(response, 200, await gateway.channels.ask({ ...body, channel }, hungUp.signal));
   },
 });

@@ -25,6 +25,9 @@ export function sendJson(response: ServerResponse, status: number, body: object)
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
+export const sendUsePost = (response: ServerResponse): void =>
+  sendJson(response.setHeader("allow", "POST"), 405, { error: { message: "Use POST." } });
+
 export function sendError(response: ServerResponse, error: unknown): void {
   if (response.headersSent) response.destroy();
   else sendJson(response, statusOf(error), { error: { message: explain(error) } });

@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
-import { GatewayError } from "../core/errors";
+import { requireScope } from "../core/actor";
 import type { Gateway } from "../gateway";
 import { EXPORT_FORMATS, exportSession } from "../sessions/export";
 import type { Authenticate } from "./authenticate";
@@ -19,8 +19,7 @@ const query = z.object({
 export const exportDoor = (gateway: Gateway, authenticate: Authenticate): Door => ({
   prefix: "/api/export",
   async handle(request, response, url) {
-    const actor = await authenticate(request);
-    if (!actor) throw new GatewayError("unauthorized", "Sign in, or send a valid API token.");
+    const actor = requireScope(await authenticate(request), "operator.read");
     const input = parseInput(query, Object.fromEntries(url.searchParams));
     const { filename, pieces } = await exportSession(gateway, actor, input);
     response.writeHead(200, {

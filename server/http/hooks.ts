@@ -8,9 +8,8 @@ import { GatewayError } from "../core/errors";
 import { DEFAULT_AGENT } from "../core/keys";
 import { LIMITS } from "../core/limits";
 import type { Gateway } from "../gateway";
-import { clientAddress } from "./auth-options";
-import { bearerOf } from "./authenticate";
-import { type Door, sendJson, statusOf } from "./exchange";
+import { bearerOf, clientAddress } from "./authenticate";
+import { type Door, sendJson, sendUsePost, statusOf } from "./exchange";
 import { readJson } from "./input";
 
 const MAX_BYTES = 256 * 1024;
@@ -61,11 +60,7 @@ export const hooksDoor = ({ config, automation: { hooks } }: Gateway): Door => (
     if (!["/hooks/wake", "/hooks/agent"].includes(pathname)) {
       throw new GatewayError("not_found", "There are /hooks/wake and /hooks/agent.");
     }
-    if (request.method !== "POST") {
-      return sendJson(response.setHeader("allow", "POST"), 405, {
-        error: { message: "Use POST." },
-      });
-    }
+    if (request.method !== "POST") return sendUsePost(response);
     if (searchParams.has("token")) {
       const message = "token: addresses end up in logs. Send it in the Authorization header.";
       throw new GatewayError("bad_request", message);

@@ -2,34 +2,41 @@ import type { IncomingMessage } from "node:http";
 import formatBytes from "bytes";
 import { z } from "zod";
 import { GatewayError } from "../core/errors";
+import { LIMITS } from "../core/limits";
+
+export const describeIssues = ({ issues }: z.ZodError): string =>
+  issues.map(({ path, message }) => `${z.core.toDotPath(path) || "body"}: ${message}`).join("; ");
 
 /** Refuses a value that does not fit, naming each field. */
 export function parseInput<T extends z.ZodType>(schema: T, value: unknown): z.output<T> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const problems = result.error.issues.map(
-    ({ path, message }) => `${z.core.toDotPath(path) || "body"}: ${message}`,
+  throw new GatewayError("bad_request", describeIssues(result.error));
+}
+
+export const bodyTooLarge = (maxBytes = LIMITS.requestBytes): GatewayError =>
+  new GatewayError(
+    "too_large",
+    `A request's body can be ${formatBytes(maxBytes, { unitSeparator: " " })} at most.`,
   );
-  throw new GatewayError("bad_request", problems.join("; "));
+
+/** Goes by the stated length, so that nothing need be read first. */
+export function refuseLongBody({ headers }: IncomingMessage, maxBytes = LIMITS.requestBytes): void {
+  if (Number(headers["content-length"]) > maxBytes) throw bodyTooLarge(maxBytes);
 }
 
 export async function readJson<T extends z.ZodType>(
   request: IncomingMessage,
   schema: T,
-  maxBytes: number,
+  maxBytes = LIMITS.requestBytes,
 ): Promise<z.output<T>> {
-  const refuseAbove = (bytes: number): void => {
-    if (bytes <= maxBytes) return;
-    const limit = formatBytes(maxBytes, { unitSeparator: " " });
-    throw new GatewayError("too_large", `A request's body can be ${limit} at most.`);
-  };
-  refuseAbove(Number(request.headers["content-length"] ?? 0));
-
+  refuseLongBody(request, maxBytes);
   const chunks: Buffer[] = [];
   let bytes = 0;
   // Destroying the request would take the refusal's connection with it.
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    refuseAbove((bytes += chunk.length));
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw bodyTooLarge(maxBytes);
     chunks.push(chunk);
   }
 

@@ -1,17 +1,9 @@
 import { once } from "node:events";
 import type { RequestListener, Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import formatBytes from "bytes";
 import { GatewayError, codeOf } from "../core/errors";
-import { LIMITS } from "../core/limits";
 import type { Log } from "../core/log";
 import { type Door, sendError } from "./exchange";
-
-export const bodyTooLarge = (): GatewayError =>
-  new GatewayError(
-    "too_large",
-    `A request's body can be ${formatBytes(LIMITS.requestBytes, { unitSeparator: " " })} at most.`,
-  );
 
 /** Gives each request to the first door whose prefix it has. */
 export function dispatch(doors: Door[], log: Log): RequestListener {

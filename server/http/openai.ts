@@ -5,7 +5,6 @@ import { agentIds } from "../config/schema";
 import { type Actor, requireScope } from "../core/actor";
 import { GatewayError, explain } from "../core/errors";
 import { DEFAULT_AGENT } from "../core/keys";
-import { LIMITS } from "../core/limits";
 import { inputTokensOf } from "../core/messages";
 import type { Gateway } from "../gateway";
 import type { Authenticate } from "./authenticate";
@@ -54,7 +53,7 @@ async function complete(
 ): Promise<void> {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
-  const body = await readJson(request, completionRequest, LIMITS.requestBytes);
+  const body = await readJson(request, completionRequest);
   const question = {
     agentId: requireAgent(gateway, body.model),
     key: request.headersDistinct[KEY_HEADER]?.[0] || undefined,

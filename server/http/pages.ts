@@ -1,13 +1,17 @@
 import { randomBytes } from "node:crypto";
-import type { Server } from "node:http";
+import type { IncomingMessage, Server } from "node:http";
 import path from "node:path";
+import { GatewayError } from "../core/errors";
 import { PACKAGE_ROOT } from "../core/package";
 import type { Gateway } from "../gateway";
-import { ADDRESS_HEADER, authOptions, clientAddress } from "./auth-options";
+import { ADDRESS_HEADER, authOptions } from "./auth-options";
+import { clientAddress } from "./authenticate";
 import type { Door } from "./exchange";
 import type { Handle } from "./handle";
+import { refuseLongBody } from "./input";
 
 const ASSETS = "/_next/static";
+const FORM_BYTES = 64 * 1024;
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
 const isDev = (): boolean => process.env.NODE_ENV === "development";
@@ -24,6 +28,13 @@ const contentSecurityPolicy = (nonce: string): string =>
     "form-action 'self'",
     "frame-ancestors 'none'",
   ].join("; ");
+
+/** Only the sign-in forms have a body, which next-auth reads whole, from anyone and at any length. */
+function requireSmallBody(request: IncomingMessage): void {
+  refuseLongBody(request, FORM_BYTES);
+  if (request.headers["transfer-encoding"] === undefined) return;
+  throw new GatewayError("bad_request", "Send the body with a Content-Length header.");
+}
 
 /** The Control UI. Next.js loads with the first page, so that the API never waits for it to start. */
 export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Door {
@@ -55,6 +66,7 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
   return {
     prefix: "/",
     async handle(request, response, url) {
+      requireSmallBody(request);
       request.headers[ADDRESS_HEADER] = clientAddress(
         request,
         gateway.config().gateway.trustedProxies,

@@ -10,7 +10,7 @@ export const MEMORY_FILE = "MEMORY.md";
 export const dailyFile = (now: number): string =>
   `memory/${DateTime.fromMillis(now).toISODate()}.md`;
 
-export const isMemoryFile = (name: string): boolean => /^(MEMORY|memory\/[^/\\]+)\.md$/i.test(name);
+export const isMemoryFile = (name: string): boolean => /^(MEMORY|memory\/[^/\\]+)\.md$/.test(name);
 
 /** A file that cannot be read, such as a binary one or a link that leads out, counts as missing. */
 export function ifReadable<T>(read: () => T): T | null {

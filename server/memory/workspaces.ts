@@ -19,7 +19,7 @@ export const personWorkspace = (state: State, agentId: string, personId: string)
   at(state, agentId, "people", personId);
 
 /** Keys can be long and differ only in case, so a digest names the folder. */
-export const roomWorkspace = (state: State, agentId: string, key: string): Workspace =>
+const roomWorkspace = (state: State, agentId: string, key: string): Workspace =>
   at(state, agentId, "rooms", sha256(key).slice(0, 32));
 
 /** Where a session keeps files and memory: a place that only those who write in it can reach. */

@@ -21,11 +21,13 @@ export class Tokens {
     actor: Actor,
     { username = actor.name, name, ...asked }: { username?: string; scope?: Scope; name?: string },
   ): Promise<{ id: string; token: string }> {
-    if (foldUsername(username) !== actor.name && !isAdmin(actor)) {
-      throw new GatewayError("forbidden", "Only an admin can make a token for someone else.");
+    // With someone else's token, an admin could read and write as them, and leave no record.
+    const isOperator = actor.personId === null;
+    if (!isOperator && foldUsername(username) !== actor.name) {
+      throw new GatewayError("forbidden", "Only the command line makes tokens for other people.");
     }
     const person = await this.people.get(username);
-    const most = isAdmin(actor) ? SCOPE_OF_ROLE[person.role] : actor.scope;
+    const most = isOperator ? SCOPE_OF_ROLE[person.role] : actor.scope;
     const { scope = most } = asked;
     if (!includesScope(most, scope)) {
       throw new GatewayError("forbidden", `This token's scope can be ${most} at most.`);

@@ -6,8 +6,9 @@ import type { Base } from "../store/base";
 import type { CompactionProvider, Hooks, Plugin } from "./api";
 
 interface Loaded {
+  /** As the configuration spells it. */
+  given: string;
   file: string;
-  allowIncognito: boolean;
   providers: CompactionProvider[];
   hooks: { name: keyof Hooks; hook: (event: never) => unknown }[];
 }
@@ -34,9 +35,9 @@ export class Plugins {
   /** Paths start from the configuration file's folder. */
   async load(): Promise<void> {
     const { plugins, agents } = this.base.config();
-    for (const { path: given, allowIncognito } of plugins.load) {
+    for (const { path: given } of plugins.load) {
       const file = path.resolve(path.dirname(this.base.state.config), given);
-      const plugin: Loaded = { file, allowIncognito, providers: [], hooks: [] };
+      const plugin: Loaded = { given, file, providers: [], hooks: [] };
       try {
         const { default: start } = (await import(pathToFileURL(file).href)) as { default: Plugin };
         if (typeof start !== "function") throw new Error("its default export is not a function");
@@ -77,7 +78,10 @@ export class Plugins {
     }
   }
 
+  /** Plugins load once, but a clearance that is taken back ends at once. */
   private clearedFor(session: Session): Loaded[] {
-    return this.loaded.filter((plugin) => plugin.allowIncognito || !session.incognito);
+    if (!session.incognito) return this.loaded;
+    const cleared = this.base.config().plugins.load.filter((entry) => entry.allowIncognito);
+    return this.loaded.filter(({ given }) => cleared.some((entry) => entry.path === given));
   }
 }

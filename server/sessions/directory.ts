@@ -55,7 +55,8 @@ export function isListed(actor: Actor, everyone?: boolean): (session: Session) =
 }
 
 function parseCursor(cursor: string): Position {
-  const [, time, key] = /^([\d.]+) (.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  const [, time, key] =
+    /^(-?\d{1,16}) (.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
   if (!key) throw new GatewayError("bad_request", "cursor: pass a page's nextCursor as it is.");
   return { updatedAt: Number(time), key };
 }
@@ -96,10 +97,13 @@ export class Directory {
     const { stores, clock } = this.base;
     const { everyone, archived = false, owner, activeMinutes, ...fields } = filter;
     const listed = listedFor(actor, everyone);
+    // The refusal of an unknown name would tell a member who has an account.
+    if (owner && !isAdmin(actor))
+      throw new GatewayError("forbidden", "Only admins can list by owner.");
     const query = {
       filter: { ...fields, ownerId: owner && (await this.people.get(owner)).id },
       archived,
-      updatedSince: activeMinutes && clock.now() - activeMinutes * 60_000,
+      updatedSince: activeMinutes && clock.now() - Math.round(activeMinutes * 60_000),
       before: cursor ? parseCursor(cursor) : undefined,
       limit: limit + 1,
     };

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
+import { GatewayError } from "../core/errors";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type Adapter, type Migration, migrate, readMigrations } from "./migrate";
 import { reuseStatements } from "./statements";
@@ -17,6 +18,8 @@ const FILE_PRAGMAS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 const MEMORY_PRAGMAS = "PRAGMA auto_vacuum = FULL;";
 // This takes effect only before the first table is made, and writes to a file even later.
 const NEW_FILE_PRAGMAS = "PRAGMA auto_vacuum = INCREMENTAL;";
+
+const DAMAGED = /file is not a database|database disk image is malformed/;
 
 function pragmasFor(file: string): string {
   if (file === IN_MEMORY) return PRAGMAS + MEMORY_PRAGMAS;
@@ -71,7 +74,9 @@ class Connector extends PrismaBetterSqlite3 {
       await migrate(adapter, this.migrations);
     } catch (error) {
       await adapter.dispose();
-      throw error;
+      if (!DAMAGED.test(String(error))) throw error;
+      const message = `${this.file} is damaged. To go back to a backup, run: tacet restore <file>`;
+      throw new GatewayError("conflict", message, { cause: error });
     }
     return serialize(reuseStatements(adapter));
   }

@@ -18,7 +18,7 @@ export const describeHit = ({ entryId, role, timestamp, offset, snippet }: Hit):
   `[${entryId} ${role} ${minuteOf(timestamp)}${offset > 0 ? ` offset ${offset}` : ""}] ${snippet}`;
 
 /** Notices and imported oddities are never shown to a model. */
-export function modelTextOf(entry: Entry): string | undefined {
+function modelTextOf(entry: Entry): string | undefined {
   if (entry.type === "message") return fullTextOf(entry.message);
   return entry.type === "compaction" ? entry.summary : undefined;
 }

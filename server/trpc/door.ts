@@ -3,7 +3,7 @@ import { LIMITS } from "../core/limits";
 import type { Gateway } from "../gateway";
 import type { Authenticate } from "../http/authenticate";
 import type { Door } from "../http/exchange";
-import { bodyTooLarge } from "../http/listen";
+import { refuseLongBody } from "../http/input";
 import { toTrpcError } from "./procedures";
 import { appRouter } from "./router";
 
@@ -22,7 +22,7 @@ export const trpcDoor = (gateway: Gateway, authenticate: Authenticate): Door => 
       maxBodySize: LIMITS.requestBytes,
       async createContext() {
         try {
-          if (Number(req.headers["content-length"]) > LIMITS.requestBytes) throw bodyTooLarge();
+          refuseLongBody(req);
           return { gateway, actor: await authenticate(req) };
         } catch (error) {
           throw toTrpcError(gateway, error);

@@ -4,7 +4,7 @@ import { type Actor, type Scope, requireScope } from "../core/actor";
 import { type ErrorCode, GatewayError, explain } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import type { Gateway } from "../gateway";
-import { bodyTooLarge } from "../http/listen";
+import { bodyTooLarge, describeIssues } from "../http/input";
 
 export interface Context {
   gateway: Gateway;
@@ -21,9 +21,6 @@ const CODES: Record<ErrorCode, TRPCError["code"]> = {
   too_many: "TOO_MANY_REQUESTS",
   unavailable: "SERVICE_UNAVAILABLE",
 };
-
-export const describeIssues = ({ issues }: z.ZodError): string =>
-  issues.map((issue) => `${z.core.toDotPath(issue.path) || "input"}: ${issue.message}`).join("; ");
 
 /** An unexpected error can quote anyone's text, so the caller gets none of it. */
 export function toTrpcError({ log }: Gateway, thrown: unknown): TRPCError {
@@ -53,15 +50,19 @@ export async function* translated<T>(
   }
 }
 
+const PING_MS = 15_000;
+
 const t = initTRPC.context<Context>().create({
   isDev: false,
+  // Without a ping, the command line would give up on a quiet import or cleanup after five minutes.
+  jsonl: { pingMs: PING_MS },
   sse: {
-    ping: { enabled: true, intervalMs: 15_000 },
+    ping: { enabled: true, intervalMs: PING_MS },
     client: { reconnectAfterInactivityMs: 40_000 },
   },
 });
 
-export const { router, createCallerFactory } = t;
+export const { router } = t;
 
 export const publicProcedure = t.procedure.use(async ({ ctx, next }) => {
   const result = await next();

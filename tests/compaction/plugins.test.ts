@@ -105,6 +105,14 @@ test.each([
   expect(seen.map(({ name }) => name)).toEqual(names);
 });
 
+test("a clearance for incognito ends as soon as it leaves the configuration", async () => {
+  const cleared = { allowIncognito: true, incognito: true };
+  const { t, ana, key, seen } = await withPlugin(() => "Seen.", cleared);
+  t.configure({ plugins: { load: [{ path: t.gateway.config().plugins.load[0].path }] } });
+  expect((await ana.api.sessions.compact.mutate({ key })).status).toBe("done");
+  expect(seen).toEqual([]);
+});
+
 test("the example plugin works", async () => {
   const load = [{ path: path.resolve("examples/requests-plugin.mjs") }];
   const { ana, key } = await testThread({

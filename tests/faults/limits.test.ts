@@ -32,6 +32,12 @@ test("under a heap of 512 MiB, each limit refuses by name and the gateway goes o
     const response = await fetch(url + path, { method: "POST", headers, body, duplex: "half" });
     expect([response.status, await response.text()]).toEqual([413, expect.stringMatching(/20 MB/)]);
   }
+  const signIn = async (body) => {
+    const address = `${url}/api/auth/callback/credentials`;
+    return (await fetch(address, { method: "POST", body, duplex: "half" })).text();
+  };
+  expect(await signIn("x".repeat(MB))).toContain("64 KB at most");
+  expect(await signIn(chunks(1))).toContain("Content-Length");
   await expect(api.sessions.search.query({ query: "x".repeat(4097) })).rejects.toThrow(/4,096/);
   await expect(api.sessions.list.query({ limit: 201 })).rejects.toThrow(/200 rows/);
   await expect(api.chat.history.query({ key, limit: 201 })).rejects.toThrow(/200 rows/);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { clientAddress } from "../../server/http/auth-options";
+import { clientAddress } from "../../server/http/authenticate";
 import { readFiles } from "../support/folders";
 import { refusal, testGateway, testThread } from "../support/gateway";
 import { PASSWORD } from "../support/harness";
@@ -100,6 +100,17 @@ describe("less access", () => {
     for (const stream of open) await stream.until("run.ended");
   });
 
+  test("an admin cannot make a token that acts as someone else", async () => {
+    const t = await testGateway();
+    const [root] = [await t.person("root", "admin"), await t.person("ana")];
+    const create = ({ api }, username: string) => api.tokens.create.mutate({ username });
+    await expect(create(root, "ana")).rejects.toMatchObject(refusal("FORBIDDEN"));
+    await create(root, "Root");
+    await create(t.operator, "ana");
+    const tokens = await root.api.tokens.list.query({ everyone: true });
+    expect(tokens.map(({ username }) => username).sort()).toEqual(["ana", "root"]);
+  });
+
   test("a token never outranks its owner", async () => {
     const t = await testGateway();
     const [root, ana] = [await t.person("root", "admin"), await t.person("ana", "admin")];
@@ -177,4 +188,15 @@ test("a cookie counts only in a request from the gateway's own pages", async () 
   expect(await post({ "sec-fetch-site": "cross-site" })).toBe(403);
   expect((await ana.api.sessions.list.query()).sessions).toEqual([]);
   for (const origin of [t.url, "https://tacet.example"]) expect(await post({ origin })).toBe(200);
+});
+
+test("a member cannot learn from a list's filter who has an account", async () => {
+  const t = await testGateway();
+  const [root, ana] = [await t.person("root", "admin"), await t.person("ana")];
+  const key = await ana.thread();
+  for (const owner of ["root", "nobody"]) {
+    await expect(ana.api.sessions.list.query({ owner })).rejects.toThrow("Only admins");
+  }
+  const filter = { everyone: true, owner: "ana", activeMinutes: 1 / 7 };
+  expect((await root.api.sessions.list.query(filter)).sessions).toMatchObject([{ key }]);
 });

@@ -249,7 +249,7 @@ describe("other files", () => {
       "workspace/MEMORY.md": "theirs",
       "workspace/memory/2026-03-01.md": "a note",
       "workspace/photo.png": "picture",
-      "workspace-work/MEMORY.md": "at work",
+      "workspace-work/memory.md": "at work",
     });
     const { base } = await imported(dir, { "agents/main/workspace/MEMORY.md": "ours" });
     expect(readFiles(path.join(base.state.dir, "agents"))).toEqual({

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DEFAULT_AGENT } from "../../core/keys";
-import { isMemoryFile } from "../../memory/notes";
+import { MEMORY_FILE, isMemoryFile } from "../../memory/notes";
 import { Workspace } from "../../memory/workspace";
 import { agentWorkspace } from "../../memory/workspaces";
 import { type Job, attempt } from "./report";
@@ -28,8 +28,10 @@ export async function copyWorkspace(job: Job, dir: string, agentId: string): Pro
     const file = path.join(from.root, name);
     await attempt(file, problems, () => {
       const text = from.read(name) ?? "";
+      // Tacet reads this file only under its name in capitals.
+      const target = name === "memory.md" ? MEMORY_FILE : name;
       const beside = `memory/${path.parse(name).name}.openclaw.md`;
-      const choices = isMemoryFile(name) ? [name, beside] : [name];
+      const choices = isMemoryFile(target) ? [target, beside] : [target];
       if (choices.some((choice) => to.read(choice)?.includes(text))) return;
       const free = choices.find((choice) => to.read(choice) === null);
       if (!free) {

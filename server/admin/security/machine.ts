@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { attempt } from "es-toolkit";
 import type { State } from "../../config/state";
 import type { Findings } from "./finding";
 
@@ -20,18 +21,25 @@ export function checkModes(state: State): Findings {
   });
 }
 
+interface Kernel {
+  swaps: string;
+  limits: string;
+  /** How much this process's control group may swap. Empty without cgroup v2. */
+  swapMax: string;
+}
+
+const read = (file: string): string => attempt(() => fs.readFileSync(file, "utf8"))[1] ?? "";
+
 /** Linux's own accounts of swap and of this process's limits. Null on other systems. */
-export function readKernel(): { swaps: string; limits: string } | null {
-  try {
-    const read = (file: string): string => fs.readFileSync(file, "utf8");
-    return { swaps: read("/proc/swaps"), limits: read("/proc/self/limits") };
-  } catch {
-    return null;
-  }
+export function readKernel(): Kernel | null {
+  const [swaps, limits] = [read("/proc/swaps"), read("/proc/self/limits")];
+  const [, group = ""] = /^0::(.*)/m.exec(read("/proc/self/cgroup")) ?? [];
+  const swapMax = read(`/sys/fs/cgroup${group}/memory.swap.max`).trim();
+  return swaps && limits ? { swaps, limits, swapMax } : null;
 }
 
 /** The ways in which the system could write incognito threads to disk. */
-export function checkMemory(kernel: ReturnType<typeof readKernel>): Findings {
+export function checkMemory(kernel: Kernel | null): Findings {
   if (!kernel) {
     return [
       {
@@ -44,8 +52,9 @@ export function checkMemory(kernel: ReturnType<typeof readKernel>): Findings {
     ];
   }
   const [, ...swaps] = kernel.swaps.trim().split("\n");
+  const swapsToDisk = kernel.swapMax !== "0" && swaps.some((line) => !line.startsWith("/dev/zram"));
   return [
-    swaps.some((line) => !line.startsWith("/dev/zram")) && {
+    swapsToDisk && {
       checkId: "incognito.swap",
       severity: "warn",
       title: "Swap is on, so incognito threads could be paged out to disk",
