@@ -7,6 +7,9 @@ const COLORS = [
   ...["accent", "on-accent", "danger", "warning", "veil"],
 ];
 
+/** Text whose line breaks are kept, as in a poem or an address. */
+const LINES = ":is(p, li:not(:has(p, ul, ol, div, blockquote)))";
+
 export default {
   theme: {
     extend: {
@@ -38,12 +41,17 @@ export default {
             fontSize: "inherit",
             lineHeight: "1.65",
             "p, ul, ol": { marginTop: "0.75em", marginBottom: "0.75em" },
+            [LINES]: { whiteSpace: "pre-line" },
+            // The line break that follows each in the text would double it.
+            [`${LINES} br`]: { display: "none" },
             li: { marginTop: "0.2em", marginBottom: "0.2em" },
             h1: { fontSize: "1.3em", fontWeight: "600", margin: "1.2em 0 0.5em" },
             h2: { fontSize: "1.12em", fontWeight: "600", margin: "1.2em 0 0.4em" },
             h3: { fontSize: "1em", margin: "1.2em 0 0.3em" },
             table: { marginTop: "0", marginBottom: "0" },
-            blockquote: { fontStyle: "normal", fontWeight: "400" },
+            blockquote: { fontStyle: "normal", fontWeight: "400", quotes: "none" },
+            ".task-list-item": { listStyle: "none" },
+            ".task-list-item input": { margin: "0 0.4em 0 -1.5em" },
             code: {
               fontWeight: "400",
               background: "var(--wash)",

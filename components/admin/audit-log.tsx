@@ -9,7 +9,7 @@ import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Select } from "../ui/field";
 import { Page } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, ShowOlder } from "../ui/states";
 import { type Column, Table } from "../ui/table";
 
 type AuditRow = Outputs["audit"]["list"]["events"][number];
@@ -34,15 +34,17 @@ const ACTIONS = {
 const NOTABLE =
   /^(session\.(read|search|export)|sign-in\.failed|user\.(erase|disable|role\.admin))$/;
 
+const Id = ({ id }: { id: string }): ReactNode => (
+  <span className="font-mono text-xs text-soft">{id}</span>
+);
+
 function Subject({ subject, owner }: AuditRow): ReactNode {
-  const digest = subject && /^hmac-sha256:.*:(\w{8})\w+$/.exec(subject)?.[1];
-  if (subject && /^[\da-f]{12}$/.test(subject))
-    return <span className="font-mono text-xs text-soft">{subject}</span>;
-  if (!digest) return subject;
+  if (!subject) return null;
+  const digest = /^hmac-sha256:.*:(\w{8})\w+$/.exec(subject)?.[1];
+  if (!digest) return /^[\da-f-]{12,}$/.test(subject) ? <Id id={subject} /> : subject;
   return (
     <span title={subject}>
-      {owner ? `${owner}'s thread` : "Thread"}{" "}
-      <span className="font-mono text-xs text-soft">{digest}</span>
+      {owner ? `${owner}'s thread` : "Thread"} <Id id={digest} />
     </span>
   );
 }
@@ -165,11 +167,7 @@ export function AuditLog(): ReactNode {
           )
         }
       </Loaded>
-      {list.hasNextPage && (
-        <Button busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowOlder list={list} />
     </Page>
   );
 }

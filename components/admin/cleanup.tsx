@@ -4,7 +4,7 @@ import { type Outputs, client } from "../lib/api";
 import { formatCount, plural } from "../lib/format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Confirm } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { Switch } from "../ui/field";
 import { Section } from "../ui/page";
 import { Callout } from "../ui/states";
@@ -123,13 +123,13 @@ export function Cleanup({ onDone }: { onDone: () => void }): ReactNode {
       {preview.error && <Callout tone="danger">{preview.error.message}</Callout>}
       {report && <Result report={report} />}
       {confirming && report && (
-        <Confirm
+        <FormDialog
           title={`Remove ${amountOf(report)}?`}
           description="Sessions are saved as archive files. Old files and evicted transcripts are gone for good."
           action="Remove"
           danger
           state={run}
-          onConfirm={() => run.mutate()}
+          onSubmit={() => run.mutate()}
           onClose={() => setConfirming(false)}
         />
       )}

@@ -3,39 +3,18 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type Outputs, trpc } from "../lib/api";
-import { formatBytes, formatCount, plural } from "../lib/format";
+import { formatBytes, formatCount, inUnits, plural } from "../lib/format";
 import { Card, Page, Section } from "../ui/page";
+import { Facts, Meter } from "../ui/stat";
 import { Callout, Loaded } from "../ui/states";
 import { Cleanup } from "./cleanup";
 
 type Storage = Outputs["maintenance"]["storage"];
 
-const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };
-
-function formatDuration(ms: number): string {
-  const [unit, size] = Object.entries(UNITS).find(([, size]) => ms % size === 0) ?? [
-    "second",
-    1000,
-  ];
-  return plural(ms / size, unit);
-}
-
-function Facts({ facts }: { facts: Record<string, string> }): ReactNode {
-  return (
-    <dl className="grid grid-cols-2 gap-4 sm:grid-cols-4">
-      {Object.entries(facts).map(([name, value]) => (
-        <div key={name}>
-          <dt className="text-xs text-soft">{name}</dt>
-          <dd className="mt-0.5 text-sm font-medium tabular-nums">{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
+const formatDuration = (ms: number): string => plural(...inUnits(ms));
 
 function Disk({ storage }: { storage: Storage }): ReactNode {
   const { totalBytes, maxDiskBytes, archiveCount } = storage;
-  const share = Math.min(1, totalBytes / maxDiskBytes);
   return (
     <Card className="space-y-4">
       <p className="text-sm text-soft">
@@ -44,12 +23,7 @@ function Disk({ storage }: { storage: Storage }): ReactNode {
         </span>{" "}
         of {formatBytes(maxDiskBytes)}
       </p>
-      <div aria-hidden className="h-2 overflow-hidden rounded-full bg-wash">
-        <div
-          className={`h-full min-w-2 rounded-full ${share < 1 ? "bg-accent" : "bg-warning"}`}
-          style={{ width: `${share * 100}%` }}
-        />
-      </div>
+      <Meter share={totalBytes / maxDiskBytes} alarm={totalBytes >= maxDiskBytes} />
       <Facts
         facts={{
           Sessions: formatCount(storage.sessionCount),

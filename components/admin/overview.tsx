@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, RefreshCw, TriangleAlert } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { type Outputs, trpc } from "../lib/api";
+import { LIVE, type Outputs, trpc } from "../lib/api";
 import { formatCompact, formatCount, plural } from "../lib/format";
 import { OFFLINE } from "../models/providers";
 import { Badge } from "../ui/badge";
@@ -16,13 +16,19 @@ import { Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 import { formatCost, sum, tokensOf } from "../usage/sums";
 
-const LIVE = { refetchInterval: 15_000, staleTime: 0 };
-
 const ICONS = {
   ok: <CircleCheck role="img" aria-label="Fine" className="text-accent" />,
   info: <Info role="img" aria-label="Note" />,
   warn: <TriangleAlert role="img" aria-label="Warning" className="text-warning" />,
   critical: <CircleAlert role="img" aria-label="Problem" className="text-danger" />,
+};
+
+const CHANNEL_ICONS = {
+  connected: ICONS.ok,
+  off: ICONS.info,
+  connecting: ICONS.info,
+  reconnecting: ICONS.warn,
+  failed: ICONS.critical,
 };
 
 type Status = Outputs["gateway"]["status"];
@@ -111,19 +117,7 @@ function Health({ status }: { status: Status }): ReactNode {
       {channels.map((channel) => (
         <ListItem
           key={channel.id}
-          lead={
-            ICONS[
-              (
-                {
-                  connected: "ok",
-                  off: "info",
-                  connecting: "info",
-                  reconnecting: "warn",
-                  failed: "critical",
-                } as const
-              )[channel.state]
-            ]
-          }
+          lead={CHANNEL_ICONS[channel.state]}
           title={`The channel ${channel.id} ${channel.state === "failed" ? "has" : "is"} ${channel.state}`}
         >
           {"cause" in channel && channel.cause}

@@ -74,6 +74,7 @@ function Reading({ session }: { session: SessionRow }): ReactNode {
           <p className="flex gap-2 text-xs text-soft lg:border-t lg:pt-4">
             <Eye />
             <span>
+              <span className="lg:hidden">{owner && `${owner}'s thread. `}</span>
               Read-only. {owner !== username && "This visit is in the audit log. "}
               {rights.includes("speak") && (
                 <Link href={threadPath(key)} className="font-medium text-ink underline">

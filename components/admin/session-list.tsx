@@ -3,17 +3,18 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { HatGlasses, MessagesSquare } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { SessionKind } from "@/server/core/session";
 import { type SessionRow, trpc } from "../lib/api";
-import { formatCompact } from "../lib/format";
+import { formatCompact, plural } from "../lib/format";
 import { KIND_NAMES, reviewPath, titleOf } from "../lib/sessions";
+import { useKept } from "../lib/use-kept";
 import { Avatar, Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Select } from "../ui/field";
 import { Page } from "../ui/page";
 import { Ring, percentOf } from "../ui/ring";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, ShowOlder } from "../ui/states";
 import { type Column, Table } from "../ui/table";
 import { RelativeTime } from "../ui/time";
 
@@ -41,6 +42,14 @@ const COLUMNS: Column<SessionRow>[] = [
         <p className="truncate text-xs text-soft">
           <span className="sm:hidden">{row.owner && `${row.owner} · `}</span>
           {[KIND_NAMES[row.kind], row.channel, row.agentId, row.model].filter(Boolean).join(" · ")}
+        </p>
+        <p className="truncate text-xs text-soft lg:hidden">
+          {percentOf(row.totalTokens, row.contextTokens)}% full ·{" "}
+          {plural(row.compactionCount, "compaction")}
+          <span className="sm:hidden">
+            {" · "}
+            <RelativeTime time={row.updatedAt} />
+          </span>
         </p>
       </>
     ),
@@ -73,7 +82,7 @@ const COLUMNS: Column<SessionRow>[] = [
   },
   {
     header: "Active",
-    className: "pr-4 text-right whitespace-nowrap text-soft",
+    className: "pr-4 text-right whitespace-nowrap text-soft max-sm:hidden",
     cell: (row) => <RelativeTime time={row.updatedAt} />,
   },
 ];
@@ -91,7 +100,7 @@ const named = (names: string[]): [string, string][] => names.map((name) => [name
 type Filter = Partial<Record<"owner" | "agentId" | "channel" | "kind" | "activity", string>>;
 
 export function SessionList(): ReactNode {
-  const [filter, setFilter] = useState<Filter>({});
+  const [filter, setFilter] = useKept<Filter>("session filter", {});
   const { activity, kind, ...fields } = filter;
   const options = useQuery(trpc.gateway.options.queryOptions());
   const channels = useQuery(trpc.channels.list.queryOptions());
@@ -159,11 +168,7 @@ export function SessionList(): ReactNode {
           );
         }}
       </Loaded>
-      {list.hasNextPage && (
-        <Button busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowOlder list={list} />
     </Page>
   );
 }

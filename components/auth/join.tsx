@@ -1,14 +1,13 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { client } from "../lib/api";
-import { ROLE_HINTS } from "../people/roles";
-import { Button, buttonClass } from "../ui/button";
-import { Field, Form, Input } from "../ui/field";
+import { ROLES } from "../people/roles";
+import { buttonClass } from "../ui/button";
 import { Doorway } from "../ui/page";
 import { Callout, Skeleton } from "../ui/states";
-import { signInWith } from "./sign-in";
+import { AccountForm } from "./account-form";
 
 function onHashChange(listener: () => void): () => void {
   addEventListener("hashchange", listener);
@@ -19,19 +18,12 @@ export function Join(): ReactNode {
   const token = useSyncExternalStore(
     onHashChange,
     () => location.hash.slice(1),
-    () => "",
+    () => null,
   );
   const invitation = useQuery({
     queryKey: ["invitation", token],
-    queryFn: () => client.invitations.open.query({ token: location.hash.slice(1) }),
+    queryFn: token === null ? skipToken : () => client.invitations.open.query({ token }),
     staleTime: Infinity,
-  });
-  const join = useMutation({
-    async mutationFn(account: { username: string; password: string }) {
-      await client.invitations.accept.mutate({ token, ...account });
-      await signInWith(account.username, account.password);
-      location.replace("/");
-    },
   });
 
   if (invitation.error) {
@@ -44,7 +36,7 @@ export function Join(): ReactNode {
       </Doorway>
     );
   }
-  if (!invitation.data) {
+  if (token === null || !invitation.data) {
     return (
       <Doorway title="Join Tacet">
         <Skeleton />
@@ -52,32 +44,17 @@ export function Join(): ReactNode {
     );
   }
   const { invitedBy, role } = invitation.data;
+  const hint = ROLES.find(({ value }) => value === role)?.hint;
   return (
     <Doorway
       title="Join Tacet"
-      description={`${invitedBy} invited you as ${role === "admin" ? "an" : "a"} ${role}. ${ROLE_HINTS[role]}`}
+      description={`${invitedBy} invited you as ${role === "admin" ? "an" : "a"} ${role}. ${hint}`}
     >
-      <Form
-        onSubmit={(field) =>
-          join.mutate({ username: field("username"), password: field("password") })
-        }
-      >
-        <Field label="Username" hint="Your team sees it, and it cannot be changed.">
-          <Input name="username" autoComplete="username" autoCapitalize="none" required autoFocus />
-        </Field>
-        <Field label="Password" hint="At least 8 characters.">
-          <Input name="password" type="password" autoComplete="new-password" required />
-        </Field>
-        {join.error && <Callout tone="danger">{join.error.message}</Callout>}
-        <Button
-          type="submit"
-          variant="primary"
-          busy={join.isPending || join.isSuccess}
-          className="w-full"
-        >
-          Create account
-        </Button>
-      </Form>
+      <AccountForm
+        action="Create account"
+        create={(account) => client.invitations.accept.mutate({ token, ...account })}
+        next="/"
+      />
     </Doorway>
   );
 }

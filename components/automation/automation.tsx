@@ -3,8 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { CalendarClock, HeartPulse, Plus, Webhook } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { LIVE } from "../channels/live";
-import { type Outputs, trpc } from "../lib/api";
+import { LIVE, type Outputs, trpc } from "../lib/api";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { List, ListItem } from "../ui/list";

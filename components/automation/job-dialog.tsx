@@ -2,12 +2,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { JobSettings, Recipient } from "@/server/core/automation";
 import { client, trpc } from "../lib/api";
-import { Field, Input, Select, Textarea } from "../ui/field";
-import { FormDialog } from "../ui/form-dialog";
+import { FormDialog } from "../ui/dialog";
+import { Field, Input, Select, Textarea, type ValueOf } from "../ui/field";
 import { type Job, refreshJobs } from "./jobs";
 import { ScheduleFields, readSchedule } from "./schedule-fields";
-
-type ValueOf = (name: string) => string;
 
 /** Sets a channel's id apart from "none" and "last" among the choices. */
 const CHANNEL = "channel:";

@@ -13,7 +13,7 @@ import { toast } from "sonner";
 import { showError, trpc } from "../lib/api";
 import { Badge } from "../ui/badge";
 import { IconButton } from "../ui/button";
-import { Confirm } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { ListItem } from "../ui/list";
 import { Menu, MenuItem, MenuSeparator } from "../ui/menu";
 import { RelativeTime } from "../ui/time";
@@ -88,13 +88,13 @@ export function JobRow({ job }: { job: Job }): ReactNode {
       {!running && lastRun?.error && <p className="mt-1 text-danger">{lastRun.error}</p>}
       {dialog === "edit" && <JobDialog job={job} onClose={close} />}
       {dialog === "delete" && (
-        <Confirm
+        <FormDialog
           title={`Delete ${name}?`}
           description="It will not run again. The sessions of its past runs stay until they expire."
           action="Delete"
           danger
           state={remove}
-          onConfirm={() => remove.mutate({ id })}
+          onSubmit={() => remove.mutate({ id })}
           onClose={close}
         />
       )}

@@ -1,13 +1,13 @@
 import { type ReactNode, useState } from "react";
 import type { Schedule } from "@/server/core/automation";
-import { Field, Input, Select } from "../ui/field";
-import { UNITS, type Unit, inUnits } from "./jobs";
+import { UNITS, type Unit, inUnits } from "../lib/format";
+import { Field, Input, Select, type ValueOf } from "../ui/field";
 
 /** As `datetime-local` wants it: the browser's wall-clock time, without a zone. */
 const toLocal = (time: number): string =>
   new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 
-export function readSchedule(valueOf: (name: string) => string, before?: Schedule): Schedule {
+export function readSchedule(valueOf: ValueOf, before?: Schedule): Schedule {
   switch (valueOf("kind")) {
     case "at":
       // The field drops seconds, and that must not count as a change.

@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { LIVE } from "../channels/live";
-import { type Outputs, trpc } from "../lib/api";
+import { LIVE, type Outputs, trpc } from "../lib/api";
 import { KIND_NAMES, reviewPath } from "../lib/sessions";
 import { Badge } from "../ui/badge";
 import { Card, Section } from "../ui/page";

@@ -3,13 +3,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Cable, Hash, MessageCircle, MessagesSquare, Send } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Outputs, trpc } from "../lib/api";
+import { LIVE, type Outputs, trpc } from "../lib/api";
 import { Badge } from "../ui/badge";
 import { List, ListItem } from "../ui/list";
 import { Card, Page } from "../ui/page";
 import { Callout, Empty, Loaded } from "../ui/states";
 import { Deliveries } from "./deliveries";
-import { LIVE } from "./live";
 import { PairedSenders, PairingRequests } from "./pairing";
 
 const PLATFORMS = {

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { type Outputs, trpc } from "../lib/api";
+import { LIVE, type Outputs, trpc } from "../lib/api";
 import { reviewPath } from "../lib/sessions";
 import { Badge } from "../ui/badge";
 import { Button, buttonClass } from "../ui/button";
@@ -10,7 +10,7 @@ import { List, ListItem } from "../ui/list";
 import { Section } from "../ui/page";
 import { Failure } from "../ui/states";
 import { RelativeTime } from "../ui/time";
-import { LIVE, REFRESH } from "./live";
+import { REFRESH } from "./refresh";
 
 function Delivery({
   delivery,

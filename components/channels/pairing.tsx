@@ -1,15 +1,15 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type Outputs, trpc } from "../lib/api";
+import { LIVE, type Outputs, trpc } from "../lib/api";
 import { Avatar, Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Confirm } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { List, ListItem } from "../ui/list";
 import { Card, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/time";
-import { LIVE, REFRESH } from "./live";
+import { REFRESH } from "./refresh";
 
 function Request({ request }: { request: Outputs["pairing"]["list"][number] }): ReactNode {
   const { code, name, peerId, identity, expiresAt } = request;
@@ -92,13 +92,13 @@ function Sender({ sender }: { sender: Outputs["pairing"]["senders"][number] }): 
     >
       {identity} · paired <RelativeTime time={pairedAt} />
       {isAsking && (
-        <Confirm
+        <FormDialog
           title={`Revoke ${name}?`}
           description="They become a stranger to the bot again. Their conversations stay."
           action="Revoke"
           danger
           state={unlink}
-          onConfirm={() => unlink.mutate({ identity })}
+          onSubmit={() => unlink.mutate({ identity })}
           onClose={() => setAsking(false)}
         />
       )}

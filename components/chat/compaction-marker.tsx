@@ -5,6 +5,7 @@ import type { CompactionEntry, CompactionReason, Ledger } from "@/server/core/en
 import { formatCompact, formatCount, formatTime, plural } from "../lib/format";
 import { Markdown } from "../markdown/markdown";
 import { Button } from "../ui/button";
+import { Facts } from "../ui/stat";
 import { Callout } from "../ui/states";
 import { Marker, PILL } from "./marker";
 import { useTranscript } from "./transcript-context";
@@ -53,14 +54,7 @@ function Details({ entry }: { entry: CompactionEntry }): ReactNode {
   };
   return (
     <div className="mb-4 divide-y rounded-xl border bg-raised text-sm text-ink shadow-card *:p-4">
-      <dl className="flex flex-wrap gap-x-10 gap-y-3">
-        {Object.entries(facts).map(([name, value]) => (
-          <div key={name}>
-            <dt className="text-xs font-medium text-soft">{name}</dt>
-            <dd className="wrap-anywhere">{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
       <div className="space-y-3">
         <h2 className={HEADING}>Summary</h2>
         {entry.degraded && (

@@ -6,7 +6,7 @@ import type { AssistantMessage, UserMessage } from "@/server/core/messages";
 import { formatTime } from "../lib/format";
 import { Markdown } from "../markdown/markdown";
 import { Button, IconButton } from "../ui/button";
-import { CopyButton } from "../ui/copy-button";
+import { CopyButton } from "../ui/copy";
 import { Disclosure } from "../ui/disclosure";
 import { Callout } from "../ui/states";
 import { Attachments, isAttachment } from "./attachments";
@@ -51,7 +51,8 @@ function Footer({ entry, text, model, onRetry }: FooterProps): ReactNode {
       )}
       <div
         className={clsx(
-          "flex min-w-0 items-center group-focus-within:opacity-100 group-hover:opacity-100 pointer-fine:opacity-0",
+          "flex min-w-0 items-center group-focus-within:opacity-100 group-hover:opacity-100",
+          !onRetry && "pointer-fine:opacity-0",
           fromUser ? "flex-row-reverse" : "first:-ml-2",
         )}
       >

@@ -4,6 +4,7 @@ import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import { trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
+import { OFFLINE } from "../models/providers";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import { Menu, MenuChoices } from "../ui/menu";
@@ -44,7 +45,7 @@ export function ModelPicker(props: { value: string; onChange: (ref: string) => v
 
 export function OfflineNotice({ model }: { model: string | undefined }): ReactNode {
   const { isAdmin } = useMe();
-  if (model !== "builtin/offline") return null;
+  if (model !== OFFLINE) return null;
   return (
     <Callout>
       The offline model is not a language model: it only quotes the conversation back.{" "}

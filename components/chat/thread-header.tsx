@@ -23,7 +23,11 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
         {expiry && <p className="truncate text-xs text-soft">{expiry}</p>}
       </div>
       {visibility !== "private" && (
-        <Badge icon={Users}>{visibility === "team" ? "Team can write" : "Team can read"}</Badge>
+        <Badge icon={Users}>
+          <span className="max-sm:sr-only">
+            {visibility === "team" ? "Team can write" : "Team can read"}
+          </span>
+        </Badge>
       )}
       {archived && <Badge>Archived</Badge>}
       <span className="flex-1" />
@@ -35,6 +39,11 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
       {incognito && rights.includes("operate") && (
         <Button size="sm" onClick={() => openDialog("delete", session)}>
           End now
+        </Button>
+      )}
+      {!incognito && rights.includes("manage") && (
+        <Button size="sm" className="max-sm:hidden" onClick={() => openDialog("share", session)}>
+          Share
         </Button>
       )}
       <ThreadMenu session={session} label="Thread options" />

@@ -1,6 +1,5 @@
 "use client";
 
-import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { Composer } from "../composer/composer";
 import type { Draft } from "../composer/draft";
@@ -47,7 +46,6 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
   const { key, incognito, rights, model, unread } = session;
   const conversation = useConversation(session);
   const [sent, setSent] = useState(0);
-  const [router, path] = [useRouter(), usePathname()];
   const inView = useTabMayStream();
 
   useEffect(() => {
@@ -58,7 +56,7 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
   function send(draft: Draft): Promise<void> {
     setSent(sent + 1);
     // A search hit names its transcript, which a reset would leave behind.
-    if (location.search) router.replace(path);
+    if (location.search) history.replaceState(null, "", location.pathname);
     return sendDraft(key, draft);
   }
   const stop = (): void => void client.chat.abort.mutate({ key }).catch(showError);

@@ -8,7 +8,7 @@ import { cacheSession } from "../lib/sessions";
 import { useMe } from "../shell/me";
 import { useFork } from "../threads/actions";
 import { Button } from "../ui/button";
-import { Confirm } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { Empty, Failure, Skeleton } from "../ui/states";
 import { Activity } from "./activity";
 import { EntryRow } from "./entry-row";
@@ -48,13 +48,13 @@ function Restore(props: { entryId: string; onClose: () => void }): ReactNode {
     }),
   );
   return (
-    <Confirm
+    <FormDialog
       title="Restore this checkpoint?"
       description={`The thread goes back to where it stood at this compaction. What came after ${incognito ? "is gone for good" : "stays in the earlier transcript"}.`}
       action="Restore"
       state={restore}
       onClose={props.onClose}
-      onConfirm={() => restore.mutate({ key, entryId: props.entryId })}
+      onSubmit={() => restore.mutate({ key, entryId: props.entryId })}
     />
   );
 }
@@ -108,7 +108,10 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
     rows.length > 0 || live.running ? (
       <Activity live={live} />
     ) : (
-      <Empty icon={MessageSquare} title="No messages yet" />
+      <Empty icon={MessageSquare} title="No messages yet">
+        {session.kind === "main" &&
+          "Home is the agent's own conversation, which all admins share. Heartbeats and events arrive here."}
+      </Empty>
     );
 
   return (

@@ -10,6 +10,8 @@ interface Completion {
   onKeyDown: (event: KeyboardEvent) => boolean;
 }
 
+const reveal = (option: HTMLElement | null): void => option?.scrollIntoView({ block: "nearest" });
+
 /** Completes a slash command while its name is being typed. */
 export function useCommands(text: string, setText: (text: string) => void): Completion {
   const id = useId();
@@ -47,11 +49,18 @@ export function useCommands(text: string, setText: (text: string) => void): Comp
       return act !== undefined;
     },
     list: (
-      <ul id={id} role="listbox" aria-label="Commands" className={`${FLOATING} p-1`}>
+      <ul
+        id={id}
+        role="listbox"
+        aria-label="Commands"
+        tabIndex={0}
+        className={`${FLOATING} max-h-[40dvh] scroll-py-1 overflow-y-auto p-1`}
+      >
         {matches.map(({ name, usage, description }) => (
           <li
             key={name}
             id={`${id}-${name}`}
+            ref={name === active.name ? reveal : undefined}
             role="option"
             aria-selected={name === active.name}
             onMouseDown={(event) => event.preventDefault()}

@@ -53,6 +53,9 @@ export const queryClient = new QueryClient({
   },
 });
 
+/** Options for a query that keeps itself current, where no event announces a change. */
+export const LIVE = { refetchInterval: 3000, staleTime: 0 };
+
 /** For example `useQuery(trpc.sessions.get.queryOptions({ key }))`. */
 export const trpc = createTRPCOptionsProxy<AppRouter>({ client, queryClient });
 

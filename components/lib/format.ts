@@ -34,3 +34,12 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
 }
+
+export const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 };
+export type Unit = keyof typeof UNITS;
+
+/** In the largest unit that gives a whole number. */
+export function inUnits(ms: number): [count: number, unit: Unit] {
+  const unit = (Object.keys(UNITS) as Unit[]).find((unit) => ms % UNITS[unit] === 0) ?? "second";
+  return [ms / UNITS[unit], unit];
+}

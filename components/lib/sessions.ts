@@ -2,6 +2,9 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { SessionKind } from "@/server/core/session";
 import { type SessionRow, client, codeOf, queryClient } from "./api";
 
+/** The default agent's main session. */
+export const HOME = "agent:main:main";
+
 export const KIND_NAMES: Record<SessionKind, string> = {
   dashboard: "Thread",
   main: "Home",

@@ -1,5 +1,5 @@
 import { type ReactNode, Suspense, lazy } from "react";
-import { CopyButton } from "../ui/copy-button";
+import { CopyButton } from "../ui/copy";
 
 const Plain = ({ code }: { code: string; language: string }): ReactNode => code;
 

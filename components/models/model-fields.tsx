@@ -24,10 +24,12 @@ export const fromText = ({ id, window, input, output }: ModelText): ListedModel 
 
 interface Props {
   models: ModelText[];
+  /** A model ID of this provider. */
+  example?: string;
   onChange: (models: ModelText[]) => void;
 }
 
-export function ModelFields({ models, onChange }: Props): ReactNode {
+export function ModelFields({ models, example, onChange }: Props): ReactNode {
   return (
     <div className="space-y-2">
       {models.map((model, i) => {
@@ -45,16 +47,28 @@ export function ModelFields({ models, onChange }: Props): ReactNode {
           >
             <div className="grid flex-1 grid-cols-2 gap-2 sm:grid-cols-[2.2fr_1.3fr_1fr_1fr] max-sm:[&>:nth-child(-n+2)]:col-span-2">
               <Field label="Model ID">
-                <Input {...bind("id")} required autoCapitalize="none" spellCheck={false} />
+                <Input
+                  {...bind("id")}
+                  required
+                  placeholder={example && `Such as ${example}`}
+                  autoCapitalize="none"
+                  spellCheck={false}
+                />
               </Field>
               <Field label="Context window">
                 <Input {...bind("window")} type="number" min={1} placeholder="Optional" />
               </Field>
               <Field label="Input $">
-                <Input {...bind("input")} type="number" min={0} step="any" />
+                <Input {...bind("input")} type="number" min={0} step="any" placeholder="Optional" />
               </Field>
               <Field label="Output $">
-                <Input {...bind("output")} type="number" min={0} step="any" />
+                <Input
+                  {...bind("output")}
+                  type="number"
+                  min={0}
+                  step="any"
+                  placeholder="Optional"
+                />
               </Field>
             </div>
             {models.length > 1 && (

@@ -2,12 +2,12 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { trpc } from "../lib/api";
 import { Page, Section } from "../ui/page";
-import { Callout, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
 import { Defaults } from "./defaults";
+import { FirstSteps } from "./first-steps";
 import { ProviderCard } from "./provider-card";
 import { ProviderDialog } from "./provider-dialog";
 import { OFFLINE, type Provider, type Setup, nameOf } from "./providers";
@@ -29,24 +29,12 @@ function Choice(props: { name: string; hint: string; onClick: () => void }): Rea
 
 function Providers({ setup }: { setup: Setup }): ReactNode {
   const [editing, setEditing] = useState<Provider | null>();
-  const people = useQuery(trpc.users.list.queryOptions());
   const connected = setup.providers.filter(({ configured }) => configured);
   const isOffline = setup.primary === OFFLINE;
 
   return (
     <>
-      {isOffline && (
-        <Callout tone="warning">
-          No language model is connected yet. Until one is, replies only quote the conversation
-          back.
-        </Callout>
-      )}
-      {!isOffline && people.data?.length === 1 && (
-        <Callout tone="success">
-          A model is connected. Next, <Link href="/">start a thread</Link> or{" "}
-          <Link href="/admin/people">invite your team</Link>.
-        </Callout>
-      )}
+      <FirstSteps hasModel={!isOffline} />
       {!isOffline && <Defaults setup={setup} />}
       {connected.length > 0 && (
         <Section title="Providers">

@@ -5,9 +5,15 @@ import { showError, trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
 import { Badge } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
-import { Confirm } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { type Provider, type Setup, nameOf, refresh } from "./providers";
 import { TestResult } from "./test-result";
+
+const price = new Intl.NumberFormat("en", {
+  style: "currency",
+  currency: "USD",
+  maximumFractionDigits: 4,
+});
 
 interface Props {
   setup: Setup;
@@ -49,7 +55,7 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
         const ref = `${id}/${name}`;
         const facts = [
           contextWindow && `${formatCompact(contextWindow)} context`,
-          cost && `$${cost.input} in, $${cost.output} out per million`,
+          cost && `${price.format(cost.input)} in, ${price.format(cost.output)} out per million`,
         ];
         return (
           <div key={name} className="flex items-center gap-1.5 px-4 py-2.5">
@@ -87,13 +93,13 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
         </div>
       )}
       {removing && (
-        <Confirm
+        <FormDialog
           title={`Remove ${nameOf(id)}?`}
           description="Its key and its list of models are deleted from the configuration. No thread is lost."
           action="Remove"
           danger
           state={remove}
-          onConfirm={() => remove.mutate({ id })}
+          onSubmit={() => remove.mutate({ id })}
           onClose={() => setRemoving(false)}
         />
       )}

@@ -5,11 +5,11 @@ import { toast } from "sonner";
 import type { ProviderDraft } from "@/server/admin/provider-edits";
 import { trpc } from "../lib/api";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { Dialog, DialogActions } from "../ui/dialog";
 import { Field, Form, Input, Select } from "../ui/field";
 import { Callout } from "../ui/states";
 import { ModelFields, NO_MODEL, fromText, toText } from "./model-fields";
-import { type Provider, type Setup, nameOf, refresh } from "./providers";
+import { type Provider, type Setup, exampleOf, nameOf, refresh } from "./providers";
 import { TestResult } from "./test-result";
 
 interface Props {
@@ -114,7 +114,7 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
             </Field>
           </div>
         )}
-        <ModelFields models={models} onChange={setModels} />
+        <ModelFields models={models} example={exampleOf(id)} onChange={setModels} />
         {isTaken && (
           <Callout tone="warning">
             There is already a provider named {id}. Choose another name.
@@ -122,7 +122,7 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
         )}
         <TestResult test={test} />
         {save.error && <Callout tone="danger">{save.error.message}</Callout>}
-        <div className="flex justify-end gap-2 pt-1">
+        <DialogActions>
           <Button
             icon={PlugZap}
             busy={test.isPending}
@@ -138,7 +138,7 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
           <Button type="submit" variant="primary" busy={save.isPending} disabled={isTaken}>
             Save
           </Button>
-        </div>
+        </DialogActions>
       </Form>
     </Dialog>
   );

@@ -5,15 +5,18 @@ export type Provider = Setup["providers"][number];
 
 export const OFFLINE = "builtin/offline";
 
-const NAMES = new Map([
-  ["anthropic", "Anthropic"],
-  ["openai", "OpenAI"],
-  ["google", "Google"],
-  ["openrouter", "OpenRouter"],
-  ["ollama", "Ollama"],
+/** Each predefined provider's name, and how the IDs of its models look. */
+const KNOWN = new Map([
+  ["anthropic", { name: "Anthropic", example: "claude-sonnet-4-5" }],
+  ["openai", { name: "OpenAI", example: "gpt-5" }],
+  ["google", { name: "Google", example: "gemini-2.5-pro" }],
+  ["openrouter", { name: "OpenRouter", example: "openai/gpt-5" }],
+  ["ollama", { name: "Ollama", example: "qwen3:8b" }],
 ]);
 
-export const nameOf = (id: string): string => NAMES.get(id) ?? id;
+export const nameOf = (id: string): string => KNOWN.get(id)?.name ?? id;
+
+export const exampleOf = (id: string): string | undefined => KNOWN.get(id)?.example;
 
 /** Threads, pickers and meters all show something of the models. */
 export const refresh = (): Promise<void> => queryClient.invalidateQueries();

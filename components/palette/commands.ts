@@ -1,18 +1,21 @@
-import { LogOut, Settings, ShieldCheck, SquarePen, SunMoon } from "lucide-react";
-import { useRouter } from "next/navigation";
+import { LogOut, type LucideIcon, Settings, ShieldCheck, SquarePen, SunMoon } from "lucide-react";
 import { signOut } from "../shell/account-menu";
 import { useMe } from "../shell/me";
+import { useNavigate } from "../shell/navigation";
+import { ADMIN_SCREENS, SETTINGS_SCREENS } from "../shell/screens";
 import { THEMES, setTheme } from "../shell/theme";
 import type { Action } from "../threads/actions";
 
 /** What can be done from any screen. */
 export function useGlobalCommands(): Action[] {
-  const router = useRouter();
+  const navigate = useNavigate();
   const { isAdmin } = useMe();
+  const screens = (area: string, icon: LucideIcon, all: typeof ADMIN_SCREENS): Action[] =>
+    all.map(({ href, name }) => ({ name: `${area}: ${name}`, icon, run: () => navigate(href) }));
   return [
-    { name: "New thread", icon: SquarePen, run: () => router.push("/") },
-    { name: "Settings", icon: Settings, run: () => router.push("/settings") },
-    ...(isAdmin ? [{ name: "Admin", icon: ShieldCheck, run: () => router.push("/admin") }] : []),
+    { name: "New thread", icon: SquarePen, run: () => navigate("/") },
+    ...(isAdmin ? screens("Admin", ShieldCheck, ADMIN_SCREENS) : []),
+    ...screens("Settings", Settings, SETTINGS_SCREENS),
     ...THEMES.map(({ value, label }) => ({
       name: `${label} theme`,
       icon: SunMoon,

@@ -1,10 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { HatGlasses, LoaderCircle, MessageSquare, Search } from "lucide-react";
-import { useParams, useRouter } from "next/navigation";
+import { useParams } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { type SessionRow, trpc } from "../lib/api";
 import { cachedSession, entryPath, threadPath, titleOf } from "../lib/sessions";
+import { useNavigate } from "../shell/navigation";
 import { type Action, useThreadActions } from "../threads/actions";
 import { CENTERED, Modal, ModalTitle } from "../ui/dialog";
 import { RelativeTime } from "../ui/time";
@@ -32,7 +33,7 @@ function Actions({
   if (found.length === 0) return null;
   return (
     <Command.Group heading={<Heading>{heading}</Heading>}>
-      {found.slice(0, 8).map(({ name, id = name, icon: Icon, run }) => (
+      {found.map(({ name, id = name, icon: Icon, run }) => (
         <Command.Item
           key={id}
           value={`${heading} ${id}`}
@@ -61,7 +62,7 @@ function useSettled(text: string): string {
 }
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
-  const router = useRouter();
+  const navigate = useNavigate();
   const session = cachedSession(decodeURIComponent(useParams<{ key?: string }>().key ?? ""));
   const [typed, setTyped] = useState("");
   const query = typed.trim();
@@ -77,13 +78,16 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const hits = (query && search.data?.results) || [];
   const searching = settled !== query || search.isFetching;
 
-  const recent = useQuery(trpc.sessions.list.queryOptions({ limit: 200 })).data?.sessions ?? [];
-  const threads = recent.slice(0, query ? undefined : 4).map((row) => ({
+  const recent = useQuery(trpc.sessions.list.queryOptions({ limit: 200 }));
+  const titled = recent.data?.sessions.filter((row) => fold(titleOf(row)).includes(fold(query)));
+  const threads = (titled ?? []).slice(0, 5).map((row) => ({
     id: row.key,
     name: titleOf(row),
     icon: row.incognito ? HatGlasses : MessageSquare,
-    run: () => router.push(threadPath(row.key)),
+    run: () => navigate(threadPath(row.key)),
   }));
+
+  const commands = useGlobalCommands();
 
   function onRun(run: () => void): void {
     onClose();
@@ -109,16 +113,21 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           />
         </div>
         <Command.List className="max-h-[min(28rem,60dvh)] scroll-py-8 overflow-y-auto p-1.5 empty:hidden">
-          <Actions heading="Threads" actions={threads} query={query} onRun={onRun} />
-          {session && <ThreadActions session={session} query={query} onRun={onRun} />}
-          <Actions heading="Commands" actions={useGlobalCommands()} query={query} onRun={onRun} />
+          {/* The first item to appear is the one that Enter runs, so the others wait for the threads. */}
+          {!recent.isPending && (
+            <>
+              <Actions heading="Threads" actions={threads} query={query} onRun={onRun} />
+              {session && <ThreadActions session={session} query={query} onRun={onRun} />}
+              <Actions heading="Commands" actions={commands} query={query} onRun={onRun} />
+            </>
+          )}
           {hits.length > 0 && (
             <Command.Group heading={<Heading>Messages</Heading>}>
               {hits.map((hit) => (
                 <Command.Item
                   key={entryPath(hit)}
                   value={entryPath(hit)}
-                  onSelect={() => onRun(() => router.push(entryPath(hit)))}
+                  onSelect={() => onRun(() => navigate(entryPath(hit)))}
                   className={ITEM}
                 >
                   <p className="flex justify-between gap-3 text-xs whitespace-nowrap text-soft">

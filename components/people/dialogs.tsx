@@ -1,13 +1,11 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { Role } from "@/server/core/actor";
 import { type Outputs, client, queryClient } from "../lib/api";
 import { formatCount } from "../lib/format";
-import { Confirm } from "../ui/dialog";
-import { Field, Input } from "../ui/field";
-import { FormDialog } from "../ui/form-dialog";
-import { RoleChoice } from "./roles";
+import { FormDialog } from "../ui/dialog";
+import { Field, Input, Radios } from "../ui/field";
+import { ROLES } from "./roles";
 
 export type Person = Outputs["users"]["list"][number];
 
@@ -32,7 +30,9 @@ function useChange(
   });
 }
 
-export function RoleDialog({ person: { username, role }, onClose }: PersonDialogProps): ReactNode {
+export function RoleDialog({ person, onClose }: PersonDialogProps): ReactNode {
+  const { username } = person;
+  const [role, setRole] = useState(person.role);
   const change = useChange(`Changed the role of ${username}.`, onClose);
   return (
     <FormDialog
@@ -41,11 +41,9 @@ export function RoleDialog({ person: { username, role }, onClose }: PersonDialog
       action="Change role"
       state={change}
       onClose={onClose}
-      onSubmit={(field) =>
-        change.mutate(() => client.users.update.mutate({ username, role: field("role") as Role }))
-      }
+      onSubmit={() => change.mutate(() => client.users.update.mutate({ username, role }))}
     >
-      <RoleChoice initial={role} />
+      <Radios label="Role" options={ROLES} value={role} onChange={setRole} />
     </FormDialog>
   );
 }
@@ -105,7 +103,7 @@ export function DisableDialog({
   const action = disabled ? "Enable" : "Disable";
   const change = useChange(`${action}d ${username}.`, onClose);
   return (
-    <Confirm
+    <FormDialog
       title={`${action} ${username}?`}
       description={
         disabled
@@ -116,7 +114,7 @@ export function DisableDialog({
       danger={!disabled}
       state={change}
       onClose={onClose}
-      onConfirm={() =>
+      onSubmit={() =>
         change.mutate(() => client.users.update.mutate({ username, disabled: !disabled }))
       }
     />

@@ -1,41 +1,36 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Mail } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Role } from "@/server/core/actor";
-import { queryClient, showError, trpc } from "../lib/api";
+import { LIVE, queryClient, showError, trpc } from "../lib/api";
 import { formatTime, plural } from "../lib/format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Dialog, DialogActions } from "../ui/dialog";
-import { Field, Input, Select } from "../ui/field";
-import { FormDialog } from "../ui/form-dialog";
+import { FormDialog } from "../ui/dialog";
+import { Field, Input, Radios, Select } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Section } from "../ui/page";
-import { Secret } from "../ui/secret";
+import { SecretDialog } from "../ui/secret-dialog";
 import { Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/time";
-import { RoleChoice } from "./roles";
+import { ROLES } from "./roles";
 
 const onSettled = (): Promise<void> =>
   queryClient.invalidateQueries(trpc.invitations.list.queryFilter());
 
 export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [role, setRole] = useState<Role>("member");
   const create = useMutation(trpc.invitations.create.mutationOptions({ onSettled }));
   if (create.data) {
     const { url, path, expiresAt } = create.data;
     return (
-      <Dialog
+      <SecretDialog
         title="Send them this link"
         description={`It works once, until ${formatTime(expiresAt)}, and is not shown again.`}
+        label="Invitation link"
+        value={url ?? location.origin + path}
         onClose={onClose}
-      >
-        <Secret label="Invitation link" value={url ?? location.origin + path} />
-        <DialogActions>
-          <Button variant="primary" onClick={onClose}>
-            Done
-          </Button>
-        </DialogActions>
-      </Dialog>
+      />
     );
   }
   return (
@@ -46,11 +41,7 @@ export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
       state={create}
       onClose={onClose}
       onSubmit={(field) =>
-        create.mutate({
-          role: field("role") as Role,
-          note: field("note"),
-          days: Number(field("days")),
-        })
+        create.mutate({ role, note: field("note"), days: Number(field("days")) })
       }
     >
       <div className="grid grid-cols-[1fr_7rem] gap-3">
@@ -72,13 +63,13 @@ export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
           </Select>
         </Field>
       </div>
-      <RoleChoice initial="member" />
+      <Radios label="Role" options={ROLES} value={role} onChange={setRole} />
     </FormDialog>
   );
 }
 
 export function Invitations(): ReactNode {
-  const list = useQuery(trpc.invitations.list.queryOptions());
+  const list = useQuery(trpc.invitations.list.queryOptions(undefined, LIVE));
   const revoke = useMutation(
     trpc.invitations.revoke.mutationOptions({ onSettled, onError: showError }),
   );

@@ -12,7 +12,7 @@ import {
   UserX,
 } from "lucide-react";
 import { type ComponentType, type ReactNode, useState } from "react";
-import { trpc } from "../lib/api";
+import { LIVE, trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
 import { useMe } from "../shell/me";
 import { Avatar, Badge } from "../ui/badge";
@@ -116,7 +116,7 @@ const COLUMNS: Column<Person>[] = [
 ];
 
 export function People(): ReactNode {
-  const people = useQuery(trpc.users.list.queryOptions(undefined, { staleTime: 0 }));
+  const people = useQuery(trpc.users.list.queryOptions(undefined, LIVE));
   const [inviting, setInviting] = useState(false);
   return (
     <Page

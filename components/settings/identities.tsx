@@ -5,8 +5,8 @@ import { queryClient, showError, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { FormDialog } from "../ui/dialog";
 import { Field, Input } from "../ui/field";
-import { FormDialog } from "../ui/form-dialog";
 import { List, ListItem } from "../ui/list";
 import { Card, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
@@ -84,9 +84,7 @@ export function Identities(): ReactNode {
               ))}
             </List>
           ) : (
-            <Card className="py-7 text-center text-sm text-soft">
-              You have linked no account yet.
-            </Card>
+            <Card className="text-sm text-soft">You have linked no account yet.</Card>
           )
         }
       </Loaded>

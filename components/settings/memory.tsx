@@ -5,8 +5,9 @@ import { FileText } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Place } from "@/server/memory/editor";
 import { trpc } from "../lib/api";
+import { useKept } from "../lib/use-kept";
 import { useMe } from "../shell/me";
-import { Field, Select } from "../ui/field";
+import { Select } from "../ui/field";
 import { Page } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { type Draft, MemoryFileEditor } from "./memory-file";
@@ -21,8 +22,8 @@ export function MemoryPage(): ReactNode {
   const agents = useQuery(trpc.gateway.options.queryOptions()).data?.agents ?? [];
   const [place, setPlace] = useState<Place>({ agentId: "main", owner: "me" });
   const [chosen, setChosen] = useState<string>();
-  // Kept here, so that a look at another file loses no edit.
-  const [drafts, setDrafts] = useState<Record<string, Draft | undefined>>({});
+  // Kept here, so that a look at another file or screen loses no edit.
+  const [drafts, setDrafts] = useKept<Record<string, Draft | undefined>>("memory drafts", {});
   const files = useQuery(trpc.memory.list.queryOptions(place, { staleTime: 0 }));
   const idOf = (path: string): string => `${place.agentId} ${place.owner} ${path}`;
 
@@ -37,29 +38,27 @@ export function MemoryPage(): ReactNode {
   const pickers = (
     <>
       {agents.length > 1 && (
-        <Field label="Agent">
-          <Select
-            value={place.agentId}
-            onChange={({ target }) => setPlace({ ...place, agentId: target.value })}
-          >
-            {agents.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </Select>
-        </Field>
+        <Select
+          aria-label="Agent"
+          value={place.agentId}
+          onChange={({ target }) => setPlace({ ...place, agentId: target.value })}
+        >
+          {agents.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </Select>
       )}
       {isAdmin && (
-        <Field label="Workspace">
-          <Select
-            value={place.owner}
-            onChange={({ target }) => setPlace({ ...place, owner: target.value as Place["owner"] })}
-          >
-            <option value="me">Mine</option>
-            <option value="agent">The agent&apos;s own</option>
-          </Select>
-        </Field>
+        <Select
+          aria-label="Workspace"
+          value={place.owner}
+          onChange={({ target }) => setPlace({ ...place, owner: target.value as Place["owner"] })}
+        >
+          <option value="me">My memory</option>
+          <option value="agent">The agent&apos;s own</option>
+        </Select>
       )}
     </>
   );

@@ -8,12 +8,11 @@ import { type Outputs, queryClient, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Confirm, Dialog, DialogActions } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { Field, Input, Select } from "../ui/field";
-import { FormDialog } from "../ui/form-dialog";
 import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
-import { Secret } from "../ui/secret";
+import { SecretDialog } from "../ui/secret-dialog";
 import { Empty, Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 
@@ -32,18 +31,13 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
   const scopes = Object.entries(SCOPES).slice(0, 1 + Number(canWrite) + Number(isAdmin));
   if (create.data) {
     return (
-      <Dialog
+      <SecretDialog
         title="Copy your token"
         description="It is not shown again. Send it as a bearer token in the Authorization header."
+        label="Token"
+        value={create.data.token}
         onClose={onClose}
-      >
-        <Secret label="Token" value={create.data.token} />
-        <DialogActions>
-          <Button variant="primary" onClick={onClose}>
-            Done
-          </Button>
-        </DialogActions>
-      </Dialog>
+      />
     );
   }
   return (
@@ -96,13 +90,13 @@ function Token({ id, name, scope, createdAt }: Outputs["tokens"]["list"][number]
     >
       Created <RelativeTime time={createdAt} /> · {id}
       {asking && (
-        <Confirm
+        <FormDialog
           title={`Revoke ${name ?? "this token"}?`}
           description="Whatever uses it stops working at once."
           action="Revoke"
           danger
           state={revoke}
-          onConfirm={() => revoke.mutate({ id })}
+          onSubmit={() => revoke.mutate({ id })}
           onClose={() => setAsking(false)}
         />
       )}

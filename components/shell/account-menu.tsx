@@ -1,9 +1,9 @@
 import { ChevronsUpDown, LogOut, Settings } from "lucide-react";
-import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { Avatar } from "../ui/badge";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu";
 import { useMe } from "./me";
+import { useNavigate } from "./navigation";
 import { THEMES, currentTheme, setTheme } from "./theme";
 
 /** Loads a new page, which also drops all that this one held in memory. */
@@ -20,7 +20,7 @@ function ThemeChoices(): ReactNode {
 
 export function AccountMenu(): ReactNode {
   const { username, role } = useMe();
-  const router = useRouter();
+  const navigate = useNavigate();
   const trigger = (
     <button className="flex h-10 w-full items-center gap-2.5 rounded-lg px-2 text-sm hover:bg-wash">
       <Avatar name={username} />
@@ -31,7 +31,7 @@ export function AccountMenu(): ReactNode {
   );
   return (
     <Menu trigger={trigger} align="start">
-      <MenuItem icon={Settings} onSelect={() => router.push("/settings")}>
+      <MenuItem icon={Settings} onSelect={() => navigate("/settings")}>
         Settings
       </MenuItem>
       <MenuSeparator />

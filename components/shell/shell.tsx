@@ -11,6 +11,7 @@ import { Modal, ModalTitle } from "../ui/dialog";
 import { Logo } from "../ui/logo";
 import { Failure } from "../ui/states";
 import { MeContext } from "./me";
+import { ConnectionLost, holdLinks } from "./navigation";
 import { Sidebar } from "./sidebar";
 import { OpenSidebar } from "./top-bar";
 import { useSessionEvents } from "./use-session-events";
@@ -32,41 +33,43 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   }, []);
 
   return (
-    <div className="fixed inset-0 flex">
-      <aside className="w-66 shrink-0 border-r bg-panel max-md:hidden">
-        <a
-          href="#main"
-          className="absolute -top-20 left-2 z-50 rounded-lg bg-raised px-3 py-2 text-sm focus:top-2"
-        >
-          Skip to content
-        </a>
-        {sidebar}
-      </aside>
-      <main id="main" className="flex min-w-0 flex-1 flex-col">
-        {lost && (
-          <p
-            role="status"
-            className="flex items-center justify-center gap-2 bg-warning/10 px-3 py-1.5 text-sm"
+    <ConnectionLost value={lost}>
+      <div className="fixed inset-0 flex" onClickCapture={lost ? holdLinks : undefined}>
+        <aside className="w-66 shrink-0 border-r bg-panel max-md:hidden">
+          <a
+            href="#main"
+            className="absolute -top-20 left-2 z-50 rounded-lg bg-raised px-3 py-2 text-sm focus:top-2"
           >
-            <WifiOff className="text-warning" />
-            Connection lost. Reconnecting; what you type is kept.
-          </p>
+            Skip to content
+          </a>
+          {sidebar}
+        </aside>
+        <main id="main" className="flex min-w-0 flex-1 flex-col">
+          {lost && (
+            <p
+              role="status"
+              className="flex items-center justify-center gap-2 bg-warning/10 px-3 py-1.5 text-sm"
+            >
+              <WifiOff className="text-warning" />
+              Connection lost. Reconnecting; what you type is kept.
+            </p>
+          )}
+          <OpenSidebar value={() => setOpen("sidebar")}>{children}</OpenSidebar>
+        </main>
+        {open === "sidebar" && (
+          <Modal onClose={close} className="inset-y-0 left-0 w-72 bg-panel">
+            <ModalTitle className="sr-only">Sidebar</ModalTitle>
+            <div
+              className="h-full"
+              onClick={({ target }) => (target as Element).closest("a") && close()}
+            >
+              {sidebar}
+            </div>
+          </Modal>
         )}
-        <OpenSidebar value={() => setOpen("sidebar")}>{children}</OpenSidebar>
-      </main>
-      {open === "sidebar" && (
-        <Modal onClose={close} className="inset-y-0 left-0 w-72 bg-panel">
-          <ModalTitle className="sr-only">Sidebar</ModalTitle>
-          <div
-            className="h-full"
-            onClick={({ target }) => (target as Element).closest("a") && close()}
-          >
-            {sidebar}
-          </div>
-        </Modal>
-      )}
-      {open === "palette" && <Palette onClose={close} />}
-    </div>
+        {open === "palette" && <Palette onClose={close} />}
+      </div>
+    </ConnectionLost>
   );
 }
 

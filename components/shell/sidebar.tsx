@@ -2,7 +2,7 @@ import { House, type LucideIcon, Search, ShieldCheck, SquarePen } from "lucide-r
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { threadPath } from "../lib/sessions";
+import { HOME, threadPath } from "../lib/sessions";
 import { ThreadLists } from "../threads/lists";
 import { Logo } from "../ui/logo";
 import { AccountMenu } from "./account-menu";
@@ -50,7 +50,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
         </button>
         {isAdmin && (
           <>
-            <Place href={threadPath("agent:main:main")} icon={House}>
+            <Place href={threadPath(HOME)} icon={House}>
               Home
             </Place>
             <Place href="/admin" icon={ShieldCheck} current={inAdmin}>

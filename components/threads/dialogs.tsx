@@ -3,9 +3,10 @@ import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, createContext, useState } from "react";
 import { type SessionRow, trpc } from "../lib/api";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
-import { Button, buttonClass } from "../ui/button";
-import { Confirm, Dialog, DialogActions } from "../ui/dialog";
-import { Field, Form, Input } from "../ui/field";
+import { buttonClass } from "../ui/button";
+import { CopyField } from "../ui/copy";
+import { Dialog, DialogActions, FormDialog } from "../ui/dialog";
+import { Field, Input, Radios } from "../ui/field";
 import { Callout } from "../ui/states";
 
 interface Props {
@@ -16,77 +17,61 @@ interface Props {
 function Rename({ session, onClose }: Props): ReactNode {
   const patch = useMutation(trpc.sessions.patch.mutationOptions({ onSuccess: cacheSession }));
   return (
-    <Dialog title="Rename thread" onClose={onClose}>
-      <Form
-        onSubmit={(field) =>
-          patch.mutate({ key: session.key, label: field("label") }, { onSuccess: onClose })
-        }
-      >
-        <Field label="Title">
-          <Input
-            name="label"
-            defaultValue={titleOf(session)}
-            required
-            maxLength={200}
-            autoComplete="off"
-          />
-        </Field>
-        {patch.error && <Callout tone="danger">{patch.error.message}</Callout>}
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={patch.isPending}>
-            Save
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Rename thread"
+      action="Save"
+      state={patch}
+      onClose={onClose}
+      onSubmit={(field) =>
+        patch.mutate({ key: session.key, label: field("label") }, { onSuccess: onClose })
+      }
+    >
+      <Field label="Title">
+        <Input
+          name="label"
+          defaultValue={titleOf(session)}
+          required
+          maxLength={200}
+          autoComplete="off"
+        />
+      </Field>
+    </FormDialog>
   );
 }
 
 const AUDIENCES = [
-  { value: "private", name: "Private", hint: "Only you and admins." },
-  { value: "team-read", name: "Team can read", hint: "Everyone with an account here." },
-  { value: "team", name: "Team can write", hint: "Members can send messages too." },
+  { value: "private", label: "Private", hint: "Only you and admins." },
+  { value: "team-read", label: "Team can read", hint: "Everyone with an account here." },
+  { value: "team", label: "Team can write", hint: "Members can send messages too." },
 ] as const;
 
 function Share({ session: { key, visibility: was }, onClose }: Props): ReactNode {
   const [visibility, setVisibility] = useState(was);
   const patch = useMutation(trpc.sessions.patch.mutationOptions({ onSuccess: cacheSession }));
   return (
-    <Confirm
+    <FormDialog
       title="Share thread"
       action="Save"
       state={patch}
       onClose={onClose}
-      onConfirm={() => patch.mutate({ key, visibility }, { onSuccess: onClose })}
+      onSubmit={() => patch.mutate({ key, visibility }, { onSuccess: onClose })}
     >
-      <div role="radiogroup" aria-label="Who can open it" className="space-y-1.5">
-        {AUDIENCES.map(({ value, name, hint }) => (
-          <label
-            key={value}
-            className="flex cursor-pointer items-center gap-3 rounded-xl border px-3.5 py-2.5 text-sm has-checked:border-accent"
-          >
-            <input
-              type="radio"
-              name="visibility"
-              checked={value === visibility}
-              onChange={() => setVisibility(value)}
-              className="size-4 accent-accent"
-            />
-            <span>
-              <span className="block font-medium">{name}</span>
-              <span className="text-soft">{hint}</span>
-            </span>
-          </label>
-        ))}
-      </div>
+      <Radios
+        label="Who can open it"
+        options={AUDIENCES}
+        value={visibility}
+        onChange={setVisibility}
+      />
       {visibility !== "private" && (
-        <Callout tone="warning">
-          The team will see everything since the last reset, including what the agent recalled here
-          from your memory, files and other threads.
-        </Callout>
+        <>
+          <CopyField label="Link" value={location.origin + threadPath(key)} />
+          <Callout tone="warning">
+            The team will see everything since the last reset, including what the agent recalled
+            here from your memory, files and other threads.
+          </Callout>
+        </>
       )}
-    </Confirm>
+    </FormDialog>
   );
 }
 
@@ -130,7 +115,7 @@ function Delete({ session, onClose }: Props): ReactNode {
   }
 
   return (
-    <Confirm
+    <FormDialog
       danger
       title={incognito ? "End this incognito thread?" : `Delete “${titleOf(session)}”?`}
       description={
@@ -141,7 +126,7 @@ function Delete({ session, onClose }: Props): ReactNode {
       action={incognito ? "End now" : "Delete"}
       state={remove}
       onClose={onClose}
-      onConfirm={() => remove.mutate({ key }, { onSuccess })}
+      onSubmit={() => remove.mutate({ key }, { onSuccess })}
     />
   );
 }

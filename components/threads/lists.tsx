@@ -1,14 +1,13 @@
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronRight, HatGlasses, Users } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { type SessionRow, trpc } from "../lib/api";
-import { cacheSession, threadPath, titleOf } from "../lib/sessions";
+import { HOME, cacheSession, threadPath, titleOf } from "../lib/sessions";
 import { useMe } from "../shell/me";
-import { Button } from "../ui/button";
-import { Skeleton } from "../ui/states";
+import { ShowOlder, Skeleton } from "../ui/states";
 import { ThreadMenu } from "./thread-menu";
 
 const HEADING = "px-2.5 pt-5 pb-1 text-xs font-medium text-soft";
@@ -50,81 +49,56 @@ function Item({ session }: { session: SessionRow }): ReactNode {
   );
 }
 
-function Items({ label, sessions }: { label: string; sessions: SessionRow[] }): ReactNode {
-  return (
-    <ul aria-label={label} className="space-y-px">
-      {sessions.map((session) => (
-        <Item key={session.key} session={session} />
-      ))}
-    </ul>
-  );
+interface GroupProps {
+  label: string;
+  filter: { limit: number; pinned?: boolean; team?: boolean; archived?: boolean };
+  /** Whether it stands under a heading of its own. */
+  headed?: boolean;
+  /** Without this, an empty group is not shown. */
+  empty?: string;
 }
 
-function Group(props: { label: string; sessions: SessionRow[] }): ReactNode {
-  if (props.sessions.length === 0) return null;
-  return (
-    <>
-      <h2 className={HEADING}>{props.label}</h2>
-      <Items {...props} />
-    </>
-  );
-}
-
-interface PagesProps {
-  archived: boolean;
-  empty: string;
-  children: (sessions: SessionRow[]) => ReactNode;
-}
-
-function Pages({ archived, empty, children }: PagesProps): ReactNode {
+/** Each group is paged by itself, so that a busy one does not push out another. */
+function Group({ label, filter, headed = true, empty }: GroupProps): ReactNode {
+  const { username, isAdmin } = useMe();
   const list = useInfiniteQuery(
-    trpc.sessions.list.infiniteQueryOptions(
-      { archived, limit: 40 },
-      { getNextPageParam: (page) => page.nextCursor },
-    ),
+    trpc.sessions.list.infiniteQueryOptions(filter, {
+      getNextPageParam: (page) => page.nextCursor,
+    }),
   );
-  if (!list.data) return list.error ? <p className={NOTE}>{list.error.message}</p> : <Skeleton />;
-  const sessions = list.data.pages
+  const sessions = list.data?.pages
     .flatMap((page) => page.sessions)
-    .filter(({ key, kind }) => key !== "agent:main:main" && kind !== "subagent");
+    .filter(({ key, kind }) => !(isAdmin && key === HOME) && kind !== "subagent")
+    .filter(({ owner }) => !(filter.team && owner === username));
+  if (!empty && !sessions?.length && !list.hasNextPage) return null;
   return (
     <>
-      {sessions.length > 0 ? (
-        children(sessions)
-      ) : (
-        <p className={clsx(NOTE, !archived && "mt-4")}>{empty}</p>
-      )}
-      {list.hasNextPage && (
-        <Button
-          variant="ghost"
-          size="sm"
-          busy={list.isFetchingNextPage}
-          onClick={() => void list.fetchNextPage()}
-        >
-          Show older
-        </Button>
-      )}
+      {headed && <h2 className={HEADING}>{label}</h2>}
+      {list.isPending && <Skeleton />}
+      {list.isLoadingError && <p className={NOTE}>{list.error.message}</p>}
+      {sessions?.length === 0 && empty && <p className={NOTE}>{empty}</p>}
+      <ul aria-label={label} className="space-y-px">
+        {sessions?.map((session) => (
+          <Item key={session.key} session={session} />
+        ))}
+      </ul>
+      <ShowOlder list={list} variant="ghost" size="sm" />
     </>
   );
 }
 
 export function ThreadLists(): ReactNode {
-  const { username } = useMe();
+  const { canWrite } = useMe();
   const [showArchived, setShowArchived] = useState(false);
-  const isMine = ({ owner, kind }: SessionRow): boolean => owner === username || kind === "main";
-  // Asked for apart, since a pinned thread may be older than any page that has loaded.
-  const pinned = useQuery(trpc.sessions.list.queryOptions({ pinned: true, limit: 200 }));
   return (
     <nav aria-label="Threads" className="min-h-0 flex-1 overflow-y-auto px-2 pb-3">
-      <Group label="Pinned" sessions={pinned.data?.sessions.filter(isMine) ?? []} />
-      <Pages archived={false} empty="Your threads will appear here.">
-        {(sessions) => (
-          <>
-            <Group label="Recent" sessions={sessions.filter((s) => isMine(s) && !s.pinned)} />
-            <Group label="Team" sessions={sessions.filter((s) => !isMine(s))} />
-          </>
-        )}
-      </Pages>
+      <Group label="Pinned" filter={{ team: false, pinned: true, limit: 40 }} />
+      <Group
+        label="Recent"
+        filter={{ team: false, pinned: false, limit: 20 }}
+        empty={canWrite ? "Your threads will appear here." : undefined}
+      />
+      <Group label="Team" filter={{ team: true, limit: 20 }} />
       <button
         aria-expanded={showArchived}
         onClick={() => setShowArchived(!showArchived)}
@@ -134,9 +108,12 @@ export function ThreadLists(): ReactNode {
         <ChevronRight className={clsx("size-3", showArchived && "rotate-90")} />
       </button>
       {showArchived && (
-        <Pages archived empty="Nothing is archived.">
-          {(sessions) => <Items label="Archived" sessions={sessions} />}
-        </Pages>
+        <Group
+          label="Archived"
+          filter={{ archived: true, limit: 40 }}
+          headed={false}
+          empty="Nothing is archived."
+        />
       )}
     </nav>
   );

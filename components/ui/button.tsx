@@ -11,7 +11,7 @@ const VARIANTS = {
 
 const SIZES = { sm: "h-7 px-2 text-xs", md: "h-9 px-3.5 text-sm", icon: "size-8" };
 
-interface Look {
+export interface Look {
   variant?: keyof typeof VARIANTS;
   size?: keyof typeof SIZES;
 }

@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "./button";
+import { Form, type ValueOf } from "./field";
 import { Callout } from "./states";
 
 interface ModalProps {
@@ -14,12 +15,18 @@ interface ModalProps {
 /** Open for as long as it is rendered. Its children include a `ModalTitle`. */
 export function Modal({ onClose, className, children }: ModalProps): ReactNode {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  const content = useRef<HTMLDivElement>(null);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 animate-appear bg-black/35" />
         <Radix.Content
+          ref={content}
           aria-describedby={undefined}
+          // A stray click must not throw away what was typed, or a link that is shown only once.
+          onInteractOutside={(event) => {
+            if (content.current?.querySelector("form input")) event.preventDefault();
+          }}
           onCloseAutoFocus={() => opener?.focus()}
           className={clsx("fixed z-40 shadow-float outline-none", className)}
         >
@@ -33,7 +40,7 @@ export function Modal({ onClose, className, children }: ModalProps): ReactNode {
 export const ModalTitle = Radix.Title;
 
 export const CENTERED =
-  "top-[12dvh] left-1/2 max-h-[80dvh] w-[calc(100%-1.5rem)] -translate-x-1/2 rounded-2xl border bg-raised";
+  "top-3 left-1/2 max-h-[calc(100dvh-1.5rem)] w-[calc(100%-1.5rem)] -translate-x-1/2 rounded-2xl border bg-raised sm:top-[12dvh] sm:max-h-[84dvh]";
 
 interface DialogProps {
   title: string;
@@ -61,25 +68,29 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   return <div className="flex justify-end gap-2 pt-1">{children}</div>;
 }
 
-interface ConfirmProps extends DialogProps {
+interface FormDialogProps extends DialogProps {
   action: string;
   danger?: boolean;
-  /** The mutation that `onConfirm` starts. */
+  /** The mutation that `onSubmit` starts. */
   state: { isPending: boolean; error: { message: string } | null };
-  onConfirm: () => void;
+  onSubmit: (valueOf: ValueOf) => void;
 }
 
-export function Confirm({ action, danger, state, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+/** Without fields, it asks for a confirmation. */
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const { action, danger, state, onSubmit, children, ...dialog } = props;
   return (
     <Dialog {...dialog}>
-      {dialog.children}
-      {state.error && <Callout tone="danger">{state.error.message}</Callout>}
-      <DialogActions>
-        <Button onClick={dialog.onClose}>Cancel</Button>
-        <Button variant={danger ? "danger" : "primary"} busy={state.isPending} onClick={onConfirm}>
-          {action}
-        </Button>
-      </DialogActions>
+      <Form onSubmit={onSubmit}>
+        {children}
+        {state.error && <Callout tone="danger">{state.error.message}</Callout>}
+        <DialogActions>
+          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"} busy={state.isPending}>
+            {action}
+          </Button>
+        </DialogActions>
+      </Form>
     </Dialog>
   );
 }

@@ -2,8 +2,9 @@ import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, type SubmitEvent, useId } from "react";
 
+// Safari on a phone zooms in on a field whose text is under 16 px.
 const CONTROL =
-  "w-full rounded-lg border border-edge/70 bg-raised px-3 text-sm -outline-offset-1 disabled:opacity-60";
+  "w-full rounded-lg border border-edge/70 bg-raised px-3 text-sm -outline-offset-1 disabled:opacity-60 pointer-coarse:text-[16px]";
 
 export function Input(props: ComponentProps<"input">): ReactNode {
   return <input {...props} className={clsx(CONTROL, "h-9", props.className)} />;
@@ -70,8 +71,47 @@ export function Switch({ checked, onChange, disabled, children }: SwitchProps): 
   );
 }
 
+interface RadiosProps<T> {
+  label: string;
+  value: T;
+  options: readonly { value: T; label: string; hint: string }[];
+  onChange: (value: T) => void;
+}
+
+export function Radios<T extends string>(props: RadiosProps<T>): ReactNode {
+  const name = useId();
+  return (
+    <fieldset>
+      <legend className="mb-1.5 text-sm font-medium">{props.label}</legend>
+      <div className="divide-y overflow-hidden rounded-xl border">
+        {props.options.map(({ value, label, hint }) => (
+          <label
+            key={value}
+            className="flex cursor-pointer items-center gap-3 px-3 py-2 text-sm has-checked:bg-accent/6"
+          >
+            <input
+              type="radio"
+              name={name}
+              checked={value === props.value}
+              onChange={() => props.onChange(value)}
+              className="accent-accent"
+            />
+            <span>
+              <span className="block font-medium">{label}</span>
+              <span className="text-xs text-soft">{hint}</span>
+            </span>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+/** The text of a form's field, by its name. */
+export type ValueOf = (name: string) => string;
+
 type FormProps = Omit<ComponentProps<"form">, "onSubmit"> & {
-  onSubmit: (valueOf: (name: string) => string) => void;
+  onSubmit: (valueOf: ValueOf) => void;
 };
 
 export function Form({ onSubmit, className = "space-y-4", ...props }: FormProps): ReactNode {

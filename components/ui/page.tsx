@@ -9,35 +9,39 @@ interface Props {
   children?: ReactNode;
 }
 
+function Header({ description, actions, children }: Omit<Props, "title">): ReactNode {
+  return (
+    <div className="flex flex-wrap items-end justify-between gap-3">
+      <div>
+        {children}
+        {description && <p className="max-w-2xl text-sm text-soft">{description}</p>}
+      </div>
+      {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
+    </div>
+  );
+}
+
 /** A scrolling screen with a heading, below the top bar. */
-export function Page({ title, description, actions, children }: Props): ReactNode {
+export function Page({ title, children, ...header }: Props): ReactNode {
   return (
     <div className="relative min-h-0 flex-1 overflow-y-auto">
       <title>{`${title} · Tacet`}</title>
       <div className="mx-auto max-w-5xl space-y-6 px-4 py-6 sm:px-8 sm:py-9">
-        <div className="flex flex-wrap items-end justify-between gap-3">
-          <div>
-            <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
-            {description && <p className="mt-1 max-w-2xl text-sm text-soft">{description}</p>}
-          </div>
-          {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
-        </div>
+        <Header {...header}>
+          <h1 className="mb-1 text-xl font-semibold tracking-tight">{title}</h1>
+        </Header>
         {children}
       </div>
     </div>
   );
 }
 
-export function Section({ title, description, actions, children }: Props): ReactNode {
+export function Section({ title, children, ...header }: Props): ReactNode {
   return (
     <section className="space-y-3">
-      <div className="flex flex-wrap items-end justify-between gap-3">
-        <div>
-          <h2 className="font-semibold">{title}</h2>
-          {description && <p className="max-w-2xl text-sm text-soft">{description}</p>}
-        </div>
-        {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
-      </div>
+      <Header {...header}>
+        <h2 className="font-semibold">{title}</h2>
+      </Header>
       {children}
     </section>
   );

@@ -14,6 +14,20 @@ export function Stat(props: { label: string; value: string; children?: ReactNode
   );
 }
 
+/** Short facts side by side, each under its name. */
+export function Facts({ facts }: { facts: Record<string, string> }): ReactNode {
+  return (
+    <dl className="grid grid-cols-2 gap-4 sm:auto-cols-fr sm:grid-flow-col sm:grid-cols-none">
+      {Object.entries(facts).map(([name, value]) => (
+        <div key={name}>
+          <dt className="text-xs text-soft">{name}</dt>
+          <dd className="mt-0.5 text-sm font-medium wrap-anywhere tabular-nums">{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 /** A share of a whole, beside the figures that say the same. */
 export function Meter({ share, alarm }: { share: number; alarm?: boolean }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button } from "./button";
+import { Button, type Look } from "./button";
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -17,7 +17,7 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps): Reac
         <Icon className="size-5" />
       </span>
       <h2 className="font-semibold">{title}</h2>
-      {children && <p className="mt-1 text-sm text-soft">{children}</p>}
+      {children && <p className="mt-1 text-sm text-pretty text-soft">{children}</p>}
       {action && <div className="mt-5">{action}</div>}
     </div>
   );
@@ -57,6 +57,22 @@ export function Loaded<T>(props: { query: Query<T>; children: (data: T) => React
   const { data, error, refetch } = props.query;
   if (data !== undefined) return props.children(data);
   return error ? <Failure error={error} refetch={refetch} /> : <Skeleton />;
+}
+
+interface Pages {
+  hasNextPage: boolean;
+  isFetchingNextPage: boolean;
+  fetchNextPage: () => unknown;
+}
+
+export function ShowOlder({ list, ...look }: { list: Pages } & Look): ReactNode {
+  return (
+    list.hasNextPage && (
+      <Button {...look} busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+        Show older
+      </Button>
+    )
+  );
 }
 
 const CALLOUTS = {

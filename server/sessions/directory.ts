@@ -36,6 +36,8 @@ export interface SessionFilter {
   channel?: string;
   kind?: SessionKind;
   pinned?: boolean;
+  /** Only what is listed because it is shared with the team or, if false, for another reason. */
+  team?: boolean;
   activeMinutes?: number;
 }
 
@@ -95,11 +97,14 @@ export class Directory {
     { limit, cursor, ...filter }: SessionFilter & { limit: number; cursor?: string | null },
   ): Promise<{ sessions: SessionRow[]; nextCursor: string | null }> {
     const { stores, clock } = this.base;
-    const { everyone, archived = false, owner, activeMinutes, ...fields } = filter;
-    const listed = listedFor(actor, everyone);
+    const { everyone, archived = false, owner, activeMinutes, team, ...fields } = filter;
+    const listed = listedFor(actor, everyone).filter(
+      (match) => team === undefined || team === Boolean(match.visibility),
+    );
     // The refusal of an unknown name would tell a member who has an account.
-    if (owner && !isAdmin(actor))
+    if (owner && !isAdmin(actor)) {
       throw new GatewayError("forbidden", "Only admins can list by owner.");
+    }
     const query = {
       filter: { ...fields, ownerId: owner && (await this.people.get(owner)).id },
       archived,

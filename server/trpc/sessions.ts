@@ -35,6 +35,7 @@ export const sessionsRouter = router({
           archived: z.boolean(),
           everyone: z.boolean(),
           pinned: z.boolean(),
+          team: z.boolean(),
           owner: name,
           agentId: name,
           channel: name,

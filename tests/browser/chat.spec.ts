@@ -87,7 +87,7 @@ test("Markdown is drawn, code is highlighted and copied, and tool calls are fold
 }) => {
   const call = { name: "write", arguments: { path: "plan.md", content: "Step one" } };
   const text =
-    "## Plan\n\n- [x] **Done**\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n```js\nconst n = 1;\n```";
+    "## Plan\n\nOne\nTwo  \nThree\n\n- [x] **Done**\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n```js\nconst n = 1;\n```";
   site.model.script(({ messages }) =>
     messages.length === 1 ? { thinking: "Hmm.", toolCalls: [call] } : text,
   );
@@ -96,6 +96,7 @@ test("Markdown is drawn, code is highlighted and copied, and tool calls are fold
   await startThread(page, "Make a plan");
   await expect(page.getByRole("heading", { name: "Plan", exact: true })).toBeVisible();
   await expect(messages(page).getByRole("cell")).toHaveText(["1", "2"]);
+  expect(await messages(page).getByText("Three").innerText()).toBe("One\nTwo\nThree");
   await expect(page.locator(".hljs-keyword")).toHaveText("const");
   await button(page, "Copy code").click();
   expect(await page.evaluate("navigator.clipboard.readText()")).toBe("const n = 1;");
@@ -119,7 +120,10 @@ test("commands complete from the keyboard, and the chosen model answers", async 
   await expect(messages(page)).toContainText("You said: Hello");
   expect(site.model.requests.map(({ model }) => model)).toEqual(["small"]);
 
-  await page.keyboard.type("/st");
+  await page.keyboard.type("/");
+  await page.keyboard.press("ArrowUp");
+  await expect(page.getByRole("option").last()).toBeInViewport();
+  await page.keyboard.type("st");
   await expect(page.getByRole("option")).toHaveText([/^\/stop/, /^\/status/]);
   await expectAccessible(page);
   await page.keyboard.press("ArrowDown");
@@ -143,6 +147,8 @@ test("a lost connection is explained, the text is kept, and the chat goes on aft
   await expect(page.getByText("Connection lost")).toBeVisible();
   await send(page, "Still there?");
   await expect(page.getByText("The gateway cannot be reached")).toBeVisible();
+  await page.getByRole("link", { name: "New thread" }).click();
+  await expect(page.getByText("The gateway cannot be reached")).toHaveCount(2);
   await expect(composer(page)).toHaveValue("Still there?");
 
   await site.start();

@@ -49,12 +49,16 @@ test("a team's first day, from the set-up link to disabling someone", async ({
   await test.step("set up, and connect a model", async () => {
     await admin.goto(site.setupLink);
     await createAccount(admin, "root", "Create admin");
-    await admin.getByRole("link", { name: "Connect a model" }).click();
-    await expect(admin.getByText("No language model is connected yet")).toBeVisible();
+    await expect(admin.getByRole("list", { name: "First steps" })).toContainText(
+      "Choose a provider",
+    );
+    await expectAccessible(admin);
     await admin.getByRole("button", { name: "Another server" }).click();
     await admin.getByLabel("Address").fill(site.model.url);
     await admin.getByLabel("Model ID").fill("main");
     await admin.getByLabel("API key").fill("the-wrong-key");
+    // A click beside the form leaves it open.
+    await admin.mouse.click(5, 5);
     await button(admin, "Test connection").click();
     await expect(admin.getByRole("dialog")).toContainText("refused the API key");
     await expectAccessible(admin);
@@ -68,7 +72,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
   });
 
   await test.step("invite and join", async () => {
-    await admin.getByRole("link", { name: "invite your team" }).click();
+    await admin.getByRole("link", { name: "Open People" }).click();
     await button(admin, "Invite").click();
     await expectAccessible(admin);
     await button(admin, "Create link").click();
@@ -77,6 +81,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
     await expect(ana.getByText("root invited you as a member")).toBeVisible();
     await expectAccessible(ana);
     await createAccount(ana, "ana", "Create account");
+    await expect(admin.getByRole("row", { name: "ana" })).toContainText("member");
   });
 
   await test.step("chat, share and search", async () => {
@@ -84,6 +89,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
     await expect(messages(ana)).toContainText("Friday suits everyone.");
     await chooseFromThreadMenu(ana, "Share");
     await ana.getByLabel("Team can read").check();
+    await expect(ana.getByRole("textbox", { name: "Link" })).toHaveValue(ana.url());
     await button(ana, "Save").click();
     await expect(sidebar(admin)).toContainText("When is the offsite?");
     await admin.keyboard.press("ControlOrMeta+k");

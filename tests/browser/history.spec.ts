@@ -88,6 +88,9 @@ test("the palette finds a message far back, jumps to it, and runs commands", asy
   await expect(line(page, "Question 123")).toBeInViewport();
 
   await page.keyboard.press("ControlOrMeta+k");
+  await expect(
+    page.getByRole("group", { name: "Threads" }).getByRole("option").first(),
+  ).toHaveAttribute("aria-selected", "true");
   await page.keyboard.type("zebra");
   await expect(page.getByText("No message matches")).toBeVisible();
   await expectAccessible(page);

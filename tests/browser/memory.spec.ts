@@ -19,6 +19,9 @@ test("memory edited in Settings reaches the agent, and a stale save loses nothin
   await editor.fill("Likes tea");
   await button(page, "2030-01-14.md").click();
   await expect(editor).toHaveValue("- Booked the venue");
+  await page.getByRole("link", { name: "Privacy" }).click();
+  await page.waitForURL("**/privacy");
+  await page.getByRole("link", { name: "Memory" }).click();
   await button(page, "MEMORY.md Edited").click();
   await button(page, "Save").click();
   await expect(button(page, "Discard")).toBeDisabled();

@@ -26,9 +26,7 @@ test.describe("with no model configured", () => {
     await expectAccessible(page);
     await page.getByLabel("Password").fill(PASSWORD);
     await button(page, "Create admin").click();
-    await expect(page.getByRole("link", { name: "Connect a model" })).toBeVisible();
-
-    await page.goto(site.url);
+    await page.getByRole("link", { name: "Skip", exact: true }).click();
     await expect(page.getByText("not a language model")).toBeVisible();
     await expect(page.getByRole("link", { name: "Connect a model" })).toHaveAttribute(
       "href",

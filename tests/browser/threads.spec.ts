@@ -93,6 +93,25 @@ test("a shared thread reaches the team live, names its authors and is marked unr
   await expect(group(ben.page, "Team")).toHaveCount(0);
 });
 
+test("a busy team does not push one's own threads out of the sidebar, nor the reverse", async ({
+  person,
+}) => {
+  const [ana, ben] = [await person("ana"), await person("ben")];
+  await ana.thread({ label: "Mine" });
+  for (let i = 0; i < 25; i++) {
+    await ben.api.sessions.patch.mutate({ key: await ben.thread(), visibility: "team" });
+  }
+  await expect(group(ana.page, "Team")).toHaveCount(20);
+  await expect(group(ana.page, "Recent")).toHaveText(["Mine"]);
+  await button(ana.page, "Show older").click();
+  await expect(group(ana.page, "Team")).toHaveCount(25);
+
+  for (let i = 0; i < 45; i++) await ana.thread();
+  await ana.page.reload();
+  await expect(group(ana.page, "Recent")).toHaveCount(20);
+  await expect(group(ana.page, "Team")).toHaveCount(20);
+});
+
 test("a draft waits while its writer looks at another thread", async ({ person }) => {
   const { page } = await person("ana");
   await startThread(page, "One");
@@ -116,6 +135,9 @@ test("the admin's list follows its filters", async ({ person }) => {
   await expectAccessible(ana.page);
 
   await ana.page.getByLabel("Person").selectOption("ben");
+  await expect(titles).toHaveText(["Holiday"]);
+  await titles.click();
+  await ana.page.getByRole("link", { name: "All sessions" }).click();
   await expect(titles).toHaveText(["Holiday"]);
   await ana.page.getByLabel("Kind").selectOption("Cron job");
   await button(ana.page, "Clear filters").click();

@@ -3,27 +3,16 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMe } from "@/components/shell/me";
+import { ADMIN_SCREENS } from "@/components/shell/screens";
 import { Tabs } from "@/components/shell/tabs";
 import { TopBar } from "@/components/shell/top-bar";
 import { Empty } from "@/components/ui/states";
-
-const SCREENS = [
-  { href: "/admin", name: "Overview" },
-  { href: "/admin/sessions", name: "Sessions" },
-  { href: "/admin/people", name: "People" },
-  { href: "/admin/models", name: "Models" },
-  { href: "/admin/channels", name: "Channels" },
-  { href: "/admin/automation", name: "Automation" },
-  { href: "/admin/usage", name: "Usage" },
-  { href: "/admin/maintenance", name: "Maintenance" },
-  { href: "/admin/audit", name: "Audit log" },
-];
 
 export default function AdminLayout({ children }: { children: ReactNode }): ReactNode {
   const { isAdmin } = useMe();
   return (
     <>
-      <TopBar>{isAdmin && <Tabs label="Admin" tabs={SCREENS} />}</TopBar>
+      <TopBar>{isAdmin && <Tabs label="Admin" tabs={ADMIN_SCREENS} />}</TopBar>
       {isAdmin ? (
         children
       ) : (

@@ -1,22 +1,15 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { SETTINGS_SCREENS } from "@/components/shell/screens";
 import { Tabs } from "@/components/shell/tabs";
 import { TopBar } from "@/components/shell/top-bar";
-
-const SCREENS = [
-  { href: "/settings", name: "Account" },
-  { href: "/settings/memory", name: "Memory" },
-  { href: "/settings/tokens", name: "API tokens" },
-  { href: "/settings/usage", name: "Usage" },
-  { href: "/settings/privacy", name: "Privacy" },
-];
 
 export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
   return (
     <>
       <TopBar>
-        <Tabs label="Settings" tabs={SCREENS} />
+        <Tabs label="Settings" tabs={SETTINGS_SCREENS} />
       </TopBar>
       {children}
     </>

@@ -1,7 +1,5 @@
 import { queryClient, showError, trpc } from "../lib/api";
 
-export const LIVE = { refetchInterval: 3000 };
-
 /** For every mutation on the Channels screen. */
 export const REFRESH = {
   onError: showError,

@@ -2,6 +2,7 @@ import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { IconButton } from "./button";
+import { Input } from "./field";
 
 export function CopyButton({ label, text }: { label: string; text: string }): ReactNode {
   const [copied, setCopied] = useState(false);
@@ -22,5 +23,20 @@ export function CopyButton({ label, text }: { label: string; text: string }): Re
       icon={copied ? Check : Copy}
       onClick={() => void copy()}
     />
+  );
+}
+
+export function CopyField({ label, value }: { label: string; value: string }): ReactNode {
+  return (
+    <div className="flex items-center gap-1">
+      <Input
+        aria-label={label}
+        value={value}
+        readOnly
+        onFocus={({ target }) => target.select()}
+        className="font-mono text-xs"
+      />
+      <CopyButton label={`Copy ${label.toLowerCase()}`} text={value} />
+    </div>
   );
 }

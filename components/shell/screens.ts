@@ -1,0 +1,19 @@
+export const ADMIN_SCREENS = [
+  { href: "/admin", name: "Overview" },
+  { href: "/admin/sessions", name: "Sessions" },
+  { href: "/admin/people", name: "People" },
+  { href: "/admin/models", name: "Models" },
+  { href: "/admin/channels", name: "Channels" },
+  { href: "/admin/automation", name: "Automation" },
+  { href: "/admin/usage", name: "Usage" },
+  { href: "/admin/maintenance", name: "Maintenance" },
+  { href: "/admin/audit", name: "Audit log" },
+];
+
+export const SETTINGS_SCREENS = [
+  { href: "/settings", name: "Account" },
+  { href: "/settings/memory", name: "Memory" },
+  { href: "/settings/tokens", name: "API tokens" },
+  { href: "/settings/usage", name: "Usage" },
+  { href: "/settings/privacy", name: "Privacy" },
+];
