@@ -35,8 +35,8 @@ const toPerson = fromRow<Person>;
 const ACTIVE_ADMIN = { role: "admin", disabled: false };
 
 export class PeopleTable {
-  /** Every request asks for its person by id, and only this class changes one. */
-  private readonly known = new Map<string, Person>();
+  /** Every request asks for a person by id or a token by hash, and only this class changes one. */
+  private readonly known = { people: new Map<string, Person>(), tokens: new Map<string, Token>() };
   /** Tells a row that was read before a change from one that may be kept. */
   private changes = 0;
 
@@ -53,12 +53,12 @@ export class PeopleTable {
   async find(
     where: { id: string } | { username: string } | { oidcId: string },
   ): Promise<Person | null> {
-    const known = "id" in where && this.known.get(where.id);
+    const known = "id" in where && this.known.people.get(where.id);
     if (known) return known;
     const { changes } = this;
     const row = await this.db.person.findFirst({ where });
     const person = row && toPerson(row);
-    if (person && changes === this.changes) this.known.set(person.id, person);
+    if (person && changes === this.changes) this.known.people.set(person.id, person);
     return person;
   }
 
@@ -89,13 +89,13 @@ export class PeopleTable {
         }
         return toPerson(person);
       })
-      .finally(() => this.forget(id));
+      .finally(() => this.forget());
   }
 
   /** Their tokens and chat identities go with them. */
   async remove(id: string): Promise<void> {
     await this.db.person.deleteMany({ where: { id } });
-    this.forget(id);
+    this.forget();
   }
 
   async createToken(token: Token): Promise<void> {
@@ -105,9 +105,10 @@ export class PeopleTable {
   async findToken(
     where: { id: string } | { hash: string },
   ): Promise<(Token & { person: Person }) | null> {
-    const token = await this.db.token.findFirst({ where });
+    const known = "hash" in where && this.known.tokens.get(where.hash);
+    const token = known || (await this.loadToken(where));
     const person = token && (await this.find({ id: token.personId }));
-    return person && { ...fromRow<Token>(token), person };
+    return person && { ...token, person };
   }
 
   async listTokens(personId?: string): Promise<(Token & { person: Person })[]> {
@@ -121,10 +122,20 @@ export class PeopleTable {
 
   async removeToken(id: string): Promise<void> {
     await this.db.token.deleteMany({ where: { id } });
+    this.forget();
   }
 
-  private forget(id: string): void {
+  private async loadToken(where: { id: string } | { hash: string }): Promise<Token | null> {
+    const { changes } = this;
+    const row = await this.db.token.findFirst({ where });
+    const token = row && fromRow<Token>(row);
+    if (token && changes === this.changes) this.known.tokens.set(token.hash, token);
+    return token;
+  }
+
+  private forget(): void {
     this.changes++;
-    this.known.delete(id);
+    this.known.people.clear();
+    this.known.tokens.clear();
   }
 }

@@ -81,7 +81,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
     await expect(ana.getByText("root invited you as a member")).toBeVisible();
     await expectAccessible(ana);
     await createAccount(ana, "ana", "Create account");
-    await expect(admin.getByRole("row", { name: "ana" })).toContainText("member");
+    await expect(admin.getByRole("row", { name: /^ana\b/ })).toContainText("member");
   });
 
   await test.step("chat, share and search", async () => {
