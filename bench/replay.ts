@@ -4,6 +4,7 @@ import { countTokens } from "gpt-tokenizer";
 import { LiveDraft } from "../server/agent/draft";
 import { Step } from "../server/agent/step";
 import { Thread } from "../server/agent/thread";
+import { emptyActive } from "../server/compaction/active";
 import { type Message, fullTextOf, leavesOf, textOf, toolCallsOf } from "../server/core/messages";
 import { startHarness } from "../tests/support/harness";
 import { prose, settled, summaryWith } from "../tests/support/long-chat";
@@ -47,7 +48,11 @@ async function replay(messages: Message[], window: number, mode = "off") {
   });
   const { gateway } = t;
   const key = await (await t.person("ana")).thread();
-  const thread = await Thread.open(gateway, gateway.sessions, await gateway.sessions.load(key));
+  const thread = new Thread(
+    gateway,
+    gateway.sessions,
+    emptyActive(await gateway.sessions.load(key)),
+  );
   const { signal } = new AbortController();
   const turn = { thread, signal, draft: new LiveDraft(() => {}), cue: {} };
   const totals = { requests: 0, cost: 0, used: 0, inContext: 0, recalled: 0 };

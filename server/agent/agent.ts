@@ -15,6 +15,7 @@ import type { RunResult, Session } from "../core/session";
 import { chainOf } from "../models/catalog";
 import { withFallbacks } from "../models/fallback";
 import { LiveDraft } from "./draft";
+import { Readings } from "./readings";
 import { type Services, Step, type Turn } from "./step";
 import { Thread } from "./thread";
 import { runCall } from "./tool";
@@ -39,8 +40,11 @@ function resultOf(reply: AssistantMessage): RunResult {
 /** The model loop. It goes on from whatever the transcript holds, so it also resumes a turn. */
 export class Agent {
   private readonly drafts = new Map<string, LiveDraft>();
+  private readonly readings: Readings;
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Services) {
+    this.readings = new Readings(services.base);
+  }
 
   draftOf(key: string): Draft {
     return { text: "", thinking: "", ...this.drafts.get(key)?.shown };
@@ -48,7 +52,7 @@ export class Agent {
 
   async run(session: Session, signal: AbortSignal, resumed: boolean): Promise<RunResult> {
     const { base, sessions } = this.services;
-    const thread = await Thread.open(base, sessions, session);
+    const thread = new Thread(base, sessions, await this.readings.read(session));
     const last = thread.active.entries.at(-1)?.message;
     if (resumed && last?.role === "assistant" && toolCallsOf(last).length === 0) {
       return resultOf(last);

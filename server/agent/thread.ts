@@ -8,15 +8,11 @@ import type { Base } from "../store/base";
 
 /** A turn's hold on its session's active history, which a worker may compact at any moment. */
 export class Thread {
-  private constructor(
+  constructor(
     private readonly base: Base,
     private readonly sessions: Sessions,
     public active: Active,
   ) {}
-
-  static async open(base: Base, sessions: Sessions, session: Session): Promise<Thread> {
-    return new Thread(base, sessions, await readActive(base.stores.of(session.key), session));
-  }
 
   get session(): Session {
     return this.active.session;

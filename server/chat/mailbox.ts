@@ -21,17 +21,17 @@ export class Mailbox<T> {
   ) {
     signal?.addEventListener("abort", () => this.close(), { once: true });
     if (actor.personId === null) return;
-    const ended = new GatewayError("unauthorized", "Your access has changed. Sign in again.");
     this.until(
       events.access.on(({ tokenId = actor.tokenId }) => {
-        if (tokenId === actor.tokenId) this.fail(ended);
+        if (tokenId !== actor.tokenId) return;
+        this.fail(new GatewayError("unauthorized", "Your access has changed. Sign in again."));
       }, actor.personId),
     );
     if (actor.tokenId || isAdmin(actor)) return;
-    const stale = new GatewayError("unavailable", "Who may use incognito has changed. Reconnect.");
     this.until(
       events.config.on(({ changed }) => {
-        if (changed("session.incognito.allow")) this.fail(stale);
+        if (!changed("session.incognito.allow")) return;
+        this.fail(new GatewayError("unavailable", "Who may use incognito has changed. Reconnect."));
       }),
     );
   }

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import type { Preamble } from "../models/request";
 import { estimateText, takeText } from "../models/estimate";
 import { INSTRUCTIONS_FILE, MEMORY_FILE, ifReadable } from "./notes";
@@ -8,6 +10,8 @@ const CUT = "\n[cut to fit]";
 const BYTES_PER_TOKEN = 5;
 
 function section(workspace: Workspace, name: string, budget: number): string {
+  // Most workspaces have neither file, and every turn asks.
+  if (!fs.existsSync(path.join(workspace.root, name))) return "";
   const text = ifReadable(() => workspace.read(name, budget * BYTES_PER_TOKEN));
   return text?.trim() ? `# ${name}\n${text.replaceAll("\r\n", "\n").trim()}` : "";
 }

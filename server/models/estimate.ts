@@ -1,6 +1,6 @@
 import { type Block, type Message, systemTextOf } from "../core/messages";
 import { sliceText } from "../core/text";
-import type { ModelRequest } from "./request";
+import type { ModelRequest, ToolSpec } from "./request";
 
 // Estimates are in the tokens of a typical tokenizer. A model's `rate` turns them into its own.
 
@@ -49,23 +49,26 @@ function weighBlock(block: Block): number {
   }
 }
 
-const known = new WeakMap<Block, number>();
+const known = new WeakMap<object, number>();
+
+function remembered<T extends object>(item: T, estimate: (item: T) => number): number {
+  if (!known.has(item)) known.set(item, estimate(item));
+  return known.get(item) ?? 0;
+}
 
 export function estimateMessage(message: Message): number {
   let tokens = PER_MESSAGE + estimateText(systemTextOf(message));
-  for (const block of message.content) {
-    const weight = known.get(block) ?? weighBlock(block);
-    known.set(block, weight);
-    tokens += weight;
-  }
+  for (const block of message.content) tokens += remembered(block, weighBlock);
   return tokens;
 }
 
 export const estimateMessages = (messages: Message[]): number =>
   messages.reduce((sum, message) => sum + estimateMessage(message), 0);
 
-export const estimateTools = (tools: ModelRequest["tools"]): number =>
-  tools.length === 0 ? 0 : estimateText(JSON.stringify(tools));
+const weighTool = (tool: ToolSpec): number => estimateText(JSON.stringify(tool));
+
+export const estimateTools = (tools: ToolSpec[]): number =>
+  tools.reduce((sum, tool) => sum + remembered(tool, weighTool), 0);
 
 export const estimateRequest = (request: Omit<ModelRequest, "maxTokens">): number =>
   estimateText(request.system) + estimateTools(request.tools) + estimateMessages(request.messages);

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
+import type Sqlite from "better-sqlite3";
 import { GatewayError } from "../core/errors";
+import { Direct } from "./direct";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type Adapter, type Migration, migrate, readMigrations } from "./migrate";
-import { reuseStatements } from "./statements";
 
-export type Database = PrismaClient;
+export type Database = PrismaClient & { direct: Direct };
 export type Transaction = Prisma.TransactionClient;
 
 export const IN_MEMORY = ":memory:";
@@ -30,8 +31,7 @@ function pragmasFor(file: string): string {
  * The adapter has one connection and locks only transactions against each other. A plain statement
  * would join whichever transaction is open, and be lost in its rollback, so it waits its turn here.
  */
-function serialize(adapter: Adapter): Adapter {
-  const lock = new Mutex();
+function serialize(adapter: Adapter, lock: Mutex): Adapter {
   const query = adapter.queryRaw.bind(adapter);
   const execute = adapter.executeRaw.bind(adapter);
   const begin = adapter.startTransaction.bind(adapter);
@@ -60,6 +60,8 @@ function serialize(adapter: Adapter): Adapter {
 }
 
 class Connector extends PrismaBetterSqlite3 {
+  direct?: Direct;
+
   constructor(
     private readonly file: string,
     private readonly migrations: Migration[],
@@ -78,18 +80,21 @@ class Connector extends PrismaBetterSqlite3 {
       const message = `${this.file} is damaged. To go back to a backup, run: tacet restore <file>`;
       throw new GatewayError("conflict", message, { cause: error });
     }
-    return serialize(reuseStatements(adapter));
+    const lock = new Mutex();
+    this.direct = new Direct((adapter as unknown as { client: Sqlite.Database }).client, lock);
+    return serialize(adapter, lock);
   }
 }
 
 /** A transaction holds up every other statement, so none may await I/O. */
 export async function openDatabase(file: string, migrations = readMigrations()): Promise<Database> {
+  const connector = new Connector(file, migrations);
   const database = new PrismaClient({
-    adapter: new Connector(file, migrations),
+    adapter: connector,
     // Any other format takes a stack trace for every query.
     errorFormat: "minimal",
     transactionOptions: { maxWait: 120_000, timeout: 120_000 },
   });
   await database.$connect();
-  return database;
+  return Object.assign(database, { direct: connector.direct as Direct });
 }

@@ -1,10 +1,19 @@
 import type { Entry, Stored } from "../core/entries";
+import { sessionNotFound } from "../core/errors";
 import type { Session } from "../core/session";
-import type { Transaction } from "./database";
-import { type SessionChange, toColumns, toSession } from "./rows";
+import type { Direct } from "./direct";
+import { Prisma } from "./generated/client";
+import type { SessionChange } from "./rows";
 import { indexEntries } from "./search-index";
 
-export const toEntry = ({ seq, json }: { seq: number; json: string }): Stored => ({
+const { sql, raw, join, empty } = Prisma;
+
+export interface EntryRow {
+  seq: number;
+  json: string;
+}
+
+export const toEntry = ({ seq, json }: EntryRow): Stored => ({
   ...(JSON.parse(json) as Entry),
   seq,
 });
@@ -14,40 +23,22 @@ const toJson = (entry: Entry): string => JSON.stringify({ ...entry, seq: undefin
 
 export const bytesOf = (entry: Entry): number => Buffer.byteLength(toJson(entry));
 
-export async function insertEntry(
-  tx: Transaction,
-  sessionId: string,
-  entry: Entry,
-): Promise<Stored> {
-  const { seq } = await tx.entry.create({
-    data: { sessionId, id: entry.id, type: entry.type, json: toJson(entry) },
-    select: { seq: true },
-  });
-  await indexEntries(tx, sessionId, [{ ...entry, seq }]);
-  return { ...entry, seq };
+function insertRow(direct: Direct, sessionId: string, entry: Entry): Stored {
+  const [row] = direct.run<EntryRow>(sql`INSERT INTO Entry (sessionId, id, type, json)
+    VALUES (${sessionId}, ${entry.id}, ${entry.type}, ${toJson(entry)}) RETURNING seq`);
+  return { ...entry, seq: row?.seq ?? 0 };
 }
 
-/** A few dozen entries at once, at a fraction of the cost of one by one. */
-export async function insertEntries(
-  tx: Transaction,
-  sessionId: string,
-  entries: Entry[],
-): Promise<void> {
-  const rows = await tx.entry.createManyAndReturn({
-    data: entries.map((entry) => ({
-      sessionId,
-      id: entry.id,
-      type: entry.type,
-      json: toJson(entry),
-    })),
-    select: { seq: true },
-  });
-  const seqs = rows.map((row) => row.seq).sort((a, b) => a - b);
-  await indexEntries(
-    tx,
-    sessionId,
-    entries.map((entry, i) => ({ ...entry, seq: seqs[i] ?? 0 })),
-  );
+export function insertEntry(direct: Direct, sessionId: string, entry: Entry): Stored {
+  const stored = insertRow(direct, sessionId, entry);
+  indexEntries(direct, sessionId, [stored]);
+  return stored;
+}
+
+/** A few dozen entries, indexed at once for a fraction of the cost of one by one. */
+export function insertEntries(direct: Direct, sessionId: string, entries: Entry[]): void {
+  const stored = entries.map((entry) => insertRow(direct, sessionId, entry));
+  indexEntries(direct, sessionId, stored);
 }
 
 export interface Appended {
@@ -59,20 +50,26 @@ export interface Appended {
  * Adds to the session's current transcript. Fails if the session was reset or deleted meanwhile or,
  * where the change holds a count of tokens, compacted: a count from before must not outlive that.
  */
-export async function appendEntry(
-  tx: Transaction,
+export function appendEntry(
+  direct: Direct,
   { key, generation, boundaryId }: Session,
   entry: Entry,
   change: SessionChange = {},
-): Promise<Appended> {
-  const increment = bytesOf(entry);
-  const row = await tx.session.update({
-    where: { key, generation, ...(change.totalTokens !== undefined && { boundaryId }) },
-    data: {
-      activeBytes: { increment },
-      bytes: { increment },
-      ...toColumns({ updatedAt: entry.timestamp, ...change }),
-    },
-  });
-  return { session: toSession(row), entry: await insertEntry(tx, row.sessionId, entry) };
+): Appended {
+  const added = bytesOf(entry);
+  const values = {
+    activeBytes: sql`activeBytes + ${added}`,
+    bytes: sql`bytes + ${added}`,
+    updatedAt: entry.timestamp,
+    ...change,
+  };
+  const assignments = Object.entries(values)
+    .filter(([, value]) => value !== undefined)
+    .map(([column, value]) => sql`${raw(column)} = ${value}`);
+  const [session] = direct.run<Session>(sql`UPDATE Session SET ${join(assignments)}
+    WHERE key = ${key} AND generation = ${generation}
+    ${change.totalTokens === undefined ? empty : sql`AND boundaryId IS ${boundaryId}`}
+    RETURNING *`);
+  if (!session) throw sessionNotFound();
+  return { session, entry: insertEntry(direct, session.sessionId, entry) };
 }

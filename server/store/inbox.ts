@@ -3,7 +3,10 @@ import type { UserMessage } from "../core/messages";
 import type { Route, RunResult, Session } from "../core/session";
 import type { Database } from "./database";
 import { type Appended, appendEntry } from "./entry-rows";
+import { Prisma } from "./generated/client";
 import { type SessionChange, fromRow, refuseLateWrite, toJson } from "./rows";
+
+const { sql } = Prisma;
 
 /** A message that waits for its turn, or the turn under way. */
 export interface Run {
@@ -38,16 +41,14 @@ const systemLine = ({ at, text }: SystemEvent): string =>
 export class Inbox {
   constructor(private readonly db: Database) {}
 
-  async add({ message, route, result, ...run }: Run): Promise<void> {
-    const data = {
-      ...run,
-      status: result?.status,
-      message: toJson(message),
-      route: toJson(route),
-      result: toJson(result),
-      bytes: Buffer.byteLength(JSON.stringify(message ?? result)),
-    };
-    await this.db.run.create({ data, select: { seq: true } }).catch(refuseLateWrite);
+  async add(run: Run): Promise<void> {
+    const { id, key, idempotencyKey, message, route, result, attempts, receivedAt } = run;
+    const bytes = Buffer.byteLength(JSON.stringify(message ?? result));
+    const insert = sql`INSERT INTO Run
+      (id, key, idempotencyKey, status, message, bytes, route, result, attempts, receivedAt)
+      VALUES (${id}, ${key}, ${idempotencyKey}, ${result?.status ?? "queued"}, ${message},
+        ${bytes}, ${route}, ${result}, ${attempts}, ${receivedAt})`;
+    await this.db.direct.query(insert).catch(refuseLateWrite);
   }
 
   async findRepeat(key: string, idempotencyKey: string): Promise<Run | null> {
@@ -69,20 +70,19 @@ export class Inbox {
     change: SessionChange,
     now: number,
   ): Promise<Appended> {
-    const where = { key: session.key };
-    return this.db
-      .$transaction(async (tx) => {
-        await tx.run.updateMany({
-          where: { id: { in: runs.map((run) => run.id) } },
-          data: { status: "running", message: toJson(null), bytes: 0 },
-        });
-        const events = await tx.systemEvent.findMany({ where, orderBy: { seq: "asc" } });
-        if (events.length > 0) await tx.systemEvent.deleteMany({ where });
-        const systemLines =
-          events.length > 0 ? events.map(fromRow<SystemEvent>).map(systemLine) : undefined;
-        return appendEntry(tx, session, messageEntry({ ...message, systemLines }, now), change);
-      })
-      .catch(refuseLateWrite);
+    const { direct } = this.db;
+    return direct.transaction(() => {
+      for (const { id } of runs) {
+        direct.run(
+          sql`UPDATE Run SET status = 'running', message = NULL, bytes = 0 WHERE id = ${id}`,
+        );
+      }
+      const waiting = sql`FROM SystemEvent WHERE key = ${session.key}`;
+      const events = direct.run<SystemEvent>(sql`SELECT text, at ${waiting} ORDER BY seq`);
+      if (events.length > 0) direct.run(sql`DELETE ${waiting}`);
+      const systemLines = events.length > 0 ? events.map(systemLine) : undefined;
+      return appendEntry(direct, session, messageEntry({ ...message, systemLines }, now), change);
+    });
   }
 
   async countAttempt({ id }: Run): Promise<void> {
@@ -91,7 +91,7 @@ export class Inbox {
 
   async finish({ id, idempotencyKey }: Run, result: RunResult): Promise<void> {
     if (idempotencyKey === null) {
-      await this.db.run.deleteMany({ where: { id } });
+      await this.db.direct.query(sql`DELETE FROM Run WHERE id = ${id}`);
       return;
     }
     const bytes = Buffer.byteLength(result.reply);

@@ -21,9 +21,10 @@ export const toColumns = ({ route, ...rest }: SessionChange): Prisma.SessionUpda
   ...(route !== undefined && { route: toJson(route) }),
 });
 
+/** A missing record and a broken foreign key, as Prisma and SQLite name them. */
+const LATE = ["P2025", "P2003", "SQLITE_CONSTRAINT_FOREIGNKEY"];
+
 /** For writes whose session has meanwhile been reset or deleted. */
 export function refuseLateWrite(error: unknown): never {
-  const [recordNotFound, foreignKeyBroken] = ["P2025", "P2003"];
-  const code = codeOf(error);
-  throw code === recordNotFound || code === foreignKeyBroken ? sessionNotFound() : error;
+  throw LATE.includes(codeOf(error) ?? "") ? sessionNotFound() : error;
 }

@@ -1,7 +1,8 @@
 import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
 import { type Message, leavesOf, systemTextOf, textOf, toolCallsOf } from "../core/messages";
 import { indexText } from "../core/terms";
-import type { Database, Transaction } from "./database";
+import type { Database } from "./database";
+import type { Direct } from "./direct";
 import { Prisma } from "./generated/client";
 import { type Scope, condition, isNarrow } from "./scope";
 
@@ -26,21 +27,17 @@ function toRow({ seq, timestamp, message }: Stored<MessageEntry>): Prisma.Sql {
   const speech = indexText(message.role === "toolResult" ? "" : textOf(message));
   const tools = indexText(toolTextOf(message));
   const speaker = indexText((message.role === "user" && message.author?.name) || "");
-  return Prisma.sql`(${BigInt(seq)}, ${speaker.stems}, ${timestamp}, ${speech.stems},
+  return Prisma.sql`(${seq}, ${speaker.stems}, ${timestamp}, ${speech.stems},
     ${speech.forms}, ${tools.stems})`;
 }
 
 /** Adds the messages among the entries to the full-text index. A trigger removes them. */
-export async function indexEntries(
-  tx: Transaction,
-  sessionId: string,
-  entries: Stored[],
-): Promise<void> {
+export function indexEntries(direct: Direct, sessionId: string, entries: Stored[]): void {
   const rows = entries.filter(isMessageEntry).map(toRow);
   if (rows.length === 0) return;
-  await tx.$executeRaw`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
+  direct.run(Prisma.sql`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
     SELECT column1 << ${SHIFT} | number, column2, column3, column4, column5, column6
-    FROM Transcript, (VALUES ${Prisma.join(rows)}) WHERE sessionId = ${sessionId}`;
+    FROM Transcript, (VALUES ${Prisma.join(rows)}) WHERE sessionId = ${sessionId}`);
 }
 
 /** Words next to each other, or the start of one word. */

@@ -4,6 +4,7 @@ import { GatewayError } from "../core/errors";
 import { isIncognito } from "../core/keys";
 import type { EndReason, Session } from "../core/session";
 import type { Database, Transaction } from "./database";
+import { Prisma } from "./generated/client";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
 import { type Match, visibleTo } from "./visibility";
 
@@ -83,8 +84,8 @@ export class SessionTable {
 
   /** For the gateway's own work on a session, after whoever asked for it was let in. */
   async load(key: string): Promise<Session | null> {
-    const row = await this.db.session.findFirst({ where: { key } });
-    return row && toSession(row);
+    const sql = Prisma.sql`SELECT * FROM Session WHERE key = ${key}`;
+    return (await this.db.direct.query<Session>(sql))[0] ?? null;
   }
 
   /** Newest first. */

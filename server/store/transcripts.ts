@@ -3,8 +3,16 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { CompactionEntry, Entry, Stored } from "../core/entries";
 import type { Session, Transcript } from "../core/session";
 import type { Database } from "./database";
-import { type Appended, appendEntry, bytesOf, insertEntries, toEntry } from "./entry-rows";
-import { type SessionChange, fromRow, refuseLateWrite } from "./rows";
+import {
+  type Appended,
+  type EntryRow,
+  appendEntry,
+  bytesOf,
+  insertEntries,
+  toEntry,
+} from "./entry-rows";
+import { Prisma } from "./generated/client";
+import { type SessionChange, fromRow } from "./rows";
 
 // Long transcripts are read, written and removed in batches, between which other sessions run.
 const READ_BATCH = 200;
@@ -24,9 +32,8 @@ export class TranscriptTable {
   constructor(private readonly db: Database) {}
 
   append(session: Session, entry: Entry, change?: SessionChange): Promise<Appended> {
-    return this.db
-      .$transaction((tx) => appendEntry(tx, session, entry, change))
-      .catch(refuseLateWrite);
+    const { direct } = this.db;
+    return direct.transaction(() => appendEntry(direct, session, entry, change));
   }
 
   /** Oldest first. */
@@ -56,12 +63,8 @@ export class TranscriptTable {
   /** The entries from `seq` on, oldest first, in batches. */
   async *read(sessionId: string, seq = 0): AsyncGenerator<Stored[]> {
     for (let from = seq; ; await yieldToOthers()) {
-      const rows = await this.db.entry.findMany({
-        where: { sessionId, seq: { gte: from } },
-        orderBy: { seq: "asc" },
-        select: CONTENT,
-        take: READ_BATCH,
-      });
+      const rows = await this.db.direct.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
+        WHERE sessionId = ${sessionId} AND seq >= ${from} ORDER BY seq LIMIT ${READ_BATCH}`);
       yield rows.map(toEntry);
       const last = rows[READ_BATCH - 1];
       if (!last) return;
@@ -109,7 +112,7 @@ export class TranscriptTable {
     let written = 0;
 
     const write = async (): Promise<void> => {
-      await this.db.$transaction((tx) => insertEntries(tx, sessionId, batch));
+      await this.db.direct.transaction(() => insertEntries(this.db.direct, sessionId, batch));
       [batch, written] = [[], staged.bytes];
       await yieldToOthers();
     };

@@ -1,0 +1,61 @@
+import type { Mutex } from "async-mutex";
+import type Sqlite from "better-sqlite3";
+import { memoize } from "es-toolkit";
+import type { Prisma } from "./generated/client";
+
+type Row = Record<string, unknown>;
+
+/** By the declared types that Prisma gives its columns. */
+const DECODERS: Record<string, (stored: unknown) => unknown> = {
+  BOOLEAN: Boolean,
+  JSONB: (stored): unknown => JSON.parse(String(stored)),
+};
+
+function encode(value: unknown): unknown {
+  if (typeof value === "boolean") return Number(value);
+  return value !== null && typeof value === "object" ? JSON.stringify(value) : value;
+}
+
+function compile(connection: Sqlite.Database, sql: string): (values: unknown[]) => Row[] {
+  const statement = connection.prepare<unknown[], Row>(sql).safeIntegers(false);
+  if (!statement.reader) return (values) => (statement.run(values), []);
+  const columns = statement.columns();
+  return (values) => {
+    const rows = statement.all(values);
+    for (const { name, type } of columns) {
+      const decode = DECODERS[type ?? ""];
+      if (decode) for (const row of rows) if (row[name] !== null) row[name] = decode(row[name]);
+    }
+    return rows;
+  };
+}
+
+/**
+ * Prisma's own connection, for the statements that every turn runs. Prisma spends ten times as long
+ * on a statement as SQLite does, which elsewhere is worth its types and here was half of a turn.
+ */
+export class Direct {
+  private readonly compiled = memoize((sql: string) => compile(this.connection, sql));
+  private readonly inTransaction: (work: () => unknown) => unknown;
+
+  constructor(
+    private readonly connection: Sqlite.Database,
+    private readonly lock: Mutex,
+  ) {
+    this.inTransaction = connection.transaction((work: () => unknown) => work());
+  }
+
+  /** Only for use inside a transaction, of this class or of Prisma. */
+  run<T = never>({ sql, values }: Prisma.Sql): T[] {
+    return this.compiled(sql)(values.map(encode)) as T[];
+  }
+
+  transaction<T>(work: () => T): Promise<T> {
+    return this.lock.runExclusive(() => this.inTransaction(work) as T);
+  }
+
+  /** One statement, outside any transaction. */
+  query<T = never>(sql: Prisma.Sql): Promise<T[]> {
+    return this.lock.runExclusive(() => this.run<T>(sql));
+  }
+}
