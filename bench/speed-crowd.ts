@@ -36,11 +36,10 @@ export async function measureCrowd(): Promise<void> {
       }),
     );
     const { delayMs, rssMiB } = await probe(gateway);
-    const pieces = talking.flatMap(({ feed }) =>
-      feed.events.filter((e) => e.type === "draft.grew"),
-    );
+    const shown = ({ feed }) => feed.events.map((event) => event.delta ?? "").join("");
+    const whole = talking.filter((seat) => shown(seat) === REPLY.text.repeat(ROUNDS));
     console.log(
-      `${PEOPLE} people connected, ${STREAMING} replies streaming: event-loop delay ${delayMs.toFixed(0)} ms (p99), ${rssMiB.toFixed(0)} MiB, ${pieces.length} pieces delivered.`,
+      `${PEOPLE} people connected, ${STREAMING} replies streaming: event-loop delay ${delayMs.toFixed(0)} ms (p99), ${rssMiB.toFixed(0)} MiB, ${whole.length} feeds complete.`,
     );
   } finally {
     await site.remove();

@@ -46,6 +46,10 @@ export class Agent {
     this.readings = new Readings(services.base);
   }
 
+  get turnsUnderWay(): number {
+    return this.drafts.size;
+  }
+
   draftOf(key: string): Draft {
     return { text: "", thinking: "", ...this.drafts.get(key)?.shown };
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../agent/agent";
 import type { Compactor } from "../compaction/compactor";
 import type { Actor } from "../core/actor";
@@ -27,6 +28,22 @@ export type ChatFeedEvent = Snapshot | ChatEvent | RowEvent;
 
 /** `ready` opens every connection: a client that reconnects lists again what it missed. */
 export type SessionsFeedEvent = { type: "ready" } | RowEvent;
+
+/** From this many turns at once, a reply's pieces are sent in batches. */
+const BUSY_TURNS = 8;
+/** The wait between batches, for each turn under way: 400 events a second over all replies. */
+const PAUSE_MS = 2.5;
+
+type Growth = Extract<ChatEvent, { type: "draft.grew" }>;
+
+/** Joins the pieces of a reply that have piled up behind this one. */
+function withFollowers(first: Growth, mailbox: Mailbox<ChatEvent | SessionEvent>): Growth {
+  const follows = (event: ChatEvent | SessionEvent): event is Growth =>
+    event.type === "draft.grew" && event.part === first.part;
+  let { delta } = first;
+  for (let next; (next = mailbox.takeIf(follows)); ) delta += next.delta;
+  return { ...first, delta };
+}
 
 /** Live events, filtered for each viewer by the rule that queries use. */
 export class Feeds {
@@ -83,7 +100,10 @@ export class Feeds {
           if (event.entry.seq <= replayed || !isShown(event.entry)) continue;
           seq = event.entry.seq;
         }
-        if (!("session" in event)) yield { seq, event };
+        if (event.type === "draft.grew" && agent.turnsUnderWay >= BUSY_TURNS) {
+          yield { seq, event: withFollowers(event, mailbox) };
+          await sleep(agent.turnsUnderWay * PAUSE_MS);
+        } else if (!("session" in event)) yield { seq, event };
         else if (!canSee(actor, event.session)) throw sessionNotFound();
         else yield { seq, event: await this.toRowEvent(actor, event) };
         if (event.type === "session.removed") return;

@@ -49,6 +49,14 @@ export class Mailbox<T> {
     this.wake();
   }
 
+  /** Takes the next unread event out of turn, if it is of the wanted kind. */
+  takeIf<S extends T>(isWanted: (event: T) => event is S): S | undefined {
+    const [next] = this.unread;
+    if (next === undefined || !isWanted(next)) return undefined;
+    this.unread.shift();
+    return next;
+  }
+
   fail(error: Error): void {
     this.failure ??= error;
     this.unread = [];

@@ -53,7 +53,7 @@ function listedFor(actor: Actor, everyone = false): Match[] {
 
 export function isListed(actor: Actor, everyone?: boolean): (session: Session) => boolean {
   const matches = listedFor(actor, everyone);
-  return (session) => canSee(actor, session) && matches.some((match) => fits(session, match));
+  return (session) => matches.some((match) => fits(session, match)) && canSee(actor, session);
 }
 
 function parseCursor(cursor: string): Position {

@@ -21,8 +21,12 @@ export function visibleTo(actor: Actor): Match[] {
   ];
 }
 
-export const fits = (session: Session, match: Match): boolean =>
-  Object.entries(match).every(([field, value]) => session[field as keyof Match] === value);
+/** Every connection asks this of every change, so it allocates nothing. */
+export function fits(session: Session, match: Match): boolean {
+  let field: keyof Match;
+  for (field in match) if (session[field] !== match[field]) return false;
+  return true;
+}
 
 export const canSee = (actor: Actor, session: Session): boolean =>
   visibleTo(actor).some((match) => fits(session, match));
