@@ -5,8 +5,8 @@ import { createProgram } from "./cli/program";
 process.umask(0o077);
 // Prisma's WebAssembly plans each kind of query once. Optimising it costs more than it ever saves.
 v8.setFlagsFromString("--wasm-tiering-budget=1000000000");
-// With memory to spare, V8 lets the heap reach four times what is in use before it collects.
-v8.setFlagsFromString("--heap-growing-percent=100");
+// V8 would let the heap quadruple between collections. Less than tripling makes them too frequent.
+v8.setFlagsFromString("--heap-growing-percent=200");
 
 try {
   await createProgram().parseAsync();

@@ -273,3 +273,27 @@ test("a list pages through both stores, newest first", async () => {
       .reverse(),
   );
 });
+
+test("while many turns run, a reply comes in fewer events, whole and in order", async () => {
+  const config = { agents: { defaults: { maxConcurrent: 12 } } };
+  const { t, ana, key } = await testThread({ config });
+  const [text, thinking] = ["Ships on Monday. ".repeat(40), "Check the calendar."];
+  t.model.script(({ lastUserText }) =>
+    lastUserText === "Wait" ? { text: "No", hold: never } : { text, thinking, chunks: 200 },
+  );
+  for (let i = 0; i < 8; i++) {
+    const other = await t.person(`other${i}`);
+    const message = { key: await other.thread(), message: "Wait" };
+    await Promise.all([t.model.nextRequest(), other.api.chat.send.mutate(message)]);
+  }
+  const feed = await ana.watch("chat.events", { key });
+
+  await ana.say(key, "When does it ship?");
+  await feed.until("run.ended");
+
+  const grown = feed.events.filter((event) => event.type === "draft.grew");
+  const deltas = (part) => grown.filter((event) => event.part === part).map(({ delta }) => delta);
+  expect(deltas("text").join("")).toBe(text);
+  expect(deltas("thinking").join("")).toBe(thinking);
+  expect(grown.length).toBeLessThan(100);
+});

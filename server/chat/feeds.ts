@@ -41,7 +41,7 @@ function withFollowers(first: Growth, mailbox: Mailbox<ChatEvent | SessionEvent>
   const follows = (event: ChatEvent | SessionEvent): event is Growth =>
     event.type === "draft.grew" && event.part === first.part;
   let { delta } = first;
-  for (let next; (next = mailbox.takeIf(follows)); ) delta += next.delta;
+  for (let next; (next = mailbox.takeIf(follows));) delta += next.delta;
   return { ...first, delta };
 }
 

@@ -6,7 +6,7 @@ import type { EndReason, Session } from "../core/session";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
-import { type Match, visibleTo } from "./visibility";
+import { type Match, visibleInSql, visibleTo } from "./visibility";
 
 export type NewSession = Pick<Session, "key" | "agentId" | "kind"> & SessionChange;
 
@@ -78,8 +78,8 @@ export class SessionTable {
   }
 
   async find(actor: Actor, key: string): Promise<Session | null> {
-    const row = await this.db.session.findFirst({ where: { key, OR: visibleTo(actor) } });
-    return row && toSession(row);
+    const sql = Prisma.sql`SELECT * FROM Session WHERE key = ${key} AND ${visibleInSql(actor)}`;
+    return (await this.db.direct.query<Session>(sql))[0] ?? null;
   }
 
   /** For the gateway's own work on a session, after whoever asked for it was let in. */

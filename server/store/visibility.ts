@@ -1,5 +1,8 @@
 import { type Actor, isAdmin } from "../core/actor";
 import type { Session } from "../core/session";
+import { Prisma } from "./generated/client";
+
+const { sql, raw, join } = Prisma;
 
 /** Field values that a session must have, all at once. */
 export type Match = Partial<
@@ -20,6 +23,16 @@ export function visibleTo(actor: Actor): Match[] {
     ...(actor.mayGoIncognito ? [{ incognito: true, ownerId: actor.personId }] : []),
   ];
 }
+
+const allOf = (match: Match): Prisma.Sql =>
+  join(
+    Object.entries(match).map(([column, value]) => sql`${raw(column)} = ${value}`),
+    " AND ",
+  );
+
+/** The rule as a condition on the table `Session`, for statements that do not go through Prisma. */
+export const visibleInSql = (actor: Actor): Prisma.Sql =>
+  join([sql`FALSE`, ...visibleTo(actor).map(allOf)], " OR ", "(", ")");
 
 /** Every connection asks this of every change, so it allocates nothing. */
 export function fits(session: Session, match: Match): boolean {
