@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageEntry } from "../server/core/entries";
 import { userMessage } from "../server/core/messages";
 import { startHarness } from "../tests/support/harness";
+import { install } from "../tests/support/installation";
 import {
   assistantMessage,
   exchanges,
@@ -67,27 +68,32 @@ function* codingSession(bytes: number) {
   }
 }
 
+/** In a process of its own, so that the scripted model's work holds up nobody. */
 async function largeTranscript() {
-  const { t, ana, key } = await start({ model: { record: false } });
-  const now = t.clock.now();
-  const entries = [...codingSession(20e6)].map((message) => messageEntry(message, now));
-  const staged = await t.gateway.stores.durable.transcripts.stage(entries.splice(0), {
-    startedAt: now,
+  const site = await install();
+  const [, person] = site.people;
+  const large = "agent:main:dashboard:large";
+  const { bytes } = await site.withStore(async ({ transcripts, sessions }) => {
+    const now = Date.now();
+    const entries = [...codingSession(20e6)].map((message) => messageEntry(message, now));
+    const staged = await transcripts.stage(entries, { startedAt: now });
+    const fields = { key: large, agentId: "main", kind: "dashboard", ownerId: person.id } as const;
+    return sessions.create({ ...fields, ...staged }, now);
   });
-  const large = await t.gateway.sessions.create(ana.actor, {}, staged);
-  const turn = async () => timed(() => ana.say(key, "Hi")).finally(() => ana.say(key, "/new"));
+  await site.start();
+  const key = await person.thread();
+  const turn = () => timed(() => person.say(key, "Hi"));
   await sample(50, turn);
-  const alone = [];
-  while (alone.length < 50) alone.push(await turn());
+  const alone = await sample(50, turn);
 
   let outcome;
   const beside = [];
-  void ana.api.sessions.compact.mutate({ key: large.key }).then((done) => (outcome = done));
+  void person.api.sessions.compact.mutate({ key: large }).then((done) => (outcome = done));
   while (!outcome) beside.push(await turn());
   console.log(
-    `Compacting ${(staged.bytes / 1e6).toFixed(1)} MB (${outcome.status}): ${beside.length} turns of another session took a median ${ms(median(beside))} and at most ${ms(Math.max(...beside))}; without it a median ${ms(median(alone))}.`,
+    `Compacting ${(bytes / 1e6).toFixed(1)} MB (${outcome.status}): ${beside.length} turns of another session took a median ${ms(median(beside))} and at most ${ms(Math.max(...beside))}; without it a median ${ms(median(alone))}.`,
   );
-  await t.close();
+  await site.remove();
 }
 
 await steadyChat();

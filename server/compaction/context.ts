@@ -43,6 +43,7 @@ const isShared = ({ kind, visibility }: Session): boolean =>
 /** The entries as earlier compactions and rejected images have left them. */
 export function asKept({ entries, boundary, withheld }: Active): Said[] {
   const { entryIds, length = Infinity } = boundary?.shortened ?? {};
+  if (!entryIds && withheld.size === 0) return entries;
   const shortened = new Set(entryIds);
   return entries.map((entry) => {
     const kept = withheld.has(entry.id) ? withholdImages(entry) : entry;

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { CompactionConfig } from "../config/agents";
 import type { CompactionEntry, Stored } from "../core/entries";
 import { explain } from "../core/errors";
@@ -9,6 +8,7 @@ import { type Active, addEntry, emptyActive, readActive } from "./active";
 import { deriveContext } from "./context";
 import { type Draft, Drafter } from "./drafter";
 import type { Order, Outcome, Standing, Workshop } from "./order";
+import { thenRest } from "./pace";
 import { type Plan, planCompaction } from "./plan";
 import { withoutRepeats } from "./successor";
 
@@ -31,13 +31,14 @@ export class Job {
     const { base, plugins } = this.shop;
     const { key } = session;
     const active = await readActive(base.stores.of(key), session);
-    await yieldToOthers();
-    const context = deriveContext(active, this.order.target);
-    await yieldToOthers();
+    const { reason, target } = this.order;
+    const context = await thenRest(() => deriveContext(active, target));
     const { tokens } = context;
     const unchanged = { tokensBefore: tokens, tokensAfter: tokens };
-    const occasion = { reason: this.order.reason, needed: this.standing.isNeeded() };
-    const plan = planCompaction(active, context, this.order.target, this.config, occasion);
+    const occasion = { reason, needed: this.standing.isNeeded() };
+    const plan = await thenRest(() =>
+      planCompaction(active, context, target, this.config, occasion),
+    );
     if (!this.isWorthwhile(plan, active)) {
       return { status: "skipped", ...unchanged, reason: "There is nothing to compact yet." };
     }
@@ -49,7 +50,6 @@ export class Job {
       tokenCount: tokens,
     });
     await this.begin(session);
-    const { reason, target } = this.order;
     const flushed =
       reason === "manual" ? undefined : this.shop.flush(active, target.model, this.standing.signal);
     const outcome = await new Drafter(this.shop, this.order, this.standing)

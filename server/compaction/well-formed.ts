@@ -27,19 +27,24 @@ const filler = (text: string): AssistantMessage => ({
 const prompt = (text: string): UserMessage => ({ ...userMessage(text), synthetic: true });
 
 const isBlank = (block: Message["content"][number]): boolean =>
-  block.type === "text" && block.text.trim() === "";
+  block.type === "text" && !/\S/.test(block.text);
 
-function renderUser(
-  { systemLines = [], ...message }: UserMessage,
-  { namesAuthors }: Rendering,
-): UserMessage {
-  const { author } = message;
-  const lines = [...systemLines, ...(namesAuthors && author ? [`[${author.name}]`] : [])];
-  const content = [
-    ...(lines.length > 0 ? [textBlock(`${lines.join("\n")}\n`)] : []),
-    ...message.content.filter((block) => !isBlank(block)),
-  ];
-  return { ...message, content: content.length > 0 ? content : [textBlock("(empty message)")] };
+/** Most messages need no change, and copying them all was most of the cost of a request. */
+function withContent<T extends Message>(message: T, content: T["content"]): T {
+  const before = message.content;
+  const isSame = content.length === before.length && content.every((b, i) => b === before[i]);
+  return isSame ? message : { ...message, content };
+}
+
+function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMessage {
+  const { author, systemLines = [] } = message;
+  const lines = namesAuthors && author ? [...systemLines, `[${author.name}]`] : systemLines;
+  const content = message.content.filter((block) => !isBlank(block));
+  if (lines.length > 0) {
+    content.unshift(textBlock(`${lines.join("\n")}\n`));
+    return { ...message, content, systemLines: undefined };
+  }
+  return withContent(message, content.length > 0 ? content : [textBlock("(empty message)")]);
 }
 
 /** Providers want each id once in a request, and of few characters. */
@@ -77,10 +82,10 @@ function renderReply(
     const result = calls[results.length]?.result?.message;
     const answer =
       result?.role === "toolResult" ? result : toolResult(block, OUTCOME_UNKNOWN, true);
-    results.push({ ...answer, toolCallId: id });
+    results.push(id === answer.toolCallId ? answer : { ...answer, toolCallId: id });
     return id === block.id ? block : { ...block, id };
   });
-  return [{ ...message, content }, ...results];
+  return [withContent(message, content), ...results];
 }
 
 /** Messages that any provider takes: a user speaks first, roles alternate, and calls are answered. */

@@ -13,7 +13,7 @@ import type { Plugins } from "../plugins/plugins";
 import type { Base } from "../store/base";
 import type { Said } from "./active";
 import { auditSummary, audits } from "./audit";
-import { pace } from "./pace";
+import { pace, thenRest } from "./pace";
 import type { Plan } from "./plan";
 import { type Progress, Summariser } from "./summariser";
 import { extract, fitText, toParagraph } from "./transcript-text";
@@ -103,7 +103,7 @@ export class SummaryWriter {
     const assignment = {
       ...job,
       config,
-      text: paragraphs.join(""),
+      text: await thenRest(() => paragraphs.join("")),
       keepsIdentifiers: config.identifierPolicy === "strict",
       splitsTurn: plan.request !== undefined,
       latestRequest: plan.latestRequest,

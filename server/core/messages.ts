@@ -116,7 +116,10 @@ export const toolResult = (
 });
 
 export const textOf = (message: { content: Block[] }): string =>
-  message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+  message.content
+    .filter((block) => block.type === "text")
+    .map((block) => block.text)
+    .join("\n");
 
 export const isAttachment = (block: TextBlock | ImageBlock): boolean =>
   block.type === "image" || block.fileName !== undefined;

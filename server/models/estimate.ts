@@ -52,8 +52,9 @@ function weighBlock(block: Block): number {
 const known = new WeakMap<object, number>();
 
 function remembered<T extends object>(item: T, estimate: (item: T) => number): number {
-  if (!known.has(item)) known.set(item, estimate(item));
-  return known.get(item) ?? 0;
+  let tokens = known.get(item);
+  if (tokens === undefined) known.set(item, (tokens = estimate(item)));
+  return tokens;
 }
 
 export function estimateMessage(message: Message): number {

@@ -13,10 +13,9 @@ export interface EntryRow {
   json: string;
 }
 
-export const toEntry = ({ seq, json }: EntryRow): Stored => ({
-  ...(JSON.parse(json) as Entry),
-  seq,
-});
+/** A spread would give each entry a shape of its own, which V8 reads many times slower. */
+export const toEntry = ({ seq, json }: EntryRow): Stored =>
+  Object.assign(JSON.parse(json) as Entry, { seq });
 
 /** The entry as it is stored: a copy leaves the `seq` of its source behind. */
 const toJson = (entry: Entry): string => JSON.stringify({ ...entry, seq: undefined });
