@@ -297,3 +297,25 @@ test("while many turns run, a reply comes in fewer events, whole and in order", 
   expect(deltas("thinking").join("")).toBe(thinking);
   expect(grown.length).toBeLessThan(100);
 });
+
+test("thousands of pieces that wait for a viewer are joined, and do not end the stream", async () => {
+  const { t, ana, key } = await testThread();
+  const { feeds, events } = t.gateway;
+  const feed = feeds.chat(ana.actor, key, undefined);
+  const next = async () => (await feed.next()).value.event;
+  const grow = (part, delta) => events.chat.emit({ type: "draft.grew", part, delta }, key);
+  await next();
+
+  grow("thinking", "Hmm");
+  for (let i = 0; i < 5000; i++) grow("text", "a");
+  events.chat.emit({ type: "draft.dropped" }, key);
+  grow("text", "b");
+
+  expect([await next(), await next(), await next(), await next()]).toMatchObject([
+    { part: "thinking", delta: "Hmm" },
+    { part: "text", delta: "a".repeat(5000) },
+    { type: "draft.dropped" },
+    { part: "text", delta: "b" },
+  ]);
+  await feed.return(undefined);
+});

@@ -33,16 +33,16 @@ export type SessionsFeedEvent = { type: "ready" } | RowEvent;
 const BUSY_TURNS = 8;
 /** The wait between batches, for each turn under way: 400 events a second over all replies. */
 const PAUSE_MS = 2.5;
+/** Bounded, so that a viewer who has stopped reading still reaches the mailbox's limits. */
+const BATCH_LENGTH = 8192;
 
-type Growth = Extract<ChatEvent, { type: "draft.grew" }>;
+type Mail = ChatEvent | SessionEvent;
 
-/** Joins the pieces of a reply that have piled up behind this one. */
-function withFollowers(first: Growth, mailbox: Mailbox<ChatEvent | SessionEvent>): Growth {
-  const follows = (event: ChatEvent | SessionEvent): event is Growth =>
-    event.type === "draft.grew" && event.part === first.part;
-  let { delta } = first;
-  for (let next; (next = mailbox.takeIf(follows));) delta += next.delta;
-  return { ...first, delta };
+/** Pieces are joined as they come, or a fast model would fill the mailbox between two batches. */
+function joinPieces(last: Mail, next: Mail): Mail | undefined {
+  if (last.type !== "draft.grew" || next.type !== "draft.grew") return undefined;
+  const delta = last.delta + next.delta;
+  return last.part === next.part && delta.length <= BATCH_LENGTH ? { ...last, delta } : undefined;
 }
 
 /** Live events, filtered for each viewer by the rule that queries use. */
@@ -72,9 +72,9 @@ export class Feeds {
     const { events, stores } = this.base;
     const { sessions, directory, audit, lanes, agent, compactor } = this.services;
     const { transcripts } = stores.of(key);
-    const mailbox = new Mailbox<ChatEvent | SessionEvent>(events, actor, signal);
+    const mailbox = new Mailbox<Mail>(events, actor, signal);
     try {
-      mailbox.until(events.chat.on((event) => mailbox.put(event), key));
+      mailbox.until(events.chat.on((event) => mailbox.putOrJoin(event, joinPieces), key));
       mailbox.until(events.sessions.on((event) => mailbox.put(event), key));
       const compacting = compactor.isCompacting(key);
       const state = { ...lanes.stateOf(key), draft: agent.draftOf(key), compacting };
@@ -100,13 +100,13 @@ export class Feeds {
           if (event.entry.seq <= replayed || !isShown(event.entry)) continue;
           seq = event.entry.seq;
         }
-        if (event.type === "draft.grew" && agent.turnsUnderWay >= BUSY_TURNS) {
-          yield { seq, event: withFollowers(event, mailbox) };
-          await sleep(agent.turnsUnderWay * PAUSE_MS);
-        } else if (!("session" in event)) yield { seq, event };
+        if (!("session" in event)) yield { seq, event };
         else if (!canSee(actor, event.session)) throw sessionNotFound();
         else yield { seq, event: await this.toRowEvent(actor, event) };
         if (event.type === "session.removed") return;
+        if (event.type === "draft.grew" && agent.turnsUnderWay >= BUSY_TURNS) {
+          await sleep(agent.turnsUnderWay * PAUSE_MS);
+        }
       }
     } finally {
       mailbox.close();

@@ -49,12 +49,12 @@ export class Mailbox<T> {
     this.wake();
   }
 
-  /** Takes the next unread event out of turn, if it is of the wanted kind. */
-  takeIf<S extends T>(isWanted: (event: T) => event is S): S | undefined {
-    const [next] = this.unread;
-    if (next === undefined || !isWanted(next)) return undefined;
-    this.unread.shift();
-    return next;
+  /** As `put`, unless `join` makes one event of this and the last unread one. */
+  putOrJoin(event: T, join: (last: T, next: T) => T | undefined): void {
+    const last = this.unread.at(-1);
+    const joined = last && join(last, event);
+    if (joined) this.unread[this.unread.length - 1] = joined;
+    else this.put(event);
   }
 
   fail(error: Error): void {
