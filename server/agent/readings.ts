@@ -6,12 +6,24 @@ import type { Base } from "../store/base";
 const MOST_BYTES = 16 * 1024 * 1024;
 const MOST_SESSIONS = 200;
 
+/** Roughly. `activeBytes` leaves out what the latest compaction kept, which can be large images. */
+function sizeOf({ session, entries }: Active): number {
+  let length = 1;
+  for (const { message } of entries) {
+    for (const block of message.content) {
+      if (block.type === "text") length += block.text.length;
+      if (block.type === "image") length += block.data.length;
+    }
+  }
+  return Math.max(length, session.activeBytes);
+}
+
 /** Keeps what recent turns read of their histories, so that the next reads only what is new. */
 export class Readings {
   private readonly recent = new LRUCache<string, Active>({
     max: MOST_SESSIONS,
     maxSize: MOST_BYTES,
-    sizeCalculation: ({ session }) => session.activeBytes + 1,
+    sizeCalculation: sizeOf,
   });
 
   constructor(private readonly base: Base) {
