@@ -111,6 +111,26 @@ describe.each([
     expect(await sessions.usage()).toEqual({ sessions: 1, bytes });
   });
 
+  test("plain SQL and Prisma give the same rows", async () => {
+    const { transcripts, sessions, inbox, create } = await open();
+    const odd = "a \0 and a lone \ud83d";
+    const route = { channel: "slack", accountId: "default", to: "1" };
+    const change = { route, pins: [odd], readBy: [], pinned: true, verbose: false, label: "12" };
+    const { session } = await transcripts.append(await create(), said("hi"), change);
+    const { key } = session;
+
+    expect(session).toMatchObject(change);
+    const listed = await sessions.list(OPERATOR, { match: {}, archived: false, limit: 1 });
+    for (const row of [session, await sessions.load(key), await sessions.find(OPERATOR, key)]) {
+      expect([row]).toEqual(listed);
+    }
+
+    const fields = { id: "1", key, idempotencyKey: null, result: null, attempts: 0 };
+    const run = { ...fields, message: userMessage(odd), route, receivedAt: NOW };
+    await inbox.add(run);
+    expect(await inbox.unfinished()).toMatchObject([run]);
+  });
+
   test.each([0, 200, 401])("stages, reads, pages and purges %i entries", async (count) => {
     const { transcripts, create, read } = await open();
     const entries = many(count);
