@@ -34,7 +34,7 @@ test("--fix moves renamed settings, keeps the comments and a copy, and then chan
     expect([code, stdout + stderr]).toEqual([
       1,
       expect.stringMatching(
-        /session\.idleMinutes is now session\.reset\.idleMinutes.*doctor --fix/,
+        /session\.idleMinutes: is now session\.reset\.idleMinutes.*doctor --fix/,
       ),
     ]);
   }

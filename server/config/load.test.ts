@@ -32,6 +32,12 @@ test("every problem is listed, by its path and with the nearest key", () => {
   );
 });
 
+test("a renamed key is reported once, with where it is now", () => {
+  expect(() => load("{ session: { idleMinutes: 30 } }")).toThrow(
+    /valid:\n {2}session\.idleMinutes: is now session\.reset\.idleMinutes\..*doctor --fix$/,
+  );
+});
+
 test.each([
   ["[]", "top level"],
   ["{ gateway: { port: 70000 } }", "gateway.port"],

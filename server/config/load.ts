@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
+import unset from "es-toolkit/compat/unset";
 import JSON5 from "json5";
 import { z } from "zod";
 import { GatewayError } from "../core/errors";
@@ -35,16 +36,19 @@ export function parseConfig(
   source = "The configuration",
 ): Config {
   const problems: Problem[] = [];
-  const { data, error } = configSchema.safeParse(expand(value, env, [], problems));
+  const expanded = expand(value, env, [], problems);
+  for (const { from, to } of renamesIn(value)) {
+    const message = `is now ${to.join(".")}. To move it, run: tacet doctor --fix`;
+    problems.push({ path: from, message });
+    // The schema would report it again, and suggest an unrelated key.
+    unset(expanded, from);
+  }
+  const { data, error } = configSchema.safeParse(expanded);
   if (data && problems.length === 0) return data;
 
   for (const issue of error?.issues ?? []) {
     const cause = issue.code === "invalid_key" ? issue.issues[0] : undefined;
     problems.push({ path: issue.path, message: (cause ?? issue).message });
-  }
-  for (const { from, to } of renamesIn(value)) {
-    const message = `${from.join(".")} is now ${to.join(".")}. To move it, run: tacet doctor --fix`;
-    problems.push({ path: from.slice(0, -1), message });
   }
   const lines = problems.map((p) => `  ${z.core.toDotPath(p.path) || "top level"}: ${p.message}`);
   throw new GatewayError("bad_request", `${source} is not valid:\n${lines.join("\n")}`);
