@@ -1,5 +1,8 @@
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
+import { ConfigFile } from "../server/config/file";
+import { openState } from "../server/config/state";
+import { temporaryFolder } from "./support/folders";
 import { testGateway, testThread } from "./support/gateway";
 
 const allow = (value) => [{ path: ["session", "incognito", "allow"], value }];
@@ -34,6 +37,14 @@ test("an edit keeps comments and links, and one that is not valid writes nothing
   gateway.configFile.edit(allow("off"));
   expect(fs.readFileSync(real, "utf8")).toMatch(/ours[^]*"off"/);
   expect(gateway.config().session.incognito.allow).toBe("off");
+});
+
+test("TACET_CONFIG_PATH moves the file, and the first edit makes its folder", () => {
+  const dir = temporaryFolder();
+  const file = `${dir}/etc/tacet.json5`;
+  const state = openState({ TACET_STATE_DIR: `${dir}/state`, TACET_CONFIG_PATH: file });
+  new ConfigFile(state.config, {}).edit(allow("off"));
+  expect(fs.readFileSync(file, "utf8")).toContain('"off"');
 });
 
 test("allowing less incognito closes the streams of those who lose it", async () => {

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import get from "es-toolkit/compat/get";
 import { GatewayError, codeOf } from "../core/errors";
@@ -47,6 +48,7 @@ export class ConfigFile {
     const text = editText(before, edits);
     const config = this.check(text);
     try {
+      fs.mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       writePrivate(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, text);
     } catch (cause) {
       const message = `Cannot write ${this.path} (${codeOf(cause)}). Make it writable, or edit it by hand.`;
