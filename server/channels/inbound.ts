@@ -93,7 +93,7 @@ export class Reception {
     const { chat, mains } = this.services;
     const { channel, accountId, messageId, text, senderName, peerId } = message;
     const config = this.base.config();
-    if (session.kind === "main") await mains.noteSender(session, message);
+    if (message.chatType === "direct") await mains.noteSender(session.agentId, message);
 
     const author = { id: identityId(config, message), name: oneLine(senderName || peerId, 80) };
     const accepted = await chat.submit(session, {

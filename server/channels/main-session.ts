@@ -1,6 +1,5 @@
 import { agentIds } from "../config/schema";
 import { mainKey } from "../core/keys";
-import type { Session } from "../core/session";
 import { type Identity, identityId, parseIdentity } from "../sessions/origin";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
@@ -32,8 +31,11 @@ export class MainSessions {
     await stores.durable.inbox.addSystemEvent(main.key, event);
   }
 
-  async noteSender({ agentId, key }: Session, identity: Identity): Promise<void> {
+  /** One who writes only in a thread counts too, since it shares the main session's memory. */
+  async noteSender(agentId: string, identity: Identity): Promise<void> {
     const { config, stores, log } = this.base;
+    if (config().session.dmScope !== "main") return;
+    const { key } = await this.sessions.main(agentId);
     if (!(await stores.durable.senders.addToMain(key, identityId(config(), identity)))) return;
     const { length: senders } = await this.sendersIn(agentId);
     if (senders < 2) return;

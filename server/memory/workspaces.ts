@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { State } from "../config/state";
+import { mainKey } from "../core/keys";
 import { sha256 } from "../core/secrets";
 import type { Session, SessionKind } from "../core/session";
 import type { Base } from "../store/base";
@@ -27,9 +28,9 @@ export function workspaceOf(state: State, session: Session): Workspace {
   const { key, agentId, kind, ownerId, visibility } = session;
   if (visibility !== "private") return roomWorkspace(state, agentId, key);
   if (ownerId !== null) return personWorkspace(state, agentId, ownerId);
-  if (AGENTS_OWN.includes(kind)) return agentWorkspace(state, agentId);
-  // The threads and topics of a group remember together with it.
+  // The threads and topics of a chat remember together with it.
   const room = kind === "thread" ? key.replace(/:(thread|topic):[^:]+$/, "") : key;
+  if (AGENTS_OWN.includes(kind) || room === mainKey(agentId)) return agentWorkspace(state, agentId);
   return roomWorkspace(state, agentId, room);
 }
 

@@ -43,6 +43,21 @@ test("a second person in the main session raises a warning, and a second identit
   expect(await admin.api.channels.sharedMain.query()).toEqual([]);
 });
 
+test.each([
+  ["main", true],
+  ["per-peer", false],
+])(
+  "under %s, a second sender's thread shares memory and raises the warning: %s",
+  async (dmScope, shares) => {
+    const { t, dm, admin } = await testBridge({ session: { dmScope } });
+    await dm("1", "hello");
+    await admin.api.memory.write.mutate({ owner: "agent", path: "MEMORY.md", content: "kumquat" });
+    await dm("2", "hello", { threadId: "5" });
+    expect(t.model.requests.at(-1).system.includes("kumquat")).toBe(shares);
+    expect(t.logs.join().includes("share the main session")).toBe(shares);
+  },
+);
+
 test("a linked person owns one chat across channels, and their groups stay nobody's", async () => {
   const { t, dm, group, prompt } = await testBridge({
     session: { dmScope: "per-peer", identityLinks },
