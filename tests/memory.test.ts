@@ -232,6 +232,19 @@ test("a group shares its memory with its threads, and with nobody else", async (
   ]);
 });
 
+test("what a person tells one agent is in no other agent's memory", async () => {
+  const { t, ana, key } = await testThread({ config: { agents: { entries: { ops: {} } } } });
+  await callTool(t, key, "write", { path: "MEMORY.md", content: "walrus" });
+  const knows = async (agentId) => {
+    const found = await callTool(t, await ana.thread({ agentId }), "memory_search", {
+      query: "walrus",
+    });
+    return [found, t.model.requests.at(-1).system].map((text) => text.includes("walrus"));
+  };
+  expect(await knows("main")).toEqual([true, true]);
+  expect(await knows("ops")).toEqual([false, false]);
+});
+
 test("a shared thread's workspace goes with it, and its owner's stays", async () => {
   const { t, ana, key } = await testThread();
   const write = async () => {
