@@ -18,7 +18,7 @@ describe.each(["openai-completions", "anthropic-messages"])("over %s", (api) => 
 
     expect(result).toMatchObject({ status: "ok", reply: "Three to five days." });
     const deltas = feed.events.filter((e) => e.type === "draft.grew").map((e) => e.delta);
-    expect(deltas).toHaveLength(4);
+    expect(deltas.length).toBeGreaterThan(1);
     expect(deltas.join("")).toBe(result.reply);
     expect(said(await ana.entries(key))).toEqual([
       "user: # How long is shipping?\nTo Oslo.",

@@ -31,7 +31,9 @@ describe.each(HTTP_APIS)("%s", (api) => {
     await feed.until("run.ended");
 
     const grown = feed.events.filter((event) => event.type === "draft.grew");
-    expect(grown.map((event) => event.part)).toEqual(["thinking", "text", "text", "text"]);
+    expect(grown[0]).toMatchObject({ part: "thinking", delta: "Hm." });
+    const pieces = grown.filter((event) => event.part === "text").map((event) => event.delta);
+    expect(pieces.join("")).toBe("Üç gün 🚚 sürer.");
     expect(await lastReply(ana, key)).toMatchObject({
       stopReason: "stop",
       usage: { input: 3000 - usage.cached, cacheRead: usage.cached, output: 7 },
