@@ -87,6 +87,8 @@ describe("a full window", () => {
 
 test.each([
   [413, "", { kind: "overflow", exceeded: "bytes" }],
+  [400, "request_too_large", { kind: "overflow", exceeded: "bytes" }],
+  [200, "Upstream error: request_too_large", { kind: "overflow", exceeded: "bytes" }],
   [400, "The payload is too large", { kind: "overflow", exceeded: "bytes" }],
   [
     400,

@@ -169,7 +169,7 @@ function byWording(status: number | undefined, complaint: Complaint): Verdict {
   if (says(IMAGE) && (status ?? 0) <= 500) return { kind: "invalid_request", exceeded: "image" };
   if (says(BYTES) && !countsTokens) return { kind: "overflow", exceeded: "bytes" };
   if (isTooLong) return window();
-  if (status === 413 || labels.includes("requesttoolarge")) {
+  if (status === 413 || labels.includes("requesttoolarge") || says(/request_too_large/)) {
     return countsTokens ? window() : { kind: "overflow", exceeded: "bytes" };
   }
 
