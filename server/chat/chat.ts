@@ -14,6 +14,7 @@ import {
 import type { Route, RunResult, Session } from "../core/session";
 import type { Usage } from "../people/usage";
 import { requireOpen, requireRight } from "../sessions/access";
+import { interaction } from "../sessions/reset";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
 import type { Run } from "../store/inbox";
@@ -204,13 +205,15 @@ export class Chat {
     // The answer is stored, and can quote the text. A bare `/new` or `/stop` works at the limit too.
     if (text)
       await this.sessions.quota.admit(found, Buffer.byteLength(text), () => Promise.resolve());
-    const before = this.lanes.isBusy(key)
-      ? found
-      : await this.lanes.exclusive(key, () => this.turns.renewIfDue(found, run));
+    const before =
+      command.renews || this.lanes.isBusy(key)
+        ? found
+        : await this.lanes.exclusive(key, () => this.turns.renewIfDue(found, run));
+    const touched = { ...before, ...interaction(before, receivedAt) };
     let result: RunResult;
     let next = "";
     try {
-      const answer = await command.run(before, text, run);
+      const answer = await command.run(touched, text, run);
       if (typeof answer !== "string") next = answer.next;
       result = { status: "ok", reply: typeof answer === "string" ? answer : answer.reply };
     } catch (error) {
@@ -220,8 +223,8 @@ export class Chat {
 
     const level = result.error ? "warning" : "info";
     const notice = { level, text: result.error ?? result.reply, command: `/${name}` } as const;
-    const change = { lastInteractionAt: receivedAt };
-    const { session } = await this.sessions.notify(await this.sessions.load(key), notice, change);
+    const after = await this.sessions.load(key);
+    const { session } = await this.sessions.notify(after, notice, interaction(after, receivedAt));
     if (next && run.message) {
       const files = run.message.content.filter(isAttachment);
       const message = { ...run.message, content: [textBlock(next), ...files] };

@@ -18,6 +18,8 @@ export interface Command {
   right: Right;
   /** It can take minutes, so the sender is not kept waiting. */
   slow?: boolean;
+  /** It starts a new session itself, so a reset that is due would only leave an empty one behind. */
+  renews?: boolean;
   /** `next` is text to send as a message afterwards. */
   run(session: Session, text: string, run: Run): Promise<string | { reply: string; next: string }>;
 }
@@ -55,6 +57,7 @@ export function createCommands(services: CommandServices): Map<string, Command> 
     const next = model ? text.slice(word.length).trim() : text;
     return { reply: `New session started on ${models.of(renewed).ref}.`, next };
   };
+  const renewal = { right: "manage", renews: true, run: renew } as const;
 
   async function pin(session: Session, fact: string): Promise<string> {
     if (!fact) return pinsReport(session.pins);
@@ -91,8 +94,8 @@ export function createCommands(services: CommandServices): Map<string, Command> 
   }
 
   const list: Command[] = [
-    { usage: "/new [model] [message]", description: "Start afresh", right: "manage", run: renew },
-    { usage: "/reset", description: "The same as /new", right: "manage", run: renew },
+    { usage: "/new [model] [message]", description: "Start afresh", ...renewal },
+    { usage: "/reset", description: "The same as /new", ...renewal },
     {
       usage: "/compact [instructions]",
       description: "Condense the conversation now",

@@ -5,7 +5,7 @@ import { type UserMessage, isHumanMessage, textBlock, typedTextOf } from "../cor
 import type { RunResult, Session } from "../core/session";
 import { oneLine } from "../core/text";
 import type { Endings } from "../sessions/endings";
-import { dueReset } from "../sessions/reset";
+import { dueReset, interaction } from "../sessions/reset";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
 import type { Run } from "../store/inbox";
@@ -82,7 +82,7 @@ export class Turns {
     const isUntitled = session.label === null && ["dashboard", "openai"].includes(session.kind);
     const change = byPerson
       ? {
-          lastInteractionAt: runs.at(-1)?.receivedAt,
+          ...interaction(session, Math.max(...runs.map((run) => run.receivedAt))),
           label: isUntitled ? titleOf(message) : undefined,
           route: route ?? undefined,
         }

@@ -64,3 +64,8 @@ export function dueReset(config: Config, session: Session, now: number): ResetRe
 /** When the session expires if nobody writes in it, or null if it never does. May be in the past. */
 export const nextReset = (config: Config, session: Session): number | null =>
   firstExpiry(config, session)?.at ?? null;
+
+/** The change that a person's message makes. Commands overtake turns, so it may not be the last. */
+export const interaction = (session: Session, at: number): Pick<Session, "lastInteractionAt"> => ({
+  lastInteractionAt: Math.max(session.lastInteractionAt, at),
+});

@@ -111,6 +111,51 @@ describe("resets", () => {
     ]);
   });
 
+  test("/new in a session that has expired starts one session, not two", async () => {
+    const { t, say, admin } = await chat({ reset: daily });
+    await say("hello");
+    t.clock.advance(DAY);
+    await say("/new");
+    const transcripts = await admin.api.sessions.transcripts.query({ key: KEY });
+    expect(transcripts.map(({ endReason }) => endReason)).toEqual(["reset", null]);
+  });
+
+  test("/status counts itself as an interaction when it names the next reset", async () => {
+    const { t, idAt, say } = await chat({ reset: { idleMinutes: 60 } });
+    const first = await idAt("10:00");
+    t.clock.advance(30 * MINUTE);
+    expect((await say("/status")).reply).toContain("Next reset: 2030-02-01 11:30 UTC");
+    expect(await idAt("11:30")).toBe(first);
+  });
+
+  test("a /compact that ends after a later message does not turn the idle clock back", async () => {
+    const { idAt, say, holdNextReply } = await chat({ reset: { idleMinutes: 60 } });
+    const first = await idAt("10:00");
+    const { asked, release } = holdNextReply();
+    const compacted = say("/compact");
+    await asked;
+    await idAt("10:02");
+    release();
+    expect((await compacted).reply).toContain("Compaction done");
+    expect(await idAt("11:01")).toBe(first);
+  });
+
+  test("nor does a message that takes its turn after a later command", async () => {
+    const { t, idAt, say, holdNextReply, admin } = await chat({ reset: { idleMinutes: 60 } });
+    const first = await idAt("10:00");
+    const { asked, release } = holdNextReply();
+    const answers = [say("slow")];
+    await asked;
+    const watcher = await admin.watch("chat.events", { key: KEY });
+    answers.push(say("waiting"));
+    await watcher.until((event) => event.queued?.length === 1);
+    t.clock.advance(2 * MINUTE);
+    await say("/status");
+    release();
+    await Promise.all(answers);
+    expect(await idAt("11:01")).toBe(first);
+  });
+
   test("a turn that runs across the hour ends in the session that it began in", async () => {
     const { t, idAt, say, holdNextReply, admin } = await chat({ reset: daily });
     const sessionId = await idAt("03:58");
