@@ -10,8 +10,11 @@ export class Pressure {
   /** After a trim that removed nothing, as in `warn` mode, the next waits for as much growth again. */
   private readonly floors = new Map<string, number>();
   private scheduled = false;
+  private readonly since: number;
 
-  constructor(private readonly base: Base) {}
+  constructor(private readonly base: Base) {
+    this.since = base.clock.now();
+  }
 
   /** True if `relieve` should now be called. */
   note({ type, session }: SessionEvent): boolean {
@@ -23,6 +26,8 @@ export class Pressure {
     }
     if (keys.has(session.key)) return false;
     keys.add(session.key);
+    // Marking a session as read is announced too, but is no write: it leaves `updatedAt` alone.
+    if (session.updatedAt < this.since) return false;
     const isDue = this.readUnder !== config.conversations || this.isOver(session.agentId);
     if (!isDue || this.scheduled) return false;
     return (this.scheduled = true);

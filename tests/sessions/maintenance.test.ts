@@ -60,6 +60,16 @@ test("with 548 rows under a cap of 500, one more makes 549 and another 500", asy
   expect(await count()).toBe(560);
 });
 
+test("opening a session starts no trim, and writing does", async () => {
+  const { t, seed, write, count, admin } = await store({ maxEntries: 2 });
+  const [{ key }] = await seed(5, "hook", 1, { readBy: [] });
+  await t.gateway.sessions.markRead(admin.actor, key);
+  await t.gateway.maintenance.idle();
+  expect(await count()).toBe(5);
+  await write();
+  expect(await count()).toBe(2);
+});
+
 test("each agent has a cap of its own", async () => {
   const { seed, cleanup } = await store({ maxEntries: 2 });
   await seed(2, "hook", 2, { agentId: "ops" });
