@@ -96,6 +96,20 @@ test("sessions lists past one page, archived ones included, newest first", async
   expect(await keys()).toEqual(newestFirst.slice(0, 100));
 });
 
+test("in warn mode, a cleanup says that it only reports unless it has retired all it lists", async () => {
+  const config = { session: { maintenance: { mode: "warn" } } };
+  const { json, output } = commandLine({ "tacet.json": JSON.stringify(config) });
+  const bring = (key: string, sessionId: string) =>
+    json("import", temporaryFolder(sessionFiles({ [key]: { sessionId, updatedAt: 1 } })));
+
+  await bring("agent:main:telegram:direct:7", "a");
+  const retired = await output(["sessions", "cleanup", "--fix-dm-scope"]);
+  expect(retired).toMatch(/retire-dm-scope.*0 are left/s);
+  expect(retired).not.toContain("only reports");
+  await bring("agent:main:hook:old", "b");
+  expect(await output(["sessions", "cleanup"])).toMatch(/prune-stale.*only reports/s);
+});
+
 test("only the command line may name a path to import, not even an admin's token", async () => {
   const { start, addUser } = commandLine();
   const token = await addUser("ana", "admin");

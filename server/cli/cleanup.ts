@@ -9,11 +9,12 @@ function describe(report: CleanupReport): (string | false)[] {
     ...actions.map(({ action, key }) => [action, key]),
     ...expiredFiles.map((file) => ["expired file", file]),
   ];
+  const retired = actions.filter(({ action }) => action === "retire-dm-scope");
   return [
     ...table(["ACTION", "WHAT"], rows, "Nothing to remove."),
     `${counted(beforeCount, "session")}: ${protectedCount} protected, ${expirableCount} expirable. ${afterCount} ${report.dryRun ? "would be" : "are"} left.`,
     ...report.warnings,
-    rows.length > 0 &&
+    rows.length > retired.length &&
       report.mode === "warn" &&
       "The mode is warn, which only reports. To remove, add: --enforce",
     rows.length > 0 && report.dryRun && "This was a dry run, and changed nothing.",
