@@ -14,6 +14,7 @@ import { withoutRepeats } from "./successor";
 
 const DEGRADED =
   "No summary could be written, so the model now sees an extract of the earlier messages. They are all still stored, and the next compaction will summarise them.";
+const FAILED = "🧹 Compaction failed. The history is intact, and it will be tried again later.";
 
 /** One compaction: plan, summarise, then commit, unless the session has moved on meanwhile. */
 export class Job {
@@ -39,6 +40,7 @@ export class Job {
     const plan = await thenRest(() =>
       planCompaction(active, context, target, this.config, occasion),
     );
+    this.standing.signal.throwIfAborted();
     if (!this.isWorthwhile(plan, active)) {
       return { status: "skipped", ...unchanged, reason: "There is nothing to compact yet." };
     }
@@ -61,6 +63,9 @@ export class Job {
         base.log.warn({ err, key }, "compaction failed");
         return { status: "failed", ...unchanged, reason: explain(err) };
       });
+    if (outcome.status === "failed" && this.notifies() && !this.standing.signal.aborted) {
+      await this.tell(session, { text: FAILED });
+    }
     const compactedCount = outcome.status === "done" ? plan.span.length : 0;
     plugins.announce(session, "after_compaction", {
       sessionKey: key,
@@ -79,12 +84,12 @@ export class Job {
   }
 
   private async begin(session: Session): Promise<void> {
-    const { base, sessions } = this.shop;
+    const { base } = this.shop;
     const { reason } = this.order;
     base.events.chat.emit({ type: "compaction.started" }, session.key);
     if (reason === "manual") return;
     base.log.info({ key: session.key, reason }, "embedded run auto-compaction start");
-    if (this.config.notifyUser) await sessions.notify(session, { text: "🧹 Compacting context…" });
+    if (this.notifies()) await this.tell(session, { text: "🧹 Compacting context…" });
   }
 
   private async commit(active: Active, plan: Plan, draft: Draft, tokens: number): Promise<Outcome> {
@@ -120,19 +125,28 @@ export class Job {
   }
 
   private async report(session: Session, entry: CompactionEntry): Promise<void> {
-    const { base, sessions } = this.shop;
     const { reason, tokensBefore, tokensAfter } = entry;
-    const { key } = session;
     const isAutomatic = reason !== "manual";
     if (isAutomatic) {
-      const facts = { key, reason, tokensBefore, tokensAfter };
-      base.log.info(facts, "embedded run auto-compaction complete");
+      const facts = { key: session.key, reason, tokensBefore, tokensAfter };
+      this.shop.base.log.info(facts, "embedded run auto-compaction complete");
     }
-    const announces = isAutomatic && (session.verbose || this.config.notifyUser);
-    if (!announces && !entry.degraded) return;
-    const notice: Notice = entry.degraded
-      ? { level: "warning", text: DEGRADED }
-      : { text: "🧹 Auto-compaction complete" };
+    if (entry.degraded) {
+      await this.tell(session, { level: "warning", text: DEGRADED });
+    } else if (this.notifies() || (isAutomatic && session.verbose)) {
+      await this.tell(session, { text: "🧹 Auto-compaction complete" });
+    }
+  }
+
+  /** A manual compaction has its reply instead. */
+  private notifies(): boolean {
+    return this.config.notifyUser && this.order.reason !== "manual";
+  }
+
+  /** A notice that cannot be stored is no reason for the compaction to fail. */
+  private async tell(session: Session, notice: Notice): Promise<void> {
+    const { base, sessions } = this.shop;
+    const { key } = session;
     await sessions
       .notify(session, notice)
       .catch((err: unknown) => base.log.warn({ err, key }, "compaction notice not stored"));

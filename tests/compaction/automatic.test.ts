@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { textOf, userMessage } from "../../server/core/messages";
+import { textOf, toolResult, userMessage } from "../../server/core/messages";
 import { testThread } from "../support/gateway";
 import {
+  assistantMessage,
   compaction,
   compactionsOf,
   exchanges,
+  failure,
   isTurn,
   lastTurnRequest,
   never,
@@ -216,7 +218,7 @@ test("the byte guard compacts once before the run, whatever the context's size",
   });
   await seed(t, key, exchanges(10, 300));
   for (const text of ["One", "Two", "Three"]) await ana.say(key, text);
-  expect(t.model.requests[0].isSummary).toBe(true);
+  expect(t.model.requests.find(isTurn).text).toContain("## Decisions");
   expect(await compactionsOf(ana, key)).toMatchObject([{ reason: "bytes" }]);
 });
 
@@ -231,6 +233,38 @@ test.each([
   await ana.say(key, "And on");
   expect(await noticesOf(ana, key)).toEqual(notices);
   expect(lastTurnRequest(t).text).not.toContain("🧹");
+});
+
+test.each([
+  [false, []],
+  [true, ["🧹 Compacting context…", expect.stringMatching(/^🧹 Compaction failed.*intact/)]],
+])("with notifyUser %s, a failed compaction leaves the notices %j", async (notifyUser, notices) => {
+  const config = compaction({ notifyUser, maxActiveTranscriptBytes: "2kb" });
+  const { t, ana, key } = await testThread({ config });
+  await seed(t, key, exchanges(4, 300));
+  t.model.script(({ isSummary }) => (isSummary ? failure(401, "No") : undefined));
+  expect(await ana.say(key, "Go on")).toMatchObject({ status: "ok" });
+  expect(await noticesOf(ana, key)).toEqual(notices);
+});
+
+test("pruning changes the request, and neither the store nor a later request", async () => {
+  const pruning = (mode) => ({ agents: { defaults: { contextPruning: { mode } } } });
+  const { t, ana, key } = await testThread({ window: 32_000, config: pruning("batch") });
+  const call = { type: "toolCall", id: "call", name: "read", arguments: {} };
+  const output = prose(5000);
+  await seed(t, key, [
+    userMessage("Read it"),
+    assistantMessage([call], { stopReason: "toolUse" }),
+    toolResult(call, output, false),
+    ...exchanges(3, 20),
+  ]);
+
+  await ana.say(key, "Pruned");
+  expect(lastTurnRequest(t).text).not.toContain(output);
+  expect(textOf((await ana.entries(key))[2].message)).toBe(output);
+  t.configure(pruning("off"));
+  await ana.say(key, "Whole");
+  expect(lastTurnRequest(t).text).toContain(output);
 });
 
 test("signed reasoning is replayed unchanged, but not past a compaction or to another model", async () => {

@@ -1,10 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Plugins } from "../../server/plugins/plugins";
 import { temporaryFolder } from "../support/folders";
 import { testGateway, testThread } from "../support/gateway";
-import { compaction, compactionsOf, exchanges, seed, summaryRequests } from "../support/long-chat";
+import {
+  compaction,
+  compactionsOf,
+  exchanges,
+  lastTurnRequest,
+  seed,
+  summaryRequests,
+} from "../support/long-chat";
 
 /** A thread on a gateway whose plugin records all that it is given. */
 async function withPlugin(
@@ -81,6 +88,37 @@ test.each([
   const { ana, key } = await withPlugin(summarize, { settings: { timeoutSeconds: 2 } });
   await ana.say(key, "/compact");
   expect(await compactionsOf(ana, key)).toMatchObject([{ model: "test/main" }]);
+});
+
+test("a compaction that is stopped while it reads the history is never announced", async () => {
+  const { t, ana, key, seen } = await withPlugin(() => "By the plugin.");
+  const { transcripts } = t.gateway.stores.durable;
+  vi.spyOn(transcripts, "read").mockImplementationOnce((...from) => {
+    void t.gateway.compactor.cancel(key);
+    return transcripts.read(...from);
+  });
+  expect((await ana.api.sessions.compact.mutate({ key })).status).toBe("failed");
+  expect(seen).toEqual([]);
+
+  await ana.api.sessions.compact.mutate({ key });
+  expect(seen.map(({ name }) => name)).toEqual(["before", "summarize", "after"]);
+});
+
+test("a start notice that cannot be stored stops neither the compaction nor its hooks", async () => {
+  const settings = { notifyUser: true, maxActiveTranscriptBytes: "2kb" };
+  const { t, ana, key, seen } = await withPlugin(() => "By the plugin.", { settings });
+  vi.spyOn(t.gateway.sessions, "notify").mockRejectedValueOnce(new Error("not stored"));
+  await ana.say(key, "Go on");
+  expect(seen).toMatchObject([{ name: "before" }, { name: "summarize" }, { status: "done" }]);
+});
+
+test("a provider is told the identifier policy, and a request that the cut parts is kept", async () => {
+  const settings = { identifierPolicy: "off", keepRecentTokens: 150 };
+  const { t, ana, key, seen } = await withPlugin(() => "By the plugin.", { settings });
+  await ana.say(key, "/compact");
+  await ana.say(key, "Next");
+  expect(seen[1].summarizationInstructions).toEqual({ identifierPolicy: "off" });
+  expect(lastTurnRequest(t).messages[0].text).toMatch(/By the plugin.*work on\nQuestion 3/s);
 });
 
 test("stopping reaches the provider, and nothing takes over", async () => {
