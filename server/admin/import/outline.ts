@@ -119,14 +119,14 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
     else header = fields;
   }
 
-  if (found.length > 0 && nothingRead()) throw notATranscript(file);
+  if (found.length > 0 && nothingRead()) throw notATranscript();
   for (const problem of found) problems.push(problem);
   tree.markBranch();
   return { source, header, nodes: tree.nodes, opening };
 }
 
-export const notATranscript = (file: string): GatewayError =>
+export const notATranscript = (): GatewayError =>
   new GatewayError(
     "bad_request",
-    `${file} is not a transcript. One is UTF-8 text with a JSON object on each line, starting with {"type":"session"}.`,
+    'The file is not a transcript. One is UTF-8 text with a JSON object on each line, starting with {"type":"session"}.',
   );

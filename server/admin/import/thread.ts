@@ -26,7 +26,7 @@ export async function readThread(
 ): Promise<Conversation> {
   const outline = await readOutline(fileSource(file), problems);
   if (!outline.header && !outline.nodes.some(({ type }) => type === "message")) {
-    throw notATranscript(file);
+    throw notATranscript();
   }
   if (!outline.header) problems.push({ file, line: 1, message: "The header is missing." });
 
