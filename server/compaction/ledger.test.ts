@@ -31,7 +31,7 @@ test.each([
   "db.internal:5432",
   "10.0.4.17",
   "ana.k+tag@example.org",
-  "OPS-4127",
+  "PAY-4127",
   "#88213",
   "ZFAXYZ",
   "K7Q2MX",
@@ -93,7 +93,7 @@ test("changed files and failed calls carry over, also with identifiers off", asy
     result("a", "Done"),
     result("a", "Disk is read-only", { isError: true }),
   ]);
-  const { items } = await ledgerOf([userMessage("See OPS-4127")], {
+  const { items } = await ledgerOf([userMessage("See PAY-4127")], {
     previous,
     keepsIdentifiers: false,
   });

@@ -105,8 +105,8 @@ test.each([
     { reset: { idleMinutes: 5 }, resetByChannel: { slack: { mode: "idle" } } },
     "session.resetByChannel.slack.idleMinutes",
   ],
-  [{ resetByType: { dm: {} } }, 'session.resetByType: unknown key "dm"'],
-  [{ idleMinutes: 5 }, 'session: unknown key "idleMinutes"'],
+  [{ resetByType: { dm: {} } }, "session.resetByType.dm: is now session.resetByType.direct"],
+  [{ idleMinutes: 5 }, "session.idleMinutes: is now session.reset.idleMinutes"],
 ])("%j is refused", (session, message) => {
   expect(() => configOf(session)).toThrow(message);
 });
