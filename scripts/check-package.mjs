@@ -51,7 +51,8 @@ async function checkGateway() {
 
     tacet("users add ana --role admin --password-stdin", "a long password");
     const assets = (await get("/sign-in")).match(/\/_next\/static\/[\w./~-]+\.(js|css)/g);
-    for (const address of new Set([...assets, "/", "/icon.svg"])) await get(address);
+    for (const address of new Set([...assets, "/", "/icon.svg", "/favicon.ico"]))
+      await get(address);
     assert.match(await get("/api/auth/providers"), /credentials/);
 
     const headers = { authorization: `Bearer ${tacet("tokens create --user ana")}` };
