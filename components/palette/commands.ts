@@ -1,5 +1,5 @@
 import { LogOut, type LucideIcon, Settings, ShieldCheck, SquarePen, SunMoon } from "lucide-react";
-import { signOut } from "../shell/account-menu";
+import { signOut } from "../shell/sign-out";
 import { useMe } from "../shell/me";
 import { useNavigate } from "../shell/navigation";
 import { ADMIN_SCREENS, SETTINGS_SCREENS } from "../shell/screens";

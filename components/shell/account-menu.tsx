@@ -4,15 +4,8 @@ import { Avatar } from "../ui/badge";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu";
 import { useMe } from "./me";
 import { useNavigate } from "./navigation";
+import { signOut } from "./sign-out";
 import { THEMES, currentTheme, setTheme } from "./theme";
-
-/** Loads a new page, which also drops all that this one held in memory. */
-export async function signOut(): Promise<void> {
-  const auth = await import("next-auth/react");
-  await auth.signOut({ redirect: false });
-  sessionStorage.clear();
-  location.assign("/sign-in");
-}
 
 function ThemeChoices(): ReactNode {
   return <MenuChoices label="Theme" value={currentTheme()} options={THEMES} onChange={setTheme} />;

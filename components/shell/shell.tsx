@@ -12,6 +12,7 @@ import { Logo } from "../ui/logo";
 import { Failure } from "../ui/states";
 import { MeContext } from "./me";
 import { ConnectionLost, holdLinks } from "./navigation";
+import { leaveForSignIn } from "./sign-out";
 import { Sidebar } from "./sidebar";
 import { OpenSidebar } from "./top-bar";
 import { useSessionEvents } from "./use-session-events";
@@ -90,10 +91,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const actor = state.data?.me;
 
   useEffect(() => {
-    if (actor !== null) return;
-    sessionStorage.clear();
-    const next = location.pathname === "/" ? "" : `?next=${encodeURIComponent(location.pathname)}`;
-    location.replace(`/sign-in${next}`);
+    if (actor === null) leaveForSignIn(location.pathname);
   }, [actor]);
 
   if (!actor) {

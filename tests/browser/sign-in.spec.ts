@@ -48,7 +48,8 @@ test("signing in names a wrong password, and then leads to the page that was ask
   person,
   errors,
 }) => {
-  errors.allow(/status of 401.*callback\/credentials/);
+  // The wrong password, and any request that was under way at signing out.
+  errors.allow(/status of 401/);
   const { page, thread } = await person("ana");
   const key = await thread();
   await page.getByRole("button", { name: "ana" }).click();
