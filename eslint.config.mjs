@@ -10,7 +10,7 @@ export default defineConfig(
   ts.configs.recommended,
   {
     languageOptions: {
-      globals: { Buffer: false, WebAssembly: false, console: false, process: false },
+      globals: { Buffer: false, WebAssembly: false, console: false, fetch: false, process: false },
     },
     rules: {
       "@typescript-eslint/no-unused-vars": [
