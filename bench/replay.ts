@@ -1,10 +1,10 @@
 // Replays recorded conversations. Before each recorded reply, Tacet makes the request that would
 // have asked for it, to a scripted model that counts with the o200k tokenizer.
 import { countTokens } from "gpt-tokenizer";
-import { LiveDraft } from "../server/agent/draft";
-import { Step } from "../server/agent/step";
-import { Thread } from "../server/agent/thread";
-import { emptyActive } from "../server/compaction/active";
+import { LiveDraft } from "../server/runtimes/reply-stream";
+import { Step } from "../server/runtimes/step";
+import { Thread } from "../server/runtimes/turn-history";
+import { emptyActive } from "../server/context/history";
 import { type Message, fullTextOf, leavesOf, textOf, toolCallsOf } from "../server/core/messages";
 import { startHarness } from "../tests/support/harness";
 import { prose, settled, summaryWith } from "../tests/support/long-chat";

@@ -6,7 +6,7 @@ import { messageEntry } from "../server/core/entries";
 import { userMessage } from "../server/core/messages";
 import { formatCount } from "../server/core/text";
 import { searchMessages } from "../server/search/search";
-import type { Scope } from "../server/store/scope";
+import type { Scope } from "../server/store/transcript-filter";
 import { type DurableStore, openStores } from "../server/store/stores";
 
 const SIZES = [50_000, 500_000];

@@ -8,10 +8,10 @@ const cwd = path.dirname(import.meta.dirname);
 const eslint = new ESLint({ cwd, overrideConfig: ts.configs.disableTypeChecked });
 
 test.each([
-  ["server/chat/a.ts", 'import "../store/stores";', undefined],
-  ["server/chat/a.ts", 'import "../agent/loop";', undefined],
-  ["server/agent/a.ts", 'import "../chat/queue";', "upward"],
-  ["server/agent/a.test.ts", 'import "../chat/queue";', undefined],
+  ["server/runs/a.ts", 'import "../store/stores";', undefined],
+  ["server/runs/a.ts", 'import "../runtimes/loop";', undefined],
+  ["server/runtimes/a.ts", 'import "../runs/lanes";', "upward"],
+  ["server/runtimes/a.test.ts", 'import "../runs/lanes";', undefined],
   ["server/core/a.ts", 'export * from "@/server/config/load";', "upward"],
   ["server/store/a.ts", 'await import("../gateway");', "upward"],
   ["server/store/a.ts", 'export type A = import("../gateway").Gateway;', "upward"],

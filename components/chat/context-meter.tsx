@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FoldVertical, Pin, X } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
-import type { Breakdown } from "@/server/compaction/breakdown";
+import type { Breakdown } from "@/server/context/breakdown";
 import { type SessionRow, client, showError, trpc } from "../lib/api";
 import { formatCompact, formatCount } from "../lib/format";
 import { Button, IconButton } from "../ui/button";

@@ -1,4 +1,4 @@
-import type { ChatFeedEvent, Snapshot } from "@/server/chat/feeds";
+import type { ChatFeedEvent, Snapshot } from "@/server/live/feeds";
 import type { Stored } from "@/server/core/entries";
 import type { Draft } from "@/server/core/events";
 

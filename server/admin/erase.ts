@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import type { Controls } from "../chat/controls";
+import type { Controls } from "../runs/controls";
 import type { ConfigFile } from "../config/file";
 import type { Actor } from "../core/actor";
 import { codeOf } from "../core/errors";

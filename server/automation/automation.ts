@@ -1,8 +1,8 @@
 import { Mutex } from "async-mutex";
 import type { Channels } from "../channels/channels";
-import type { Chat } from "../chat/chat";
-import type { Controls } from "../chat/controls";
-import type { Lanes } from "../chat/lanes";
+import type { Chat } from "../commands/chat";
+import type { Controls } from "../runs/controls";
+import type { Lanes } from "../runs/lanes";
 import type { Actor } from "../core/actor";
 import type { Models } from "../models/models";
 import { isHeld } from "../maintenance/hold";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { Mutex } from "async-mutex";
-import { SHUTDOWN } from "../agent/agent";
-import type { Chat } from "../chat/chat";
-import type { Lanes } from "../chat/lanes";
+import { SHUTDOWN } from "../runtimes/agent";
+import type { Chat } from "../commands/chat";
+import type { Lanes } from "../runs/lanes";
 import { explain } from "../core/errors";
 import { userMessage } from "../core/messages";
 import type { RunResult, Session } from "../core/session";

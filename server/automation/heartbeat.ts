@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Chat } from "../chat/chat";
-import type { Controls } from "../chat/controls";
+import type { Chat } from "../commands/chat";
+import type { Controls } from "../runs/controls";
 import type { HeartbeatConfig } from "../config/automation";
 import { agentIds } from "../config/schema";
 import type { Recipient } from "../core/automation";

@@ -1,4 +1,4 @@
-import { requireChannel } from "../channels/access";
+import { requireChannel } from "../channels/policy";
 import type { Channels } from "../channels/channels";
 import type { Config } from "../config/schema";
 import type { Recipient } from "../core/automation";

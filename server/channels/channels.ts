@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Chat } from "../chat/chat";
-import type { Controls } from "../chat/controls";
+import type { Chat } from "../commands/chat";
+import type { Controls } from "../runs/controls";
 import { GatewayError } from "../core/errors";
 import { NO_REPLY } from "../core/messages";
 import { sha256 } from "../core/secrets";
@@ -9,7 +9,7 @@ import type { Audit } from "../people/audit";
 import { DEFAULT_ACCOUNT, replyRoute } from "../sessions/origin";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
-import { requireChannel } from "./access";
+import { requireChannel } from "./policy";
 import type { Inbound } from "./adapter";
 import { channelCommands } from "./commands";
 import { Connections } from "./connections";

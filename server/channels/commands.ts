@@ -1,10 +1,10 @@
-import type { Command } from "../chat/commands";
+import type { Command } from "../commands/commands";
 import { GatewayError } from "../core/errors";
 import type { Route, Session } from "../core/session";
 import type { Identity } from "../sessions/origin";
 import type { Base } from "../store/base";
-import type { Run } from "../store/inbox";
-import { obstacleOn } from "./access";
+import type { Run } from "../store/runs";
+import { obstacleOn } from "./policy";
 import { type Link, addressOf, linkOf } from "./links";
 import type { Pairing } from "./pairing";
 

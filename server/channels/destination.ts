@@ -1,4 +1,4 @@
-import type { Controls } from "../chat/controls";
+import type { Controls } from "../runs/controls";
 import type { Session } from "../core/session";
 import { type Origin, foldId } from "../sessions/origin";
 import { type Destination, route } from "../sessions/routing";

@@ -1,5 +1,5 @@
-import { type Accepted, type Chat, requireSendable } from "../chat/chat";
-import { parseCommand } from "../chat/commands";
+import { type Accepted, type Chat, requireSendable } from "../commands/chat";
+import { parseCommand } from "../commands/commands";
 import { channelOf } from "../config/channels";
 import { GatewayError } from "../core/errors";
 import { userMessage } from "../core/messages";
@@ -8,7 +8,7 @@ import { oneLine } from "../core/text";
 import { chatOf, identityId, replyRoute } from "../sessions/origin";
 import { route as routeOf } from "../sessions/routing";
 import type { Base } from "../store/base";
-import { accessOf } from "./access";
+import { accessOf } from "./policy";
 import type { Inbound } from "./adapter";
 import { dockedRoute } from "./commands";
 import type { Destinations } from "./destination";

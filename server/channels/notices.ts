@@ -1,9 +1,9 @@
-import type { Chat } from "../chat/chat";
+import type { Chat } from "../commands/chat";
 import type { NoticeEntry } from "../core/entries";
 import { isIncognito } from "../core/keys";
 import type { Route } from "../core/session";
 import type { Base } from "../store/base";
-import { obstacleOn } from "./access";
+import { obstacleOn } from "./policy";
 import type { Outbox } from "./outbox";
 
 type Notice = Pick<NoticeEntry, "id" | "text">;

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Command } from "commander";
-import type { ImportReport } from "../admin/import/importer";
-import { type Problem, type Step, placeOf } from "../admin/import/report";
+import type { ImportReport } from "../import/openclaw/importer";
+import { type Problem, type Step, placeOf } from "../import/report";
 import { GatewayError } from "../core/errors";
 import { withClient } from "./client";
 import { type JsonOption, counted, print, reporting } from "./output";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Upload, messageWith } from "../chat/attachments";
-import { requireSendable } from "../chat/chat";
+import { type Upload, messageWith } from "../files/attachments";
+import { requireSendable } from "../commands/chat";
 import { GatewayError } from "../core/errors";
 import { type Message, type UserMessage, textBlock } from "../core/messages";
 

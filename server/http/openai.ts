@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { sumBy } from "es-toolkit";
-import type { Completion } from "../chat/completions";
+import type { Completion } from "../channels/completions";
 import { agentIds } from "../config/schema";
 import { type Actor, requireScope } from "../core/actor";
 import { GatewayError, explain } from "../core/errors";

@@ -1,5 +1,5 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { Controls } from "../chat/controls";
+import type { Controls } from "../runs/controls";
 import type { MaintenanceConfig } from "../config/session";
 import { formatCount } from "../core/text";
 import type { Base } from "../store/base";

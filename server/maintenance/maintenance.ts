@@ -1,6 +1,6 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { Mutex } from "async-mutex";
-import type { Controls } from "../chat/controls";
+import type { Controls } from "../runs/controls";
 import type { MaintenanceConfig } from "../config/session";
 import type { Actor } from "../core/actor";
 import type { Audit } from "../people/audit";

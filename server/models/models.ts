@@ -13,7 +13,7 @@ import {
   findRef,
   hasProvider,
 } from "./catalog";
-import { streamCodex } from "./codex/codex";
+import { streamCodex } from "../runtimes/codex/client";
 import { estimateRequest } from "./estimate";
 import { ModelError, toModelError } from "./failure";
 import { type Lessons, applyLessons, learnFromFailure } from "./learning";

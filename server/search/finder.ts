@@ -2,11 +2,11 @@ import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
-import { seesEarlierTranscripts } from "../sessions/access";
+import { seesEarlierTranscripts } from "../access/rights";
 import type { Sessions } from "../sessions/sessions";
 import type { Base } from "../store/base";
-import type { Scope } from "../store/scope";
-import { visibleTo } from "../store/visibility";
+import type { Scope } from "../store/transcript-filter";
+import { visibleTo } from "../store/match";
 import { type Hit, type SearchRequest, searchMessages } from "./search";
 
 /** As in the list of sessions, an admin's own scope is a member's, with the main sessions. */

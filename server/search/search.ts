@@ -1,5 +1,5 @@
 import { type Message, fullTextOf, textOf } from "../core/messages";
-import type { Scope } from "../store/scope";
+import type { Scope } from "../store/transcript-filter";
 import type { Located, SearchIndex } from "../store/search-index";
 import { type Query, parseQuery, termOf } from "./query";
 import { type Ranked, rank, weightOf } from "./rank";

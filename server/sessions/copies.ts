@@ -5,7 +5,7 @@ import type { Session, Transcript } from "../core/session";
 import { oneLine } from "../core/text";
 import type { Base } from "../store/base";
 import type { Staged } from "../store/transcripts";
-import { isOwner } from "./access";
+import { isOwner } from "../access/rights";
 import type { History } from "./history";
 import type { Sessions } from "./sessions";
 

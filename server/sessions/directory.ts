@@ -5,9 +5,9 @@ import type { Models } from "../models/models";
 import type { People } from "../people/people";
 import type { Base } from "../store/base";
 import type { Position } from "../store/sessions";
-import { type Match, canSee, fits, visibleTo } from "../store/visibility";
-import { type Right, rightsOf } from "./access";
-import { expiryOf } from "./incognito";
+import { type Match, canSee, fits, visibleTo } from "../store/match";
+import { type Right, rightsOf } from "../access/rights";
+import { expiryOf } from "../access/incognito";
 
 /** A session as clients see it. */
 export interface SessionRow extends Omit<

@@ -2,7 +2,7 @@ import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Audit } from "../people/audit";
 import type { Base } from "../store/base";
-import { seesEarlierTranscripts } from "./access";
+import { seesEarlierTranscripts } from "../access/rights";
 import { toJsonl } from "./jsonl";
 import { toMarkdown } from "./markdown";
 import type { Sessions } from "./sessions";

@@ -7,7 +7,7 @@ import type { Session, Transcript } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { AuditEvent } from "../store/audit";
 import type { Base } from "../store/base";
-import { seesEarlierTranscripts } from "./access";
+import { seesEarlierTranscripts } from "../access/rights";
 import type { Sessions } from "./sessions";
 
 export interface HistoryPage {

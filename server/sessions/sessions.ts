@@ -10,8 +10,8 @@ import type { Base } from "../store/base";
 import type { Appended } from "../store/entry-rows";
 import type { SessionChange } from "../store/rows";
 import type { NewSession } from "../store/sessions";
-import { type Right, requireRight } from "./access";
-import { IncognitoQuota, expiryOf, requireIncognitoAllowed } from "./incognito";
+import { type Right, requireRight } from "../access/rights";
+import { IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
 
 export interface NewThread {
   agentId?: string;

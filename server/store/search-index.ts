@@ -4,7 +4,7 @@ import { indexText } from "../core/terms";
 import type { Database } from "./database";
 import type { Direct } from "./direct";
 import { Prisma } from "./generated/client";
-import { type Scope, condition, isNarrow } from "./scope";
+import { type Scope, condition, isNarrow } from "./transcript-filter";
 
 // A row's id is its entry's `seq` above its transcript's `number`. So a search tells who may see a
 // message from the id alone, without a look-up for each of a common word's many rows.

@@ -6,7 +6,7 @@ import type { EndReason, Session } from "../core/session";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
-import { type Match, visibleInSql, visibleTo } from "./visibility";
+import { type Match, visibleInSql, visibleTo } from "./match";
 
 export type NewSession = Pick<Session, "key" | "agentId" | "kind"> & SessionChange;
 

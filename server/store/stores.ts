@@ -6,7 +6,7 @@ import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
 import { ErrandTable } from "./errands";
 import { ImportTable } from "./imports";
-import { Inbox } from "./inbox";
+import { Inbox } from "./runs";
 import { InvitationTable } from "./invitations";
 import { PeopleTable } from "./people";
 import { SearchIndex } from "./search-index";

@@ -3,7 +3,7 @@ import type { Actor } from "../core/actor";
 import type { RunResult } from "../core/session";
 import type { Database } from "./database";
 import { fromRow, refuseLateWrite } from "./rows";
-import { visibleTo } from "./visibility";
+import { visibleTo } from "./match";
 
 export type TaskOutcome = "succeeded" | "failed" | "timed_out" | "cancelled" | "lost";
 

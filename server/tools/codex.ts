@@ -3,7 +3,7 @@ import os from "node:os";
 import type { GetConfig } from "../config/schema";
 import { GatewayError } from "../core/errors";
 import type { AdmitToCodex } from "../models/models";
-import { audiencesOf, isOpenTo } from "./audience";
+import { audiencesOf, isOpenTo } from "../access/audience";
 import type { Reaches } from "./reach";
 
 const SETTINGS: Record<string, string> = { channel: "allowChannels", hook: "allowHooks" };

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { type Tool, defineTool } from "../agent/tool";
+import { type Tool, defineTool } from "./tool";
 import { withDeadline } from "../core/abort";
 import { GatewayError } from "../core/errors";
 import { type UserMessage, userMessage } from "../core/messages";
 import type { RunResult, Session, SessionKind } from "../core/session";
 import { wroteOutside } from "./files";
-import { fitPage } from "./pages";
+import { fitPage } from "../context/pages";
 import type { Reaches } from "./reach";
 
 const REPLY_WAIT_MS = 60_000;

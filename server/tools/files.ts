@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { type Tool, type ToolOutput, defineTool } from "../agent/tool";
+import { type Tool, type ToolOutput, defineTool } from "./tool";
 import { GatewayError } from "../core/errors";
 import { textBlock } from "../core/messages";
 import { INSTRUCTIONS_FILE } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
-import { offsetArgument, pageOf } from "./pages";
+import { offsetArgument, pageOf } from "../context/pages";
 import type { Reaches } from "./reach";
 
 export const wroteOutside = (text: string): ToolOutput => ({

@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type { ToolOutput } from "../agent/tool";
+import type { ToolOutput } from "./tool";
 import { type ImageBlock, textBlock } from "../core/messages";
 import { headAndEnd } from "../core/text";
 

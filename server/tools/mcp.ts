@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Tool } from "../agent/tool";
+import type { Tool } from "./tool";
 import type { McpServerConfig } from "../config/tools";
 import { explain } from "../core/errors";
 import { textBlock } from "../core/messages";
 import { sha256 } from "../core/secrets";
 import type { Base } from "../store/base";
-import { type Audience, isOpenTo } from "./audience";
+import { type Audience, isOpenTo } from "../access/audience";
 import type { McpConnection } from "./mcp-connection";
 import { toOutput } from "./mcp-output";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type Tool, defineTool } from "../agent/tool";
+import { type Tool, defineTool } from "./tool";
 import { GatewayError } from "../core/errors";
 import { isMemoryFile, searchMemory } from "../memory/notes";
 import { readArguments, readFile } from "./files";
-import { linesThatFit, pageOf } from "./pages";
+import { linesThatFit, pageOf } from "../context/pages";
 import type { Reaches } from "./reach";
 import { RESULTS, queryArgument } from "./recall";
 

@@ -4,7 +4,7 @@ import type { Session, SessionKind } from "../core/session";
 import type { Workspace } from "../memory/workspace";
 import { AGENTS_OWN, agentWorkspace, workspaceOf } from "../memory/workspaces";
 import type { Base } from "../store/base";
-import { type Clause, type Scope, narrowTo } from "../store/scope";
+import { type Clause, type Scope, narrowTo } from "../store/transcript-filter";
 import type { SessionStore } from "../store/stores";
 
 const GROUPS: SessionKind[] = ["group", "channel", "thread"];

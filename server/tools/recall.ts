@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { type Tool, defineTool } from "../agent/tool";
+import { type Tool, defineTool } from "./tool";
 import type { Entry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import { fullTextOf } from "../core/messages";
 import { type Hit, searchMessages } from "../search/search";
 import type { Base } from "../store/base";
-import { linesThatFit, minuteOf, offsetArgument, pageOf } from "./pages";
+import { linesThatFit, minuteOf, offsetArgument, pageOf } from "../context/pages";
 
 export const RESULTS = 10;
 

@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { z } from "zod";
-import { type Tool, defineTool } from "../agent/tool";
+import { type Tool, defineTool } from "./tool";
 import type { Stored } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { textOf } from "../core/messages";
@@ -8,7 +8,7 @@ import { oneLine } from "../core/text";
 import type { Models } from "../models/models";
 import { searchMessages } from "../search/search";
 import type { Base } from "../store/base";
-import { linesThatFit, minuteOf, pageSize } from "./pages";
+import { linesThatFit, minuteOf, pageSize } from "../context/pages";
 import type { Reaches } from "./reach";
 import { RESULTS, describeHit, queryArgument } from "./recall";
 

@@ -1,10 +1,10 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { messageWith, withoutFiles } from "../chat/attachments";
-import type { Accepted } from "../chat/chat";
+import { messageWith, withoutFiles } from "../files/attachments";
+import type { Accepted } from "../commands/chat";
 import { LIMITS } from "../core/limits";
 import type { RunResult } from "../core/session";
-import { requireRight, rightsOf } from "../sessions/access";
+import { requireRight, rightsOf } from "../access/rights";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");

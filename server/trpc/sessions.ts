@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LIMITS } from "../core/limits";
 import { SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
-import { requireOpen } from "../sessions/access";
+import { requireOpen } from "../access/rights";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { type ImportRequest, runImport } from "../../server/admin/import/importer";
+import { type ImportRequest, runImport } from "../../server/import/openclaw/importer";
 import { ConfigFile } from "../../server/config/file";
 import { openState } from "../../server/config/state";
 import { OPERATOR } from "../../server/core/actor";

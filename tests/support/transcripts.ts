@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import type { Active } from "../../server/compaction/active";
-import type { Target } from "../../server/compaction/context";
+import type { Active } from "../../server/context/history";
+import type { Target } from "../../server/context/derive";
 import { parseConfig } from "../../server/config/load";
 import { type Message, textBlock, userMessage } from "../../server/core/messages";
 import { describeModel } from "../../server/models/catalog";

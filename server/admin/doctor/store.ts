@@ -2,10 +2,10 @@ import { isIncognito, unreserved } from "../../core/keys";
 import { formatCount } from "../../core/text";
 import { isHeld } from "../../maintenance/hold";
 import type { Base } from "../../store/base";
-import type { Imports } from "../import/imports";
-import { legacyDue } from "../import/ledger";
-import type { Evidence } from "../import/legacy";
-import { type Step, placeOf } from "../import/report";
+import type { Imports } from "../../import/imports";
+import { legacyDue } from "../../import/openclaw/manifest";
+import type { Evidence } from "../../import/openclaw/legacy";
+import { type Step, placeOf } from "../../import/report";
 import type { Finding } from "./finding";
 
 const warning = (checkId: string, message: string): Finding => ({

@@ -1,0 +1,145 @@
+import type { CompactionConfig } from "../../config/agents";
+import { withDeadline } from "../../core/abort";
+import { GatewayError } from "../../core/errors";
+import { type AssistantMessage, textOf, userMessage } from "../../core/messages";
+import { sliceText } from "../../core/text";
+import type { Model } from "../../models/catalog";
+import { estimateText, takeText } from "../../models/estimate";
+import { ModelError } from "../../models/failure";
+import { withRetries } from "../../models/fallback";
+import type { CallOptions, Models } from "../../models/models";
+import { auditSummary, audits } from "./audit";
+import { type Brief, summaryPrompt, summarySystemPrompt } from "./instructions";
+
+const SMALLEST_PIECE = 100;
+const MOST_REJECTIONS = 12;
+
+/** How far into a transcript a summary has got. It outlives a failure, so no piece is paid twice. */
+export interface Progress {
+  offset: number;
+  summary: string;
+}
+
+export interface Assignment extends Omit<Brief, "words">, CallOptions {
+  text: string;
+  /** In estimated tokens. */
+  budget: number;
+  latestRequest?: string;
+  progress: Progress;
+  config: CompactionConfig;
+}
+
+/** A server without a reasoning parser leaves the model's thoughts at the start of its text. */
+const summaryIn = (reply: AssistantMessage): string =>
+  textOf(reply)
+    .replace(/^\s*<think>.*?(?:<\/think>|$)/s, "")
+    .trim();
+
+function faultOf(reply: AssistantMessage, budget: number): string | undefined {
+  if (!summaryIn(reply)) return "it held no summary";
+  if (reply.stopReason === "length") return "it was cut off";
+  return estimateText(summaryIn(reply)) > budget ? "it was too long" : undefined;
+}
+
+/** The next piece, ended between two messages where that wastes little. */
+function takePiece(text: string, offset: number, estimate: number): string {
+  const piece = takeText(sliceText(text, offset, offset + 4 * estimate), estimate);
+  const between = piece.lastIndexOf("\n\n[") + 2;
+  const isLast = offset + piece.length === text.length;
+  return !isLast && between > piece.length / 2 ? piece.slice(0, between) : piece;
+}
+
+/** Writes one summary with one model, folding in the transcript piece by piece. */
+export class Summariser {
+  constructor(
+    private readonly models: Models,
+    private readonly ref: string,
+    private readonly job: Assignment,
+  ) {}
+
+  async run(): Promise<string> {
+    const { text, progress } = this.job;
+    let [most, rejections] = [Infinity, 0];
+    for (;;) {
+      const model = this.models.get(this.ref);
+      const { brief, previous, room } = this.measure(model);
+      const piece = takePiece(text, progress.offset, Math.min(room, most));
+      const isLast = progress.offset + piece.length >= text.length;
+      try {
+        const summary = await this.summarise(model, brief, { previous, text: piece, isLast });
+        if (isLast) return summary;
+        Object.assign(progress, { summary, offset: progress.offset + piece.length });
+      } catch (error) {
+        const exceeded = error instanceof ModelError && error.failure.exceeded;
+        if (!exceeded || ++rejections > MOST_REJECTIONS) throw error;
+        if (exceeded !== "output") most = Math.floor(estimateText(piece) / 2);
+        if (most < SMALLEST_PIECE) throw error;
+      }
+    }
+  }
+
+  /** The summariser's own window holds the instructions, the summary so far, a piece and the answer. */
+  private measure(model: Model): { brief: Brief; previous: string; room: number } {
+    const { budget, progress } = this.job;
+    const target = Math.min(0.7 * budget, outputRoom(model) / model.rate / 2.5);
+    const brief = { ...this.job, words: Math.max(10, Math.floor(0.6 * target)) };
+    const input = (0.85 * model.window - outputRoom(model)) / model.rate;
+    const previous = takeText(progress.summary, input / 2);
+    const frame = summaryPrompt(brief, { previous, text: "", isLast: true }, " ".repeat(200));
+    const room = Math.floor(input - estimateText(summarySystemPrompt(brief) + frame));
+    if (room >= SMALLEST_PIECE) return { brief, previous, room };
+    throw new GatewayError("too_large", `The window of ${model.ref} is too small to summarise in.`);
+  }
+
+  /** Never returns an unusable summary. One that only fails its audit is left for code to repair. */
+  private async summarise(
+    model: Model,
+    brief: Brief,
+    piece: Parameters<typeof summaryPrompt>[1],
+  ): Promise<string> {
+    const { config, budget, latestRequest } = this.job;
+    const retries = audits(config) ? config.qualityGuard.maxRetries : 0;
+    let maxTokens = Math.ceil(outputRoom(model) / 2);
+    let complaint: string | undefined;
+    let usable: string | undefined;
+
+    for (let attempt = 0, left = retries; left >= 0; attempt++, left--) {
+      const reply = await this.ask(model, brief, summaryPrompt(brief, piece, complaint), maxTokens);
+      complaint = faultOf(reply, budget);
+      if (reply.stopReason === "length") {
+        maxTokens = outputRoom(model);
+        if (attempt === 0) left = Math.max(left, 1);
+      }
+      if (complaint) continue;
+
+      usable = summaryIn(reply);
+      const gaps = piece.isLast && audits(config) ? auditSummary(usable, latestRequest) : [];
+      if (gaps.length === 0) break;
+      complaint = `it lacked ${gaps.map((gap) => gap.what).join(", ")}`;
+    }
+    if (usable) return usable;
+    throw new GatewayError("unavailable", `The answer of ${model.ref} was no use: ${complaint}.`);
+  }
+
+  private ask(
+    model: Model,
+    brief: Brief,
+    prompt: string,
+    maxTokens: number,
+  ): Promise<AssistantMessage> {
+    const { job } = this;
+    const system = summarySystemPrompt(brief);
+    const request = { system, tools: [], messages: [userMessage(prompt)], maxTokens };
+    const { timeoutSeconds } = job.config;
+    const message = `no summary came in ${timeoutSeconds} seconds`;
+    const late = (): Error => new ModelError(model, { kind: "timeout", message });
+    return withRetries(job.signal, () =>
+      withDeadline(job.signal, timeoutSeconds * 1000, late, (signal) =>
+        this.models.call(model, request, { session: job.session, signal }),
+      ),
+    );
+  }
+}
+
+const outputRoom = ({ maxTokens, window }: Model): number =>
+  Math.floor(Math.min(maxTokens, window / 4));

@@ -1,0 +1,106 @@
+import type { PruningConfig } from "../config/agents";
+import { type AssistantMessage, inputTokensOf, modelRefOf, textBlock } from "../core/messages";
+import { sha256 } from "../core/secrets";
+import type { Session } from "../core/session";
+import type { Model } from "../models/catalog";
+import { estimateMessages, estimateRequest, estimateText } from "../models/estimate";
+import { type Sample, isCredible } from "../models/learning";
+import { type ModelRequest, type Preamble, systemPromptOf } from "../models/request";
+import type { Active, Said } from "./history";
+import { outputLimit } from "./budget";
+import { toGroups } from "./groups";
+import { headText, renderHead } from "./head";
+import { prune } from "./prune";
+import { shorten, withholdImages } from "./shorten";
+import { wellFormed } from "./well-formed";
+
+/** What a session's context is derived for. */
+export interface Target {
+  model: Model;
+  preamble: Preamble;
+  pruning: PruningConfig;
+  /** Follows the newest user message in the request, and is never stored. */
+  addendum?: string;
+}
+
+export interface Context {
+  request: ModelRequest;
+  /** Equal for two requests only if the later one extends the earlier. */
+  stamp: string;
+  /** Uncorrected. */
+  estimate: number;
+  /** The model's own figure for the previous request, where this one extends it. */
+  previous?: Sample;
+  /** In the model's tokens: that figure, and an estimate of what came after. */
+  tokens: number;
+  /** The system prompt and tools, in the model's tokens. */
+  fixed: number;
+}
+
+const isShared = ({ kind, visibility }: Session): boolean =>
+  visibility === "team" || ["group", "channel", "thread"].includes(kind);
+
+/** The entries as earlier compactions and rejected images have left them. */
+export function asKept({ entries, boundary, withheld }: Active): Said[] {
+  const { entryIds, length = Infinity } = boundary?.shortened ?? {};
+  if (!entryIds && withheld.size === 0) return entries;
+  const shortened = new Set(entryIds);
+  return entries.map((entry) => {
+    const kept = withheld.has(entry.id) ? withholdImages(entry) : entry;
+    return shortened.has(entry.id) ? shorten(kept, length) : kept;
+  });
+}
+
+/** Derives the next request from history. It reads nothing else and changes nothing. */
+export function deriveContext(
+  active: Active,
+  { model, preamble, pruning, addendum }: Target,
+): Context {
+  const { session, boundary, withheld } = active;
+  const kept = asKept(active);
+  const entries = prune(kept, pruning, model);
+  const system = systemPromptOf(preamble);
+  const pruned = entries.filter((entry, i) => entry !== kept[i]).length;
+  const namesAuthors = isShared(session);
+  const derivation = [
+    boundary?.id,
+    pruned,
+    withheld.size,
+    namesAuthors,
+    session.pins,
+    system,
+    addendum,
+  ];
+  const stamp = sha256(JSON.stringify(derivation)).slice(0, 12);
+
+  const continues = (message: AssistantMessage): boolean =>
+    message.request?.stamp === stamp && modelRefOf(message) === model.ref;
+  const head = headText(renderHead(boundary, session.pins));
+  const messages = wellFormed(head, toGroups(entries), { replays: continues, namesAuthors });
+  const at = messages.findLastIndex(({ role }) => role === "user");
+  const asked = messages[at];
+  if (addendum && asked?.role === "user") {
+    messages[at] = { ...asked, content: [...asked.content, textBlock(`\n\n${addendum}`)] };
+  }
+
+  const fixed = estimateRequest({ system, tools: preamble.tools, messages: [] });
+  const estimate = fixed + estimateMessages(messages);
+  const last = messages.findLast((m): m is AssistantMessage => "usage" in m && !!m.usage);
+  const previous =
+    last?.usage && last.request && continues(last)
+      ? { estimate: last.request.estimate, reported: inputTokensOf(last.usage) }
+      : undefined;
+  const from = previous && isCredible(previous) ? previous : { estimate: 0, reported: 0 };
+  // No figure covers the newest reply's reasoning yet, and estimates leave reasoning out.
+  const reasoning = last?.content.map((block) => (block.type === "thinking" ? block.thinking : ""));
+  const added = estimate - from.estimate + estimateText(reasoning?.join("") ?? "");
+  const tokens = Math.ceil(from.reported + model.rate * added);
+
+  const request = {
+    system,
+    tools: preamble.tools,
+    messages,
+    maxTokens: outputLimit(model, tokens, tokens - from.reported),
+  };
+  return { request, stamp, estimate, previous, tokens, fixed: Math.ceil(model.rate * fixed) };
+}

@@ -1,0 +1,56 @@
+import { type Block, type Message, systemTextOf, textBlock, textOf } from "../core/messages";
+import { headAndEnd } from "../core/text";
+import type { Said } from "./history";
+
+const withMessage = (entry: Said, content: Block[]): Said => ({
+  ...entry,
+  message: { ...entry.message, content } as Message,
+});
+
+const pointer = ({ id }: Said): string => `recall entryId ${id} has it whole`;
+
+const cutText = (entry: Said, text: string, length: number): string =>
+  headAndEnd(text, length, `\n[… shortened; ${pointer(entry)} …]\n`);
+
+function shortenEvents(entry: Said, length: number): Said {
+  const { message } = entry;
+  const events = systemTextOf(message);
+  const shortened = cutText(entry, events, length);
+  if (message.role !== "user" || shortened === events) return entry;
+  return { ...entry, message: { ...message, systemLines: [shortened] } };
+}
+
+/** Returns the entry itself if no part is longer than `length`. A person's words are never cut. */
+export function shorten(said: Said, length: number, only?: (block: Block) => boolean): Said {
+  const entry = shortenEvents(said, length);
+  const { message } = entry;
+  if (message.role === "user" && !message.synthetic) return entry;
+
+  const blocks: Block[] =
+    message.role === "assistant" ? message.content : [textBlock(textOf(message))];
+  let changed = message.content.some((block) => block.type === "image");
+  const content = blocks.map((block): Block => {
+    if (block.type === "image" || block.type === "thinking" || only?.(block) === false)
+      return block;
+    const whole = block.type === "text" ? block.text : JSON.stringify(block.arguments);
+    const shortened = cutText(entry, whole, length);
+    if (shortened === whole) return block;
+    changed = true;
+    return block.type === "text" ? textBlock(shortened) : { ...block, arguments: { shortened } };
+  });
+  return changed ? withMessage(entry, content) : entry;
+}
+
+export const clear = (entry: Said): Said =>
+  withMessage(entry, [textBlock(`[Old result cleared; ${pointer(entry)}.]`)]);
+
+export const hasImages = ({ message }: Said): boolean =>
+  message.content.some((block) => block.type === "image");
+
+export const withholdImages = (entry: Said): Said =>
+  withMessage(
+    entry,
+    entry.message.content.map((block) =>
+      block.type === "image" ? textBlock("[An image was here. It can no longer be shown.]") : block,
+    ),
+  );

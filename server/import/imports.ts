@@ -1,0 +1,74 @@
+import { Mutex } from "async-mutex";
+import type { ConfigFile } from "../config/file";
+import type { Base } from "../store/base";
+import type { ImportReport, ImportRequest } from "./openclaw/importer";
+import { legacyDue } from "./openclaw/manifest";
+import type { Evidence } from "./openclaw/legacy";
+import type { Progress, Step } from "./report";
+
+const PROGRESS_EVERY_MS = 1000;
+
+/** Runs imports one at a time, since two of one source would each find it new. Loads on first use. */
+export class Imports {
+  private readonly mutex = new Mutex();
+
+  constructor(
+    private readonly base: Base,
+    private readonly configFile: ConfigFile,
+  ) {}
+
+  async *run(request: ImportRequest): AsyncGenerator<Step<ImportReport>> {
+    const { runImport } = await import("./openclaw/importer");
+    yield* this.alone(runImport(this.base, request, this.configFile));
+  }
+
+  async *evidence(options: {
+    importing: boolean;
+    allAgents: boolean;
+  }): AsyncGenerator<Step<Evidence[]>> {
+    const { gatherEvidence } = await import("./openclaw/legacy");
+    yield* this.alone(gatherEvidence(this.base, options));
+  }
+
+  /** Imports the legacy sessions in Tacet's own state directory, if any are due. */
+  async *legacy(): AsyncGenerator<Step<Evidence[]>> {
+    const due = legacyDue(this.base.state);
+    if (due.length === 0) yield { result: [] };
+    else yield* this.alone((await import("./openclaw/legacy")).importLegacy(this.base, due));
+  }
+
+  /** Awaited before the first message, which may belong in one of these sessions. */
+  async atStart(): Promise<void> {
+    const { log } = this.base;
+    for await (const step of this.legacy()) {
+      if (!("result" in step)) log.info(step, "importing legacy sessions");
+      else {
+        for (const { message, ...place } of step.result.flatMap(({ problems }) => problems)) {
+          log.warn(place, message);
+        }
+      }
+    }
+  }
+
+  /** Thins out the progress and ends with the result. A caller who stops reading stops the work. */
+  private async *alone<Result>(
+    work: AsyncIterator<Progress, Result>,
+  ): AsyncGenerator<Step<Result>> {
+    const release = await this.mutex.acquire();
+    try {
+      for (let told = -Infinity; ;) {
+        const step = await work.next();
+        if (step.done) {
+          yield { result: step.value };
+          return;
+        }
+        const { done, total } = step.value;
+        if (done < total && performance.now() - told < PROGRESS_EVERY_MS) continue;
+        told = performance.now();
+        yield step.value;
+      }
+    } finally {
+      await work.return?.().finally(release);
+    }
+  }
+}

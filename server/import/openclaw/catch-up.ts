@@ -1,0 +1,61 @@
+import type { Entry } from "../../core/entries";
+import type { Session } from "../../core/session";
+import type { SessionChange } from "../../store/rows";
+import type { DurableStore } from "../../store/stores";
+import type { Gist } from "./row-fields";
+import type { Job } from "../report";
+
+async function boundaryAt(
+  { transcripts }: DurableStore,
+  session: Session,
+  entry: Entry,
+): Promise<SessionChange> {
+  if (entry.type !== "compaction") return {};
+  const kept = await transcripts.find([session.sessionId], entry.firstKeptEntryId);
+  const [last] = kept ? [] : await transcripts.page(session.sessionId, 1);
+  return {
+    boundaryId: entry.id,
+    contextFrom: kept?.entry.seq ?? (last?.seq ?? 0) + 1,
+    compactionCount: session.compactionCount + 1,
+    activeBytes: 0,
+  };
+}
+
+/**
+ * Appends what a source has gained since an earlier import.
+ * If the conversation has gone on in Tacet too, the two cannot be joined, and it says so.
+ */
+export async function catchUp(
+  { base, dryRun, problems }: Job,
+  { key, sessionId, file }: { key: string; sessionId: string; file: string },
+  entries: AsyncIterable<Entry>,
+  gist: Gist,
+): Promise<{ added: number; refused: number }> {
+  const store = base.stores.durable;
+  const ids = await store.imports.entryIds(sessionId);
+  const held = new Set(ids);
+  let session = await store.sessions.load(key);
+  let [atEnd, added, refused] = [false, 0, 0];
+
+  for await (const entry of entries) {
+    if (held.has(entry.id)) atEnd ||= entry.id === ids.at(-1);
+    else if (!atEnd || session?.sessionId !== sessionId) refused++;
+    else {
+      added++;
+      if (dryRun) continue;
+      const { updatedAt, lastInteractionAt, totalTokens } = gist;
+      const boundary = await boundaryAt(store, session, entry);
+      const change = { updatedAt, lastInteractionAt, totalTokens, ...boundary };
+      ({ session } = await store.transcripts.append(session, entry, change));
+    }
+  }
+
+  if (refused > 0) {
+    const cause = `${key} has changed both here and in Tacet since it was imported`;
+    problems.push({ file, message: `${cause}, so ${refused} of its entries were left out.` });
+  }
+  if (added > 0 && session && !dryRun) {
+    base.events.sessions.emit({ type: "session.changed", session }, key);
+  }
+  return { added, refused };
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from "node:crypto";
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import type { Entry } from "../../core/entries";
+import { sha256 } from "../../core/secrets";
+import type { EndReason, Session, Transcript } from "../../core/session";
+import type { SessionChange } from "../../store/rows";
+import type { NewSession } from "../../store/sessions";
+import type { DurableStore } from "../../store/stores";
+import type { Staged } from "../../store/transcripts";
+import { catchUp } from "./catch-up";
+import { Gist } from "./row-fields";
+import type { Outline } from "./outline";
+import type { ImportedSession, Job } from "../report";
+import { type Segment, readSegments } from "./segments";
+import type { Fields } from "./fields";
+
+/** One of a source's transcripts. */
+export interface Part {
+  /** Tells it from the key's other transcripts, on this import and on later ones. */
+  identity: string;
+  /** Kept if no other transcript has it. */
+  sessionId: string | undefined;
+  outline: Outline;
+  /** Set unless the conversation goes on in this one. */
+  endReason?: EndReason;
+}
+
+/** All that a source holds for one key. */
+export interface Conversation {
+  /** Whatever is left unset here is taken from the transcript. */
+  fields: NewSession;
+  /** The source's own record of the session, which is kept with the transcript. */
+  row?: Fields;
+  /** Oldest first. */
+  parts: Part[];
+}
+
+/** The hidden first entry of an imported transcript, by which a later import knows it. */
+const markOf = (part: Part, segment: Segment, row: Fields | undefined): Entry => ({
+  type: "custom",
+  id: `import-${sha256(`${part.identity} ${segment.resetId}`).slice(0, 16)}`,
+  timestamp: segment.startedAt,
+  extra: { type: "custom", customType: "tacet.import", data: { header: part.outline.header, row } },
+});
+
+type Current = SessionChange & Pick<Session, "sessionId" | "lastInteractionAt">;
+
+/** Stores what is new of one conversation. Transcripts are staged first and attached last. */
+class Merge {
+  private readonly store: DurableStore;
+  private readonly earlier: string[] = [];
+  private current: Current | undefined;
+  private entries = 0;
+  private added = 0;
+  private refused = 0;
+
+  constructor(
+    private readonly job: Job,
+    private readonly conversation: Conversation,
+    private readonly before: Session | null,
+  ) {
+    this.store = job.base.stores.durable;
+  }
+
+  async run(): Promise<ImportedSession> {
+    const { fields, parts } = this.conversation;
+    const fallbackTime = fields.updatedAt ?? this.job.base.clock.now();
+    const context = { channel: fields.channel ?? null, fallbackTime };
+    let predecessorId: string | null = null;
+    for (const part of parts) {
+      for await (const segment of readSegments(part.outline, context, this.job.problems)) {
+        const sessionId: string = await this.merge(part, segment, predecessorId);
+        predecessorId = !segment.end && part.endReason === "compacted" ? sessionId : null;
+      }
+    }
+
+    const { before, entries, added } = this;
+    const current = this.successor();
+    if (!this.job.dryRun) await this.attach(current);
+    const sessionId = (current ?? before)?.sessionId ?? "";
+    const stored = entries - this.refused - (this.job.dryRun ? added : 0);
+    return { key: fields.key, sessionId, entries, added, stored, created: !before };
+  }
+
+  private async merge(part: Part, segment: Segment, predecessorId: string | null): Promise<string> {
+    const { fields, row } = this.conversation;
+    const endReason = segment.end?.endReason ?? part.endReason;
+    const mark = markOf(part, segment, endReason ? undefined : row);
+    const gist = new Gist(mark);
+    const entries = gist.watch(segment.entries);
+
+    let sessionId = this.before && (await this.store.imports.locate(fields.key, mark.id));
+    if (sessionId) {
+      const { file } = part.outline.source;
+      const { added, refused } = await catchUp(
+        this.job,
+        { key: fields.key, sessionId, file },
+        entries,
+        gist,
+      );
+      this.added += added;
+      this.refused += refused;
+    } else {
+      sessionId = await this.freeId(segment.end ? undefined : part.sessionId);
+      const { startedAt } = segment;
+      const endedAt = segment.end?.endedAt ?? part.outline.nodes.at(-1)?.timestamp ?? startedAt;
+      const transcript = {
+        sessionId,
+        startedAt,
+        predecessorId,
+        ...(endReason && { endReason, endedAt }),
+      };
+      const staged = await this.stage(entries, transcript);
+      if (endReason) this.earlier.push(sessionId);
+      else this.current = { ...gist.complete(fields, row !== undefined), ...staged };
+      this.added += gist.count;
+    }
+    this.entries += gist.count;
+    return sessionId;
+  }
+
+  private async freeId(wanted: string = randomUUID()): Promise<string> {
+    const key = await this.store.imports.keyOf(wanted);
+    if (key) return randomUUID();
+    const leftByKilledImport = key === null;
+    if (leftByKilledImport && !this.job.dryRun) await this.store.transcripts.purge([wanted]);
+    return wanted;
+  }
+
+  private async stage(
+    entries: AsyncIterable<Entry>,
+    transcript: Pick<Transcript, "sessionId" | "startedAt">,
+  ): Promise<Pick<Staged, "sessionId">> {
+    if (!this.job.dryRun) return this.store.transcripts.stage(entries, transcript);
+    await finished(Readable.from(entries).resume());
+    return { sessionId: transcript.sessionId };
+  }
+
+  /** Where Tacet and the source both have a conversation under the key, the later one goes on. */
+  private successor(): Current | undefined {
+    const { before, current } = this;
+    if (!current || !before?.bytes || before.lastInteractionAt <= current.lastInteractionAt) {
+      return current;
+    }
+    this.earlier.push(current.sessionId);
+    return undefined;
+  }
+
+  private async attach(current: Current | undefined): Promise<void> {
+    const { before, store } = this;
+    const { events, clock } = this.job.base;
+    const { key, agentId, kind, ownerId } = this.conversation.fields;
+    let session = before;
+    if (current && !before) {
+      session = await store.sessions.create({ ...current, key, agentId, kind }, clock.now());
+    } else if (current && before) {
+      const { label, pinned, archived, ...change } = current;
+      const renewal = {
+        endReason: "reset" as const,
+        change: { ...change, ownerId: before.ownerId },
+      };
+      session = await store.sessions.renew(key, renewal, clock.now());
+    }
+    if (session?.ownerId === null && ownerId) {
+      // An owner that the first import lacked, as when it ran before there were accounts.
+      const { updatedAt } = (await store.sessions.load(key)) ?? session;
+      session = await store.sessions.update(key, { ownerId }, updatedAt);
+    }
+    for (const sessionId of this.earlier)
+      await store.imports.attachEarlier(key, sessionId, clock.now());
+    if (session && session !== before) {
+      events.sessions.emit({ type: "session.changed", session, before: before ?? undefined }, key);
+    }
+  }
+}
+
+export async function importConversation(
+  job: Job,
+  conversation: Conversation,
+): Promise<ImportedSession> {
+  const before = await job.base.stores.durable.sessions.load(conversation.fields.key);
+  return new Merge(job, conversation, before).run();
+}

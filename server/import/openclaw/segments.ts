@@ -1,0 +1,90 @@
+import { GatewayError } from "../../core/errors";
+import type { Entry } from "../../core/entries";
+import type { EndReason } from "../../core/session";
+import { GENERATOR } from "../../sessions/jsonl";
+import { EntryReader } from "./entries";
+import type { Node, Outline } from "./outline";
+import type { Problem } from "../report";
+import { type Fields, timeOf } from "./fields";
+import { parseLine } from "./source";
+
+/** What lies between two resets. OpenClaw can reset inside a transcript; Tacet starts another. */
+export interface Segment {
+  /** The id of the reset that opens it, if one does. */
+  resetId: string | null;
+  startedAt: number;
+  /** Set unless this is the last segment. */
+  end?: { endedAt: number; endReason: EndReason };
+  /** To be read to its end before the next segment is asked for. */
+  entries: AsyncIterable<Entry>;
+}
+
+const isReset = (node: Node): boolean => node.type === "reset" && node.onBranch;
+
+async function* linesOf({ source, nodes }: Outline): AsyncGenerator<Fields, undefined> {
+  let next = 0;
+  for await (const line of source.lines()) {
+    if (line.number !== nodes[next]?.line) continue;
+    const fields = parseLine(line);
+    if (typeof fields === "string" || !fields || fields.type !== nodes[next++]?.type) return;
+    yield fields;
+  }
+}
+
+/** A reset keeps what was said, without the tool calls whose results it drops. */
+function retained(entry: Entry): Entry[] {
+  if (entry.type !== "message" || entry.message.role === "toolResult") return [];
+  if (entry.message.role === "user") return [entry];
+  const content = entry.message.content.filter((block) => block.type === "text");
+  return content.length > 0 ? [{ ...entry, message: { ...entry.message, content } }] : [];
+}
+
+/** The second of two passes. `fallbackTime` stands in where the transcript has no time at all. */
+export async function* readSegments(
+  outline: Outline,
+  { channel, fallbackTime }: { channel: string | null; fallbackTime: number },
+  problems: Problem[],
+): AsyncGenerator<Segment> {
+  const { source, header, nodes } = outline;
+  const { file } = source;
+  const report = (line: number, message: string): void =>
+    void problems.push({ file, line, message });
+  const reading = { native: header?.generator === GENERATOR, channel, report };
+  const lines = linesOf(outline);
+  let carried: Entry[] = [];
+
+  async function* entries(span: Node[], startedAt: number, closing?: Node): AsyncGenerator<Entry> {
+    const reader = new EntryReader(reading, startedAt);
+    const keepFrom = closing?.firstKept?.line ?? Infinity;
+    const copies = carried;
+    const keptAgain = copies.findIndex(({ id }) => id === closing?.firstKept?.id);
+    carried = keptAgain < 0 ? [] : copies.slice(keptAgain);
+    for (const copy of copies) {
+      reader.note(copy);
+      yield copy;
+    }
+    for (const node of span) {
+      const { value } = await lines.next();
+      if (!value)
+        throw new GatewayError("conflict", `${file} changed while it was read. Try again.`);
+      const entry = reader.read(node, value);
+      if (node.line >= keepFrom) carried.push(...retained(entry));
+      yield entry;
+    }
+  }
+
+  try {
+    let [from, startedAt] = [0, timeOf(header?.timestamp) ?? nodes[0]?.timestamp ?? fallbackTime];
+    let resetId: string | null = null;
+    for (const [at, node] of nodes.entries()) {
+      if (!isReset(node)) continue;
+      const endReason: EndReason = node.endReason ?? "reset";
+      const end = { endedAt: node.timestamp ?? startedAt, endReason };
+      yield { resetId, startedAt, end, entries: entries(nodes.slice(from, at), startedAt, node) };
+      [from, startedAt, resetId] = [at, end.endedAt, node.id];
+    }
+    yield { resetId, startedAt, entries: entries(nodes.slice(from), startedAt) };
+  } finally {
+    await lines.return(undefined);
+  }
+}

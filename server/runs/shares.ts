@@ -1,0 +1,52 @@
+import formatBytes from "bytes";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Config } from "../config/schema";
+import { GatewayError } from "../core/errors";
+import { LIMITS } from "../core/limits";
+import type { Run } from "../store/runs";
+
+/** One run's part in its sender's share. */
+export interface Share {
+  /** The sender's turns pass through this before they take a place among everyone's. */
+  pool: LimitFunction;
+  /** Why the sender has no room for this run, if they have none. */
+  excess?: GatewayError;
+  leave(): void;
+}
+
+/** Keeps one sender, over however many sessions, from taking all of the gateway's turns or memory. */
+export class Shares {
+  private readonly senders = new Map<
+    string,
+    { pool: LimitFunction; runs: number; bytes: number }
+  >();
+
+  constructor(private readonly config: () => Config) {}
+
+  /** A run that the gateway started itself counts as a sender of its own. */
+  join({ id, message }: Run): Share {
+    const { agents, messages } = this.config();
+    const name = message?.author?.id ?? id;
+    const sender = this.senders.get(name) ?? { pool: pLimit(1), runs: 0, bytes: 0 };
+    const bytes = Buffer.byteLength(JSON.stringify(message));
+    this.senders.set(name, sender);
+    sender.pool.concurrency = Math.ceil(agents.defaults.maxConcurrent / 2);
+    sender.runs++;
+    sender.bytes += bytes;
+
+    const { capPerSender } = messages.queue;
+    const reached =
+      (sender.runs > capPerSender && `${capPerSender} (messages.queue.capPerSender)`) ||
+      (sender.bytes > LIMITS.unansweredBytes &&
+        formatBytes(LIMITS.unansweredBytes, { unitSeparator: " " }));
+    const refusal = `Your unanswered messages are at the limit of ${reached}. Wait for a reply, or /stop.`;
+    return {
+      pool: sender.pool,
+      excess: reached ? new GatewayError("too_many", refusal) : undefined,
+      leave: () => {
+        sender.bytes -= bytes;
+        if (--sender.runs === 0) this.senders.delete(name);
+      },
+    };
+  }
+}

@@ -1,0 +1,60 @@
+import type { Active } from "../context/history";
+import type { Context } from "../context/derive";
+import { hasImages } from "../context/shorten";
+import type { Classification } from "../models/classify";
+
+export const SMALLEST_ANSWER = 256;
+
+/** What to change before a rejected request is sent again. */
+export type Remedy =
+  | { do: "compact" }
+  | { do: "retry"; maxTokens?: number; window?: number }
+  | { do: "withhold"; entryIds: string[]; notice: string };
+
+/** Undefined where the failure has nothing to do with the request's size or images. */
+export function remedyFor(
+  { exceeded, limit, input }: Classification,
+  { request }: Context,
+  { entries, withheld }: Active,
+): Remedy | undefined {
+  const pictured = entries.filter((entry) => hasImages(entry) && !withheld.has(entry.id));
+  switch (exceeded) {
+    case "window": {
+      const room = limit && input ? Math.floor(0.9 * (limit - input)) : 0;
+      const onlyOutput = room >= SMALLEST_ANSWER && room < request.maxTokens;
+      return onlyOutput ? { do: "retry", maxTokens: room } : { do: "compact" };
+    }
+    case "output":
+      return { do: "retry" };
+    case "rate":
+      // An allowance per minute bounds this request, but is not the model's window.
+      return { do: "retry", window: limit };
+    case "bytes": {
+      if (pictured.length === 0) return { do: "compact" };
+      const entryIds = pictured.slice(0, Math.ceil(pictured.length / 2)).map(({ id }) => id);
+      const notice = "The request was too large, so the model no longer sees the oldest images.";
+      return { do: "withhold", entryIds, notice };
+    }
+    case "image": {
+      if (pictured.length === 0) return undefined;
+      const accepted = entries.findLast(({ message }) => "usage" in message)?.seq ?? 0;
+      const untried = pictured.filter(({ seq }) => seq > accepted);
+      const entryIds = (untried.length > 0 ? untried : pictured).map(({ id }) => id);
+      const notice = "The model rejected an image, so it is left out from here on.";
+      return { do: "withhold", entryIds, notice };
+    }
+  }
+  return undefined;
+}
+
+/** Allows any number of passes that shrink the request, and three in a row that do not. */
+export class Patience {
+  private smallest = Infinity;
+  private idle = 0;
+
+  allows(estimate: number): boolean {
+    this.idle = estimate < 0.95 * this.smallest ? 0 : this.idle + 1;
+    if (this.idle === 0) this.smallest = estimate;
+    return this.idle < 3;
+  }
+}
