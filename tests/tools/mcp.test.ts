@@ -1,0 +1,144 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import path from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { userMessage } from "../../server/core/messages";
+import { testGateway, testThread } from "../support/gateway";
+import { freePort } from "../support/programs";
+import { callTool, callTools, seedSession, toolsOf } from "../support/tool-calls";
+
+const args = ["--import", "tsx", path.join(import.meta.dirname, "..", "support", "mcp-server.ts")];
+const stdio = { command: process.execPath, args, env: { GIVEN: "yes" } };
+
+async function startHttp(port = "0") {
+  const child = spawn(process.execPath, [...args, "http", port], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  onTestFinished(() => void child.kill());
+  const url = `http://127.0.0.1:${String(await once(child.stdout, "data")).trim()}/mcp`;
+  return { url, headers: { authorization: "Bearer secret" } };
+}
+
+const serving = (server: object) => ({
+  mcp: { servers: { box: { roles: ["member"], ...server } } },
+});
+
+/** On a slow machine a server may take longer to start than a turn waits for it. */
+const ready = (t, key) =>
+  expect
+    .poll(async () => (await toolsOf(t, key)).map(({ name }) => name), { timeout: 30_000 })
+    .toContain("box__echo");
+
+describe.each([
+  ["stdio", async () => stdio],
+  ["streamable HTTP", startHttp],
+])("over %s", (transport, start) => {
+  test("calls are answered, bounded, marked and never logged", async () => {
+    const { t, ana, key } = await testThread({ config: serving(await start()), incognito: true });
+    await ready(t, key);
+    const [echo, bad, failed, flood] = await callTools(
+      t,
+      key,
+      ["box__echo", { text: "walrus" }],
+      ["box__echo", { text: 7 }],
+      ["box__fail"],
+      ["box__flood"],
+    );
+    expect(echo).toBe("echo: walrus");
+    expect(bad).toMatch(/invalid/i);
+    expect(failed.length).toBeLessThan(2100);
+    expect(flood.length).toBeLessThan(201_000);
+    const results = (await ana.entries(key)).filter((entry) => entry.message.role === "toolResult");
+    expect(results.map(({ message }) => [message.isError, message.outside])).toEqual(
+      [false, true, true, false].map((isError) => [isError, true]),
+    );
+    expect(t.logs.join()).not.toContain("walrus");
+  });
+
+  test("a server that dies is an error, and is used again once it is back", async () => {
+    const server = await start();
+    const { t, key } = await testThread({ config: serving(server) });
+    await ready(t, key);
+    expect(await callTool(t, key, "box__die")).toMatch(/^The MCP server (closed|could not)/);
+    if (transport !== "stdio") await startHttp(new URL(server.url).port);
+    expect(await callTool(t, key, "box__echo", { text: "back" })).toBe("echo: back");
+  });
+
+  test("a call that hangs times out", async () => {
+    const { t, key } = await testThread({
+      config: serving({ ...(await start()), timeoutSeconds: 2 }),
+    });
+    await ready(t, key);
+    expect(await callTools(t, key, ["box__hang"], ["box__echo", { text: "on" }])).toEqual([
+      "The MCP server did not answer within 2 seconds.",
+      "echo: on",
+    ]);
+  });
+});
+
+test("a program gets its configured variables, and none of the gateway's secrets", async () => {
+  process.env.PROVIDER_KEY = "secret";
+  onTestFinished(() => void delete process.env.PROVIDER_KEY);
+  const { t, key } = await testThread({ config: serving(stdio) });
+  await ready(t, key);
+  const { name } = (await toolsOf(t, key)).find((tool) => tool.name.startsWith("box__process_env"));
+  const env = JSON.parse(await callTool(t, key, name));
+  expect([env.GIVEN, env.PROVIDER_KEY]).toEqual(["yes", undefined]);
+});
+
+test("servers that never come up are logged, and the turn goes on without them", async () => {
+  const servers = {
+    missing: { command: path.join(import.meta.dirname, "no-such-program") },
+    mute: {
+      command: process.execPath,
+      args: ["-e", "process.stdin.resume()"],
+      timeoutSeconds: 0.2,
+    },
+    closed: { url: `http://127.0.0.1:${await freePort()}/?token=hush` },
+  };
+  const t = await testGateway({ config: { mcp: { servers } } });
+  const cem = await t.person("cem", "admin");
+  expect(await cem.say(await cem.thread(), "Hi")).toMatchObject({ status: "ok" });
+  const logged = t.logs.filter((line) => line.includes("MCP server is unavailable")).join();
+  for (const cause of ["ENOENT", "did not answer", "ECONNREFUSED"]) expect(logged).toContain(cause);
+  expect(logged).not.toContain("hush");
+});
+
+test("only admins get a server's tools, until the configuration opens it", async () => {
+  const t = await testGateway({ config: { mcp: { servers: { box: await startHttp() } } } });
+  const [ana, cem] = [await t.person("ana"), await t.person("cem", "admin")];
+  const shared = await cem.thread();
+  await cem.api.sessions.patch.mutate({ key: shared, visibility: "team" });
+  const main = await seedSession(t, "main", { kind: "main" });
+  const turns = {
+    admin: [await cem.thread()],
+    home: [main, { author: { id: cem.actor.personId, name: "cem" } }],
+    cron: [await seedSession(t, "cron:1:run:1", { kind: "cron" })],
+    member: [await ana.thread()],
+    team: [shared],
+    sender: [main, { author: { id: "bridge:7", name: "7" } }],
+    group: [await seedSession(t, "bridge:group:1", { kind: "group" })],
+    hook: [await seedSession(t, "hook:1", { kind: "hook" })],
+    wake: [main, { synthetic: true }],
+  };
+  async function equipped(change: object) {
+    t.configure({ mcp: { servers: { box: change } } });
+    const names = [];
+    for (const [name, [key, fields]] of Object.entries(turns)) {
+      const message = { ...userMessage("Hi"), ...fields };
+      await (
+        await t.gateway.chat.submit(await t.gateway.sessions.load(key), { message })
+      ).done;
+      if (t.model.requests.at(-1).tools.includes("box__echo")) names.push(name);
+    }
+    return names.join(" ");
+  }
+
+  expect(await equipped({})).toBe("admin home cron");
+  expect(await callTool(t, turns.member[0], "box__echo", { text: "x" })).toContain("no tool named");
+  expect(await equipped({ roles: ["member"] })).toBe("admin home cron member team");
+  expect(await equipped({ roles: [], allowChannels: true })).toBe("admin home cron sender group");
+  expect(await equipped({ allowChannels: false, allowHooks: true })).toBe(
+    "admin home cron hook wake",
+  );
+});
