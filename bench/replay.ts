@@ -1,15 +1,16 @@
 // Replays recorded conversations. Before each recorded reply, Tacet makes the request that would
 // have asked for it, to a scripted model that counts with the o200k tokenizer.
 import { countTokens } from "gpt-tokenizer";
-import { LiveDraft } from "../server/runtimes/reply-stream";
+import { ReplyStream } from "../server/runtimes/reply-stream";
 import { Step } from "../server/runtimes/step";
-import { Thread } from "../server/runtimes/turn-history";
+import { TurnHistory } from "../server/runtimes/turn-history";
 import { emptyActive } from "../server/context/history";
 import { type Message, fullTextOf, leavesOf, textOf, toolCallsOf } from "../server/core/messages";
 import { startHarness } from "../tests/support/harness";
 import { prose, settled, summaryWith } from "../tests/support/long-chat";
 import { dataFile, percent } from "./measure";
 import { readAirlineRuns, readCodingSession } from "./replay-data";
+import { usualPrincipals } from "../server/access/principals";
 
 const [CACHE_READ, CACHE_WRITE] = [0.1, 1.25];
 
@@ -48,13 +49,10 @@ async function replay(messages: Message[], window: number, mode = "off") {
   });
   const { gateway } = t;
   const key = await (await t.person("ana")).thread();
-  const thread = new Thread(
-    gateway,
-    gateway.sessions,
-    emptyActive(await gateway.sessions.load(key)),
-  );
+  const history = new TurnHistory(gateway, emptyActive(await gateway.sessions.load(key)));
   const { signal } = new AbortController();
-  const turn = { thread, signal, draft: new LiveDraft(() => {}), cue: {} };
+  const principals = usualPrincipals(history.session);
+  const turn = { history, principals, signal, stream: new ReplyStream(() => {}) };
   const totals = { requests: 0, cost: 0, used: 0, inContext: 0, recalled: 0 };
   const seen = new Set<string>();
   let request;
@@ -68,31 +66,32 @@ async function replay(messages: Message[], window: number, mode = "off") {
 
   async function lookUp(message: Message, { preamble }) {
     const used = new Set(toolCallsOf(message).flatMap(leavesOf).flatMap(identifiersIn));
+    const grant = await gateway.access.grant(history.session, principals);
     const recall = preamble.tools.find(({ name }) => name === "recall");
     for (const query of [...used].filter((identifier) => seen.has(identifier))) {
       totals.used++;
       if (request.text.includes(query)) totals.inContext++;
       else if (
-        textOf(await recall.run({ query }, { session: thread.session, signal, window })).includes(
-          query,
-        )
+        textOf(
+          await recall.run({ query }, { session: history.session, grant, signal, window }),
+        ).includes(query)
       ) {
         totals.recalled++;
       }
     }
   }
 
-  let target = await gateway.contexts.target(thread.session);
+  let target = await gateway.contexts.target(history.session, principals);
   for (let message of messages) {
     if (message.role === "assistant") {
-      const answer = await new Step({ base: gateway, ...gateway }, turn, "test/main").run();
+      const answer = await new Step(gateway, turn, "test/main", gateway.calls).run();
       target = answer.target;
       await lookUp(message, target);
       message = { ...answer.reply, content: message.content, stopReason: message.stopReason };
       await settled(t, key);
     }
-    await thread.add(message, target);
-    await thread.refresh();
+    await history.add(message, target);
+    await history.refresh();
     for (const identifier of identifiersIn(
       [fullTextOf(message), ...toolCallsOf(message).flatMap(leavesOf)].join("\n"),
     ))
@@ -101,7 +100,7 @@ async function replay(messages: Message[], window: number, mode = "off") {
 
   const rejected = t.logs.filter((line) => line.includes("model call failed")).length;
   await t.close();
-  return { ...totals, rejected, compactions: thread.session.compactionCount };
+  return { ...totals, rejected, compactions: history.session.compactionCount };
 }
 
 const [coding, airline] = [

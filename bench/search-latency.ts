@@ -6,7 +6,7 @@ import { messageEntry } from "../server/core/entries";
 import { userMessage } from "../server/core/messages";
 import { formatCount } from "../server/core/text";
 import { searchMessages } from "../server/search/search";
-import type { Scope } from "../server/store/transcript-filter";
+import type { TranscriptFilter } from "../server/store/transcript-filter";
 import { type DurableStore, openStores } from "../server/store/stores";
 
 const SIZES = [50_000, 500_000];
@@ -46,7 +46,7 @@ const QUERIES: Record<string, (i: number) => { query: string; prefix?: boolean }
   "typed prefix": () => ({ query: words(1).slice(0, 4), prefix: true }),
 };
 
-const SCOPES: Record<string, Scope> = {
+const SCOPES: Record<string, TranscriptFilter> = {
   member: [{ ownerId: "person0" }, { visibility: ["team-read", "team"], currentOnly: true }],
   admin: [{ incognito: false }],
 };

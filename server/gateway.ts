@@ -1,202 +1,313 @@
-import { ModelSetup } from "./admin/model-setup";
-import { Imports } from "./import/imports";
+import { Access } from "./access/access";
+import { IncognitoQuota } from "./access/incognito";
+import { Reach } from "./access/reach";
+import { UsageMeter } from "./access/usage";
 import { Metrics } from "./admin/metrics";
-import { Agent } from "./runtimes/agent";
-import { Contexts } from "./runtimes/contexts";
+import { ModelSetup } from "./admin/model-setup";
 import { Automation } from "./automation/automation";
+import { Cron } from "./automation/cron";
+import { Dispatcher } from "./automation/dispatcher";
+import { Heartbeat } from "./automation/heartbeat";
+import { Hooks } from "./automation/hooks";
 import { Channels } from "./channels/channels";
-import { Chat } from "./commands/chat";
-import { createCommands } from "./commands/commands";
+import { channelCommands } from "./channels/commands";
 import { Completions } from "./channels/completions";
-import { Controls } from "./runs/controls";
-import { Feeds } from "./live/feeds";
-import { Lanes } from "./runs/lanes";
-import { Subagents } from "./runs/subagents";
-import { Turns } from "./runs/turns";
-import { Compactor } from "./context/compaction/compactor";
-import { SummaryWriter } from "./context/compaction/writer";
+import { Destinations } from "./channels/destination";
+import { Reception } from "./channels/inbound";
+import { MainSessions } from "./channels/main-session";
+import { relayNotices } from "./channels/notices";
+import { Pairing } from "./channels/pairing";
+import { Chat } from "./commands/chat";
+import { commandTable } from "./commands/command";
+import { CommandRunner } from "./commands/runner";
+import { sessionCommands } from "./commands/session-commands";
 import type { ConfigFile } from "./config/file";
 import type { Environment } from "./config/load";
-import { type Secrets, loadSecrets } from "./config/state";
+import { type State, loadSecrets } from "./config/state";
+import { Compactor } from "./context/compaction/compactor";
+import { SummaryWriter } from "./context/compaction/writer";
+import { HistoryCache } from "./context/history-cache";
+import type { Clock } from "./core/clock";
 import { createEvents } from "./core/events";
+import type { Log } from "./core/log";
+import { Imports } from "./import/imports";
+import { Feeds } from "./live/feeds";
+import { Maintenance } from "./maintenance/maintenance";
 import { MemoryEditor } from "./memory/editor";
 import { removeWorkspacesWithThreads } from "./memory/workspaces";
-import { Maintenance } from "./maintenance/maintenance";
+import { ModelCalls } from "./models/calls";
 import { Models } from "./models/models";
-import type { Spending } from "./models/spending";
 import { Audit } from "./people/audit";
 import { Invitations } from "./people/invitations";
 import { People } from "./people/people";
 import { SignIn } from "./people/sign-in";
 import { Tokens } from "./people/tokens";
-import { Usage } from "./access/usage";
 import { Plugins } from "./plugins/plugins";
+import { Controls } from "./runs/controls";
+import { Delegations } from "./runs/delegation";
+import { Inbox } from "./runs/inbox";
+import { Lanes } from "./runs/lanes";
+import { Openings } from "./runs/openings";
+import { Runs } from "./runs/runs";
+import { Worker } from "./runs/worker";
+import { Agent } from "./runtimes/agent";
+import { CodexClient } from "./runtimes/codex/client";
+import { CodexRuntime } from "./runtimes/codex/runtime";
+import { byRuntime } from "./runtimes/completers";
+import { Contexts } from "./runtimes/contexts";
+import { LoopRuntime } from "./runtimes/loop";
 import { Finder } from "./search/finder";
 import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
 import { History } from "./sessions/history";
 import { Sessions } from "./sessions/sessions";
-import type { Base } from "./store/base";
 import { openStores } from "./store/stores";
-import { codexAdmission } from "./tools/codex";
-import type { Delegates } from "./tools/delegate";
-import { createEquip } from "./tools/tool-sets";
-import { MemoryFlush } from "./tools/memory-flush";
 import { McpServers } from "./tools/mcp";
-import { Reaches } from "./tools/reach";
-import { remember } from "./context/remember";
+import { MemoryFlush } from "./tools/memory-flush";
+import { ToolSets } from "./tools/tool-sets";
 
 const EXPIRY_CHECK_MS = 60_000;
 
-export interface GatewayOptions extends Pick<Base, "state" | "clock" | "log"> {
+export interface GatewayOptions {
+  state: State;
+  clock: Clock;
+  log: Log;
   configFile: ConfigFile;
   /** Where predefined providers find their keys. */
   env: Environment;
 }
 
-export interface Gateway extends Base {
-  configFile: ConfigFile;
+/** Builds every service once, each after those that it uses. */
+async function assemble({ state, clock, log, configFile, env }: GatewayOptions) {
+  const config = configFile.current;
+  const events = createEvents(log);
+  configFile.onChange((event) => events.config.emit(event));
+  const secrets = loadSecrets(state);
+  const stores = await openStores(state.database);
+  const tables = stores.durable;
+  await tables.transcripts.purge(await tables.transcripts.abandoned());
+
+  // Rules
+  const usage = new UsageMeter({ clock, log, events, tables });
+  const quota = new IncognitoQuota({ config, stores });
+  const access = new Access({ stores, tables, usage, quota });
+  const reach = new Reach({ config, stores });
+
+  // Domain
+  const plugins = new Plugins({ config, state, log });
+  await plugins.load();
+  const models = new Models({ config, events, env });
+  const calls = new ModelCalls({ config, log, env, models, access, usage });
+  const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
+  const people = new People({ clock, events, tables, audit });
+  const tokens = new Tokens({ clock, events, tables, people, audit });
+  const signIn = new SignIn({ config, clock, tables, people, audit });
+  const invitations = new Invitations({ config, clock, tables, people, audit });
+  const sessions = new Sessions({ config, clock, events, stores, quota, models, audit });
+  const directory = new Directory({ config, clock, stores, people, models });
+  const history = new History({ stores, sessions, audit });
+  const copies = new Copies({ clock, stores, sessions, history });
+  const endings = new Endings({ state, clock, log, events, stores, sessions });
+  const finder = new Finder({ stores, sessions, audit });
+  const memory = new MemoryEditor({ config, state, audit });
+  removeWorkspacesWithThreads({ state, events });
+
+  // A turn
+  const mcp = new McpServers({ config, clock, log });
+  const toolSets = new ToolSets({ state, clock, stores, reach, models, mcp });
+  const codex = new CodexClient({ config, state, env, access, calls });
+  const completer = byRuntime({ loop: calls, codex });
+  const writer = new SummaryWriter({ config, log, models, completer, plugins });
+  const flush = new MemoryFlush({
+    config,
+    state,
+    clock,
+    log,
+    events,
+    access,
+    sessions,
+    models,
+    calls,
+  });
+  const compactor = new Compactor({
+    config,
+    clock,
+    log,
+    events,
+    stores,
+    access,
+    quota,
+    sessions,
+    plugins,
+    writer,
+    flush,
+  });
+  const contexts = new Contexts({
+    config,
+    state,
+    log,
+    stores,
+    tables,
+    access,
+    models,
+    toolSets,
+    compactor,
+  });
+  const step = { config, log, access, sessions, models, compactor, contexts };
+  const runtimes = {
+    loop: new LoopRuntime({ ...step, calls }),
+    codex: new CodexRuntime({ ...step, codex }),
+  };
+  const histories = new HistoryCache({ events, stores });
+  const agent = new Agent({ ...step, clock, events, stores, histories, runtimes });
+
+  // Runs
+  const lanes = new Lanes({ config, events });
+  const runs = new Runs({ clock, log, events, stores, sessions, models, lanes });
+  const inbox = new Inbox({ config, clock, stores, access, quota, lanes, runs });
+  const controls = new Controls({
+    config,
+    clock,
+    log,
+    events,
+    stores,
+    tables,
+    audit,
+    sessions,
+    endings,
+    copies,
+    compactor,
+    lanes,
+    runs,
+  });
+  const openings = new Openings({ config, clock, events, sessions, controls });
+  const delegations = new Delegations({ clock, stores, quota, sessions, runs, inbox, controls });
+  new Worker({
+    log,
+    events,
+    stores,
+    access,
+    sessions,
+    agent,
+    lanes,
+    runs,
+    openings,
+    delegations,
+  }).start();
+  const feeds = new Feeds({ events, stores, sessions, directory, audit, lanes, agent, compactor });
+
+  // Commands
+  const pairing = new Pairing({ config, clock, tables, audit });
+  const commands = commandTable([
+    ...sessionCommands({ config, sessions, models, contexts, controls }),
+    ...channelCommands({ config, tables }, pairing),
+  ]);
+  const runner = new CommandRunner({
+    clock,
+    access,
+    quota,
+    sessions,
+    lanes,
+    runs,
+    inbox,
+    openings,
+  });
+  const chat = new Chat({ stores, access, sessions, contexts, lanes, inbox, commands, runner });
+
+  // Channels
+  const mains = new MainSessions({ config, clock, log, stores, tables, sessions });
+  const destinations = new Destinations({ config, log, stores, tables, sessions, controls });
+  const reception = new Reception({ config, tables, chat, pairing, destinations, mains });
+  const channels = new Channels({ config, clock, log, events, stores, tables, runs, reception });
+  relayNotices({ config, log, events, stores, lanes, outbox: channels.outbox });
+  const completions = new Completions({ clock, events, stores, sessions, chat, runs, controls });
+
+  // Automation and administration
+  const dispatcher = new Dispatcher({ stores, sessions, inbox, mains });
+  const heartbeat = new Heartbeat({
+    config,
+    clock,
+    stores,
+    sessions,
+    models,
+    inbox,
+    controls,
+    mains,
+  });
+  const cron = new Cron({
+    config,
+    clock,
+    log,
+    tables,
+    audit,
+    sessions,
+    models,
+    lanes,
+    dispatcher,
+    heartbeat,
+  });
+  const hooks = new Hooks({ config, clock, sessions, models, dispatcher, heartbeat });
+  const automation = new Automation({
+    config,
+    state,
+    clock,
+    log,
+    tables,
+    runs,
+    controls,
+    cron,
+    heartbeat,
+  });
+  const maintenance = new Maintenance({
+    config,
+    state,
+    clock,
+    log,
+    events,
+    stores,
+    tables,
+    audit,
+    controls,
+  });
+  const imports = new Imports({ config, configFile, state, clock, log, events, store: tables });
+  const modelSetup = new ModelSetup({ config, configFile, env, models, completer, audit });
+  const metrics = new Metrics({ state, events, stores });
+
+  return {
+    ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
+    ...{ usage, access, audit, people, tokens, signIn, invitations, models, calls, mcp },
+    ...{ sessions, directory, history, copies, finder, memory, compactor, contexts },
+    ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
+    ...{ cron, hooks, automation, maintenance, imports, modelSetup, metrics },
+  };
+}
+
+export interface Gateway extends Awaited<ReturnType<typeof assemble>> {
   /** The address that it listens on, once it does. */
   bind?: string;
-  secrets: Secrets;
-  audit: Audit;
-  people: People;
-  tokens: Tokens;
-  signIn: SignIn;
-  invitations: Invitations;
-  usage: Usage;
-  modelSetup: ModelSetup;
-  metrics: Metrics;
-  models: Models;
-  sessions: Sessions;
-  directory: Directory;
-  history: History;
-  copies: Copies;
-  finder: Finder;
-  memory: MemoryEditor;
-  compactor: Compactor;
-  contexts: Contexts;
-  controls: Controls;
-  chat: Chat;
-  completions: Completions;
-  feeds: Feeds;
-  imports: Imports;
-  channels: Channels;
-  automation: Automation;
-  maintenance: Maintenance;
   /** Begins the work that nobody asks for. A command run without a server leaves this out. */
   start(): Promise<void>;
   /** Running turns get `graceMs` to finish. The rest go on at the next start. */
   close(graceMs?: number): Promise<void>;
 }
 
-/** Builds every service once. The caller holds the state directory's lock. */
-export async function createGateway({
-  env,
-  configFile,
-  ...options
-}: GatewayOptions): Promise<Gateway> {
-  const { state, log } = options;
-  const secrets = loadSecrets(state);
-  const stores = await openStores(state.database);
-  const base: Base = { ...options, config: configFile.current, stores, events: createEvents(log) };
-  configFile.onChange = (event) => base.events.config.emit(event);
-  await stores.durable.transcripts.purge(await stores.durable.transcripts.abandoned());
-
-  const plugins = new Plugins(base);
-  await plugins.load();
-  const usage = new Usage(base);
-  const reaches = new Reaches(base);
-  const metrics = new Metrics(base);
-  const count = (spending: Spending): void => {
-    usage.count(spending);
-    metrics.countTokens(spending);
-  };
-  const models = new Models(base, env, count, codexAdmission(base.config, reaches));
-  const audit = new Audit(base, secrets.audit);
-  const people = new People(base, audit);
-  const tokens = new Tokens(base, people, audit);
-  const signIn = new SignIn(base, people, audit);
-
-  const sessions = new Sessions(base, models, audit);
-  const directory = new Directory(base, people, models);
-  const history = new History(base, sessions, audit);
-  const copies = new Copies(base, sessions, history);
-  const endings = new Endings(base, sessions);
-
-  removeWorkspacesWithThreads(base);
-  const mcp = new McpServers(base);
-  const delegates: Delegates = {
-    submit: (session, message) => chat.submit(session, { message }),
-    spawn: (...order) => subagents.spawn(...order),
-  };
-  const equip = createEquip(base, { models, reaches, mcp, delegates });
-  const flush = new MemoryFlush(base, models, sessions, reaches).run;
-
-  const writer = new SummaryWriter(base, models, plugins);
-  const compactor = new Compactor({ base, sessions, plugins, writer, flush });
-  const contexts = new Contexts(base, models, compactor, equip, remember.bind(null, base));
-  const agent = new Agent({ base, sessions, models, compactor, contexts });
-
-  const turns = new Turns(base, sessions, endings, compactor, agent);
-  const lanes = new Lanes(base, turns.take);
-  const controls = new Controls(base, { sessions, endings, copies, compactor, lanes, audit });
-  const commands = createCommands({ base, sessions, models, contexts, controls });
-  const chat = new Chat(base, sessions, lanes, turns, usage, commands);
-  const subagents = new Subagents(base, { sessions, models, chat, controls });
-  const feeds = new Feeds(base, { sessions, directory, audit, lanes, agent, compactor });
-  const imports = new Imports(base, configFile);
-  const channels = new Channels(base, { sessions, chat, controls, audit });
-  const automation = new Automation(base, {
-    sessions,
-    models,
-    audit,
-    chat,
-    lanes,
-    controls,
-    channels,
-  });
-  const maintenance = new Maintenance(base, controls, audit);
-
+/** The caller holds the state directory's lock. */
+export async function createGateway(options: GatewayOptions): Promise<Gateway> {
+  const services = await assemble(options);
+  const { configFile, log, stores, usage, mcp, compactor } = services;
+  const { inbox, controls, channels, automation, maintenance } = services;
   let unwatch: (() => void) | undefined;
   let expiry: NodeJS.Timeout | undefined;
+
   return {
-    ...base,
-    configFile,
-    secrets,
-    audit,
-    people,
-    tokens,
-    signIn,
-    invitations: new Invitations(base, people, audit),
-    usage,
-    modelSetup: new ModelSetup(base, configFile, env, models, audit),
-    metrics,
-    models,
-    sessions,
-    directory,
-    history,
-    copies,
-    finder: new Finder(base, sessions, audit),
-    memory: new MemoryEditor(base, audit),
-    compactor,
-    contexts,
-    controls,
-    chat,
-    completions: new Completions(base, { sessions, chat, controls }),
-    feeds,
-    imports,
-    channels,
-    automation,
-    maintenance,
+    ...services,
 
     async start() {
       unwatch = configFile.watch((problem) => log.error({ problem }, "configuration not applied"));
-      await subagents.markLost();
-      await automation.start();
-      await chat.resume();
+      await inbox.resume();
       await channels.start();
+      automation.start();
       maintenance.start();
       expiry = setInterval(() => {
         controls.endIdleIncognito().catch((err: unknown) => log.error({ err }, "expiry failed"));
@@ -207,7 +318,8 @@ export async function createGateway({
       unwatch?.();
       clearInterval(expiry);
       await maintenance.stop();
-      await automation.stopAround(() => lanes.drain(graceMs));
+      await automation.stop();
+      await inbox.drain(graceMs);
       await channels.stop();
       await compactor.close();
       await mcp.stop();

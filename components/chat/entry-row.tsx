@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { CompactionMarker } from "./compaction-marker";
-import { Reply, Said } from "./message";
+import { Reply, UserMessageView } from "./message";
 import { Notice } from "./notice";
 import type { Row, ToolResult } from "./rows";
 import { ToolCall } from "./tool-call";
@@ -26,7 +26,7 @@ export function EntryRow({ row: { entry, results }, running, onRetry }: Props): 
         entry.seq < contextFrom && "-ml-3 border-l border-dashed border-edge pl-[11px]",
       )}
     >
-      {message.role === "user" && <Said entry={entry} message={message} />}
+      {message.role === "user" && <UserMessageView entry={entry} message={message} />}
       {message.role === "assistant" && <Reply {...{ entry, message, results, running, onRetry }} />}
       {message.role === "toolResult" && <ToolCall result={entry as ToolResult} />}
     </div>

@@ -1,11 +1,11 @@
 import type { ChatFeedEvent, Snapshot } from "@/server/live/feeds";
 import type { Stored } from "@/server/core/entries";
-import type { Draft } from "@/server/core/events";
+import type { PartialReply } from "@/server/core/events";
 
 /** What a thread's event stream has told since the page opened. */
 export interface Live extends Pick<Snapshot, "queued" | "compacting"> {
   running: boolean;
-  draft: Draft;
+  draft: PartialReply;
   /** The draft has ended. It stays on screen until its entry arrives, or the text would blink. */
   dropped: boolean;
   /** The transcript that `entries` belong to. */

@@ -87,7 +87,7 @@ export function Bubble({ text }: { text: string }): ReactNode {
   );
 }
 
-export function Said({ entry, message }: Props<UserMessage>): ReactNode {
+export function UserMessageView({ entry, message }: Props<UserMessage>): ReactNode {
   const { namesAuthors } = useTranscript();
   const text = textOf(message.content.filter((block) => !isAttachment(block)));
   const author = message.synthetic ? "Automatic message" : namesAuthors && message.author?.name;

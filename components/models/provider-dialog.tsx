@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
-import type { ProviderDraft } from "@/server/admin/provider-edits";
+import type { ProviderForm } from "@/server/admin/provider-edits";
 import { trpc } from "../lib/api";
 import { Button } from "../ui/button";
 import { Dialog, DialogActions } from "../ui/dialog";
@@ -38,7 +38,7 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
   );
   const isTaken = !provider && setup.providers.some((other) => other.id === id);
 
-  function read(): ProviderDraft {
+  function read(): ProviderForm {
     const data = new FormData(form.current!);
     const field = (name: string): string | undefined =>
       (data.get(name) as string | null) || undefined;

@@ -1,37 +1,44 @@
 import type { Openness } from "../config/tools";
 import type { Role } from "../core/actor";
-import type { UserMessage } from "../core/messages";
+import type { Principal } from "../core/run";
 import type { Session } from "../core/session";
-import type { Reach } from "../tools/reach";
 
-/** Someone who can steer a turn: a person by role, a sender on a chat platform, or a webhook. */
-export type Audience = Role | "channel" | "hook";
+/**
+ * Someone who can steer a turn: a person by role, a sender on a chat platform, or a webhook.
+ * `nobody` has no rights, such as a person who has been disabled since they wrote.
+ */
+export type Audience = Role | "channel" | "hook" | "nobody";
 
-function originOf(session: Session, { principal, role }: Reach, opener?: UserMessage): Audience {
-  if (principal.ownerId !== null) return role ?? "viewer";
+/** `role` is that of the principal's account, if it has one that is not disabled. */
+export function audienceOf(principal: Principal, role: Role | null, session: Session): Audience {
   switch (principal.kind) {
-    case "main":
-      // Admins, senders and wake hooks all write here, so it depends on who began the turn.
-      if (session.key !== principal.key || opener?.synthetic) return "hook";
-      return opener?.author?.id.includes(":") ? "channel" : "admin";
+    case "person":
+      return role ?? "nobody";
+    case "sender": {
+      const isOwnChat = session.ownerId !== null && session.ownerId === principal.personId;
+      return isOwnChat ? (role ?? "nobody") : "channel";
+    }
+    // Only admins write cron jobs.
+    case "operator":
+    case "cron":
+      return "admin";
     case "hook":
     case "heartbeat":
       return "hook";
-    case "cron":
-    case "dashboard":
-      return "admin";
-    default:
-      return "channel";
+    case "unknown":
+      return "nobody";
   }
 }
 
-/** A turn gets an MCP server, or Codex, only if that is open to all of these. */
-export const audiencesOf = (session: Session, reach: Reach, opener?: UserMessage): Audience[] => [
-  originOf(session, reach, opener),
-  ...(reach.principal.visibility === "team" ? ["member" as const] : []),
-];
+/** Those whose words a session holds, whoever begins the turn. Home is judged by the turn alone. */
+export function writersOf({ kind, ownerId, visibility }: Session): Audience[] {
+  const team: Audience[] = visibility === "team" ? ["member"] : [];
+  if (ownerId !== null || ["main", "cron", "dashboard"].includes(kind)) return team;
+  return [...team, kind === "hook" || kind === "heartbeat" ? "hook" : "channel"];
+}
 
 export function isOpenTo(audience: Audience, openness: Openness): boolean {
+  if (audience === "nobody") return false;
   if (audience === "channel") return openness.allowChannels;
   if (audience === "hook") return openness.allowHooks;
   return audience === "admin" || openness.roles.includes(audience);

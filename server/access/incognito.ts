@@ -1,10 +1,11 @@
 import { Mutex } from "async-mutex";
 import formatBytes from "bytes";
-import type { Config } from "../config/schema";
+import { sumBy } from "es-toolkit";
+import type { Config, GetConfig } from "../config/schema";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
-import type { Base } from "../store/base";
+import type { SessionStores } from "../store/stores";
 
 // What an empty thread is taken to hold, so that their number is bounded too.
 const THREAD_BYTES = 1024;
@@ -23,37 +24,52 @@ export function requireIncognitoAllowed(config: Config, actor: Actor): void {
   throw new GatewayError("forbidden", reasons[allow]);
 }
 
+interface Dependencies {
+  config: GetConfig;
+  stores: SessionStores;
+}
+
+type Holder = Pick<Session, "incognito" | "ownerId">;
+
 /** Bounds the memory that incognito threads hold. Nothing is ever evicted to make room. */
 export class IncognitoQuota {
   private readonly lock = new Mutex();
+  /** Room that is promised to writes under way. */
+  private readonly reserved = new Set<{ ownerId: string | null; bytes: number }>();
 
-  constructor(private readonly base: Base) {}
+  constructor(private readonly deps: Dependencies) {}
 
-  /** Runs `store` if there is room for the bytes. A durable session always has room. */
-  admit<T>(
-    { incognito, ownerId }: Pick<Session, "incognito" | "ownerId">,
-    bytes: number,
-    store: () => Promise<T>,
-  ): Promise<T> {
-    if (!incognito) return store();
-    return this.lock.runExclusive(async () => {
-      const { maxBytesPerUser, maxBytes } = this.base.config().session.incognito;
-      if ((await this.used(ownerId ?? undefined)) + bytes > maxBytesPerUser) {
-        const limit = `${formatBytes(maxBytesPerUser)} (session.incognito.maxBytesPerUser)`;
-        const message = `Your incognito threads may hold ${limit}. End one to make room.`;
-        throw new GatewayError("too_large", message);
-      }
-      if ((await this.used()) + bytes > maxBytes) {
-        const limit = `${formatBytes(maxBytes)} (session.incognito.maxBytes)`;
-        const message = `The gateway's memory for incognito threads, ${limit}, is full. End one, or try later.`;
-        throw new GatewayError("too_large", message);
-      }
-      return store();
+  /** Runs `write` if there is room for the bytes, which nobody else gets meanwhile. */
+  async reserve<T>(session: Holder, bytes: number, write: () => Promise<T>): Promise<T> {
+    if (!session.incognito) return write();
+    const reservation = { ownerId: session.ownerId, bytes };
+    await this.lock.runExclusive(async () => {
+      await this.requireRoom(session, bytes);
+      this.reserved.add(reservation);
     });
+    return write().finally(() => this.reserved.delete(reservation));
   }
 
+  /** A durable session always has room. */
+  async requireRoom({ incognito, ownerId }: Holder, bytes = 0): Promise<void> {
+    if (!incognito) return;
+    const { maxBytesPerUser, maxBytes } = this.deps.config().session.incognito;
+    if ((await this.used(ownerId ?? undefined)) + bytes > maxBytesPerUser) {
+      const limit = `${formatBytes(maxBytesPerUser)} (session.incognito.maxBytesPerUser)`;
+      const message = `Your incognito threads may hold ${limit}. End one to make room.`;
+      throw new GatewayError("too_large", message);
+    }
+    if ((await this.used()) + bytes > maxBytes) {
+      const limit = `${formatBytes(maxBytes)} (session.incognito.maxBytes)`;
+      const message = `The gateway's memory for incognito threads, ${limit}, is full. End one, or try later.`;
+      throw new GatewayError("too_large", message);
+    }
+  }
+
+  /** Reservations are added up first, so a write that ends meanwhile counts twice and never not. */
   private async used(ownerId?: string): Promise<number> {
-    const { sessions, bytes } = await this.base.stores.memory.sessions.usage(ownerId);
-    return bytes + sessions * THREAD_BYTES;
+    const held = [...this.reserved].filter((each) => !ownerId || each.ownerId === ownerId);
+    const { sessions, bytes } = await this.deps.stores.memory.sessions.usage(ownerId);
+    return sumBy(held, (each) => each.bytes) + bytes + sessions * THREAD_BYTES;
   }
 }

@@ -8,10 +8,12 @@ import type { Session } from "../core/session";
  */
 export type Right = "speak" | "manage" | "operate";
 
-export const isOwner = (actor: Actor, session: Session): boolean =>
+type Who = Pick<Actor, "personId" | "scope">;
+
+export const isOwner = (actor: Who, session: Session): boolean =>
   actor.personId !== null && session.ownerId === actor.personId;
 
-export function rightsOf(actor: Actor, session: Session): Right[] {
+export function rightsOf(actor: Who, session: Session): Right[] {
   if (!includesScope(actor.scope, "operator.write")) return [];
   if (isOwner(actor, session) || (isAdmin(actor) && session.ownerId === null)) {
     return ["speak", "manage", "operate"];
@@ -33,6 +35,11 @@ export function requireRight(actor: Actor, session: Session, right: Right): void
       ? "You can read this thread but not write in it."
       : "Only the thread's owner can do that.";
   throw new GatewayError("forbidden", message);
+}
+
+/** Whoever may write in a session may stop its reply. */
+export function requireMayStop(actor: Actor, session: Session): void {
+  if (!rightsOf(actor, session).includes("speak")) requireRight(actor, session, "operate");
 }
 
 export function requireOpen(session: Session): void {

@@ -1,11 +1,12 @@
 import { Mutex } from "async-mutex";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
-import { type Message, inputTokensOf, isHumanMessage } from "../core/messages";
-import type { Session } from "../core/session";
+import type { Events, Spending } from "../core/events";
+import type { Log } from "../core/log";
+import { inputTokensOf } from "../core/messages";
 import { formatCount } from "../core/text";
-import type { Model } from "../models/catalog";
-import type { Spending } from "../models/spending";
-import type { Base } from "../store/base";
+import type { Person } from "../store/people";
+import type { Tables } from "../store/stores";
 import type { UsageRow } from "../store/usage";
 
 const FLUSH_MS = 5000;
@@ -19,41 +20,28 @@ export interface UsageReport {
 
 const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
-function costOf({ price }: Model, usage: Spending["usage"]): number {
-  if (!price) return 0;
-  const { input, output, cacheRead = input, cacheWrite = input } = price;
-  const cached = usage.cacheRead * cacheRead + usage.cacheWrite * cacheWrite;
-  return (usage.input * input + usage.output * output + cached) / 1_000_000;
-}
-
-/** The session's owner or, where the team writes together, whoever asked last. */
-function payerOf(
-  session: Pick<Session, "ownerId" | "visibility">,
-  messages: Message[],
-): string | null {
-  const author = session.visibility === "team" && messages.findLast(isHumanMessage)?.author?.id;
-  // A sender on a chat platform, or the command line, has an id that is no person's.
-  return author && /^[\da-f-]{36}$/.test(author) ? author : session.ownerId;
+interface Dependencies {
+  events: Events;
+  clock: Clock;
+  log: Log;
+  tables: Tables<"people" | "usage">;
 }
 
 /** Tokens and cost per person, model and day (UTC). Sums wait in memory, so that no turn writes. */
-export class Usage {
+export class UsageMeter {
   private pending = new Map<string, UsageRow>();
   private timer?: NodeJS.Timeout;
   private readonly writing = new Mutex();
 
-  constructor(private readonly base: Base) {}
+  constructor(private readonly deps: Dependencies) {}
 
-  readonly count = ({ session, messages, model, usage }: Spending): void => {
-    this.hold({
-      personId: payerOf(session, messages) ?? "",
-      day: dayOf(this.base.clock.now()),
-      model: model.ref,
-      input: inputTokensOf(usage),
-      output: usage.output,
-      cost: costOf(model, usage),
-    });
-  };
+  count(spending: Spending): void {
+    const { payerId, model, usage, cost } = spending;
+    const day = dayOf(this.deps.clock.now());
+    const tokens = { input: inputTokensOf(usage), output: usage.output };
+    this.hold({ personId: payerId ?? "", day, model, ...tokens, cost });
+    this.deps.events.spending.emit(spending);
+  }
 
   /** A failed write keeps its sums for the next. */
   flush(): Promise<void> {
@@ -62,18 +50,16 @@ export class Usage {
       clearTimeout(this.timer);
       [this.pending, this.timer] = [new Map<string, UsageRow>(), undefined];
       if (rows.length === 0) return;
-      await this.base.stores.durable.usage.add(rows).catch((err: unknown) => {
-        this.base.log.error({ err }, "usage not stored");
+      await this.deps.tables.usage.add(rows).catch((err: unknown) => {
+        this.deps.log.error({ err }, "usage not stored");
         for (const row of rows) this.hold(row);
       });
     });
   }
 
-  /** Refuses a turn once the person who would pay for it has used up their month. */
-  async requireRoom(session: Session, message: Message): Promise<void> {
-    const id = payerOf(session, [message]);
-    const person = id ? await this.base.stores.durable.people.find({ id }) : null;
-    if (!person || person.monthlyTokens === null) return;
+  /** Refuses once the person has used up their month. */
+  async requireBudget(person: Person): Promise<void> {
+    if (person.monthlyTokens === null) return;
     if (((await this.thisMonth(person.id)).get(person.id) ?? 0) < person.monthlyTokens) return;
     throw new GatewayError(
       "too_many",
@@ -84,7 +70,7 @@ export class Usage {
   /** Tokens by person's id. */
   async thisMonth(personId?: string): Promise<Map<string, number>> {
     const totals = new Map<string, number>();
-    for (const row of await this.since(`${dayOf(this.base.clock.now()).slice(0, 8)}01`, personId)) {
+    for (const row of await this.since(`${dayOf(this.deps.clock.now()).slice(0, 8)}01`, personId)) {
       totals.set(row.personId, (totals.get(row.personId) ?? 0) + row.input + row.output);
     }
     return totals;
@@ -92,8 +78,8 @@ export class Usage {
 
   /** The last `length` days, for one person or for everyone. */
   async report(length: number, personId?: string): Promise<UsageReport> {
-    const first = this.base.clock.now() - (length - 1) * DAY_MS;
-    const people = await this.base.stores.durable.people.list();
+    const first = this.deps.clock.now() - (length - 1) * DAY_MS;
+    const people = await this.deps.tables.people.list();
     const names = new Map(people.map(({ id, username }) => [id, username]));
     return {
       days: Array.from({ length }, (_, i) => dayOf(first + i * DAY_MS)),
@@ -106,7 +92,7 @@ export class Usage {
 
   private async since(day: string, personId?: string): Promise<UsageRow[]> {
     await this.flush();
-    return this.base.stores.durable.usage.since(day, personId);
+    return this.deps.tables.usage.since(day, personId);
   }
 
   private hold(row: UsageRow): void {

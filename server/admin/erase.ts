@@ -2,19 +2,25 @@ import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import type { Controls } from "../runs/controls";
 import type { ConfigFile } from "../config/file";
+import type { GetConfig } from "../config/schema";
+import type { State } from "../config/state";
 import type { Actor } from "../core/actor";
 import { codeOf } from "../core/errors";
 import { personWorkspace } from "../memory/workspaces";
 import type { Audit } from "../people/audit";
 import type { People } from "../people/people";
-import type { Base } from "../store/base";
+import type { Controls } from "../runs/controls";
+import type { SessionStores, Tables } from "../store/stores";
 
 /** An archive's first line is far shorter. */
 const HEADER_BYTES = 16_384;
 
-interface Services extends Base {
+interface Dependencies {
+  config: GetConfig;
+  state: State;
+  stores: SessionStores;
+  tables: Tables<"people" | "scrub">;
   configFile: ConfigFile;
   people: People;
   controls: Controls;
@@ -36,7 +42,7 @@ async function ownerOf(file: string): Promise<string | undefined> {
   }
 }
 
-async function removeSessions({ stores, controls }: Services, id: string): Promise<number> {
+async function removeSessions({ stores, controls }: Dependencies, id: string): Promise<number> {
   let removed = 0;
   for (const { sessions } of [stores.memory, stores.durable]) {
     // One at a time, since a session can take its sub-agents with it, or start one while it stops.
@@ -48,7 +54,7 @@ async function removeSessions({ stores, controls }: Services, id: string): Promi
 }
 
 /** It goes by the folders on disk, since an agent may have left the configuration. */
-async function removeFiles({ state }: Services, id: string): Promise<number> {
+async function removeFiles({ state }: Dependencies, id: string): Promise<number> {
   let archives = 0;
   for (const agentId of await namesIn(path.join(state.dir, "agents"))) {
     for (const name of await namesIn(state.archives(agentId))) {
@@ -65,20 +71,20 @@ async function removeFiles({ state }: Services, id: string): Promise<number> {
 
 /** The account is disabled first and removed last, so an erasure that fails can be run again. */
 export async function erasePerson(
-  services: Services,
+  deps: Dependencies,
   actor: Actor,
   name: string,
 ): Promise<{ username: string; sessions: number; archives: number }> {
-  const { config, configFile, people, stores, audit } = services;
+  const { config, configFile, people, tables, audit } = deps;
   const { id, username } = await people.update(actor, name, { disabled: true });
-  const sessions = await removeSessions(services, id);
-  const archives = await removeFiles(services, id);
+  const sessions = await removeSessions(deps, id);
+  const archives = await removeFiles(deps, id);
   // Whoever takes the username next would otherwise own these identities' messages.
   if (Object.hasOwn(config().session.identityLinks, username)) {
     configFile.edit([{ path: ["session", "identityLinks", username] }]);
   }
-  await stores.durable.people.remove(id);
+  await tables.people.remove(id);
   await audit.record(actor, "user.erase", username);
-  await stores.durable.scrub();
+  await tables.scrub();
   return { username, sessions, archives };
 }

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import type { Registry } from "prom-client";
+import { visibleTo } from "../access/visibility";
+import type { State } from "../config/state";
 import { OPERATOR } from "../core/actor";
-import type { ChatEvent } from "../core/events";
-import type { Spending } from "../models/spending";
-import type { Base } from "../store/base";
+import type { Events, RunEvent, Spending } from "../core/events";
+import type { SessionStores } from "../store/stores";
 
 type Sample = [labels: Record<string, string>, value: number];
 
@@ -17,6 +18,12 @@ class Tally {
   }
 }
 
+interface Dependencies {
+  state: State;
+  events: Events;
+  stores: SessionStores;
+}
+
 /** Counts since start-up. No label holds anything that a user typed, not even a model's name. */
 export class Metrics {
   private readonly turns = new Tally();
@@ -26,15 +33,14 @@ export class Metrics {
   private readonly running = new Map<string, number>();
   private registry?: Promise<Registry>;
 
-  constructor(private readonly base: Base) {
+  constructor(private readonly deps: Dependencies) {
     for (const status of ["ok", "error", "aborted"]) this.turns.add({ status }, 0);
-    base.events.chat.on((event) => this.observe(event));
-  }
-
-  countTokens({ model: { provider }, usage }: Spending): void {
-    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
-      this.tokens.add({ provider, kind }, usage[kind]);
-    }
+    deps.events.runs.on((event) => this.countTurn(event));
+    deps.events.spending.on((spending) => this.countTokens(spending));
+    deps.events.chat.on((event) => {
+      if (event.type !== "entry.appended" || event.entry.type !== "compaction") return;
+      this.compactions.add({ reason: event.entry.reason });
+    });
   }
 
   async read(): Promise<{ contentType: string; text: string }> {
@@ -42,22 +48,25 @@ export class Metrics {
     return { contentType: registry.contentType, text: await registry.metrics() };
   }
 
-  private observe(event: ChatEvent): void {
-    if (event.type === "run.started") this.running.set(event.runId, performance.now());
-    if (event.type === "entry.appended" && event.entry.type === "compaction") {
-      this.compactions.add({ reason: event.entry.reason });
+  private countTokens({ provider, usage }: Spending): void {
+    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
+      this.tokens.add({ provider, kind }, usage[kind]);
     }
+  }
+
+  private countTurn(event: RunEvent): void {
+    if (event.type === "run.started") this.running.set(event.run.id, performance.now());
     if (event.type !== "run.ended") return;
-    const started = this.running.get(event.runId);
+    const started = this.running.get(event.run.id);
     if (started === undefined) return;
-    this.running.delete(event.runId);
+    this.running.delete(event.run.id);
     this.turns.add({ status: event.result.status });
     this.turnSeconds.add({}, (performance.now() - started) / 1000);
   }
 
   private async register(): Promise<Registry> {
     const { Counter, Gauge, Registry, collectDefaultMetrics } = await import("prom-client");
-    const { stores, state } = this.base;
+    const { stores, state } = this.deps;
     const register = new Registry();
     const registers = [register];
     const counter = (name: string, help: string, labelNames: string[], tally: Tally): unknown =>
@@ -86,9 +95,9 @@ export class Metrics {
     counter("tokens", "Tokens of all model calls.", ["provider", "kind"], this.tokens);
     counter("compactions", "Committed compactions.", ["reason"], this.compactions);
     gauge("turns_running", "Turns under way.", () => this.running.size);
-    gauge("sessions", "Stored sessions.", () => stores.durable.sessions.count(OPERATOR));
+    gauge("sessions", "Stored sessions.", () => stores.durable.sessions.count(visibleTo(OPERATOR)));
     gauge("incognito_sessions", "Sessions in memory.", () =>
-      stores.memory.sessions.count(OPERATOR),
+      stores.memory.sessions.count(visibleTo(OPERATOR)),
     );
     gauge("store_bytes", "Size of the store's file.", () => fs.statSync(state.database).size);
     collectDefaultMetrics({ register });

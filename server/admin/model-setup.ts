@@ -1,37 +1,48 @@
-import { randomUUID } from "node:crypto";
+import { principalOf } from "../access/principals";
 import type { Edit } from "../config/edit";
 import type { ConfigFile } from "../config/file";
 import type { Environment } from "../config/load";
 import { MODEL_APIS, type ModelApi, PREDEFINED_PROVIDERS } from "../config/models";
+import type { GetConfig } from "../config/schema";
 import type { Actor } from "../core/actor";
 import { GatewayError, explain } from "../core/errors";
-import { DEFAULT_AGENT, sessionKey } from "../core/keys";
-import { textBlock } from "../core/messages";
-import { OFFLINE_MODEL, type Model, chainOf, describeModel, providerOf } from "../models/catalog";
+import { DEFAULT_AGENT } from "../core/keys";
+import { userMessage } from "../core/messages";
+import { OFFLINE_MODEL, chainOf, describeModel, providerOf } from "../models/catalog";
 import type { Models } from "../models/models";
+import type { Completer } from "../models/request";
 import type { Audit } from "../people/audit";
-import type { Base } from "../store/base";
 import {
-  type ProviderDraft,
+  type ProviderForm,
   type ProviderRow,
   providerEdits,
   writtenProvider,
 } from "./provider-edits";
 
 const TEST_SECONDS = 60;
+const GREETING = {
+  system: "This is a connection test.",
+  tools: [],
+  messages: [userMessage("Reply with OK.")],
+  maxTokens: 64,
+};
 const DEFAULT_PATH = ["agents", "defaults", "model"];
 
 export type TestResult = { ok: true; ms: number } | { ok: false; error: string };
 
+interface Dependencies {
+  config: GetConfig;
+
+  configFile: ConfigFile;
+  env: Environment;
+  models: Models;
+  completer: Completer;
+  audit: Audit;
+}
+
 /** Lets an admin connect models without touching the file. Keys go in and never come out. */
 export class ModelSetup {
-  constructor(
-    private readonly base: Base,
-    private readonly file: ConfigFile,
-    private readonly env: Environment,
-    private readonly models: Models,
-    private readonly audit: Audit,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   overview(): {
     apis: readonly ModelApi[];
@@ -39,14 +50,14 @@ export class ModelSetup {
     primary: string;
     fallbacks: string[];
   } {
-    const ids = Object.keys({ ...PREDEFINED_PROVIDERS, ...this.base.config().models.providers });
+    const ids = Object.keys({ ...PREDEFINED_PROVIDERS, ...this.deps.config().models.providers });
     const [primary, ...fallbacks] = this.chain();
     return { apis: MODEL_APIS, providers: ids.map((id) => this.describe(id)), primary, fallbacks };
   }
 
-  async saveProvider(actor: Actor, draft: ProviderDraft): Promise<void> {
+  async saveProvider(actor: Actor, draft: ProviderForm): Promise<void> {
     const edits = this.editsFor(draft);
-    const { models, agents } = this.base.config();
+    const { models, agents } = this.deps.config();
     const [primary, ...fallbacks] = this.chain();
     const isKept = (ref: string): boolean =>
       providerOf(ref) !== draft.id ||
@@ -62,7 +73,7 @@ export class ModelSetup {
   }
 
   async removeProvider(actor: Actor, id: string): Promise<void> {
-    const { defaults } = this.base.config().agents;
+    const { defaults } = this.deps.config().agents;
     const isGone = (ref: string): boolean => providerOf(ref) === id;
     const [primary, ...fallbacks] = this.chain().filter((ref) => !isGone(ref));
     await this.commit(actor, "model.provider.remove", id, [
@@ -77,19 +88,23 @@ export class ModelSetup {
   async setDefault(actor: Actor, name: string, fallbacks: string[]): Promise<void> {
     const choose = (ref: string): string => {
       if (ref.includes("${")) throw new GatewayError("bad_request", `There is no model "${ref}".`);
-      return this.models.choose(ref);
+      return this.deps.models.choose(ref);
     };
     const primary = choose(name);
     await this.commit(actor, "model.default", primary, chainEdits(primary, fallbacks.map(choose)));
   }
 
   /** Sends one short message to a model as it is configured or, with a draft, as it would be. */
-  async test(actor: Actor, ref: string, draft?: ProviderDraft): Promise<TestResult> {
-    const config = draft ? this.file.preview(this.editsFor(draft)) : this.base.config();
-    const model = describeModel(config, this.env, ref);
+  async test(actor: Actor, ref: string, draft?: ProviderForm): Promise<TestResult> {
+    const config = draft ? this.deps.configFile.preview(this.editsFor(draft)) : this.deps.config();
+    const model = describeModel(config, this.deps.env, ref);
     const [signal, started] = [AbortSignal.timeout(TEST_SECONDS * 1000), performance.now()];
     try {
-      await this.greet(actor, model, signal);
+      await this.deps.completer.complete(model, GREETING, {
+        session: null,
+        principals: [principalOf(actor)],
+        signal,
+      });
       return { ok: true, ms: Math.round(performance.now() - started) };
     } catch (thrown) {
       const error = signal.aborted
@@ -102,21 +117,8 @@ export class ModelSetup {
     }
   }
 
-  private async greet(actor: Actor, model: Model, signal: AbortSignal): Promise<void> {
-    const { sessions, transcripts } = this.base.stores.memory;
-    const key = sessionKey(DEFAULT_AGENT, `internal-session-effects:incognito-${randomUUID()}`);
-    const fields = { key, agentId: DEFAULT_AGENT, kind: "probe", ownerId: actor.personId } as const;
-    const session = await sessions.create(fields, this.base.clock.now());
-    // A call needs a session's fields, and not its row.
-    await sessions.remove(key);
-    await transcripts.purge([session.sessionId]);
-    const messages = [{ role: "user" as const, content: [textBlock("Reply with OK.")] }];
-    const request = { system: "This is a connection test.", tools: [], messages, maxTokens: 64 };
-    await this.models.call(model, request, { session, signal });
-  }
-
   private chain(): [string, ...string[]] {
-    const config = this.base.config();
+    const config = this.deps.config();
     return chainOf(
       { ...config, agents: { ...config.agents, entries: {} } },
       { agentId: DEFAULT_AGENT, model: null },
@@ -124,8 +126,8 @@ export class ModelSetup {
   }
 
   private describe(id: string): ProviderRow {
-    const { endpoint } = describeModel(this.base.config(), this.env, `${id}/`);
-    const written = writtenProvider(this.file, id);
+    const { endpoint } = describeModel(this.deps.config(), this.deps.env, `${id}/`);
+    const written = writtenProvider(this.deps.configFile, id);
     return {
       id,
       api: endpoint?.api ?? "openai-completions",
@@ -141,9 +143,9 @@ export class ModelSetup {
     };
   }
 
-  private editsFor(draft: ProviderDraft): Edit[] {
+  private editsFor(draft: ProviderForm): Edit[] {
     const known = this.overview().providers.find(({ id }) => id === draft.id);
-    return providerEdits(this.file, draft, known);
+    return providerEdits(this.deps.configFile, draft, known);
   }
 
   private async commit(
@@ -152,8 +154,8 @@ export class ModelSetup {
     subject: string,
     edits: Edit[],
   ): Promise<void> {
-    this.file.edit(edits);
-    await this.audit.record(actor, action, subject);
+    this.deps.configFile.edit(edits);
+    await this.deps.audit.record(actor, action, subject);
   }
 }
 

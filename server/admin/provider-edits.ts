@@ -12,7 +12,7 @@ export interface ListedModel {
 }
 
 /** A provider as the form describes it. Without `apiKey`, the stored key stays. */
-export interface ProviderDraft {
+export interface ProviderForm {
   id: string;
   api: ModelApi;
   baseUrl?: string;
@@ -33,7 +33,7 @@ export interface ProviderRow {
 
 const BEDROCK = /^https:\/\/bedrock-runtime(-fips)?\.[a-z]+(-[a-z]+)+-\d+\.amazonaws\.com$/;
 
-type Written = Partial<Omit<ProviderDraft, "id">> & { headers?: object };
+type Written = Partial<Omit<ProviderForm, "id">> & { headers?: object };
 
 /** With `${NAME}` unexpanded, so that nothing from the environment reaches a browser. */
 export const writtenProvider = (file: ConfigFile, id: string): Written | undefined =>
@@ -52,7 +52,7 @@ function mergeModels(listed: ListedModel[], written: ListedModel[] = []): unknow
  * Edits for just the fields that differ. An admin's account gives no right to stored keys or the
  * environment, so neither can be sent to an address that the form chooses.
  */
-export function providerEdits(file: ConfigFile, draft: ProviderDraft, known?: ProviderRow): Edit[] {
+export function providerEdits(file: ConfigFile, draft: ProviderForm, known?: ProviderRow): Edit[] {
   const written = writtenProvider(file, draft.id) ?? {};
   const before: Written = { api: known?.api, baseUrl: known?.baseUrl, ...written };
   const models = mergeModels(draft.models, written.models);

@@ -1,60 +1,71 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { Mutex } from "async-mutex";
+import type { GetConfig } from "../config/schema";
 import type { Actor } from "../core/actor";
 import type { JobSettings } from "../core/automation";
+import type { Clock } from "../core/clock";
 import { GatewayError, explain } from "../core/errors";
 import { mainKey, sessionKey } from "../core/keys";
+import type { Log } from "../core/log";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
+import type { Lanes } from "../runs/lanes";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
 import type { CronJob, CronJobTable } from "../store/cron-jobs";
-import type { Ending, Errands } from "./errands";
+import type { Tables } from "../store/stores";
+import type { Dispatcher } from "./dispatcher";
 import type { Heartbeat } from "./heartbeat";
-import { requireRecipient } from "./output";
+import { requireRecipient } from "./recipients";
 import { backoffAfter, nextTime } from "./schedule";
 
 export type JobRow = CronJob & { running: boolean };
 
-/** Keeps the jobs, and starts each when it is due. */
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
+  tables: Tables<"cronJobs">;
+  audit: Audit;
+  sessions: Sessions;
+  models: Models;
+  lanes: Lanes;
+  dispatcher: Dispatcher;
+  heartbeat: Heartbeat;
+}
+
+/** The job without the times that passed during its last run, or that run's backoff. */
+async function withBackoff(job: CronJob): Promise<CronJob> {
+  const { schedule, createdAt, nextRunAt, lastRun, failures } = job;
+  if (!lastRun || nextRunAt === null || schedule.kind === "at") return job;
+  const notBefore = lastRun.at + backoffAfter(failures);
+  if (nextRunAt >= notBefore) return job;
+  return { ...job, nextRunAt: await nextTime(schedule, notBefore - 1, createdAt) };
+}
+
+/** Keeps the jobs, and starts each when it is due. A run records its outcome on its job as it ends. */
 export class Cron {
-  /** Edits, ticks and endings each read a job and write it back whole. */
+  /** Edits and ticks each read a job and then write it. */
   private readonly lock = new Mutex();
   /** No job is due before this, so that a quiet tick asks nothing of the store. */
   private quietUntil = 0;
 
-  constructor(
-    private readonly base: Base,
-    private readonly services: {
-      sessions: Sessions;
-      models: Models;
-      audit: Audit;
-      errands: Errands;
-      heartbeat: Heartbeat;
-    },
-  ) {
-    services.errands.onEnd = ({ jobId, task }, ending) =>
-      this.lock.runExclusive(async () => {
-        const job = jobId && (await this.table.find(jobId));
-        const isCounted = job && job.lastRun?.key === task.childKey;
-        if (job && !isCounted) await this.save(await this.after(job, ending, task.childKey));
-      });
-  }
+  constructor(private readonly deps: Dependencies) {}
 
   private get table(): CronJobTable {
-    return this.base.stores.durable.cronJobs;
+    return this.deps.tables.cronJobs;
   }
 
   async list(): Promise<JobRow[]> {
-    return (await this.table.list()).map((job) => this.toRow(job));
+    const running = this.running();
+    return Promise.all((await this.table.list()).map((job) => this.toRow(job, running)));
   }
 
-  async add(actor: Actor, settings: JobSettings): Promise<JobRow> {
-    const state = { nextRunAt: null, lastRun: null, failures: 0, createdAt: this.base.clock.now() };
-    const job = await this.scheduled(this.checked({ ...settings, ...state, id: randomUUID() }));
-    await this.services.audit.record(actor, "cron.add", job.id);
-    return this.toRow(await this.lock.runExclusive(() => this.save(job)));
+  async add(actor: Actor, given: JobSettings): Promise<JobRow> {
+    const settings = { ...this.checked(given), id: randomUUID(), createdAt: this.deps.clock.now() };
+    const nextRunAt = await this.firstTime(settings);
+    await this.deps.audit.record(actor, "cron.add", settings.id);
+    return this.editing(async () => this.toRow(await this.table.add({ ...settings, nextRunAt })));
   }
 
   update(actor: Actor, id: string, change: Partial<JobSettings>): Promise<JobRow> {
@@ -62,10 +73,12 @@ export class Cron {
       let job = { ...before, ...change };
       // A job whose agent, model or channel has left the configuration can still be switched off.
       if (!isDeepStrictEqual(change, { enabled: false })) job = this.checked(job);
-      if (!isDeepStrictEqual(job.schedule, before.schedule) || (job.enabled && !before.enabled)) {
-        job = await this.scheduled({ ...job, failures: 0 });
-      }
-      return this.toRow(await this.save(job.enabled ? job : { ...job, nextRunAt: null }));
+      const restarts =
+        !isDeepStrictEqual(job.schedule, before.schedule) || (job.enabled && !before.enabled);
+      const times = restarts
+        ? { nextRunAt: await this.firstTime(job), failures: 0 }
+        : { nextRunAt: job.enabled ? job.nextRunAt : null };
+      return this.toRow(await this.table.update(id, { ...change, model: job.model, ...times }));
     });
   }
 
@@ -77,51 +90,55 @@ export class Cron {
   /** Runs a job, enabled or not, beside its schedule. */
   runNow(actor: Actor, id: string): Promise<JobRow> {
     return this.withJob(actor, "cron.run", id, async (job) => {
-      if (this.services.errands.isRunning(id)) {
+      if (this.running().has(id)) {
         throw new GatewayError("conflict", "This job is running already. Wait for it to end.");
       }
-      return this.toRow(await this.save(await this.run(job, null)));
+      await this.run(job, null);
+      const running = this.running();
+      return this.toRow((await this.table.find(id)) ?? job, running);
     });
   }
 
   /** However many times a job missed while the gateway was down, it runs once. */
   async tick(): Promise<void> {
-    const { config, clock, log } = this.base;
+    const { config, clock } = this.deps;
     if (!config().cron.enabled || clock.now() < this.quietUntil) return;
     await this.lock.runExclusive(async () => {
+      const running = this.running();
       for (const job of await this.table.due(clock.now())) {
-        if (this.services.errands.isRunning(job.id)) continue;
-        const moved = {
-          ...job,
-          nextRunAt: await nextTime(job.schedule, clock.now(), job.createdAt),
-        };
-        // With this key, a crash before the job is saved does not start the same run twice.
-        const ran = await this.run(moved, `cron:${job.id}:${job.nextRunAt}`).catch(
-          (err: unknown) => {
-            log.warn({ err, job: job.id }, "a cron job could not start");
-            return this.after(moved, { status: "failed", error: explain(err) });
-          },
-        );
-        await this.save(ran);
+        if (running.has(job.id)) continue;
+        await this.table.update(job.id, { nextRunAt: await this.runIfDue(await withBackoff(job)) });
       }
       this.quietUntil = (await this.table.earliest()) ?? Infinity;
     });
   }
 
-  private async run(job: CronJob, idempotencyKey: string | null): Promise<CronJob> {
-    const { errands, heartbeat } = this.services;
+  /** Returns the job's next time. */
+  private async runIfDue(job: CronJob): Promise<number | null> {
+    const { clock, log } = this.deps;
+    const { id, schedule, nextRunAt, createdAt } = job;
+    if (nextRunAt === null || nextRunAt > clock.now()) return nextRunAt;
+    // With this key, a crash before the next time is stored does not start the same run twice.
+    await this.run(job, `cron:${id}:${nextRunAt}`).catch((err: unknown) => {
+      log.warn({ err, job: id }, "a cron job could not start");
+      return this.table.record(id, { at: clock.now(), status: "failed", error: explain(err) });
+    });
+    return nextTime(schedule, clock.now(), createdAt);
+  }
+
+  private async run(job: CronJob, idempotencyKey: string | null): Promise<void> {
+    const { clock, dispatcher, heartbeat } = this.deps;
     const { id, agentId, name, message, model, delivery, timeoutSeconds } = job;
     if (job.target === "main") {
       await heartbeat.notify(agentId, { text: message, topic: `cron:${id}` }, true);
-      return this.after(job, { status: "succeeded" }, mainKey(agentId));
+      return this.table.record(id, { at: clock.now(), status: "succeeded", key: mainKey(agentId) });
     }
     this.checked(job);
-    const time = new Date(this.base.clock.now()).toISOString();
-    await errands.dispatch({
-      kind: "cron",
+    const time = new Date(clock.now()).toISOString();
+    await dispatcher.dispatch({
+      origin: "cron",
       jobId: id,
-      requesterKey: mainKey(agentId),
-      childKey: (runId) => sessionKey(agentId, `cron:${id}:run:${runId}`),
+      keyOf: (runId) => sessionKey(agentId, `cron:${id}:run:${runId}`),
       text: `[Scheduled job "${name}", run at ${time}. Nobody is here to answer questions.]\n${message}`,
       model: model ?? undefined,
       agentId,
@@ -130,41 +147,36 @@ export class Cron {
       timeoutSeconds,
       idempotencyKey,
     });
-    return job;
   }
 
-  /** The job once a run has ended. Times that passed during the run or its backoff are skipped. */
-  private async after(job: CronJob, ending: Ending, key?: string): Promise<CronJob> {
-    const at = this.base.clock.now();
-    const hasFailed = ending.status === "failed" || ending.status === "timed_out";
-    const failures = hasFailed ? job.failures + 1 : 0;
-    const notBefore = at + backoffAfter(failures);
-    const { schedule, createdAt } = job;
-    const skips = job.nextRunAt !== null && job.nextRunAt < notBefore && schedule.kind !== "at";
-    const nextRunAt = skips ? await nextTime(schedule, notBefore - 1, createdAt) : job.nextRunAt;
-    return { ...job, failures, nextRunAt, lastRun: { ...ending, at, key } };
+  /** Ask before reading a job: one that is not running by then has its outcome stored. */
+  private running(): Set<string | null> {
+    return new Set(this.deps.lanes.all().map(({ jobId }) => jobId));
   }
 
-  private checked(job: CronJob): CronJob {
-    const { sessions, models } = this.services;
+  private checked<Job extends JobSettings>(job: Job): Job {
+    const { config, sessions, models } = this.deps;
     sessions.requireAgent(job.agentId);
-    requireRecipient(this.base.config(), job.delivery);
+    requireRecipient(config(), job.delivery);
     return { ...job, model: job.model && models.choose(job.model) };
   }
 
-  private async scheduled(job: CronJob): Promise<CronJob> {
-    const next = await nextTime(job.schedule, this.base.clock.now(), job.createdAt);
-    if (next !== null) return { ...job, nextRunAt: job.enabled ? next : null };
+  private async firstTime({
+    schedule,
+    enabled,
+    createdAt,
+  }: JobSettings & { createdAt: number }): Promise<number | null> {
+    const next = await nextTime(schedule, this.deps.clock.now(), createdAt);
+    if (next !== null) return enabled ? next : null;
     throw new GatewayError("bad_request", "schedule: it names no time in the future.");
   }
 
-  private save(job: CronJob): Promise<CronJob> {
-    this.quietUntil = 0;
-    return this.table.save(job);
+  private async toRow(job: CronJob, running = this.running()): Promise<JobRow> {
+    return { ...(await withBackoff(job)), running: running.has(job.id) };
   }
 
-  private toRow(job: CronJob): JobRow {
-    return { ...job, running: this.services.errands.isRunning(job.id) };
+  private editing<T>(work: () => Promise<T>): Promise<T> {
+    return this.lock.runExclusive(() => work().finally(() => (this.quietUntil = 0)));
   }
 
   private withJob<T>(
@@ -173,11 +185,11 @@ export class Cron {
     id: string,
     work: (job: CronJob) => Promise<T>,
   ): Promise<T> {
-    return this.lock.runExclusive(async () => {
+    return this.editing(async () => {
       const job = await this.table.find(id);
       if (!job) throw new GatewayError("not_found", "There is no such job.");
       const result = await work(job);
-      await this.services.audit.record(actor, action, id);
+      await this.deps.audit.record(actor, action, id);
       return result;
     });
   }

@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
+import type { GetConfig } from "../config/schema";
 import type { Recipient } from "../core/automation";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
-import { mainKey, sessionKey } from "../core/keys";
+import { sessionKey } from "../core/keys";
 import { sameSecret, sha256 } from "../core/secrets";
 import type { Models } from "../models/models";
 import { Throttle } from "../people/throttle";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
-import type { Errands } from "./errands";
+import type { Dispatcher } from "./dispatcher";
 import type { Heartbeat } from "./heartbeat";
-import { requireRecipient } from "./output";
+import { requireRecipient } from "./recipients";
 
 export interface Wake {
   agentId: string;
@@ -42,25 +43,26 @@ function untrusted(payload: string): string {
   return `${warning}\n<${tag}>\n${payload}\n</${tag}>`;
 }
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  sessions: Sessions;
+  models: Models;
+  dispatcher: Dispatcher;
+  heartbeat: Heartbeat;
+}
+
 /** What other systems may ask of an agent. */
 export class Hooks {
   private readonly failures: Throttle;
 
-  constructor(
-    private readonly base: Base,
-    private readonly services: {
-      sessions: Sessions;
-      models: Models;
-      errands: Errands;
-      heartbeat: Heartbeat;
-    },
-  ) {
-    this.failures = new Throttle(base.clock, MAX_FAILURES, LOCKOUT_SECONDS * 1000);
+  constructor(private readonly deps: Dependencies) {
+    this.failures = new Throttle(deps.clock, MAX_FAILURES, LOCKOUT_SECONDS * 1000);
   }
 
   /** A blocked address is refused the right token too, or its guesses would still be answered. */
   authenticate(address: string, given = ""): void {
-    const { token } = this.base.config().hooks;
+    const { token } = this.deps.config().hooks;
     if (this.failures.isBlocked(address)) {
       throw new GatewayError("too_many", "Too many wrong tokens. Try again in a minute.");
     }
@@ -71,30 +73,29 @@ export class Hooks {
 
   wake({ agentId, text, mode, source }: Wake): Promise<void> {
     const event = { text: `${text.trim()} (${SOURCES[source]}, untrusted)` };
-    return this.services.heartbeat.notify(agentId, event, mode === "now");
+    return this.deps.heartbeat.notify(agentId, event, mode === "now");
   }
 
   async run(turn: HookTurn): Promise<{ runId: string; sessionKey: string }> {
-    const { sessions, models, errands } = this.services;
+    const { sessions, models, dispatcher } = this.deps;
     const { agentId, name, delivery, timeoutSeconds, idempotencyKey, model } = turn;
-    if (turn.sessionKey !== undefined && !this.base.config().hooks.allowRequestSessionKey) {
+    if (turn.sessionKey !== undefined && !this.deps.config().hooks.allowRequestSessionKey) {
       const message = "sessionKey: leave it out, or set hooks.allowRequestSessionKey.";
       throw new GatewayError("bad_request", message);
     }
-    requireRecipient(this.base.config(), delivery);
-    const { task } = await errands.dispatch({
-      kind: "hook",
+    requireRecipient(this.deps.config(), delivery);
+    const run = await dispatcher.dispatch({
+      origin: "hook",
       jobId: null,
-      requesterKey: mainKey(sessions.requireAgent(agentId)),
-      childKey: (runId) => sessionKey(agentId, turn.sessionKey ?? `hook:${runId}`),
+      keyOf: (runId) => sessionKey(agentId, turn.sessionKey ?? `hook:${runId}`),
       idempotencyKey: idempotencyKey ? `hook:${agentId}:${sha256(idempotencyKey)}` : null,
       text: untrusted(turn.message),
       model: model && models.choose(model),
-      agentId,
+      agentId: sessions.requireAgent(agentId),
       name,
       delivery,
       timeoutSeconds,
     });
-    return { runId: task.id, sessionKey: task.childKey };
+    return { runId: run.id, sessionKey: run.key };
   }
 }

@@ -1,12 +1,11 @@
-import type { Command } from "../commands/commands";
+import type { Command } from "../commands/command";
 import { GatewayError } from "../core/errors";
+import type { Run } from "../core/run";
 import type { Route, Session } from "../core/session";
 import type { Identity } from "../sessions/origin";
-import type { Base } from "../store/base";
-import type { Run } from "../store/runs";
-import { obstacleOn } from "./policy";
-import { type Link, addressOf, linkOf } from "./links";
+import { type Link, type LinkDependencies, addressOf, linkOf } from "./links";
 import type { Pairing } from "./pairing";
+import { obstacleOn } from "./policy";
 
 const refuse = (message: string): GatewayError => new GatewayError("bad_request", message);
 
@@ -20,39 +19,43 @@ function senderOf(
 }
 
 /** Where the person has docked their replies, for as long as that place can be reached. */
-export async function dockedRoute(base: Base, { key }: Session, link: Link): Promise<Route | null> {
-  const channel = await base.stores.durable.senders.dockOf(key, link.name);
-  return channel === null || obstacleOn(base.config(), channel)
+export async function dockedRoute(
+  deps: LinkDependencies,
+  { key }: Session,
+  link: Link,
+): Promise<Route | null> {
+  const channel = await deps.tables.senders.dockOf(key, link.name);
+  return channel === null || obstacleOn(deps.config(), channel)
     ? null
-    : addressOf(base, link, channel);
+    : addressOf(deps, link, channel);
 }
 
 /** The commands that only make sense on a chat platform. Their answers are never docked. */
-export function channelCommands(base: Base, pairing: Pairing): Record<string, Command> {
+export function channelCommands(deps: LinkDependencies, pairing: Pairing): Command[] {
   const dock: Command["run"] = async ({ key }, text, run) => {
     const sender = senderOf(run, "Docking works only in a direct chat on a channel.");
-    const link = await linkOf(base, sender);
+    const link = await linkOf(deps, sender);
     if (!link)
       throw refuse("Docking needs your identities to be linked. Send /link, or ask an admin.");
     const target = text.toLowerCase();
     if (!target) throw refuse(`Name a channel, as in /dock-${sender.channel}.`);
 
     if (target === sender.channel) {
-      await base.stores.durable.senders.setDock(key, link.name, null);
+      await deps.tables.senders.setDock(key, link.name, null);
       return "Replies now come where you write.";
     }
-    const obstacle = obstacleOn(base.config(), target);
+    const obstacle = obstacleOn(deps.config(), target);
     if (obstacle) throw refuse(obstacle);
-    if (!(await addressOf(base, link, target))) {
+    if (!(await addressOf(deps, link, target))) {
       throw refuse(`You have no linked identity on ${target}. Send /link there, or ask an admin.`);
     }
-    await base.stores.durable.senders.setDock(key, link.name, target);
+    await deps.tables.senders.setDock(key, link.name, target);
     return `Replies now go to ${target}. /dock-${sender.channel} brings them back here.`;
   };
 
   const link: Command["run"] = async (_session, _text, run) => {
     const sender = senderOf(run, "Send /link in a direct chat on a channel.");
-    if (base.config().session.dmScope === "main") {
+    if (deps.config().session.dmScope === "main") {
       throw refuse(
         "All direct messages share one session here, so only an admin can link identities.",
       );
@@ -61,18 +64,18 @@ export function channelCommands(base: Base, pairing: Pairing): Record<string, Co
     return `Your code is ${code}. Within an hour, sign in to Tacet and enter it in Settings.`;
   };
 
-  return {
-    dock: {
+  return [
+    {
       usage: "/dock-<channel>",
       description: "Take your replies on another channel",
       right: "speak",
       run: dock,
     },
-    link: {
+    {
       usage: "/link",
       description: "Link this chat identity to your account",
       right: "speak",
       run: link,
     },
-  };
+  ];
 }

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
+import type { Chat } from "../commands/chat";
 import type { Actor } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { messageEntry } from "../core/entries";
-import type { ChatEvent } from "../core/events";
+import type { ChatEvent, Events, RunEvent } from "../core/events";
 import { sessionKey } from "../core/keys";
 import type { AssistantMessage, Message, UserMessage } from "../core/messages";
-import type { RunResult } from "../core/session";
+import type { RunResult } from "../core/run";
+import { Subscription } from "../live/subscription";
+import type { Controls } from "../runs/controls";
+import type { Runs } from "../runs/runs";
 import { escapeId } from "../sessions/routing";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
-import type { Chat } from "../commands/chat";
-import type { Controls } from "../runs/controls";
-import { Mailbox } from "../live/subscription";
+import type { SessionStores } from "../store/stores";
 
 export interface Question {
   agentId: string;
@@ -36,49 +38,62 @@ export interface Listener {
 }
 
 /**
- * What was sent cannot be taken back. Given each state of the draft, this sends only what is new,
+ * What was sent cannot be taken back. Given each state of the reply, this sends only what is new,
  * and begins a paragraph where another step or attempt says something else.
  */
-function appender(send: (delta: string) => void): (draft: string) => void {
+function appender(send: (delta: string) => void): (text: string) => void {
   let sent = "";
-  return (draft) => {
-    if (sent.startsWith(draft)) return;
-    send(draft.startsWith(sent) ? draft.slice(sent.length) : `\n\n${draft}`);
-    sent = draft;
+  return (text) => {
+    if (sent.startsWith(text)) return;
+    send(text.startsWith(sent) ? text.slice(sent.length) : `\n\n${text}`);
+    sent = text;
   };
+}
+
+interface Dependencies {
+  clock: Clock;
+  events: Events;
+  stores: SessionStores;
+  sessions: Sessions;
+  chat: Chat;
+  runs: Runs;
+  controls: Controls;
 }
 
 /** A question and its answer in one exchange, for clients that know nothing of sessions. */
 export class Completions {
-  constructor(
-    private readonly base: Base,
-    private readonly services: { sessions: Sessions; chat: Chat; controls: Controls },
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async answer(actor: Actor, question: Question, listener: Listener): Promise<Completion> {
-    const { chat, controls } = this.services;
-    const { events } = this.base;
+    const { events, chat, runs, controls } = this.deps;
     const { message, idempotencyKey } = question;
     const key = question.key ?? (await this.open(actor, question));
-    const mailbox = new Mailbox<ChatEvent | RunResult>(events, actor, listener.signal);
+    const subscription = new Subscription<ChatEvent | RunEvent | RunResult>(
+      events,
+      actor,
+      listener.signal,
+    );
     try {
-      mailbox.until(events.chat.on((event) => mailbox.put(event), key));
-      const { runId, done } = await chat.send(actor, key, { message, idempotencyKey });
-      void done.then((result) => mailbox.put(result));
-      listener.accepted(key, runId);
+      subscription.until(events.chat.on((event) => subscription.put(event), key));
+      subscription.until(
+        events.runs.on((event) => event.type === "run.started" && subscription.put(event), key),
+      );
+      const run = await chat.send(actor, key, message, idempotencyKey);
+      void runs.result(run).then((result) => subscription.put(result));
+      listener.accepted(key, run.id);
 
       const show = appender((delta) => listener.text(delta));
       const steps: AssistantMessage[] = [];
-      let [isOurs, draft] = [false, ""];
-      for await (const event of mailbox.read()) {
+      let [isOurs, text] = [false, ""];
+      for await (const event of subscription.read()) {
         if ("status" in event) {
           show(event.reply);
           return { ...event, steps };
         }
-        if (event.type === "run.started") isOurs = event.runId === runId;
+        if (event.type === "run.started") isOurs = event.run.id === run.id;
         if (!isOurs) continue;
-        if (event.type === "draft.dropped") draft = "";
-        if (event.type === "draft.grew" && event.part === "text") show((draft += event.delta));
+        if (event.type === "draft.dropped") text = "";
+        if (event.type === "draft.grew" && event.part === "text") show((text += event.delta));
         if (event.type === "entry.appended" && event.entry.type === "message") {
           if (event.entry.message.role === "assistant") steps.push(event.entry.message);
         }
@@ -87,12 +102,12 @@ export class Completions {
       if (question.key === undefined && question.user === undefined) await controls.stop(key);
       return { status: "aborted", reply: "", steps };
     } finally {
-      mailbox.close();
+      subscription.close();
     }
   }
 
   private async open(actor: Actor, { agentId, user, history }: Question): Promise<string> {
-    const { stores, clock } = this.base;
+    const { stores, clock } = this.deps;
     const name = user ? `openai-user:${actor.name}:${escapeId(user)}` : `openai:${randomUUID()}`;
     const key = sessionKey(agentId, name);
     if (await stores.durable.sessions.load(key)) return key;
@@ -101,7 +116,7 @@ export class Completions {
     const entries = history.map((message) => messageEntry(message, startedAt));
     const staged = await stores.durable.transcripts.stage(entries, { startedAt });
     const fields = { key, agentId, kind: "openai", ownerId: actor.personId } as const;
-    const { sessionId } = await this.services.sessions.ensure({ ...fields, ...staged });
+    const { sessionId } = await this.deps.sessions.ensure({ ...fields, ...staged });
     if (sessionId !== staged.sessionId) await stores.durable.transcripts.purge([staged.sessionId]);
     return key;
   }

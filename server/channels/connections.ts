@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type ChannelConfig, type ChannelType, channelOf } from "../config/channels";
+import type { GetConfig } from "../config/schema";
 import { explain } from "../core/errors";
-import type { Base } from "../store/base";
+import type { Log } from "../core/log";
 import { type Adapter, type ChannelStatus, type Host, NotSent } from "./adapter";
 import { loadAdapter } from "./adapters";
 
@@ -22,18 +23,21 @@ function settingsOf(config: ChannelConfig): object {
   return settings;
 }
 
+interface Dependencies {
+  config: GetConfig;
+  log: Log;
+  receive: Host["receive"];
+}
+
 /** Keeps one running adapter for each channel that is switched on. */
 export class Connections {
   private readonly open = new Map<string, Connection>();
 
-  constructor(
-    private readonly base: Base,
-    private readonly receive: Host["receive"],
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** Brings the adapters in line with the configuration. It waits for no platform. */
   sync(): void {
-    const config = this.base.config();
+    const config = this.deps.config();
     for (const id of new Set([...this.open.keys(), ...Object.keys(config.channels)])) {
       const wanted = channelOf(config, id);
       if (wanted && isDeepStrictEqual(this.open.get(id)?.settings, settingsOf(wanted))) continue;
@@ -47,7 +51,7 @@ export class Connections {
   }
 
   list(): ChannelState[] {
-    return Object.entries(this.base.config().channels).map(([id, { type }]) => ({
+    return Object.entries(this.deps.config().channels).map(([id, { type }]) => ({
       id,
       type,
       ...(this.open.get(id)?.status ?? { state: "off" }),
@@ -67,7 +71,7 @@ export class Connections {
 
   /** Waits until the earlier adapter has stopped, since a platform allows a bot one connection. */
   private connect(id: string, config: ChannelConfig, closed: Promise<void>): void {
-    const log = this.base.log.child({ channel: id });
+    const log = this.deps.log.child({ channel: id });
     const report = (status: ChannelStatus): void => {
       connection.status = status;
       log["cause" in status ? "warn" : "info"](status, "channel status changed");
@@ -82,7 +86,7 @@ export class Connections {
       await adapter.start().then(() => report({ state: "connected" }), fail);
     };
 
-    const host = { id, log, report, receive: this.receive };
+    const host = { id, log, report, receive: this.deps.receive };
     const adapter = closed.then(() => loadAdapter(config, host)).catch(fail);
     const connection: Connection = {
       settings: settingsOf(config),
@@ -99,7 +103,7 @@ export class Connections {
     try {
       await (await connection?.adapter)?.stop();
     } catch (err) {
-      this.base.log.warn({ err, channel: id }, "channel did not stop cleanly");
+      this.deps.log.warn({ err, channel: id }, "channel did not stop cleanly");
     }
   }
 }

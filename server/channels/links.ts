@@ -1,3 +1,4 @@
+import type { GetConfig } from "../config/schema";
 import type { Route } from "../core/session";
 import {
   DEFAULT_ACCOUNT,
@@ -6,8 +7,8 @@ import {
   identityId,
   parseIdentity,
 } from "../sessions/origin";
-import type { Base } from "../store/base";
 import type { Person } from "../store/people";
+import type { Tables } from "../store/stores";
 
 /** One person's name across chat platforms, and their account if they have one. */
 export interface Link {
@@ -15,9 +16,17 @@ export interface Link {
   person: Person | null;
 }
 
+export interface LinkDependencies {
+  config: GetConfig;
+  tables: Tables<"people" | "senders">;
+}
+
 /** The configuration's link, or else the one that the person made by claiming a code. */
-export async function linkOf({ config, stores }: Base, identity: Identity): Promise<Link | null> {
-  const { people, senders } = stores.durable;
+export async function linkOf(
+  { config, tables }: LinkDependencies,
+  identity: Identity,
+): Promise<Link | null> {
+  const { people, senders } = tables;
   const name = configuredName(config(), identity);
   if (name !== null) return { name, person: await people.find({ username: name }) };
   const personId = (await senders.find(identityId(config(), identity)))?.personId;
@@ -25,20 +34,27 @@ export async function linkOf({ config, stores }: Base, identity: Identity): Prom
   return person && { name: person.username, person };
 }
 
-export async function isLinkName({ config, stores }: Base, name: string): Promise<boolean> {
+export async function isLinkName(
+  { config, tables }: LinkDependencies,
+  name: string,
+): Promise<boolean> {
   if (Object.hasOwn(config().session.identityLinks, name)) return true;
-  const person = await stores.durable.people.find({ username: name });
-  return person !== null && (await stores.durable.senders.list(person.id)).length > 0;
+  const person = await tables.people.find({ username: name });
+  return person !== null && (await tables.senders.list(person.id)).length > 0;
 }
 
 /** Where the linked person takes direct messages on a channel. */
-export async function addressOf(base: Base, link: Link, channel: string): Promise<Route | null> {
-  const links = Object.entries(base.config().session.identityLinks);
+export async function addressOf(
+  deps: LinkDependencies,
+  link: Link,
+  channel: string,
+): Promise<Route | null> {
+  const links = Object.entries(deps.config().session.identityLinks);
   const configured = links.flatMap(([name, identities]) => (name === link.name ? identities : []));
-  const claimed = link.person ? await base.stores.durable.senders.list(link.person.id) : [];
+  const claimed = link.person ? await deps.tables.senders.list(link.person.id) : [];
   const found = [
     ...configured.map((text) => ({ ...parseIdentity(text), accountId: DEFAULT_ACCOUNT })),
-    ...claimed.filter((sender) => configuredName(base.config(), sender) === null),
+    ...claimed.filter((sender) => configuredName(deps.config(), sender) === null),
   ].find((identity) => identity.channel === channel);
   return found
     ? { channel, accountId: found.accountId, chatType: "direct", to: found.peerId }

@@ -1,8 +1,11 @@
-import { agentIds } from "../config/schema";
+import { type GetConfig, agentIds } from "../config/schema";
+import type { Clock } from "../core/clock";
 import { mainKey } from "../core/keys";
+import type { Log } from "../core/log";
+import type { Route } from "../core/session";
 import { type Identity, identityId, parseIdentity } from "../sessions/origin";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
+import type { SessionStores, Tables } from "../store/stores";
 import { linkOf } from "./links";
 
 export interface SharedMain {
@@ -11,32 +14,38 @@ export interface SharedMain {
   senders: string[];
 }
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
+  stores: SessionStores;
+  tables: Tables<"people" | "senders">;
+  sessions: Sessions;
+}
+
 /** What flows into an agent's main session from channels, and who writes there. */
 export class MainSessions {
-  constructor(
-    private readonly base: Base,
-    private readonly sessions: Sessions,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** Leaves one notice for the group. It quotes nothing that the group's members chose to say. */
   async noteGroup(agentId: string, groupKey: string): Promise<void> {
-    const { config, stores, clock } = this.base;
+    const { config, stores, clock } = this.deps;
     if (config().session.dmScope !== "main") return;
-    const main = await this.sessions.main(agentId);
+    const main = await this.deps.sessions.main(agentId);
     const event = {
       topic: groupKey,
       text: `New messages in the group chat ${groupKey}.`,
       at: clock.now(),
     };
-    await stores.durable.inbox.addSystemEvent(main.key, event);
+    await stores.durable.systemEvents.add(main.key, event);
   }
 
   /** One who writes only in a thread counts too, since it shares the main session's memory. */
   async noteSender(agentId: string, identity: Identity): Promise<void> {
-    const { config, stores, log } = this.base;
+    const { config, tables, log } = this.deps;
     if (config().session.dmScope !== "main") return;
-    const { key } = await this.sessions.main(agentId);
-    if (!(await stores.durable.senders.addToMain(key, identityId(config(), identity)))) return;
+    const { key } = await this.deps.sessions.main(agentId);
+    if (!(await tables.senders.addToMain(key, identityId(config(), identity)))) return;
     const { length: senders } = await this.sendersIn(agentId);
     if (senders < 2) return;
     log.warn(
@@ -48,15 +57,22 @@ export class MainSessions {
   /** One person's linked identities count once. */
   async sendersIn(agentId: string): Promise<string[]> {
     const names = new Set<string>();
-    for (const identity of await this.base.stores.durable.senders.inMain(mainKey(agentId))) {
-      names.add((await linkOf(this.base, parseIdentity(identity)))?.name ?? identity);
+    for (const identity of await this.deps.tables.senders.inMain(mainKey(agentId))) {
+      names.add((await linkOf(this.deps, parseIdentity(identity)))?.name ?? identity);
     }
     return [...names];
   }
 
+  /** The direct chat from which someone last wrote to the agent, if nobody else writes there. */
+  async lastRoute(agentId: string): Promise<Route | null> {
+    const { route, visibility } = await this.deps.sessions.main(agentId);
+    const isShared = visibility === "team" || (await this.sendersIn(agentId)).length > 1;
+    return isShared ? null : route;
+  }
+
   /** The main sessions in which several people's direct messages land. */
   async shared(): Promise<SharedMain[]> {
-    const config = this.base.config();
+    const config = this.deps.config();
     if (config.session.dmScope !== "main") return [];
     const all = agentIds(config).map(async (agentId) => ({
       agentId,

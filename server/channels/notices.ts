@@ -1,38 +1,50 @@
-import type { Chat } from "../commands/chat";
+import type { GetConfig } from "../config/schema";
 import type { NoticeEntry } from "../core/entries";
+import type { Events } from "../core/events";
 import { isIncognito } from "../core/keys";
+import type { Log } from "../core/log";
+import { chatRouteOf } from "../core/run";
 import type { Route } from "../core/session";
-import type { Base } from "../store/base";
-import { obstacleOn } from "./policy";
+import type { Lanes } from "../runs/lanes";
+import type { SessionStores } from "../store/stores";
 import type { Outbox } from "./outbox";
+import { obstacleOn } from "./policy";
 
-type Notice = Pick<NoticeEntry, "id" | "text">;
+interface Dependencies {
+  config: GetConfig;
+  log: Log;
+  events: Events;
+  stores: SessionStores;
+  lanes: Lanes;
+  outbox: Outbox;
+}
 
 /** Copies notices to the chat: warnings and timed resets always, the rest by `notifyUser` or `/verbose`. */
-export function relayNotices(
-  { config, events, stores, log }: Base,
-  chat: Chat,
-  outbox: Outbox,
-): void {
+export function relayNotices({ config, log, events, stores, lanes, outbox }: Dependencies): void {
   const failed = (err: unknown): void => log.warn({ err }, "a notice was not relayed");
 
-  async function post(key: string, route: Route | null, { id, text }: Notice): Promise<void> {
+  async function post(
+    key: string,
+    route: Route | null,
+    { id, text }: Pick<NoticeEntry, "id" | "text">,
+  ): Promise<void> {
     if (!route || obstacleOn(config(), route.channel)) return;
     await outbox.post({ id: `notice-${id}`, key, route, text });
   }
 
   async function relay(key: string, notice: NoticeEntry): Promise<void> {
-    const { sessions, inbox } = stores.durable;
-    const session = await sessions.load(key);
+    // A turn under way may have come from elsewhere than the session's last route.
+    const run = lanes.running(key);
+    const session = await stores.durable.sessions.load(key);
     const { notifyUser } = config().agents.defaults.compaction;
     if (!session || !(notice.level === "warning" || session.verbose || notifyUser)) return;
-    // A turn under way may have come from elsewhere than the session's last route.
-    const { route } = (await inbox.unfinished()).find((run) => run.key === key) ?? session;
-    await post(key, route, notice);
+    await post(key, run ? chatRouteOf(run) : session.route, notice);
   }
 
-  chat.onRenewal(({ key, route }, notice) => post(key, route, notice).catch(failed));
-
+  events.runs.on((event) => {
+    if (event.type !== "run.resetSession") return;
+    post(event.run.key, event.run.route, event.notice).catch(failed);
+  });
   events.chat.on((event, key) => {
     if (event.type !== "entry.appended" || event.entry.type !== "notice") return;
     // A command's answer goes out as its reply.

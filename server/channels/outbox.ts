@@ -1,23 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Clock } from "../core/clock";
+import { type Delivery, type Outgoing, newDelivery } from "../core/delivery";
 import { GatewayError } from "../core/errors";
-import type { Route } from "../core/session";
-import type { Base } from "../store/base";
-import type { Delivery, DeliveryTable } from "../store/deliveries";
+import type { Events } from "../core/events";
+import type { Log } from "../core/log";
+import type { DeliveryTable } from "../store/deliveries";
+import type { Tables } from "../store/stores";
 import { NotSent } from "./adapter";
 import type { Connections } from "./connections";
 import { takePart } from "./split";
 
-export interface Letter {
-  /** A second letter of the same id is dropped. */
-  id: string;
-  /** The session that it comes from. It is removed with that session. */
-  key: string | null;
-  route: Route;
-  text: string;
-}
-
 /** A delivery that needs an admin's decision. Its text stays in the gateway. */
-export type Trouble = Omit<Delivery, "text">;
+export type Undelivered = Omit<Delivery, "text">;
 
 const MAX_ATTEMPTS = 10;
 const FIRST_WAIT_MS = 500;
@@ -26,19 +20,29 @@ const MAX_WAIT_MS = 24 * 60 * 60_000;
 const STOP_GRACE_MS = 3000;
 const MAYBE = "It may have arrived, so it was not sent again.";
 
+interface Dependencies {
+  clock: Clock;
+  log: Log;
+  events: Events;
+  tables: Tables<"deliveries">;
+  connections: Connections;
+}
+
 /** Stores each reply before sending it, and sends those to one address in order. */
 export class Outbox {
   private readonly lines = new Map<string, Promise<void>>();
   private readonly stopping = new AbortController();
   private started = false;
 
-  constructor(
-    private readonly base: Base,
-    private readonly connections: Connections,
-  ) {}
+  constructor(private readonly deps: Dependencies) {
+    // A run stores its reply here as part of its end.
+    deps.events.runs.on((event) => {
+      if (event.type === "run.ended" && event.delivery) this.enqueue(event.delivery);
+    });
+  }
 
   private get table(): DeliveryTable {
-    return this.base.stores.durable.deliveries;
+    return this.deps.tables.deliveries;
   }
 
   /** Takes up what the last process left. */
@@ -62,20 +66,13 @@ export class Outbox {
     while (this.lines.size > 0) await Promise.all(this.lines.values());
   }
 
-  /** Resolves once the letter is stored. */
-  async post(letter: Letter): Promise<void> {
-    const createdAt = this.base.clock.now();
-    const delivery: Delivery = {
-      ...letter,
-      status: "pending",
-      partsSent: 0,
-      cause: null,
-      createdAt,
-    };
+  /** Resolves once the message is stored. */
+  async post(outgoing: Outgoing): Promise<void> {
+    const delivery = newDelivery(outgoing, this.deps.clock.now());
     if (await this.table.add(delivery)) this.enqueue(delivery);
   }
 
-  async troubles(limit: number): Promise<Trouble[]> {
+  async undelivered(limit: number): Promise<Undelivered[]> {
     return (await this.table.list(["failed", "unknown"], limit)).map(({ text, ...rest }) => rest);
   }
 
@@ -96,7 +93,7 @@ export class Outbox {
     const address = JSON.stringify([channel, accountId, to]);
     const line = (this.lines.get(address) ?? Promise.resolve())
       .then(() => this.deliver(delivery))
-      .catch((err: unknown) => this.base.log.error({ err, channel }, "the outbox failed"))
+      .catch((err: unknown) => this.deps.log.error({ err, channel }, "the outbox failed"))
       .finally(() => this.lines.get(address) === line && this.lines.delete(address));
     this.lines.set(address, line);
   }
@@ -121,7 +118,7 @@ export class Outbox {
   /** `delivery.text` holds what is still to be sent, so that no part goes out twice. */
   private async sendParts(delivery: Delivery): Promise<void> {
     const { id, route } = delivery;
-    const adapter = await this.connections.ready(route.channel);
+    const adapter = await this.deps.connections.ready(route.channel);
     while (!this.stopping.signal.aborted) {
       if (!(await this.table.update(id, ["pending"], { status: "sending" }))) return;
       const [text, rest] = takePart(delivery.text, adapter.maxLength);
@@ -141,7 +138,7 @@ export class Outbox {
       err instanceof NotSent
         ? ({ status: "failed", cause: err.message } as const)
         : ({ status: "unknown", cause: `The platform did not answer. ${MAYBE}` } as const);
-    this.base.log.warn(
+    this.deps.log.warn(
       { err, id, channel: route.channel, ...outcome },
       "a reply was not delivered",
     );

@@ -1,12 +1,14 @@
 import { randomInt } from "node:crypto";
+import type { GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import { oneLine } from "../core/text";
 import type { Audit } from "../people/audit";
 import { Throttle } from "../people/throttle";
 import { identityId } from "../sessions/origin";
-import type { Base } from "../store/base";
 import type { PairingRequest, Sender, SenderTable } from "../store/senders";
+import type { Tables } from "../store/stores";
 import type { Inbound } from "./adapter";
 import { linkOf } from "./links";
 
@@ -28,19 +30,23 @@ const noSuchCode = (): GatewayError =>
     "There is no such code. A code lasts an hour and works once; write to the bot for a new one.",
   );
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  tables: Tables<"people" | "senders">;
+  audit: Audit;
+}
+
 /** Lets strangers in: by an admin's approval, or by a person's claim to be that sender. */
 export class Pairing {
   private readonly wrongClaims: Throttle;
 
-  constructor(
-    private readonly base: Base,
-    private readonly audit: Audit,
-  ) {
-    this.wrongClaims = new Throttle(base.clock, MAX_WRONG_CLAIMS, HOUR);
+  constructor(private readonly deps: Dependencies) {
+    this.wrongClaims = new Throttle(deps.clock, MAX_WRONG_CLAIMS, HOUR);
   }
 
   private get table(): SenderTable {
-    return this.base.stores.durable.senders;
+    return this.deps.tables.senders;
   }
 
   /** The sender's code, which stays the same for its hour. */
@@ -48,10 +54,10 @@ export class Pairing {
     message: Pick<Inbound, "channel" | "accountId" | "peerId" | "senderName">,
   ): Promise<string> {
     const { channel, accountId, peerId, senderName } = message;
-    const now = this.base.clock.now();
+    const now = this.deps.clock.now();
     const request = {
       code: newCode(),
-      identity: identityId(this.base.config(), message),
+      identity: identityId(this.deps.config(), message),
       channel,
       accountId,
       peerId,
@@ -67,7 +73,7 @@ export class Pairing {
   }
 
   requests(): Promise<PairingRequest[]> {
-    return this.table.requests(this.base.clock.now());
+    return this.table.requests(this.deps.clock.now());
   }
 
   async approve(actor: Actor, code: string): Promise<PairedSender> {
@@ -77,14 +83,14 @@ export class Pairing {
   async reject(actor: Actor, code: string): Promise<void> {
     const request = await this.find(code);
     await this.table.removeRequest(request.code);
-    await this.audit.record(actor, "pairing.reject", request.channel);
+    await this.deps.audit.record(actor, "pairing.reject", request.channel);
   }
 
   /** Makes the code's sender the acting person, who then owns that sender's direct chats. */
   async claim(actor: Actor, code: string): Promise<PairedSender> {
     const { personId } = actor;
     if (personId === null) throw new GatewayError("forbidden", "Sign in to link a chat identity.");
-    if (this.base.config().session.dmScope === "main") {
+    if (this.deps.config().session.dmScope === "main") {
       throw new GatewayError(
         "conflict",
         "All direct messages share one session on this gateway, so an admin has to approve the code.",
@@ -97,7 +103,7 @@ export class Pairing {
     const request = await this.find(code);
     this.wrongClaims.count(personId, -1);
 
-    const link = await linkOf(this.base, request);
+    const link = await linkOf(this.deps, request);
     if (link && link.person?.id !== personId) {
       throw new GatewayError(
         "conflict",
@@ -120,12 +126,12 @@ export class Pairing {
       throw new GatewayError("not_found", "There is no such chat identity.");
     }
     await this.table.remove(identity);
-    await this.audit.record(actor, "pairing.unlink", sender.channel);
+    await this.deps.audit.record(actor, "pairing.unlink", sender.channel);
   }
 
   private async find(code: string): Promise<PairingRequest> {
     const typed = code.replace(/[\s-]/g, "").toUpperCase();
-    const request = await this.table.findRequest(typed, this.base.clock.now());
+    const request = await this.table.findRequest(typed, this.deps.clock.now());
     if (!request) throw noSuchCode();
     return request;
   }
@@ -135,14 +141,18 @@ export class Pairing {
     request: PairingRequest,
     personId: string | null,
   ): Promise<PairedSender> {
-    const sender = await this.table.pair(request, personId, this.base.clock.now());
+    const sender = await this.table.pair(request, personId, this.deps.clock.now());
     if (!sender) throw noSuchCode();
-    await this.audit.record(actor, personId ? "pairing.claim" : "pairing.approve", sender.channel);
+    await this.deps.audit.record(
+      actor,
+      personId ? "pairing.claim" : "pairing.approve",
+      sender.channel,
+    );
     return this.toRow(sender);
   }
 
   private async toRow({ personId, ...sender }: Sender): Promise<PairedSender> {
-    const person = personId ? await this.base.stores.durable.people.find({ id: personId }) : null;
+    const person = personId ? await this.deps.tables.people.find({ id: personId }) : null;
     return { ...sender, username: person?.username ?? null };
   }
 }

@@ -5,10 +5,10 @@ import { foldId } from "../sessions/origin";
 import type { Inbound } from "./adapter";
 
 /** `stranger`: let in only if paired. `unaddressed`: allowed, but not meant for the agent. */
-export type Access =
+export type Verdict =
   "allowed" | "stranger" | "unaddressed" | { refusedBy: "dmPolicy" | "groupPolicy" };
 
-export function accessOf(config: Config, channel: ChannelConfig, message: Inbound): Access {
+export function verdictOn(config: Config, channel: ChannelConfig, message: Inbound): Verdict {
   const fold = (id: string): string => foldId(config, message.channel, id);
   const lists = (ids: string[], id: string): boolean =>
     ids.some((listed) => fold(listed) === fold(id));

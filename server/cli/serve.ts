@@ -31,8 +31,11 @@ export async function serve(gateway: Gateway, port: number, bind: string): Promi
     ...httpDoors(gateway, authenticate),
     pagesDoor(gateway, server, url),
   ];
-  server.on("request", dispatch(doors, gateway.log));
-  await gateway.start();
+  const handle = dispatch(doors, gateway.log);
+  // A new message must line up behind those that the last process left.
+  const started = gateway.start();
+  server.on("request", (...exchange) => void started.then(() => handle(...exchange)));
+  await started;
 
   return {
     url,

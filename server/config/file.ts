@@ -15,8 +15,7 @@ const POLL_MS = 500;
 export class ConfigFile {
   /** Why the file as it now stands is not in force. */
   problem: string | null = null;
-  /** Called once a new configuration is in force. */
-  onChange: (event: ConfigEvent) => void = () => {};
+  private readonly listeners = new Set<(event: ConfigEvent) => void>();
   private text: string;
   private config: Config;
 
@@ -30,6 +29,11 @@ export class ConfigFile {
   }
 
   readonly current: GetConfig = () => this.config;
+
+  /** Calls the listener whenever a new configuration is in force. */
+  onChange(listener: (event: ConfigEvent) => void): void {
+    this.listeners.add(listener);
+  }
 
   /** What is in force as it was written: `${NAME}` is not expanded, and no default is filled in. */
   written(): unknown {
@@ -91,6 +95,8 @@ export class ConfigFile {
     if (text === this.text) return;
     const before = this.config;
     [this.text, this.config] = [text, config];
-    this.onChange({ changed: (path) => !isDeepStrictEqual(get(before, path), get(config, path)) });
+    const changed = (path: string): boolean =>
+      !isDeepStrictEqual(get(before, path), get(config, path));
+    for (const listener of this.listeners) listener({ changed });
   }
 }

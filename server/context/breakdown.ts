@@ -1,10 +1,10 @@
 import type { CompactionConfig } from "../config/agents";
 import type { Model } from "../models/catalog";
 import { estimateText, estimateTools } from "../models/estimate";
-import type { Active } from "./history";
 import { limitsOf } from "./budget";
 import { type Target, deriveContext } from "./derive";
 import { renderHead } from "./head";
+import type { ActiveHistory } from "./history";
 
 /** The next request by its parts, in the model's tokens. The parts add up to `total`. */
 export interface Breakdown extends Pick<Model, "window" | "windowSource"> {
@@ -21,7 +21,11 @@ export interface Breakdown extends Pick<Model, "window" | "windowSource"> {
   toolNames: string[];
 }
 
-export function breakDown(active: Active, target: Target, config: CompactionConfig): Breakdown {
+export function breakDown(
+  active: ActiveHistory,
+  target: Target,
+  config: CompactionConfig,
+): Breakdown {
   const { model, preamble } = target;
   const { tokens, estimate } = deriveContext(active, target);
   const share = (part: number): number => Math.floor((part * tokens) / estimate);

@@ -1,4 +1,5 @@
 import type { PruningConfig } from "../config/agents";
+import type { StoredMessage } from "../core/entries";
 import { type AssistantMessage, inputTokensOf, modelRefOf, textBlock } from "../core/messages";
 import { sha256 } from "../core/secrets";
 import type { Session } from "../core/session";
@@ -6,10 +7,10 @@ import type { Model } from "../models/catalog";
 import { estimateMessages, estimateRequest, estimateText } from "../models/estimate";
 import { type Sample, isCredible } from "../models/learning";
 import { type ModelRequest, type Preamble, systemPromptOf } from "../models/request";
-import type { Active, Said } from "./history";
 import { outputLimit } from "./budget";
 import { toGroups } from "./groups";
 import { headText, renderHead } from "./head";
+import type { ActiveHistory } from "./history";
 import { prune } from "./prune";
 import { shorten, withholdImages } from "./shorten";
 import { wellFormed } from "./well-formed";
@@ -41,7 +42,7 @@ const isShared = ({ kind, visibility }: Session): boolean =>
   visibility === "team" || ["group", "channel", "thread"].includes(kind);
 
 /** The entries as earlier compactions and rejected images have left them. */
-export function asKept({ entries, boundary, withheld }: Active): Said[] {
+export function asKept({ entries, boundary, withheld }: ActiveHistory): StoredMessage[] {
   const { entryIds, length = Infinity } = boundary?.shortened ?? {};
   if (!entryIds && withheld.size === 0) return entries;
   const shortened = new Set(entryIds);
@@ -53,7 +54,7 @@ export function asKept({ entries, boundary, withheld }: Active): Said[] {
 
 /** Derives the next request from history. It reads nothing else and changes nothing. */
 export function deriveContext(
-  active: Active,
+  active: ActiveHistory,
   { model, preamble, pruning, addendum }: Target,
 ): Context {
   const { session, boundary, withheld } = active;

@@ -1,14 +1,14 @@
+import type { StoredMessage } from "../core/entries";
 import { type ToolCallBlock, isHumanMessage, toolCallsOf } from "../core/messages";
-import type { Said } from "./history";
 
 /** A user's message, or an assistant's with the results of its calls. No cut passes through one. */
 export interface Group {
-  lead: Said;
-  calls: { call: ToolCallBlock; result?: Said }[];
+  lead: StoredMessage;
+  calls: { call: ToolCallBlock; result?: StoredMessage }[];
 }
 
 /** Ids repeat, so a result answers the first open call of its id. One without a call is dropped. */
-export function toGroups(entries: Said[]): Group[] {
+export function toGroups(entries: StoredMessage[]): Group[] {
   const groups: Group[] = [];
   for (const entry of entries) {
     const { message } = entry;
@@ -22,7 +22,7 @@ export function toGroups(entries: Said[]): Group[] {
   return groups;
 }
 
-export const entriesOf = ({ lead, calls }: Group): Said[] => [
+export const entriesOf = ({ lead, calls }: Group): StoredMessage[] => [
   lead,
   ...calls.flatMap(({ result }) => result ?? []),
 ];

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { testThread } from "../../tests/support/gateway";
 import { messageEntry } from "../core/entries";
-import { Readings } from "./history-cache";
+import { HistoryCache } from "./history-cache";
 
 async function setUp(incognito = false) {
   const { t, ana, key } = await testThread({ incognito });
   const { sessions } = t.gateway;
-  const readings = new Readings(t.gateway);
+  const readings = new HistoryCache(t.gateway);
   const read = async () => (await readings.read(await sessions.load(key))).entries;
   return { ana, key, sessions, readings, read };
 }

@@ -1,22 +1,20 @@
-import type { CompactionEntry, MessageEntry, Stored } from "../core/entries";
+import type { CompactionEntry, Stored, StoredMessage } from "../core/entries";
 import type { Session } from "../core/session";
 import { estimateMessage } from "../models/estimate";
 import type { SessionStore } from "../store/stores";
 import { pace } from "./pace";
 
-export type Said = Stored<MessageEntry>;
-
 /** The part of a transcript that still reaches the model: all from the latest compaction's cut. */
-export interface Active {
+export interface ActiveHistory {
   session: Session;
   boundary: CompactionEntry | null;
-  entries: Said[];
+  entries: StoredMessage[];
   /** Entries whose images are no longer sent. */
   withheld: Set<string>;
   lastSeq: number;
 }
 
-export const emptyActive = (session: Session): Active => ({
+export const emptyActive = (session: Session): ActiveHistory => ({
   session,
   boundary: null,
   entries: [],
@@ -24,7 +22,7 @@ export const emptyActive = (session: Session): Active => ({
   lastSeq: session.contextFrom - 1,
 });
 
-export function addEntry(active: Active, entry: Stored): void {
+export function addEntry(active: ActiveHistory, entry: Stored): void {
   active.lastSeq = entry.seq;
   if (entry.type === "message") active.entries.push(entry);
   if (entry.type === "notice") for (const id of entry.withholds ?? []) active.withheld.add(id);
@@ -37,8 +35,8 @@ export function addEntry(active: Active, entry: Stored): void {
 export async function readActive(
   store: SessionStore,
   session: Session,
-  earlier?: Active,
-): Promise<Active> {
+  earlier?: ActiveHistory,
+): Promise<ActiveHistory> {
   const { sessionId, boundaryId } = earlier?.session ?? {};
   const active =
     earlier && sessionId === session.sessionId && boundaryId === session.boundaryId

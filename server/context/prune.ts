@@ -1,8 +1,8 @@
 import type { PruningConfig } from "../config/agents";
+import type { StoredMessage } from "../core/entries";
 import type { Block } from "../core/messages";
 import type { Model } from "../models/catalog";
 import { estimateMessage } from "../models/estimate";
-import type { Said } from "./history";
 import { clear, shorten } from "./shorten";
 
 // Pruning depends on the transcript alone. So between two steps each request extends the one before,
@@ -16,7 +16,7 @@ const STEPS_PER_WINDOW = 8;
 
 type IsChosen = (toolName: string) => boolean;
 
-const size = (entry: Said): number => estimateMessage(entry.message);
+const size = (entry: StoredMessage): number => estimateMessage(entry.message);
 
 function choose({ allow, deny }: PruningConfig["tools"]): IsChosen {
   const toPattern = (glob: string): RegExp =>
@@ -27,7 +27,7 @@ function choose({ allow, deny }: PruningConfig["tools"]): IsChosen {
 }
 
 /** How many of the first `end` entries precede their last assistant turns. */
-function unprotected(entries: Said[], end: number): number {
+function unprotected(entries: StoredMessage[], end: number): number {
   let turns = 0;
   for (let i = end - 1; i >= 0; i--) {
     if (entries[i]?.message.role === "assistant" && ++turns === PROTECTED_TURNS) return i;
@@ -35,10 +35,10 @@ function unprotected(entries: Said[], end: number): number {
   return 0;
 }
 
-const isResultOf = ({ message }: Said, isChosen: IsChosen): boolean =>
+const isResultOf = ({ message }: StoredMessage, isChosen: IsChosen): boolean =>
   message.role === "toolResult" && isChosen(message.toolName);
 
-function mask(entry: Said, isChosen: IsChosen): Said {
+function mask(entry: StoredMessage, isChosen: IsChosen): StoredMessage {
   const isChosenCall = (block: Block): boolean => block.type === "toolCall" && isChosen(block.name);
   if (entry.message.role === "assistant") return shorten(entry, LARGE_ARGUMENTS, isChosenCall);
   if (!isResultOf(entry, isChosen)) return entry;
@@ -46,8 +46,8 @@ function mask(entry: Said, isChosen: IsChosen): Said {
   return size(cleared) < size(entry) ? cleared : entry;
 }
 
-function inBatches(entries: Said[], isChosen: IsChosen, model: Model): Said[] {
-  const masked: Said[] = [];
+function inBatches(entries: StoredMessage[], isChosen: IsChosen, model: Model): StoredMessage[] {
+  const masked: StoredMessage[] = [];
   let [frontier, saved] = [0, 0];
   for (const entry of entries.slice(0, unprotected(entries, entries.length))) {
     const smaller = mask(entry, isChosen);
@@ -58,14 +58,20 @@ function inBatches(entries: Said[], isChosen: IsChosen, model: Model): Said[] {
   return [...masked.slice(0, frontier), ...entries.slice(frontier)];
 }
 
-function afterPause(entries: Said[], isChosen: IsChosen, model: Model, ttl: number): Said[] {
+function afterPause(
+  entries: StoredMessage[],
+  isChosen: IsChosen,
+  model: Model,
+  ttl: number,
+): StoredMessage[] {
   const resumed = entries.findLastIndex(
     (entry, i) =>
       entry.message.role !== "assistant" &&
       entry.timestamp - (entries[i - 1]?.timestamp ?? Infinity) >= ttl,
   );
   const frontier = unprotected(entries, resumed + 1);
-  const isOld = (entry: Said, i: number): boolean => i < frontier && isResultOf(entry, isChosen);
+  const isOld = (entry: StoredMessage, i: number): boolean =>
+    i < frontier && isResultOf(entry, isChosen);
   const trimmed = entries.map((entry, i) =>
     isOld(entry, i) && shorten(entry, TRIM_ABOVE) !== entry ? shorten(entry, TRIM_TO) : entry,
   );
@@ -80,7 +86,11 @@ function afterPause(entries: Said[], isChosen: IsChosen, model: Model, ttl: numb
 }
 
 /** Trims old tool results for one request. Entries that it leaves alone are returned as they are. */
-export function prune(entries: Said[], config: PruningConfig, model: Model): Said[] {
+export function prune(
+  entries: StoredMessage[],
+  config: PruningConfig,
+  model: Model,
+): StoredMessage[] {
   if (config.mode === "off") return entries;
   const isChosen = choose(config.tools);
   return config.mode === "batch"

@@ -1,18 +1,18 @@
+import type { StoredMessage } from "../core/entries";
 import { type Block, type Message, systemTextOf, textBlock, textOf } from "../core/messages";
 import { headAndEnd } from "../core/text";
-import type { Said } from "./history";
 
-const withMessage = (entry: Said, content: Block[]): Said => ({
+const withMessage = (entry: StoredMessage, content: Block[]): StoredMessage => ({
   ...entry,
   message: { ...entry.message, content } as Message,
 });
 
-const pointer = ({ id }: Said): string => `recall entryId ${id} has it whole`;
+const pointer = ({ id }: StoredMessage): string => `recall entryId ${id} has it whole`;
 
-const cutText = (entry: Said, text: string, length: number): string =>
+const cutText = (entry: StoredMessage, text: string, length: number): string =>
   headAndEnd(text, length, `\n[… shortened; ${pointer(entry)} …]\n`);
 
-function shortenEvents(entry: Said, length: number): Said {
+function shortenEvents(entry: StoredMessage, length: number): StoredMessage {
   const { message } = entry;
   const events = systemTextOf(message);
   const shortened = cutText(entry, events, length);
@@ -21,7 +21,11 @@ function shortenEvents(entry: Said, length: number): Said {
 }
 
 /** Returns the entry itself if no part is longer than `length`. A person's words are never cut. */
-export function shorten(said: Said, length: number, only?: (block: Block) => boolean): Said {
+export function shorten(
+  said: StoredMessage,
+  length: number,
+  only?: (block: Block) => boolean,
+): StoredMessage {
   const entry = shortenEvents(said, length);
   const { message } = entry;
   if (message.role === "user" && !message.synthetic) return entry;
@@ -41,13 +45,13 @@ export function shorten(said: Said, length: number, only?: (block: Block) => boo
   return changed ? withMessage(entry, content) : entry;
 }
 
-export const clear = (entry: Said): Said =>
+export const clear = (entry: StoredMessage): StoredMessage =>
   withMessage(entry, [textBlock(`[Old result cleared; ${pointer(entry)}.]`)]);
 
-export const hasImages = ({ message }: Said): boolean =>
+export const hasImages = ({ message }: StoredMessage): boolean =>
   message.content.some((block) => block.type === "image");
 
-export const withholdImages = (entry: Said): Said =>
+export const withholdImages = (entry: StoredMessage): StoredMessage =>
   withMessage(
     entry,
     entry.message.content.map((block) =>

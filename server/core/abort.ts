@@ -30,19 +30,16 @@ export async function withDeadline<T>(
   }
 }
 
-/** Runs `work` when the pool has room. An abort ends the wait at once, but not `work` once begun. */
-export async function inPool<T>(
-  pool: LimitFunction,
-  signal: AbortSignal,
-  work: () => Promise<T>,
-): Promise<T> {
+/** Waits for a place in the pool, unless the signal comes first. Returns the function that frees it. */
+export async function enterPool(pool: LimitFunction, signal: AbortSignal): Promise<() => void> {
   let leave = (): void => {};
   const left = new Promise<void>((resolve) => (leave = resolve));
   const admitted = new Promise<void>((resolve) => void pool(() => (resolve(), left)));
   try {
     await untilAborted(signal, admitted);
-    return await work();
-  } finally {
+    return leave;
+  } catch (error) {
     leave();
+    throw error;
   }
 }

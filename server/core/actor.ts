@@ -34,7 +34,7 @@ export const OPERATOR: Actor = {
 export const includesScope = (held: Scope, needed: Scope): boolean =>
   SCOPES.indexOf(held) >= SCOPES.indexOf(needed);
 
-export const isAdmin = (actor: Actor): boolean => actor.scope === "operator.admin";
+export const isAdmin = (actor: Pick<Actor, "scope">): boolean => actor.scope === "operator.admin";
 
 export function requireScope(actor: Actor | null, scope: Scope): Actor {
   if (!actor) throw new GatewayError("unauthorized", "Sign in, or send a valid API token.");

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type Message, inputTokensOf } from "./messages";
+import type { Principals } from "./run";
 
 interface EntryBase {
   /** Unique within a transcript. A copy of an entry keeps its id. */
@@ -12,6 +13,8 @@ interface EntryBase {
 export interface MessageEntry extends EntryBase {
   type: "message";
   message: Message;
+  /** On a user's message, those of the run that brought it. A retry has no more rights than they. */
+  principals?: Principals;
 }
 
 export interface LedgerItem {
@@ -75,6 +78,8 @@ export type Entry = MessageEntry | CompactionEntry | NoticeEntry | CustomEntry;
 
 /** `seq` orders the entries of a store. */
 export type Stored<T extends Entry = Entry> = T & { seq: number };
+
+export type StoredMessage = Stored<MessageEntry>;
 
 export const newEntryId = (): string => randomBytes(6).toString("hex");
 

@@ -25,6 +25,18 @@ export class GatewayError extends Error {
 export const sessionNotFound = (): GatewayError =>
   new GatewayError("not_found", "There is no such session.");
 
+/** As an abort's reason, it leaves a run as it is, for the next start to take up. */
+export const SHUTDOWN = new GatewayError(
+  "unavailable",
+  "The gateway is restarting. The message is stored, and will be answered once it is back.",
+);
+
+/** For `catch`: a refusal becomes a value, and any other error is thrown on. */
+export function asRefusal(error: unknown): GatewayError {
+  if (error instanceof GatewayError) return error;
+  throw error;
+}
+
 /** The `code` that Node, SQLite and Prisma put on their errors. */
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && "code" in error ? String(error.code) : undefined;

@@ -1,8 +1,12 @@
-import type { Stored } from "./entries";
+import type { Delivery } from "./delivery";
+import type { NoticeEntry, Stored } from "./entries";
 import type { Log } from "./log";
-import type { RunResult, Session } from "./session";
+import type { Usage } from "./messages";
+import type { Run, RunResult } from "./run";
+import type { Session } from "./session";
 
-export interface Draft {
+/** A reply that is still streaming. */
+export interface PartialReply {
   text: string;
   thinking: string;
 }
@@ -11,12 +15,30 @@ export interface Draft {
 export type ChatEvent =
   | { type: "entry.appended"; sessionId: string; entry: Stored }
   | { type: "queue.changed"; queued: { runId: string; text: string }[] }
-  | { type: "run.started"; runId: string }
-  | { type: "run.ended"; runId: string; result: RunResult }
-  | { type: "draft.grew"; part: keyof Draft; delta: string }
+  | { type: "draft.grew"; part: keyof PartialReply; delta: string }
   | { type: "draft.dropped" }
   | { type: "compaction.started" }
   | { type: "compaction.ended" };
+
+/** The only way in which a run's progress and its end are reported. */
+export type RunEvent =
+  | { type: "run.queued" | "run.started"; run: Run }
+  /** The run's message arrived after its session had expired, and `notice` says so. */
+  | { type: "run.resetSession"; run: Run; notice: Pick<NoticeEntry, "id" | "text"> }
+  /** `delivery` was put in the outbox along with the run's end. */
+  | { type: "run.ended"; run: Run; result: RunResult; delivery?: Delivery };
+
+/** What one call of a model used. */
+export interface Spending {
+  /** Null for the gateway's own account. */
+  payerId: string | null;
+  provider: string;
+  /** As `provider/id`. */
+  model: string;
+  usage: Usage;
+  /** In dollars. */
+  cost: number;
+}
 
 export type SessionEvent =
   | { type: "session.changed"; session: Session; before?: Session }
@@ -69,6 +91,8 @@ export class Topic<T> {
 
 export interface Events {
   chat: Topic<ChatEvent>;
+  runs: Topic<RunEvent>;
+  spending: Topic<Spending>;
   sessions: Topic<SessionEvent>;
   access: Topic<AccessEvent>;
   config: Topic<ConfigEvent>;
@@ -76,6 +100,8 @@ export interface Events {
 
 export const createEvents = (log: Log): Events => ({
   chat: new Topic(log),
+  runs: new Topic(log),
+  spending: new Topic(log),
   sessions: new Topic(log),
   access: new Topic(log),
   config: new Topic(log),

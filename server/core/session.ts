@@ -76,9 +76,3 @@ export interface Transcript {
   endedAt: number | null;
   endReason: EndReason | null;
 }
-
-export interface RunResult {
-  status: "ok" | "error" | "aborted";
-  reply: string;
-  error?: string;
-}

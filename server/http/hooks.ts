@@ -51,7 +51,7 @@ function recipientOf({ deliver, channel, to }: z.output<typeof turn>): Recipient
 }
 
 /** `POST /hooks/wake` and `POST /hooks/agent`. */
-export const hooksDoor = ({ config, automation: { hooks } }: Gateway): Door => ({
+export const hooksDoor = ({ config, hooks }: Gateway): Door => ({
   prefix: "/hooks/",
   async handle(request, response, { pathname, searchParams }) {
     if (!config().hooks.enabled) {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Upload, messageWith } from "../files/attachments";
-import { requireSendable } from "../commands/chat";
 import { GatewayError } from "../core/errors";
 import { type Message, type UserMessage, textBlock } from "../core/messages";
+import { type Upload, messageWith } from "../files/attachments";
+import { requireSendable } from "../runs/submission";
 
 const DATA_URL = /^data:[^,]{0,100};base64,/;
 

@@ -1,25 +1,27 @@
 import { Mutex } from "async-mutex";
 import type { ConfigFile } from "../config/file";
-import type { Base } from "../store/base";
+import type { Log } from "../core/log";
 import type { ImportReport, ImportRequest } from "./openclaw/importer";
-import { legacyDue } from "./openclaw/manifest";
 import type { Evidence } from "./openclaw/legacy";
-import type { Progress, Step } from "./report";
+import { legacyDue } from "./openclaw/manifest";
+import type { ImportDependencies, Progress, Step } from "./report";
 
 const PROGRESS_EVERY_MS = 1000;
+
+interface Dependencies extends ImportDependencies {
+  log: Log;
+  configFile: ConfigFile;
+}
 
 /** Runs imports one at a time, since two of one source would each find it new. Loads on first use. */
 export class Imports {
   private readonly mutex = new Mutex();
 
-  constructor(
-    private readonly base: Base,
-    private readonly configFile: ConfigFile,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async *run(request: ImportRequest): AsyncGenerator<Step<ImportReport>> {
     const { runImport } = await import("./openclaw/importer");
-    yield* this.alone(runImport(this.base, request, this.configFile));
+    yield* this.alone(runImport(this.deps, request, this.deps.configFile));
   }
 
   async *evidence(options: {
@@ -27,19 +29,19 @@ export class Imports {
     allAgents: boolean;
   }): AsyncGenerator<Step<Evidence[]>> {
     const { gatherEvidence } = await import("./openclaw/legacy");
-    yield* this.alone(gatherEvidence(this.base, options));
+    yield* this.alone(gatherEvidence(this.deps, options));
   }
 
   /** Imports the legacy sessions in Tacet's own state directory, if any are due. */
   async *legacy(): AsyncGenerator<Step<Evidence[]>> {
-    const due = legacyDue(this.base.state);
+    const due = legacyDue(this.deps.state);
     if (due.length === 0) yield { result: [] };
-    else yield* this.alone((await import("./openclaw/legacy")).importLegacy(this.base, due));
+    else yield* this.alone((await import("./openclaw/legacy")).importLegacy(this.deps, due));
   }
 
   /** Awaited before the first message, which may belong in one of these sessions. */
   async atStart(): Promise<void> {
-    const { log } = this.base;
+    const { log } = this.deps;
     for await (const step of this.legacy()) {
       if (!("result" in step)) log.info(step, "importing legacy sessions");
       else {

@@ -1,5 +1,9 @@
+import type { GetConfig } from "../config/schema";
+import type { State } from "../config/state";
+import type { Clock } from "../core/clock";
 import { GatewayError, codeOf } from "../core/errors";
-import type { Base } from "../store/base";
+import type { Events } from "../core/events";
+import type { SessionStore, Tables } from "../store/stores";
 
 /** Something that was skipped or read differently than written. It never quotes a message. */
 export interface Problem {
@@ -25,9 +29,18 @@ export interface ImportedSession {
   created: boolean;
 }
 
+export interface ImportDependencies {
+  config: GetConfig;
+  state: State;
+  clock: Clock;
+  events: Events;
+  /** Nothing is imported into incognito. */
+  store: SessionStore & Tables<"imports" | "people">;
+}
+
 /** One run of an import. */
 export interface Job {
-  base: Base;
+  deps: ImportDependencies;
   dryRun: boolean;
   problems: Problem[];
 }

@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Agent } from "../runtimes/agent";
+import { canSee, isListed } from "../access/visibility";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
 import { sessionNotFound } from "../core/errors";
-import type { ChatEvent, Draft, SessionEvent } from "../core/events";
+import type { ChatEvent, Events, PartialReply, RunEvent, SessionEvent } from "../core/events";
+import type { RunResult } from "../core/run";
 import type { Audit } from "../people/audit";
-import { type Directory, type SessionRow, isListed } from "../sessions/directory";
+import type { LaneState, Lanes } from "../runs/lanes";
+import type { Agent } from "../runtimes/agent";
+import type { Directory, SessionRow } from "../sessions/directory";
 import { isShown } from "../sessions/history";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
-import { canSee } from "../store/match";
-import type { LaneState, Lanes } from "../runs/lanes";
-import { Mailbox } from "./subscription";
+import type { SessionStores } from "../store/stores";
+import { Subscription } from "./subscription";
 
 export type RowEvent =
   { type: "session.changed"; session: SessionRow } | { type: "session.removed"; key: string };
@@ -20,11 +21,14 @@ export type RowEvent =
 export interface Snapshot extends LaneState {
   type: "snapshot";
   session: SessionRow;
-  draft: Draft;
+  draft: PartialReply;
   compacting: boolean;
 }
 
-export type ChatFeedEvent = Snapshot | ChatEvent | RowEvent;
+type TurnEvent =
+  { type: "run.started"; runId: string } | { type: "run.ended"; runId: string; result: RunResult };
+
+export type ChatFeedEvent = Snapshot | ChatEvent | TurnEvent | RowEvent;
 
 /** `ready` opens every connection: a client that reconnects lists again what it missed. */
 export type SessionsFeedEvent = { type: "ready" } | RowEvent;
@@ -33,31 +37,40 @@ export type SessionsFeedEvent = { type: "ready" } | RowEvent;
 const BUSY_TURNS = 8;
 /** The wait between batches, for each turn under way: 400 events a second over all replies. */
 const PAUSE_MS = 2.5;
-/** Bounded, so that a viewer who has stopped reading still reaches the mailbox's limits. */
+/** Bounded, so that a viewer who has stopped reading still reaches the subscription's limits. */
 const BATCH_LENGTH = 8192;
 
-type Mail = ChatEvent | SessionEvent;
+type Pending = ChatEvent | TurnEvent | SessionEvent;
 
-/** Pieces are joined as they come, or a fast model would fill the mailbox between two batches. */
-function joinPieces(last: Mail, next: Mail): Mail | undefined {
+/** A viewer is told of turns. A command has none, and may end in the middle of one. */
+function toTurnEvent(event: RunEvent): TurnEvent | undefined {
+  const { id: runId, origin } = event.run;
+  if (origin === "command") return undefined;
+  if (event.type === "run.ended") return { type: event.type, runId, result: event.result };
+  return event.type === "run.started" ? { type: event.type, runId } : undefined;
+}
+
+/** Pieces are joined as they come, or a fast model would fill the subscription between two batches. */
+function joinPieces(last: Pending, next: Pending): Pending | undefined {
   if (last.type !== "draft.grew" || next.type !== "draft.grew") return undefined;
   const delta = last.delta + next.delta;
   return last.part === next.part && delta.length <= BATCH_LENGTH ? { ...last, delta } : undefined;
 }
 
+interface Dependencies {
+  events: Events;
+  stores: SessionStores;
+  sessions: Sessions;
+  directory: Directory;
+  audit: Audit;
+  lanes: Lanes;
+  agent: Agent;
+  compactor: Compactor;
+}
+
 /** Live events, filtered for each viewer by the rule that queries use. */
 export class Feeds {
-  constructor(
-    private readonly base: Base,
-    private readonly services: {
-      sessions: Sessions;
-      directory: Directory;
-      audit: Audit;
-      lanes: Lanes;
-      agent: Agent;
-      compactor: Compactor;
-    },
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /**
    * Replays the entries above `after`, then gives a snapshot, then live events. Each comes with the
@@ -69,15 +82,21 @@ export class Feeds {
     after: number | undefined,
     signal?: AbortSignal,
   ): AsyncGenerator<{ seq: number; event: ChatFeedEvent }> {
-    const { events, stores } = this.base;
-    const { sessions, directory, audit, lanes, agent, compactor } = this.services;
+    const { events, stores } = this.deps;
+    const { sessions, directory, audit, lanes, agent, compactor } = this.deps;
     const { transcripts } = stores.of(key);
-    const mailbox = new Mailbox<Mail>(events, actor, signal);
+    const subscription = new Subscription<Pending>(events, actor, signal);
     try {
-      mailbox.until(events.chat.on((event) => mailbox.putOrJoin(event, joinPieces), key));
-      mailbox.until(events.sessions.on((event) => mailbox.put(event), key));
+      subscription.until(events.chat.on((event) => subscription.putOrJoin(event, joinPieces), key));
+      subscription.until(events.sessions.on((event) => subscription.put(event), key));
+      subscription.until(
+        events.runs.on((event) => {
+          const told = toTurnEvent(event);
+          if (told) subscription.put(told);
+        }, key),
+      );
       const compacting = compactor.isCompacting(key);
-      const state = { ...lanes.stateOf(key), draft: agent.draftOf(key), compacting };
+      const state = { ...lanes.stateOf(key), draft: agent.replySoFar(key), compacting };
       const session = await sessions.get(actor, key);
       await audit.review(actor, session);
 
@@ -95,7 +114,7 @@ export class Feeds {
         event: { type: "snapshot", session: await directory.row(actor, session), ...state },
       };
 
-      for await (const event of mailbox.read()) {
+      for await (const event of subscription.read()) {
         if (event.type === "entry.appended") {
           if (event.entry.seq <= replayed || !isShown(event.entry)) continue;
           seq = event.entry.seq;
@@ -109,7 +128,7 @@ export class Feeds {
         }
       }
     } finally {
-      mailbox.close();
+      subscription.close();
     }
   }
 
@@ -118,29 +137,29 @@ export class Feeds {
     everyone?: boolean,
     signal?: AbortSignal,
   ): AsyncGenerator<SessionsFeedEvent> {
-    const { events } = this.base;
+    const { events } = this.deps;
     const listed = isListed(actor, everyone);
-    const mailbox = new Mailbox<SessionEvent>(events, actor, signal);
+    const subscription = new Subscription<SessionEvent>(events, actor, signal);
     try {
-      mailbox.until(
+      subscription.until(
         events.sessions.on((event) => {
           const { session } = event;
-          if (listed(session)) mailbox.put(event);
+          if (listed(session)) subscription.put(event);
           else if ("before" in event && event.before && listed(event.before)) {
-            mailbox.put({ type: "session.removed", session });
+            subscription.put({ type: "session.removed", session });
           }
         }),
       );
       yield { type: "ready" };
-      for await (const event of mailbox.read()) yield await this.toRowEvent(actor, event);
+      for await (const event of subscription.read()) yield await this.toRowEvent(actor, event);
     } finally {
-      mailbox.close();
+      subscription.close();
     }
   }
 
   private async toRowEvent(actor: Actor, { type, session }: SessionEvent): Promise<RowEvent> {
     return type === "session.removed"
       ? { type, key: session.key }
-      : { type, session: await this.services.directory.row(actor, session) };
+      : { type, session: await this.deps.directory.row(actor, session) };
   }
 }

@@ -6,7 +6,7 @@ import { LIMITS } from "../core/limits";
 const MOST_UNREAD = 2000;
 
 /** Holds events for one subscriber. It fails once they may no longer listen, or stop reading. */
-export class Mailbox<T> {
+export class Subscription<T> {
   private unread: T[] = [];
   /** What has come since the subscriber was last up to date. */
   private backlog = 0;
@@ -36,7 +36,7 @@ export class Mailbox<T> {
     );
   }
 
-  /** Takes the function that ends a subscription which feeds this mailbox. */
+  /** Takes the function that removes a listener which feeds this one. */
   until(unsubscribe: () => void): void {
     this.cleanups.push(unsubscribe);
   }

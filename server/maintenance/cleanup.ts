@@ -1,8 +1,11 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { Controls } from "../runs/controls";
+import type { GetConfig } from "../config/schema";
 import type { MaintenanceConfig } from "../config/session";
+import type { State } from "../config/state";
+import type { Clock } from "../core/clock";
 import { formatCount } from "../core/text";
-import type { Base } from "../store/base";
+import type { Controls } from "../runs/controls";
+import type { SessionStores, Tables } from "../store/stores";
 import { applyDisk, planDisk } from "./disk";
 import { isHeld } from "./hold";
 import {
@@ -49,11 +52,19 @@ const WARNINGS = {
     "The disk budget cannot be met, since current and archived conversations are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
 };
 
+export interface CleanupDependencies {
+  stores: SessionStores;
+  config: GetConfig;
+  state: State;
+  clock: Clock;
+  tables: Tables<"scrub" | "upkeep">;
+  controls: Controls;
+}
+
 /** Plans passes over the store and carries them out. */
 export class Cleanup {
   constructor(
-    private readonly base: Base,
-    private readonly controls: Controls,
+    private readonly deps: CleanupDependencies,
     private readonly stopping: AbortSignal,
   ) {}
 
@@ -62,22 +73,22 @@ export class Cleanup {
     { dryRun = false, enforce, fixDmScope }: CleanupOptions,
     unattended = false,
   ): Promise<CleanupReport> {
-    const { maintenance: config, dmScope } = this.base.config().session;
-    const held = !dryRun && !enforce && isHeld(this.base.state);
+    const { maintenance: config, dmScope } = this.deps.config().session;
+    const held = !dryRun && !enforce && isHeld(this.deps.state);
     const configured = enforce ? "enforce" : config.mode;
     const mode = held ? "warn" : configured;
     const retireDirect = fixDmScope === true && dmScope === "main";
 
     const rows = await this.rows(retireDirect);
-    const beforeCount = await this.base.stores.durable.upkeep.countSessions();
+    const beforeCount = await this.deps.tables.upkeep.countSessions();
     const expirableCount = rows.filter((row) => mayExpire(config, row) && !row.running).length;
     const protectedCount = beforeCount - expirableCount;
     const planned = this.plan(rows, "command", retireDirect);
-    const disk = await planDisk(this.base, new Set(planned.map(({ row }) => row.key)));
+    const disk = await planDisk(this.deps, new Set(planned.map(({ row }) => row.key)));
 
     const due = planned.filter(({ action }) => mode === "enforce" || action === "retire-dm-scope");
     // The budget comes first, since it makes room for the archives that removals write.
-    if (!dryRun && mode === "enforce") await applyDisk(this.base, disk);
+    if (!dryRun && mode === "enforce") await applyDisk(this.deps, disk);
     const spared = dryRun ? new Set() : await this.remove(due);
 
     const warnings = [
@@ -110,22 +121,20 @@ export class Cleanup {
   /** The short pass that writes start. It looks at no file. Returns how many rows were due. */
   async trim(): Promise<number> {
     const removals = this.plan(await this.rows(false), "write", false);
-    const { mode } = this.base.config().session.maintenance;
-    if (mode === "enforce" && !isHeld(this.base.state)) await this.remove(removals);
+    const { mode } = this.deps.config().session.maintenance;
+    if (mode === "enforce" && !isHeld(this.deps.state)) await this.remove(removals);
     return removals.length;
   }
 
   private async rows(withDirect: boolean): Promise<Row[]> {
-    const kinds = expirableKinds(this.base.config().session.maintenance);
-    const stubs = await this.base.stores.durable.upkeep.stubs(
-      withDirect ? [...kinds, "direct"] : kinds,
-    );
-    return stubs.map((stub) => ({ ...stub, running: this.controls.isBusy(stub.key) }));
+    const kinds = expirableKinds(this.deps.config().session.maintenance);
+    const stubs = await this.deps.tables.upkeep.stubs(withDirect ? [...kinds, "direct"] : kinds);
+    return stubs.map((stub) => ({ ...stub, running: this.deps.controls.isBusy(stub.key) }));
   }
 
   private plan(rows: Row[], trigger: Pass["trigger"], retireDirect: boolean): Removal[] {
-    const config = this.base.config().session.maintenance;
-    const pass = { trigger, retireDirect, now: this.base.clock.now() };
+    const config = this.deps.config().session.maintenance;
+    const pass = { trigger, retireDirect, now: this.deps.clock.now() };
     const agents = [...new Set(rows.map((row) => row.agentId))].sort();
     return agents.flatMap((id) =>
       planRemovals(
@@ -141,9 +150,9 @@ export class Cleanup {
     const spared = new Set<string>();
     for (const { row } of removals) {
       await yieldToOthers();
-      if (this.stopping.aborted || !(await this.controls.expire(row))) spared.add(row.key);
+      if (this.stopping.aborted || !(await this.deps.controls.expire(row))) spared.add(row.key);
     }
-    if (removals.length > spared.size) await this.base.stores.durable.scrub();
+    if (removals.length > spared.size) await this.deps.tables.scrub();
     return spared;
   }
 }

@@ -1,7 +1,10 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { Base } from "../store/base";
+import type { GetConfig } from "../config/schema";
+import type { State } from "../config/state";
+import type { Clock } from "../core/clock";
+import type { SessionStores, Tables } from "../store/stores";
 import { type ArchiveFile, type SessionFile, listFiles, sizeOf } from "./files";
 
 export interface DiskUsage {
@@ -30,8 +33,16 @@ const STORED_PER_BYTE = 2;
 
 const total = (files: SessionFile[]): number => files.reduce((sum, file) => sum + file.bytes, 0);
 
+interface Dependencies {
+  config: GetConfig;
+  state: State;
+  clock: Clock;
+  stores: SessionStores;
+  tables: Tables<"scrub" | "upkeep">;
+}
+
 export async function measure(
-  { state, config }: Base,
+  { state, config }: Dependencies,
   archives: ArchiveFile[],
 ): Promise<DiskUsage> {
   const { maxDiskBytes, highWaterBytes = Math.floor(maxDiskBytes * 0.8) } =
@@ -56,17 +67,18 @@ export async function measure(
  * Chooses everything up front, from sizes as they are now, so that a preview is the real run. The
  * sessions that the same pass removes become archives, and are left for a later pass to weigh.
  */
-export async function planDisk(base: Base, leaving: Set<string>): Promise<DiskPlan> {
-  const { upkeep, sessions, transcripts } = base.stores.durable;
-  const { resetArchiveRetention = Infinity } = base.config().session.maintenance;
-  const { archives, strays } = await listFiles(base.state);
-  const usage = await measure(base, archives);
+export async function planDisk(deps: Dependencies, leaving: Set<string>): Promise<DiskPlan> {
+  const { upkeep } = deps.tables;
+  const { sessions, transcripts } = deps.stores.durable;
+  const { resetArchiveRetention = Infinity } = deps.config().session.maintenance;
+  const { archives, strays } = await listFiles(deps.state);
+  const usage = await measure(deps, archives);
   const mayGo = async (file: ArchiveFile): Promise<boolean> => {
     await yieldToOthers();
     return !(await upkeep.belongsToArchived(file.sessionId));
   };
 
-  const cutoff = base.clock.now() - resetArchiveRetention;
+  const cutoff = deps.clock.now() - resetArchiveRetention;
   const expired: SessionFile[] = [];
   for (const file of archives)
     if (file.archivedAt < cutoff && (await mayGo(file))) expired.push(file);
@@ -102,7 +114,10 @@ export async function planDisk(base: Base, leaving: Set<string>): Promise<DiskPl
   return { ...plan, staysOver: bytes > usage.highWaterBytes };
 }
 
-export async function applyDisk({ state, stores }: Base, plan: DiskPlan): Promise<void> {
+export async function applyDisk(
+  { state, stores, tables }: Dependencies,
+  plan: DiskPlan,
+): Promise<void> {
   for (const file of [...plan.expired, ...plan.archives]) {
     await fs.rm(path.join(state.dir, file.path), { force: true });
   }
@@ -111,6 +126,6 @@ export async function applyDisk({ state, stores }: Base, plan: DiskPlan): Promis
     await stores.durable.transcripts.purge(sessionIds);
     await yieldToOthers();
   }
-  await stores.durable.upkeep.releaseFreePages();
-  await stores.durable.scrub();
+  await tables.upkeep.releaseFreePages();
+  await tables.scrub();
 }

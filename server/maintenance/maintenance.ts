@@ -1,11 +1,16 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { Mutex } from "async-mutex";
-import type { Controls } from "../runs/controls";
 import type { MaintenanceConfig } from "../config/session";
 import type { Actor } from "../core/actor";
+import type { Events } from "../core/events";
+import type { Log } from "../core/log";
 import type { Audit } from "../people/audit";
-import type { Base } from "../store/base";
-import { Cleanup, type CleanupOptions, type CleanupReport } from "./cleanup";
+import {
+  Cleanup,
+  type CleanupDependencies,
+  type CleanupOptions,
+  type CleanupReport,
+} from "./cleanup";
 import { type DiskUsage, measure } from "./disk";
 import { listFiles } from "./files";
 import { release } from "./hold";
@@ -20,6 +25,12 @@ const SWEEP_EVERY_MS = 60 * 60_000;
 /** How long a repeated message is still recognised, and a failed delivery still listed. */
 const RECEIPT_RETENTION_MS = 7 * 24 * 60 * 60_000;
 
+interface Dependencies extends CleanupDependencies {
+  log: Log;
+  events: Events;
+  audit: Audit;
+}
+
 /** Runs one pass at a time: when asked, every hour, and when writes go past the cap. */
 export class Maintenance {
   private readonly lock = new Mutex();
@@ -28,18 +39,14 @@ export class Maintenance {
   private timer?: NodeJS.Timeout;
   private unsubscribe?: () => void;
 
-  constructor(
-    private readonly base: Base,
-    controls: Controls,
-    private readonly audit: Audit,
-  ) {
-    this.cleanup = new Cleanup(base, controls, this.stopping.signal);
+  constructor(private readonly deps: Dependencies) {
+    this.cleanup = new Cleanup(deps, this.stopping.signal);
   }
 
   /** Reads nothing, so that start-up pays for no sweep. */
   start(): void {
-    const pressure = new Pressure(this.base);
-    this.unsubscribe = this.base.events.sessions.on((event) => {
+    const pressure = new Pressure(this.deps);
+    this.unsubscribe = this.deps.events.sessions.on((event) => {
       if (pressure.note(event)) void this.inBackground(() => pressure.relieve(() => this.trim()));
     });
     this.timer = setInterval(() => void this.sweep(), SWEEP_EVERY_MS);
@@ -58,38 +65,38 @@ export class Maintenance {
   }
 
   async run(actor: Actor, options: CleanupOptions): Promise<CleanupReport> {
-    if (!options.dryRun) await this.audit.record(actor, "maintenance.cleanup", null);
+    if (!options.dryRun) await this.deps.audit.record(actor, "maintenance.cleanup", null);
     const report = await this.lock.runExclusive(() => this.cleanup.run(options));
-    release(this.base.state);
+    release(this.deps.state);
     return report;
   }
 
   /** The hourly pass. */
   sweep(): Promise<void> {
     return this.inBackground(async () => {
-      const { log, clock, stores } = this.base;
+      const { log, clock, tables } = this.deps;
       const { mode, actions, expiredFiles, warnings, ...counts } = await this.cleanup.run({}, true);
       const due = { mode, ...counts, actions: actions.length, expiredFiles: expiredFiles.length };
       if (due.actions + due.expiredFiles > 0)
         log[mode === "warn" ? "warn" : "info"](due, "maintenance pass");
       for (const warning of warnings) log.warn(warning);
-      await stores.durable.upkeep.forgetReceipts(clock.now() - RECEIPT_RETENTION_MS);
+      await tables.upkeep.forgetReceipts(clock.now() - RECEIPT_RETENTION_MS);
     });
   }
 
   async storage(): Promise<Storage> {
-    const { state, stores, config } = this.base;
+    const { state, tables, config } = this.deps;
     return {
-      ...(await measure(this.base, (await listFiles(state)).archives)),
-      sessionCount: await stores.durable.upkeep.countSessions(),
+      ...(await measure(this.deps, (await listFiles(state)).archives)),
+      sessionCount: await tables.upkeep.countSessions(),
       settings: config().session.maintenance,
     };
   }
 
   private async trim(): Promise<void> {
-    const { mode, maxEntries } = this.base.config().session.maintenance;
+    const { mode, maxEntries } = this.deps.config().session.maintenance;
     const due = await this.cleanup.trim();
-    this.base.log[mode === "warn" ? "warn" : "info"](
+    this.deps.log[mode === "warn" ? "warn" : "info"](
       { mode, maxEntries, due },
       "sessions are over the cap",
     );
@@ -100,7 +107,7 @@ export class Maintenance {
       // The write that led here goes on to its turn first.
       await yieldToOthers();
       if (this.stopping.signal.aborted) return;
-      await work().catch((err: unknown) => this.base.log.error({ err }, "maintenance failed"));
+      await work().catch((err: unknown) => this.deps.log.error({ err }, "maintenance failed"));
     });
   }
 }

@@ -1,6 +1,14 @@
+import type { GetConfig } from "../config/schema";
+import type { Clock } from "../core/clock";
 import type { SessionEvent } from "../core/events";
-import type { Base } from "../store/base";
+import type { Tables } from "../store/stores";
 import { expirableKinds, mayExpire, pressureAt } from "./plan";
+
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  tables: Tables<"upkeep">;
+}
 
 /** Follows each agent's expirable sessions in memory, so that a write never has to count them. */
 export class Pressure {
@@ -12,13 +20,13 @@ export class Pressure {
   private scheduled = false;
   private readonly since: number;
 
-  constructor(private readonly base: Base) {
-    this.since = base.clock.now();
+  constructor(private readonly deps: Dependencies) {
+    this.since = deps.clock.now();
   }
 
   /** True if `relieve` should now be called. */
   note({ type, session }: SessionEvent): boolean {
-    const config = this.base.config().session.maintenance;
+    const config = this.deps.config().session.maintenance;
     const keys = this.keysOf(session.agentId);
     if (type === "session.removed" || session.incognito || !mayExpire(config, session)) {
       if (keys.delete(session.key)) this.floors.delete(session.agentId);
@@ -35,11 +43,11 @@ export class Pressure {
 
   async relieve(trim: () => Promise<void>): Promise<void> {
     this.scheduled = false;
-    const config = this.base.config().session.maintenance;
+    const config = this.deps.config().session.maintenance;
     if (this.readUnder !== config.conversations) {
       this.readUnder = config.conversations;
       this.keys.clear();
-      for (const stub of await this.base.stores.durable.upkeep.stubs(expirableKinds(config))) {
+      for (const stub of await this.deps.tables.upkeep.stubs(expirableKinds(config))) {
         if (mayExpire(config, stub)) this.keysOf(stub.agentId).add(stub.key);
       }
     }
@@ -50,7 +58,7 @@ export class Pressure {
   }
 
   private isOver(agentId: string): boolean {
-    const { maxEntries } = this.base.config().session.maintenance;
+    const { maxEntries } = this.deps.config().session.maintenance;
     return this.keysOf(agentId).size >= pressureAt(this.floors.get(agentId) ?? maxEntries);
   }
 

@@ -1,9 +1,9 @@
-import { agentIds } from "../config/schema";
+import { type GetConfig, agentIds } from "../config/schema";
+import type { State } from "../config/state";
 import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { sha256 } from "../core/secrets";
 import type { Audit } from "../people/audit";
-import type { Base } from "../store/base";
 import { INSTRUCTIONS_FILE, isMemoryFile, memoryFiles } from "./notes";
 import type { Workspace } from "./workspace";
 import { agentWorkspace, personWorkspace } from "./workspaces";
@@ -22,12 +22,15 @@ export interface MemoryFile {
 
 const toFile = (content: string): MemoryFile => ({ content, version: sha256(content) });
 
+interface Dependencies {
+  config: GetConfig;
+  state: State;
+  audit: Audit;
+}
+
 /** People's reading and editing of memory files. */
 export class MemoryEditor {
-  constructor(
-    private readonly base: Base,
-    private readonly audit: Audit,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   list(actor: Actor, place: Place): string[] {
     const files = memoryFiles(this.open(actor, place));
@@ -52,12 +55,12 @@ export class MemoryEditor {
       );
     }
     this.open(actor, place, path).write(path, content);
-    if (place.owner === "agent") await this.audit.record(actor, "agent.edit", place.agentId);
+    if (place.owner === "agent") await this.deps.audit.record(actor, "agent.edit", place.agentId);
     return toFile(content);
   }
 
   private open(actor: Actor, { agentId, owner }: Place, path?: string): Workspace {
-    const { config, state } = this.base;
+    const { config, state } = this.deps;
     if (!agentIds(config()).includes(agentId)) {
       throw new GatewayError("not_found", "There is no such agent.");
     }

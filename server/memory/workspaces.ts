@@ -1,13 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Grant } from "../access/access";
+import { AGENTS_OWN } from "../access/reach";
 import type { State } from "../config/state";
+import type { Events } from "../core/events";
 import { mainKey } from "../core/keys";
 import { sha256 } from "../core/secrets";
-import type { Session, SessionKind } from "../core/session";
-import type { Base } from "../store/base";
 import { Workspace } from "./workspace";
-
-export const AGENTS_OWN: SessionKind[] = ["main", "heartbeat", "cron", "hook"];
 
 const at = (state: State, agentId: string, ...rest: string[]): Workspace =>
   new Workspace(path.join(state.dir, "agents", agentId, ...rest));
@@ -23,10 +22,10 @@ export const personWorkspace = (state: State, agentId: string, personId: string)
 const roomWorkspace = (state: State, agentId: string, key: string): Workspace =>
   at(state, agentId, "rooms", sha256(key).slice(0, 32));
 
-/** Where a session keeps files and memory: a place that only those who write in it can reach. */
-export function workspaceOf(state: State, session: Session): Workspace {
-  const { key, agentId, kind, ownerId, visibility } = session;
-  if (visibility !== "private") return roomWorkspace(state, agentId, key);
+/** Where a run keeps files and memory: a place that only those who write in it can reach. */
+export function grantedWorkspace(state: State, grant: Pick<Grant, "host" | "confined">): Workspace {
+  const { key, agentId, kind, ownerId } = grant.host;
+  if (grant.confined) return roomWorkspace(state, agentId, key);
   if (ownerId !== null) return personWorkspace(state, agentId, ownerId);
   // The threads and topics of a chat remember together with it.
   const room = kind === "thread" ? key.replace(/:(thread|topic):[^:]+$/, "") : key;
@@ -34,8 +33,13 @@ export function workspaceOf(state: State, session: Session): Workspace {
   return roomWorkspace(state, agentId, room);
 }
 
+interface Dependencies {
+  state: State;
+  events: Events;
+}
+
 /** The workspace that a person's session had while shared goes with it. A group may write again. */
-export function removeWorkspacesWithThreads({ state, events }: Base): void {
+export function removeWorkspacesWithThreads({ state, events }: Dependencies): void {
   events.sessions.on(({ type, session: { key, agentId, kind, ownerId, incognito } }) => {
     const isPersonal = kind === "dashboard" || ownerId !== null;
     if (type !== "session.removed" || !isPersonal || incognito) return;

@@ -2,9 +2,9 @@ import type { JSONObject } from "@ai-sdk/provider";
 import type { Environment } from "../config/load";
 import {
   type ModelApi,
-  type Price,
   OFFLINE_PROVIDER,
   PREDEFINED_PROVIDERS,
+  type Price,
 } from "../config/models";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
@@ -29,6 +29,8 @@ export interface Model {
   provider: string;
   id: string;
   name: string;
+  /** What answers on this model: Tacet's own loop, or a program that has one of its own. */
+  runtime: "loop" | "codex";
   /** Null for the offline model. */
   endpoint: Endpoint | null;
   window: number;
@@ -103,6 +105,7 @@ export function describeModel(config: Config, env: Environment, ref: string): Mo
     provider,
     id,
     name: listed?.name ?? id,
+    runtime: own?.api === "codex" ? "codex" : "loop",
     endpoint:
       (own ?? preset)
         ? {

@@ -22,7 +22,7 @@ export interface Call {
   model: Model;
   endpoint: Endpoint;
   request: ModelRequest;
-  session: Session;
+  session: Session | null;
   env: Environment;
   signal: AbortSignal;
 }
@@ -61,7 +61,7 @@ function dialectOf({ model, endpoint, request, session }: Call): JSONObject {
   const routing = model.params.provider as JSONObject | undefined;
   return {
     ...(model.id.startsWith("anthropic/") && { cache_control: CACHE }),
-    ...(session.incognito && { provider: { ...routing, data_collection: "deny" } }),
+    ...((session?.incognito ?? true) && { provider: { ...routing, data_collection: "deny" } }),
   };
 }
 
@@ -102,7 +102,7 @@ export const PROVIDERS: Record<Exclude<ModelApi, "codex">, (call: Call) => Parts
   async *"openai-responses"(call) {
     const { createOpenAI } = await import("@ai-sdk/openai");
     const provider = createOpenAI(settingsOf(call.endpoint)).responses(call.model.id);
-    const promptCacheKey = sha256(call.session.sessionId).slice(0, 32);
+    const promptCacheKey = sha256(call.session?.sessionId ?? "").slice(0, 32);
     // Tacet holds the history, so no session needs OpenAI to keep a copy.
     const openai = { promptCacheKey, ...call.model.params, store: false };
     // Strict is this API's default, and would make every optional argument of a tool required.

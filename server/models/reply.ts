@@ -4,7 +4,7 @@ import type {
   LanguageModelV3Usage,
   SharedV3ProviderMetadata,
 } from "@ai-sdk/provider";
-import type { Draft } from "../core/events";
+import type { PartialReply } from "../core/events";
 import {
   type AssistantMessage,
   type TextBlock,
@@ -15,7 +15,7 @@ import {
 import type { Model } from "./catalog";
 import { ModelError, toModelError } from "./failure";
 
-export type OnDelta = (part: keyof Draft, delta: string) => void;
+export type OnDelta = (part: keyof PartialReply, delta: string) => void;
 
 /** Arguments that are no JSON object are kept as text, and the tool's own check refuses them. */
 function parseArguments(json: string): Record<string, unknown> {

@@ -1,4 +1,8 @@
-import type { Message } from "../core/messages";
+import type { AssistantMessage, Message } from "../core/messages";
+import type { Principals } from "../core/run";
+import type { Session } from "../core/session";
+import type { Model } from "./catalog";
+import type { OnDelta } from "./reply";
 
 export interface ToolSpec {
   name: string;
@@ -19,6 +23,20 @@ export interface ModelRequest {
   tools: ToolSpec[];
   messages: Message[];
   maxTokens: number;
+}
+
+export interface CallOptions {
+  /** Null for a connection test, which is treated as incognito. */
+  session: Session | null;
+  /** The first one pays. */
+  principals: Principals;
+  signal: AbortSignal;
+  onDelta?: OnDelta;
+}
+
+/** Answers one request, without retries. It fails with a `GatewayError`, or the signal's reason. */
+export interface Completer {
+  complete(model: Model, request: ModelRequest, options: CallOptions): Promise<AssistantMessage>;
 }
 
 export const systemPromptOf = ({ parts }: Preamble): string =>

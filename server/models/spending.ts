@@ -1,16 +1,15 @@
-import type { AssistantMessage, Message, Usage } from "../core/messages";
-import type { Session } from "../core/session";
+import type { AssistantMessage, Usage } from "../core/messages";
 import type { Model } from "./catalog";
 import { estimateMessage, estimateRequest, estimateText } from "./estimate";
 import type { OnDelta } from "./reply";
 import type { ModelRequest } from "./request";
 
-/** What one call of a model used. */
-export interface Spending {
-  session: Session;
-  messages: Message[];
-  model: Model;
-  usage: Usage;
+/** In dollars. */
+export function costOf({ price }: Model, usage: Usage): number {
+  if (!price) return 0;
+  const { input, output, cacheRead = input, cacheWrite = input } = price;
+  const cached = usage.cacheRead * cacheRead + usage.cacheWrite * cacheWrite;
+  return (usage.input * input + usage.output * output + cached) / 1_000_000;
 }
 
 /** Reports a call's usage, by estimate if the provider gives none or the reply is cut short. */

@@ -1,9 +1,11 @@
 import { createHmac } from "node:crypto";
+import { visibleTo } from "../access/visibility";
 import { type Actor, isAdmin } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { sha256 } from "../core/secrets";
 import type { Session } from "../core/session";
 import type { AuditEvent, AuditQuery } from "../store/audit";
-import type { Base } from "../store/base";
+import type { SessionStores, Tables } from "../store/stores";
 import { Throttle } from "./throttle";
 
 export type AuditRow = Omit<AuditEvent, "ownerId"> & { owner: string | null };
@@ -15,21 +17,25 @@ export interface Visit extends Pick<AuditEvent, "seq" | "at" | "actor" | "action
 
 export type Review = "session.read" | "session.search" | "session.export";
 
+interface Dependencies {
+  clock: Clock;
+  stores: SessionStores;
+  tables: Tables<"audit" | "people">;
+  secret: string;
+}
+
 /** Who did what and when. It holds no content, and names a session only by a keyed digest. */
 export class Audit {
   // Opening a thread takes several requests, which make one record.
   private readonly recentReads: Throttle;
 
-  constructor(
-    private readonly base: Base,
-    private readonly secret: string,
-  ) {
-    this.recentReads = new Throttle(base.clock, 1, 60_000);
+  constructor(private readonly deps: Dependencies) {
+    this.recentReads = new Throttle(deps.clock, 1, 60_000);
   }
 
   digest(key: string): string {
-    const digest = createHmac("sha256", this.secret).update(key).digest("hex");
-    return `hmac-sha256:v1:${sha256(this.secret).slice(0, 8)}:${digest}`;
+    const digest = createHmac("sha256", this.deps.secret).update(key).digest("hex");
+    return `hmac-sha256:v1:${sha256(this.deps.secret).slice(0, 8)}:${digest}`;
   }
 
   record(
@@ -38,8 +44,8 @@ export class Audit {
     subject: string | null,
     ownerId: string | null = null,
   ): Promise<void> {
-    return this.base.stores.durable.audit.add({
-      at: this.base.clock.now(),
+    return this.deps.tables.audit.add({
+      at: this.deps.clock.now(),
       actor: name,
       action,
       subject,
@@ -60,7 +66,7 @@ export class Audit {
 
   /** Newest first. */
   async list(query: AuditQuery): Promise<AuditRow[]> {
-    const { audit, people } = this.base.stores.durable;
+    const { audit, people } = this.deps.tables;
     const names = new Map((await people.list()).map(({ id, username }) => [id, username]));
     return (await audit.list(query)).map(({ ownerId, ...event }) => ({
       ...event,
@@ -70,11 +76,14 @@ export class Audit {
 
   /** Admins' looks at the actor's own sessions, newest first. */
   async visits(actor: Actor, limit: number): Promise<Visit[]> {
-    if (actor.personId === null) return [];
-    const { durable, memory } = this.base.stores;
-    const events = await durable.audit.list({ ownerId: actor.personId, limit });
+    const { personId } = actor;
+    if (personId === null) return [];
+    const { durable, memory } = this.deps.stores;
+    const events = await this.deps.tables.audit.list({ ownerId: personId, limit });
     if (events.length === 0) return [];
-    const own = await Promise.all([durable, memory].map(({ sessions }) => sessions.labels(actor)));
+    const own = await Promise.all(
+      [durable, memory].map(({ sessions }) => sessions.labels(visibleTo(actor), personId)),
+    );
     const byDigest = new Map(own.flat().map((session) => [this.digest(session.key), session]));
     return events.map(({ subject, ownerId, ...event }) => ({
       ...event,
@@ -84,7 +93,7 @@ export class Audit {
 
   /** What others did to a session, newest first. */
   async about(actor: Actor, session: Session, limit: number): Promise<AuditEvent[]> {
-    const events = await this.base.stores.durable.audit.list({
+    const events = await this.deps.tables.audit.list({
       subject: this.digest(session.key),
       limit,
     });

@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { Mutex } from "async-mutex";
+import type { GetConfig } from "../config/schema";
 import type { Actor, Role } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import { newSecret, sha256 } from "../core/secrets";
-import type { Base } from "../store/base";
 import type { Invitation } from "../store/invitations";
+import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { type People, type PersonRow, foldUsername } from "./people";
 
@@ -12,15 +14,19 @@ const DAY_MS = 86_400_000;
 
 export type InvitationRow = Omit<Invitation, "hash"> & { expired: boolean };
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  tables: Tables<"invitations">;
+  people: People;
+  audit: Audit;
+}
+
 /** Links that each let one person make an account. */
 export class Invitations {
   private readonly accepting = new Mutex();
 
-  constructor(
-    private readonly base: Base,
-    private readonly people: People,
-    private readonly audit: Audit,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** The link's path is returned once. Only a hash of its secret is stored. */
   async create(
@@ -28,8 +34,8 @@ export class Invitations {
     { role, note, days }: { role: Role; note?: string; days: number },
   ): Promise<{ id: string; path: string; expiresAt: number }> {
     const [id, token] = [randomBytes(6).toString("hex"), newSecret()];
-    const expiresAt = this.base.clock.now() + days * DAY_MS;
-    await this.base.stores.durable.invitations.add({
+    const expiresAt = this.deps.clock.now() + days * DAY_MS;
+    await this.deps.tables.invitations.add({
       id,
       hash: sha256(token),
       role,
@@ -37,36 +43,36 @@ export class Invitations {
       invitedBy: actor.name,
       expiresAt,
     });
-    await this.audit.record(actor, `invitation.create.${role}`, id);
+    await this.deps.audit.record(actor, `invitation.create.${role}`, id);
     // Browsers do not send a fragment, so the secret stays out of proxies' logs.
     return { id, path: `/join#${token}`, expiresAt };
   }
 
   async list(): Promise<InvitationRow[]> {
-    const { stores, clock } = this.base;
-    return (await stores.durable.invitations.list()).map(({ hash, ...row }) => ({
+    const { tables, clock } = this.deps;
+    return (await tables.invitations.list()).map(({ hash, ...row }) => ({
       ...row,
       expired: row.expiresAt <= clock.now(),
     }));
   }
 
   async revoke(actor: Actor, id: string): Promise<void> {
-    if (!(await this.base.stores.durable.invitations.remove({ id }))) {
+    if (!(await this.deps.tables.invitations.remove({ id }))) {
       throw new GatewayError("not_found", "That invitation has been used or revoked already.");
     }
-    await this.audit.record(actor, "invitation.revoke", id);
+    await this.deps.audit.record(actor, "invitation.revoke", id);
   }
 
   /** Throws the reason if the link no longer works. */
   async open(token: string): Promise<Invitation> {
-    const invitation = await this.base.stores.durable.invitations.find(sha256(token));
+    const invitation = await this.deps.tables.invitations.find(sha256(token));
     if (!invitation) {
       throw new GatewayError(
         "not_found",
         "This invitation has been used or revoked, or its link is incomplete. Ask an admin for a new one.",
       );
     }
-    if (invitation.expiresAt <= this.base.clock.now()) {
+    if (invitation.expiresAt <= this.deps.clock.now()) {
       throw new GatewayError(
         "forbidden",
         "This invitation has expired. Ask an admin for a new one.",
@@ -81,12 +87,15 @@ export class Invitations {
       const { id, role } = await this.open(token);
       const username = foldUsername(account.username);
       // The account of that name owns the linked identities' direct messages.
-      if (Object.hasOwn(this.base.config().session.identityLinks, username)) {
+      if (Object.hasOwn(this.deps.config().session.identityLinks, username)) {
         const message = `The username "${username}" is reserved. Choose another or, if it is meant for you, ask an admin to add your account.`;
         throw new GatewayError("conflict", message);
       }
-      const person = await this.people.add({ name: `(invitation ${id})` }, { ...account, role });
-      await this.base.stores.durable.invitations.remove({ id });
+      const person = await this.deps.people.add(
+        { name: `(invitation ${id})` },
+        { ...account, role },
+      );
+      await this.deps.tables.invitations.remove({ id });
       return person;
     });
   }

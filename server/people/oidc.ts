@@ -1,5 +1,6 @@
-import type { Base } from "../store/base";
+import type { GetConfig } from "../config/schema";
 import type { Person } from "../store/people";
+import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { type People, foldUsername, isUsername } from "./people";
 
@@ -12,9 +13,16 @@ export interface Claims {
 /** It travels in the sign-in page's address, so it is a code and not a sentence. */
 export type OidcRefusal = "unverified" | "domain" | "address" | "taken" | "disabled";
 
+interface Dependencies {
+  config: GetConfig;
+  tables: Tables<"people">;
+  people: People;
+  audit: Audit;
+}
+
 /** Signs in the person whom the identity provider vouches for, and makes their account if need be. */
 export async function signInWithOidc(
-  { config, stores, people, audit }: Base & { people: People; audit: Audit },
+  { config, tables, people, audit }: Dependencies,
   claims: Claims,
 ): Promise<Person | OidcRefusal> {
   const { oidc } = config().gateway.auth;
@@ -28,8 +36,8 @@ export async function signInWithOidc(
 
   // An address can pass to someone else, so only the subject finds an account.
   const oidcId = `${oidc.issuer} ${claims.sub}`;
-  let person = await stores.durable.people.find({ oidcId });
-  if (!person && (await stores.durable.people.find({ username }))) return "taken";
+  let person = await tables.people.find({ oidcId });
+  if (!person && (await tables.people.find({ username }))) return "taken";
   person ??= await people.create({ name: "(OIDC)" }, { username, role: oidc.role, oidcId });
   if (person.disabled) return "disabled";
   await audit.record({ name: person.username }, "sign-in.oidc", null);

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Actor, Role } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
-import type { Base } from "../store/base";
-import type { NewAccount, Person } from "../store/people";
+import type { Events } from "../core/events";
+import type { NewAccount, PeopleTable, Person } from "../store/people";
+import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { hashPassword, verifyPassword } from "./passwords";
 
@@ -27,14 +29,18 @@ function toRow(person: Person): PersonRow {
   return { id, username, role, disabled, monthlyTokens, createdAt, signsInBy };
 }
 
-export class People {
-  constructor(
-    private readonly base: Base,
-    private readonly audit: Audit,
-  ) {}
+interface Dependencies {
+  clock: Clock;
+  events: Events;
+  tables: Tables<"invitations" | "people">;
+  audit: Audit;
+}
 
-  private get table(): Base["stores"]["durable"]["people"] {
-    return this.base.stores.durable.people;
+export class People {
+  constructor(private readonly deps: Dependencies) {}
+
+  private get table(): PeopleTable {
+    return this.deps.tables.people;
   }
 
   async add(
@@ -56,9 +62,9 @@ export class People {
     actor: Pick<Actor, "name">,
     account: Omit<NewAccount, "id" | "createdAt">,
   ): Promise<Person> {
-    const createdAt = this.base.clock.now();
+    const createdAt = this.deps.clock.now();
     const person = await this.table.create({ ...account, id: randomUUID(), createdAt });
-    await this.audit.record(actor, "user.add", person.username);
+    await this.deps.audit.record(actor, "user.add", person.username);
     return person;
   }
 
@@ -86,10 +92,10 @@ export class People {
     const signOut = passwordHash !== undefined || change.disabled === true;
     const before = await this.get(username);
     const person = await this.table.update(before, { ...change, passwordHash }, signOut);
-    this.base.events.access.emit({ personId: person.id }, person.id);
+    this.deps.events.access.emit({ personId: person.id }, person.id);
     if (person.disabled || person.role !== "admin") {
       // Otherwise a link that they kept would let them back in.
-      await this.base.stores.durable.invitations.remove({ invitedBy: person.username });
+      await this.deps.tables.invitations.remove({ invitedBy: person.username });
     }
 
     const actions = [
@@ -98,14 +104,14 @@ export class People {
       person.disabled !== before.disabled && (person.disabled ? "user.disable" : "user.enable"),
     ];
     for (const action of actions)
-      if (action) await this.audit.record(actor, action, person.username);
+      if (action) await this.deps.audit.record(actor, action, person.username);
     return toRow(person);
   }
 
   /** Null lifts the limit. */
   async setLimit(actor: Actor, username: string, monthlyTokens: number | null): Promise<PersonRow> {
     const person = await this.table.update(await this.get(username), { monthlyTokens }, false);
-    await this.audit.record(actor, "user.limit", person.username);
+    await this.deps.audit.record(actor, "user.limit", person.username);
     return toRow(person);
   }
 

@@ -1,15 +1,25 @@
 import { Mutex } from "async-mutex";
+import type { GetConfig } from "../config/schema";
 import { type Actor, SCOPE_OF_ROLE, includesScope } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import { newSecret, sameSecret, sha256 } from "../core/secrets";
-import type { Base } from "../store/base";
 import type { Person } from "../store/people";
+import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { verifyPassword } from "./passwords";
 import { type People, type PersonRow, foldUsername } from "./people";
 import { Throttle } from "./throttle";
 
 const PERIOD_MINUTES = 5;
+
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  tables: Tables<"people">;
+  people: People;
+  audit: Audit;
+}
 
 /** Turns a credential into an actor. */
 export class SignIn {
@@ -18,18 +28,14 @@ export class SignIn {
   private readonly byAccount: Throttle;
   private readonly byAddress: Throttle;
 
-  constructor(
-    private readonly base: Base,
-    private readonly people: People,
-    private readonly audit: Audit,
-  ) {
-    this.byAccount = new Throttle(base.clock, 5, PERIOD_MINUTES * 60_000);
-    this.byAddress = new Throttle(base.clock, 100, PERIOD_MINUTES * 60_000);
+  constructor(private readonly deps: Dependencies) {
+    this.byAccount = new Throttle(deps.clock, 5, PERIOD_MINUTES * 60_000);
+    this.byAddress = new Throttle(deps.clock, 100, PERIOD_MINUTES * 60_000);
   }
 
   /** The secret of the set-up link, for as long as there is no admin. */
   async setupToken(): Promise<string | null> {
-    return (await this.base.stores.durable.people.hasAdmin()) ? null : this.setupSecret;
+    return (await this.deps.tables.people.hasAdmin()) ? null : this.setupSecret;
   }
 
   setUp(token: string, account: { username: string; password: string }): Promise<PersonRow> {
@@ -43,7 +49,7 @@ export class SignIn {
           "This set-up link is not valid. Use the one that the gateway printed at its latest start.",
         );
       }
-      return this.people.add({ name: "(set-up link)" }, { ...account, role: "admin" });
+      return this.deps.people.add({ name: "(set-up link)" }, { ...account, role: "admin" });
     });
   }
 
@@ -57,9 +63,9 @@ export class SignIn {
     this.byAccount.count(account);
     this.byAddress.count(address);
 
-    const person = await this.base.stores.durable.people.find({ username: foldUsername(username) });
+    const person = await this.deps.tables.people.find({ username: foldUsername(username) });
     if (!(await verifyPassword(password, person?.passwordHash)) || !person) {
-      if (person) await this.audit.record({ name: person.username }, "sign-in.failed", null);
+      if (person) await this.deps.audit.record({ name: person.username }, "sign-in.failed", null);
       throw new GatewayError("unauthorized", "The username or password is wrong.");
     }
     this.byAccount.clear(account);
@@ -67,15 +73,15 @@ export class SignIn {
     if (person.disabled) {
       throw new GatewayError("unauthorized", "This account is disabled. Ask an admin.");
     }
-    await this.audit.record({ name: person.username }, "sign-in", null);
+    await this.deps.audit.record({ name: person.username }, "sign-in", null);
     return person;
   }
 
   /** For the claims of a sign-in cookie. */
   async browser(personId: string, signInVersion: unknown): Promise<Actor | null> {
-    const person = await this.base.stores.durable.people.find({ id: personId });
+    const person = await this.deps.tables.people.find({ id: personId });
     if (!person || person.disabled || person.signInVersion !== signInVersion) return null;
-    const { allow } = this.base.config().session.incognito;
+    const { allow } = this.deps.config().session.incognito;
     return {
       personId,
       name: person.username,
@@ -85,7 +91,7 @@ export class SignIn {
   }
 
   async withToken(secret: string): Promise<Actor | null> {
-    const token = await this.base.stores.durable.people.findToken({ hash: sha256(secret) });
+    const token = await this.deps.tables.people.findToken({ hash: sha256(secret) });
     if (!token || token.person.disabled) return null;
     const most = SCOPE_OF_ROLE[token.person.role];
     return {

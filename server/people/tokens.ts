@@ -1,20 +1,26 @@
 import { randomBytes } from "node:crypto";
 import { type Actor, SCOPE_OF_ROLE, type Scope, includesScope, isAdmin } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
+import type { Events } from "../core/events";
 import { newSecret, sha256 } from "../core/secrets";
-import type { Base } from "../store/base";
 import type { Token } from "../store/people";
+import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { type People, foldUsername } from "./people";
 
 export type TokenRow = Pick<Token, "id" | "name" | "scope" | "createdAt"> & { username: string };
 
+interface Dependencies {
+  clock: Clock;
+  events: Events;
+  tables: Tables<"people">;
+  people: People;
+  audit: Audit;
+}
+
 export class Tokens {
-  constructor(
-    private readonly base: Base,
-    private readonly people: People,
-    private readonly audit: Audit,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** The secret is returned once. Only its hash is stored. */
   async create(
@@ -26,7 +32,7 @@ export class Tokens {
     if (!isOperator && foldUsername(username) !== actor.name) {
       throw new GatewayError("forbidden", "Only the command line makes tokens for other people.");
     }
-    const person = await this.people.get(username);
+    const person = await this.deps.people.get(username);
     const most = isOperator ? SCOPE_OF_ROLE[person.role] : actor.scope;
     const { scope = most } = asked;
     if (!includesScope(most, scope)) {
@@ -34,21 +40,21 @@ export class Tokens {
     }
 
     const [id, token] = [randomBytes(6).toString("hex"), `tacet_${newSecret()}`];
-    await this.base.stores.durable.people.createToken({
+    await this.deps.tables.people.createToken({
       id,
       personId: person.id,
       hash: sha256(token),
       name: name ?? null,
       scope,
-      createdAt: this.base.clock.now(),
+      createdAt: this.deps.clock.now(),
     });
-    await this.audit.record(actor, "token.create", id);
+    await this.deps.audit.record(actor, "token.create", id);
     return { id, token };
   }
 
   /** One person's, or everyone's. */
   async list(personId?: string): Promise<TokenRow[]> {
-    const tokens = await this.base.stores.durable.people.listTokens(personId);
+    const tokens = await this.deps.tables.people.listTokens(personId);
     return tokens.map(({ id, name, scope, createdAt, person: { username } }) => ({
       id,
       name,
@@ -59,13 +65,13 @@ export class Tokens {
   }
 
   async revoke(actor: Actor, id: string): Promise<void> {
-    const { people } = this.base.stores.durable;
+    const { people } = this.deps.tables;
     const token = await people.findToken({ id });
     if (!token || (token.personId !== actor.personId && !isAdmin(actor))) {
       throw new GatewayError("not_found", "There is no such token.");
     }
     await people.removeToken(id);
-    this.base.events.access.emit({ personId: token.personId, tokenId: id }, token.personId);
-    await this.audit.record(actor, "token.revoke", id);
+    this.deps.events.access.emit({ personId: token.personId, tokenId: id }, token.personId);
+    await this.deps.audit.record(actor, "token.revoke", id);
   }
 }

@@ -1,8 +1,10 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import type { GetConfig } from "../config/schema";
+import type { State } from "../config/state";
 import { GatewayError } from "../core/errors";
+import type { Log } from "../core/log";
 import type { Session } from "../core/session";
-import type { Base } from "../store/base";
 import type { CompactionProvider, Hooks, Plugin } from "./api";
 
 interface Loaded {
@@ -27,16 +29,22 @@ function requireSound({ providers, hooks }: Loaded): void {
   }
 }
 
+interface Dependencies {
+  config: GetConfig;
+  state: State;
+  log: Log;
+}
+
 export class Plugins {
   private readonly loaded: Loaded[] = [];
 
-  constructor(private readonly base: Base) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** Paths start from the configuration file's folder. */
   async load(): Promise<void> {
-    const { plugins, agents } = this.base.config();
+    const { plugins, agents } = this.deps.config();
     for (const { path: given } of plugins.load) {
-      const file = path.resolve(path.dirname(this.base.state.config), given);
+      const file = path.resolve(path.dirname(this.deps.state.config), given);
       const plugin: Loaded = { given, file, providers: [], hooks: [] };
       try {
         const { default: start } = (await import(pathToFileURL(file).href)) as { default: Plugin };
@@ -58,7 +66,7 @@ export class Plugins {
       provider &&
       !this.loaded.some(({ providers }) => providers.some((p) => p.id === provider))
     ) {
-      this.base.log.warn({ provider }, "no plugin registers this compaction provider");
+      this.deps.log.warn({ provider }, "no plugin registers this compaction provider");
     }
   }
 
@@ -72,7 +80,7 @@ export class Plugins {
     for (const { file, hooks } of this.clearedFor(session)) {
       for (const { hook } of hooks.filter((each) => each.name === name)) {
         new Promise((resolve) => resolve(hook({ ...event } as never))).catch((err: unknown) =>
-          this.base.log.error({ err, plugin: file, hook: name }, "plugin hook failed"),
+          this.deps.log.error({ err, plugin: file, hook: name }, "plugin hook failed"),
         );
       }
     }
@@ -81,7 +89,7 @@ export class Plugins {
   /** Plugins load once, but a clearance that is taken back ends at once. */
   private clearedFor(session: Session): Loaded[] {
     if (!session.incognito) return this.loaded;
-    const cleared = this.base.config().plugins.load.filter((entry) => entry.allowIncognito);
+    const cleared = this.deps.config().plugins.load.filter((entry) => entry.allowIncognito);
     return this.loaded.filter(({ given }) => cleared.some((entry) => entry.path === given));
   }
 }

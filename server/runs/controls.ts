@@ -1,59 +1,86 @@
+import { requireMayStop, requireOpen } from "../access/rights";
+import type { GetConfig } from "../config/schema";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
-import type { Session } from "../core/session";
+import type { Clock } from "../core/clock";
+import type { Events } from "../core/events";
+import type { Log } from "../core/log";
+import type { EndReason, Session } from "../core/session";
 import type { Audit } from "../people/audit";
-import { requireOpen } from "../access/rights";
 import type { Copies } from "../sessions/copies";
 import { type Endings, requireRemovable } from "../sessions/endings";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
 import type { SessionChange } from "../store/rows";
+import type { SessionStores, Tables } from "../store/stores";
 import type { SessionStub } from "../store/upkeep";
 import type { Lanes } from "./lanes";
+import type { Runs } from "./runs";
+
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
+  events: Events;
+  stores: SessionStores;
+  tables: Tables<"scrub">;
+  audit: Audit;
+  sessions: Sessions;
+  endings: Endings;
+  copies: Copies;
+  compactor: Compactor;
+  lanes: Lanes;
+  runs: Runs;
+}
 
 /** Stops, resets, restores and removes sessions, never in the middle of a turn. */
 export class Controls {
-  constructor(
-    private readonly base: Base,
-    private readonly services: {
-      sessions: Sessions;
-      endings: Endings;
-      copies: Copies;
-      compactor: Compactor;
-      lanes: Lanes;
-      audit: Audit;
-    },
-  ) {
+  constructor(private readonly deps: Dependencies) {
     // What the team asked for must not go on with the reach of the owner's own sessions.
-    base.events.sessions.on((event) => {
+    deps.events.sessions.on((event) => {
       if (event.type !== "session.changed") return;
       const { key, visibility } = event.session;
       if (event.before?.visibility !== "team" || visibility === "team") return;
-      this.stop(key).catch((err: unknown) => base.log.error({ err, key }, "stop failed"));
+      this.stop(key).catch((err: unknown) => deps.log.error({ err, key }, "stop failed"));
     });
   }
 
   isBusy(key: string): boolean {
-    return this.services.lanes.isBusy(key) || this.services.compactor.isCompacting(key);
+    return this.deps.lanes.isBusy(key) || this.deps.compactor.isCompacting(key);
   }
 
   /** True if anything was waiting, running or being compacted. */
   async stop(key: string): Promise<boolean> {
-    const { lanes, compactor } = this.services;
-    const stops = [lanes.stop(key), compactor.cancel(key), this.stopSubagents(key)];
+    const { runs, compactor } = this.deps;
+    const stops = [runs.stop(key), compactor.cancel(key), this.stopSubagents(key)];
     return (await Promise.all(stops)).includes(true);
+  }
+
+  /** At a person's request. */
+  async abort(actor: Actor, key: string): Promise<void> {
+    requireMayStop(actor, await this.deps.sessions.get(actor, key));
+    await this.stop(key);
+  }
+
+  /** At a person's request. */
+  async resetFor(actor: Actor, key: string): Promise<Session> {
+    return this.reset(await this.deps.sessions.get(actor, key, "manage"));
+  }
+
+  /** A timed reset, for a caller that holds the lane. The messages that wait keep their turns. */
+  async renewInLane(key: string, endReason: EndReason): Promise<Session> {
+    return this.deps.endings.renew(await this.quiesce(key), { endReason });
   }
 
   reset(session: Session, change?: SessionChange): Promise<Session> {
     requireOpen(session);
     return this.halted(session.key, (current) =>
-      this.services.endings.renew(current, { endReason: "reset", change }),
+      this.deps.endings.renew(current, { endReason: "reset", change }),
     );
   }
 
   /** Points the key at a copy of a checkpoint. */
   async restore(actor: Actor, key: string, entryId: string): Promise<Session> {
-    const { sessions, copies, endings } = this.services;
+    const { sessions, copies, endings } = this.deps;
     requireOpen(await sessions.get(actor, key, "manage"));
     const prefix = await copies.locate(actor, key, entryId);
     return this.halted(key, (session) =>
@@ -68,19 +95,19 @@ export class Controls {
 
   async remove(session: Session, options?: { archive: boolean }): Promise<void> {
     requireRemovable(session);
-    await this.halted(session.key, (current) => this.services.endings.remove(current, options));
+    await this.halted(session.key, (current) => this.deps.endings.remove(current, options));
   }
 
   /** Removes a session that maintenance chose. False if it has come into use since. */
   async expire(seen: SessionStub): Promise<boolean> {
-    const { lanes, endings } = this.services;
+    const { lanes, endings } = this.deps;
     const { key } = seen;
     const ifUntouched = async (): Promise<Session | null> => {
-      const session = await this.base.stores.durable.sessions.load(key);
+      const session = await this.deps.stores.durable.sessions.load(key);
       const isSame = (["updatedAt", "pinned", "archived"] as const).every(
         (field) => session?.[field] === seen[field],
       );
-      return isSame && lanes.stateOf(key).queued.length === 0 ? session : null;
+      return isSame && lanes.queued(key).length === 0 ? session : null;
     };
     if (this.isBusy(key)) return false;
     return lanes.exclusive(key, async () => {
@@ -95,25 +122,25 @@ export class Controls {
 
   /** At a person's request. */
   async delete(actor: Actor, key: string): Promise<void> {
-    const { sessions, audit } = this.services;
+    const { sessions, audit } = this.deps;
     const session = await sessions.get(actor, key, "operate");
     await this.remove(session);
     await audit.record(actor, "session.delete", audit.digest(key));
     await this.removeSubagents(key);
-    if (!session.incognito) await this.base.stores.durable.scrub();
+    if (!session.incognito) await this.deps.tables.scrub();
   }
 
   /** Sub-agents hold their parent's words. A durable one that someone chose to keep stays. */
   async removeSubagents(key: string): Promise<void> {
-    const { sessions, tasks } = this.base.stores.of(key);
-    for (const childKey of await tasks.childrenOf(key)) {
+    const { sessions, runs } = this.deps.stores.of(key);
+    for (const { key: childKey } of await runs.subagentsOf(key)) {
       const child = await sessions.load(childKey);
       if (child && (child.incognito || !(child.pinned || child.archived))) await this.remove(child);
     }
   }
 
   async endIdleIncognito(): Promise<void> {
-    const { config, clock, stores } = this.base;
+    const { config, clock, stores } = this.deps;
     const since = clock.now() - config().session.incognito.idleTtl;
     for (const session of await stores.memory.sessions.idleSince(since)) {
       // A sub-agent may just have gone with its parent.
@@ -121,28 +148,31 @@ export class Controls {
     }
   }
 
-  /** Ends the tasks that a session is doing as a sub-agent, or has given to its own. */
+  /** Resolves once they have ended. A sub-agent that is stopped makes no report. */
   private async stopSubagents(key: string): Promise<boolean> {
-    const { tasks } = this.base.stores.of(key);
-    const own = await tasks.unfinished({ kind: "subagent", childKey: key });
-    const given = await tasks.unfinished({ kind: "subagent", requesterKey: key });
-    for (const { id } of [...own, ...given])
-      await tasks.finish(id, "cancelled", this.base.clock.now());
-    await Promise.all(given.map(({ childKey }) => this.stop(childKey)));
-    return given.length > 0;
+    const { lanes, runs } = this.deps;
+    const working = lanes
+      .all()
+      .filter((run) => run.origin === "subagent" && run.requesterKey === key);
+    await Promise.all(working.flatMap((run) => [this.stop(run.key), runs.result(run)]));
+    return working.length > 0;
   }
 
   /** Takes its place in the lane at once, so that a message sent next comes after it. */
   private async halted<T>(key: string, work: (session: Session) => Promise<T>): Promise<T> {
-    const { lanes, compactor, sessions } = this.services;
     const stopped = this.stop(key);
-    const done = lanes.exclusive(key, async () => {
+    const done = this.deps.lanes.exclusive(key, async () => {
       await stopped;
-      await compactor.cancel(key);
-      const session = await sessions.load(key);
-      if (session.incognito) await this.removeSubagents(key);
-      return work(session);
+      return work(await this.quiesce(key));
     });
     return (await Promise.all([stopped, done]))[1];
+  }
+
+  /** Ends what would outlive the transcript: a compaction and, in incognito, the sub-agents. */
+  private async quiesce(key: string): Promise<Session> {
+    await this.deps.compactor.cancel(key);
+    const session = await this.deps.sessions.load(key);
+    if (session.incognito) await this.removeSubagents(key);
+    return session;
   }
 }

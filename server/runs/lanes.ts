@@ -1,33 +1,29 @@
 import { Mutex } from "async-mutex";
+import { partition, remove } from "es-toolkit";
 import pLimit, { type LimitFunction } from "p-limit";
-import { SHUTDOWN } from "../runtimes/agent";
-import { inPool } from "../core/abort";
-import { GatewayError, explain, isDiskFull } from "../core/errors";
-import type { ChatEvent } from "../core/events";
+import type { GetConfig } from "../config/schema";
+import { enterPool } from "../core/abort";
+import { GatewayError } from "../core/errors";
+import type { ChatEvent, Events } from "../core/events";
 import { textOf } from "../core/messages";
-import type { QueueMode, RunResult } from "../core/session";
+import type { Run } from "../core/run";
+import type { QueueMode } from "../core/session";
 import { oneLine } from "../core/text";
-import type { Base } from "../store/base";
-import type { Run } from "../store/runs";
 import { type Share, Shares } from "./shares";
+import type { LiveRun } from "./submission";
 
-const ABORTED: RunResult = { status: "aborted", reply: "" };
-
-/** Takes one turn for the runs, which are several only when messages were collected. */
-export type TakeTurn = (runs: [Run, ...Run[]], signal: AbortSignal) => Promise<RunResult>;
-
-interface Ticket {
-  run: Run;
+interface Place {
+  run: LiveRun;
   mode: QueueMode;
-  abort: AbortController;
-  settle(result: RunResult): void;
+  share: Share;
 }
 
 interface Lane {
   lock: Mutex;
-  waiting: Ticket[];
-  running?: Ticket;
-  /** Messages that are on their way into the inbox. They count towards the cap. */
+  queued: Place[];
+  /** Several if their messages were collected into one turn. */
+  running: Place[];
+  /** Messages that are on their way into the store. They count towards the cap. */
   arriving: number;
   /** Work that holds or awaits the lock. The lane is dropped when there is none. */
   users: number;
@@ -38,46 +34,65 @@ export interface LaneState {
   queued: Extract<ChatEvent, { type: "queue.changed" }>["queued"];
 }
 
+/** A turn's place among those that may run at once. */
+export interface Slot {
+  /** Gives the place up while `work` goes on, and waits for one again afterwards. */
+  without<T>(work: () => Promise<T>): Promise<T>;
+}
+
+interface Dependencies {
+  config: GetConfig;
+  events: Events;
+}
+
 const isFull = (pool: LimitFunction): boolean => pool.activeCount >= pool.concurrency;
 
-const mergesWith = ({ run: a }: Ticket, { run: b }: Ticket): boolean =>
-  (a.message === null) === (b.message === null) &&
-  a.message?.synthetic === b.message?.synthetic &&
-  JSON.stringify(a.route) === JSON.stringify(b.route);
+const runsOf = (places: Place[] = []): LiveRun[] => places.map(({ run }) => run);
 
-/** One run at a time in each session, and a bounded number across them, in the order of arrival. */
+/** One turn at a time in each session, and a bounded number across them, in the order of arrival. */
 export class Lanes {
   private readonly lanes = new Map<string, Lane>();
   private readonly pool = pLimit(1);
-  private readonly shares = new Shares(() => this.base.config());
-  private closed = false;
-  /** By session, the runs that a full disk ended before even that could be stored. */
-  readonly stranded = new Map<string, Set<string>>();
+  private readonly shares: Shares;
 
-  constructor(
-    private readonly base: Base,
-    private readonly takeTurn: TakeTurn,
-  ) {}
+  constructor(private readonly deps: Dependencies) {
+    this.shares = new Shares(deps.config);
+  }
 
   isBusy(key: string): boolean {
     return this.lanes.has(key);
   }
 
+  keys(): string[] {
+    return [...this.lanes.keys()];
+  }
+
+  queued(key: string): LiveRun[] {
+    return runsOf(this.lanes.get(key)?.queued);
+  }
+
+  running(key: string): LiveRun | undefined {
+    return this.lanes.get(key)?.running[0]?.run;
+  }
+
+  /** Every run that is queued or under way. */
+  all(): LiveRun[] {
+    return [...this.lanes.values()].flatMap((lane) => runsOf([...lane.running, ...lane.queued]));
+  }
+
   stateOf(key: string): LaneState {
-    const { running, waiting = [] } = this.lanes.get(key) ?? {};
-    const queued = waiting.map(({ run: { id, message } }) => ({
+    const queued = this.queued(key).map(({ id, message }) => ({
       runId: id,
       text: message ? oneLine(textOf(message), 200) : "",
     }));
-    return { runId: running?.run.id ?? null, queued };
+    return { runId: this.running(key)?.id ?? null, queued };
   }
 
-  /** Stores the run, unless the queue is full, and lines it up. */
-  async admit(run: Run, mode: QueueMode): Promise<{ done: Promise<RunResult> }> {
-    if (this.closed) throw new GatewayError("unavailable", "The gateway is restarting. Try again.");
+  /** Calls `store` and lines the run up, unless its session's or its sender's queue is full. */
+  admit(run: LiveRun, mode: QueueMode, store: () => Promise<void>): Promise<void> {
     return this.using(run.key, async (lane) => {
-      const { cap } = this.base.config().messages.queue;
-      if (lane.waiting.length + lane.arriving >= cap + (lane.running ? 0 : 1)) {
+      const { cap } = this.deps.config().messages.queue;
+      if (lane.queued.length + lane.arriving >= cap + (lane.running.length > 0 ? 0 : 1)) {
         const message = `${cap} messages are already waiting here (messages.queue.cap). Wait for a reply, or /stop.`;
         throw new GatewayError("too_many", message);
       }
@@ -85,33 +100,69 @@ export class Lanes {
       lane.arriving++;
       try {
         if (share.excess) throw share.excess;
-        await this.base.stores.of(run.key).inbox.add(run);
+        await store();
       } catch (error) {
         share.leave();
         throw error;
       } finally {
         lane.arriving--;
       }
-      if (mode === "interrupt") lane.running?.abort.abort();
-      return { done: this.enqueue(run, mode, share) };
+      if (mode === "interrupt") this.running(run.key)?.abort.abort();
+      this.enqueue(run, mode, share);
     });
   }
 
-  /** For a run that is already stored. */
-  enqueue(run: Run, mode: QueueMode, share: Share = this.shares.join(run)): Promise<RunResult> {
-    this.stranded.get(run.key)?.delete(run.id);
-    return new Promise<RunResult>((settle) => {
-      const ticket = { run, mode, abort: new AbortController(), settle };
-      this.pool.concurrency = this.base.config().agents.defaults.maxConcurrent;
-      void this.using(run.key, (lane) => {
-        lane.waiting.push(ticket);
-        if (lane.lock.isLocked() || [share.pool, this.pool].some(isFull))
-          this.announceQueue(run.key);
-        const { signal } = ticket.abort;
-        const serve = () => inPool(this.pool, signal, () => this.serve(lane, ticket));
-        return lane.lock.runExclusive(() => inPool(share.pool, signal, serve).catch(() => {}));
-      });
-    }).finally(() => share.leave());
+  /** For a run that is already stored. The worker hears of it, and calls `serve`. */
+  enqueue(run: LiveRun, mode: QueueMode, share: Share = this.shares.join(run)): void {
+    const lane = this.laneOf(run.key);
+    this.pool.concurrency = this.deps.config().agents.defaults.maxConcurrent;
+    lane.queued.push({ run, mode, share });
+    if (lane.lock.isLocked() || [share.pool, this.pool].some(isFull)) this.announceQueue(run.key);
+    this.deps.events.runs.emit({ type: "run.queued", run }, run.key);
+  }
+
+  /** Calls `work` once the session is free and there is a slot, if the run is still queued then. */
+  serve(
+    { id, key }: Run,
+    work: (run: LiveRun, mode: QueueMode, slot: Slot) => Promise<void>,
+  ): Promise<void> {
+    return this.exclusive(key, async () => {
+      const place = this.laneOf(key).queued.find(({ run }) => run.id === id);
+      if (!place) return;
+      let leave = await this.takeSlot(place).catch(() => undefined);
+      if (!leave) return;
+      const without: Slot["without"] = async (waited) => {
+        leave?.();
+        try {
+          return await waited();
+        } finally {
+          leave = await this.takeSlot(place);
+        }
+      };
+      await work(place.run, place.mode, { without }).finally(() => leave?.());
+    });
+  }
+
+  /** Moves runs from the queue into the turn, and returns those that had not been dropped. */
+  begin(key: string, runs: LiveRun[]): LiveRun[] {
+    const lane = this.laneOf(key);
+    [lane.running, lane.queued] = partition(lane.queued, ({ run }) => runs.includes(run));
+    this.announceQueue(key);
+    return runsOf(lane.running);
+  }
+
+  /** Empties a session's queue, and returns what was in it. */
+  drop(key: string): LiveRun[] {
+    const dropped = this.lanes.get(key)?.queued.splice(0) ?? [];
+    for (const { share } of dropped) share.leave();
+    if (dropped.length > 0) this.announceQueue(key);
+    return runsOf(dropped);
+  }
+
+  /** For a run whose turn is over. */
+  leave(run: Run): void {
+    const running = this.lanes.get(run.key)?.running ?? [];
+    for (const { share } of remove(running, (place) => place.run === run)) share.leave();
   }
 
   /** Runs `work` between turns. */
@@ -119,73 +170,36 @@ export class Lanes {
     return this.using(key, (lane) => lane.lock.runExclusive(work));
   }
 
-  /** Aborts one run if it is under way. The messages that wait keep their turns. */
-  interrupt(key: string, runId: string): void {
-    const running = this.lanes.get(key)?.running;
-    if (running?.run.id === runId) running.abort.abort();
-  }
-
-  /** Drops the waiting messages and aborts the run. True if there was either. */
-  async stop(key: string): Promise<boolean> {
-    const lane = this.lanes.get(key);
-    const { running } = lane ?? {};
-    const dropped = lane?.waiting.splice(0) ?? [];
-    for (const ticket of [running, ...dropped]) ticket?.abort.abort();
-    if (dropped.length > 0) this.announceQueue(key);
-    for (const ticket of dropped) this.end(ticket, ABORTED);
-    for (const { run } of dropped) await this.base.stores.of(key).inbox.finish(run, ABORTED);
-    return running !== undefined || dropped.length > 0;
-  }
-
-  /** Gives running turns some time. What is left stays in the inbox for the next start. */
-  async drain(graceMs: number): Promise<void> {
-    this.closed = true;
-    const lanes = [...this.lanes.values()];
-    for (const ticket of lanes.flatMap((lane) => lane.waiting.splice(0))) {
-      ticket.abort.abort(SHUTDOWN);
-      ticket.settle({ status: "error", reply: "", error: SHUTDOWN.message });
+  /** A place in the sender's share comes first, so that their backlog takes none of everyone's. */
+  private async takeSlot({ run, share }: Place): Promise<() => void> {
+    const leaveShare = await enterPool(share.pool, run.abort.signal);
+    try {
+      const leavePool = await enterPool(this.pool, run.abort.signal);
+      return () => (leavePool(), leaveShare());
+    } catch (error) {
+      leaveShare();
+      throw error;
     }
-    const timer = setTimeout(() => lanes.forEach((l) => l.running?.abort.abort(SHUTDOWN)), graceMs);
-    await Promise.all(lanes.map((lane) => lane.lock.runExclusive(() => {})));
-    clearTimeout(timer);
-  }
-
-  private async serve(lane: Lane, ticket: Ticket): Promise<void> {
-    if (!lane.waiting.includes(ticket)) return;
-    const { key, id: runId } = ticket.run;
-    const others = lane.waiting.filter((other) => other !== ticket);
-    const merged = ticket.mode === "collect" ? others.filter((t) => mergesWith(ticket, t)) : [];
-    lane.waiting = others.filter((other) => !merged.includes(other));
-    lane.running = ticket;
-    this.announceQueue(key);
-    this.base.events.chat.emit({ type: "run.started", runId }, key);
-
-    const runs: [Run, ...Run[]] = [ticket.run, ...merged.map(({ run }) => run)];
-    const result = await this.takeTurn(runs, ticket.abort.signal).catch((err: unknown) => {
-      if (!(err instanceof GatewayError)) this.base.log.error({ err, key }, "run failed");
-      if (isDiskFull(err)) {
-        const earlier = this.stranded.get(key) ?? [];
-        this.stranded.set(key, new Set([...earlier, ...runs.map(({ id }) => id)]));
-      }
-      return { status: "error" as const, reply: "", error: explain(err) };
-    });
-    lane.running = undefined;
-    for (const each of [ticket, ...merged]) this.end(each, result);
-  }
-
-  private end(ticket: Ticket, result: RunResult): void {
-    const { id: runId, key } = ticket.run;
-    this.base.events.chat.emit({ type: "run.ended", runId, result }, key);
-    ticket.settle(result);
   }
 
   private announceQueue(key: string): void {
-    this.base.events.chat.emit({ type: "queue.changed", queued: this.stateOf(key).queued }, key);
+    this.deps.events.chat.emit({ type: "queue.changed", queued: this.stateOf(key).queued }, key);
+  }
+
+  private laneOf(key: string): Lane {
+    const lane = this.lanes.get(key) ?? {
+      lock: new Mutex(),
+      queued: [],
+      running: [],
+      arriving: 0,
+      users: 0,
+    };
+    this.lanes.set(key, lane);
+    return lane;
   }
 
   private async using<T>(key: string, work: (lane: Lane) => Promise<T>): Promise<T> {
-    const lane = this.lanes.get(key) ?? { lock: new Mutex(), waiting: [], arriving: 0, users: 0 };
-    this.lanes.set(key, lane);
+    const lane = this.laneOf(key);
     lane.users++;
     try {
       return await work(lane);

@@ -3,7 +3,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
-import type { Run } from "../store/runs";
+import type { Run } from "../core/run";
 
 /** One run's part in its sender's share. */
 export interface Share {
@@ -12,6 +12,12 @@ export interface Share {
   /** Why the sender has no room for this run, if they have none. */
   excess?: GatewayError;
   leave(): void;
+}
+
+/** A sub-agent counts towards whoever started it. Each run of automation stands for itself. */
+function senderOf({ id, principals: [principal] }: Run): string {
+  if (principal.kind === "sender") return principal.personId ?? principal.identity;
+  return principal.kind === "person" ? principal.personId : id;
 }
 
 /** Keeps one sender, over however many sessions, from taking all of the gateway's turns or memory. */
@@ -23,12 +29,11 @@ export class Shares {
 
   constructor(private readonly config: () => Config) {}
 
-  /** A run that the gateway started itself counts as a sender of its own. */
-  join({ id, message }: Run): Share {
+  join(run: Run): Share {
     const { agents, messages } = this.config();
-    const name = message?.author?.id ?? id;
+    const name = senderOf(run);
     const sender = this.senders.get(name) ?? { pool: pLimit(1), runs: 0, bytes: 0 };
-    const bytes = Buffer.byteLength(JSON.stringify(message));
+    const bytes = Buffer.byteLength(JSON.stringify(run.message));
     this.senders.set(name, sender);
     sender.pool.concurrency = Math.ceil(agents.defaults.maxConcurrent / 2);
     sender.runs++;

@@ -1,30 +1,33 @@
+import type { GetConfig } from "../config/schema";
 import { limitsOf } from "../context/budget";
+import type { Compactor } from "../context/compaction/compactor";
 import { OUTCOME_UNKNOWN, openCalls, toGroups } from "../context/groups";
+import type { HistoryCache } from "../context/history-cache";
 import { untilAborted } from "../core/abort";
-import { GatewayError, explain } from "../core/errors";
-import type { Draft } from "../core/events";
+import type { Clock } from "../core/clock";
+import { GatewayError, SHUTDOWN, explain } from "../core/errors";
+import type { Events, PartialReply } from "../core/events";
+import type { Log } from "../core/log";
 import {
   type AssistantMessage,
+  type Message,
   isSilent,
   textBlock,
   textOf,
   toolCallsOf,
   toolResult,
 } from "../core/messages";
-import type { RunResult, Session } from "../core/session";
-import { chainOf } from "../models/catalog";
+import type { RunResult } from "../core/run";
+import type { Session } from "../core/session";
+import { type Model, chainOf } from "../models/catalog";
 import { withFallbacks } from "../models/fallback";
-import { LiveDraft } from "./reply-stream";
-import { Readings } from "../context/history-cache";
-import { type Services, Step, type Turn } from "./step";
-import { Thread } from "./turn-history";
-import { runCall } from "../tools/tool";
-
-/** As an abort's reason, it leaves the turn as it is, for the next start to take up. */
-export const SHUTDOWN = new GatewayError(
-  "unavailable",
-  "The gateway is restarting. The message is stored, and will be answered once it is back.",
-);
+import type { Models } from "../models/models";
+import type { Sessions } from "../sessions/sessions";
+import type { SessionStores } from "../store/stores";
+import type { Contexts } from "./contexts";
+import { ReplyStream } from "./reply-stream";
+import type { Runtime, Turn } from "./runtime";
+import { TurnHistory } from "./turn-history";
 
 const NO_ANSWER =
   "The model reached its output limit before it began to answer. Ask again, or have an admin raise its maxTokens.";
@@ -37,118 +40,131 @@ function resultOf(reply: AssistantMessage): RunResult {
   return { status: stopReason === "aborted" ? "aborted" : "ok", reply: text };
 }
 
-/** The model loop. It goes on from whatever the transcript holds, so it also resumes a turn. */
-export class Agent {
-  private readonly drafts = new Map<string, LiveDraft>();
-  private readonly readings: Readings;
+/** A reply that a stop of the gateway kept from being reported. A failed one is tried again. */
+const isFinal = (message?: Message): message is AssistantMessage =>
+  message?.role === "assistant" &&
+  message.stopReason !== "error" &&
+  toolCallsOf(message).length === 0;
 
-  constructor(private readonly services: Services) {
-    this.readings = new Readings(services.base);
-  }
+export interface TurnOptions extends Pick<Turn, "principals" | "signal" | "delegation"> {
+  /** The turn had begun before the gateway last stopped. */
+  resumed: boolean;
+}
+
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
+  events: Events;
+  stores: SessionStores;
+  sessions: Sessions;
+  models: Models;
+  histories: HistoryCache;
+  compactor: Compactor;
+  contexts: Contexts;
+  runtimes: Record<Model["runtime"], Runtime>;
+}
+
+/** Answers a turn with its model's runtime, and leaves a final reply in the transcript either way. */
+export class Agent {
+  private readonly streams = new Map<string, ReplyStream>();
+
+  constructor(private readonly deps: Dependencies) {}
 
   get turnsUnderWay(): number {
-    return this.drafts.size;
+    return this.streams.size;
   }
 
-  draftOf(key: string): Draft {
-    return { text: "", thinking: "", ...this.drafts.get(key)?.shown };
+  replySoFar(key: string): PartialReply {
+    return { text: "", thinking: "", ...this.streams.get(key)?.shown };
   }
 
-  async run(session: Session, signal: AbortSignal, resumed: boolean): Promise<RunResult> {
-    const { base, sessions } = this.services;
-    const thread = new Thread(base, sessions, await this.readings.read(session));
-    const last = thread.active.entries.at(-1)?.message;
-    if (resumed && last?.role === "assistant" && toolCallsOf(last).length === 0) {
-      return resultOf(last);
-    }
+  async run(session: Session, { resumed, ...options }: TurnOptions): Promise<RunResult> {
+    const { events, histories } = this.deps;
+    const { key } = session;
+    const history = new TurnHistory(this.deps, await histories.read(session));
+    const last = history.active.entries.at(-1)?.message;
+    if (resumed && isFinal(last)) return resultOf(last);
 
-    const draft = new LiveDraft((event) => base.events.chat.emit(event, session.key));
-    const turn = { thread, draft, signal, cue: await this.services.contexts.cue(thread.active) };
-    this.drafts.set(session.key, draft);
+    const stream = new ReplyStream((event) => events.chat.emit(event, key));
+    const turn = { ...options, history, stream, steps: 0 };
+    this.streams.set(key, stream);
     try {
-      if (resumed) await this.closeOpenCalls(thread);
-      await this.guardBytes(turn);
-      return resultOf(await this.loop(turn));
+      if (resumed) await this.closeOpenCalls(turn);
+      return resultOf(await this.answer(turn));
     } catch (error) {
-      if (signal.reason === SHUTDOWN) throw SHUTDOWN;
+      if (turn.signal.reason === SHUTDOWN) throw SHUTDOWN;
       return resultOf(await this.giveUp(turn, error));
     } finally {
-      draft.drop();
-      this.drafts.delete(session.key);
+      stream.drop();
+      this.streams.delete(key);
     }
   }
 
-  private async loop(turn: Turn): Promise<AssistantMessage> {
-    const { base, compactor } = this.services;
-    const { thread, draft, cue } = turn;
-    const { maxSteps, compaction } = base.config().agents.defaults;
-    for (let step = 0; step < maxSteps; step++) {
-      const { agentId, model } = thread.session;
-      const chain = chainOf(base.config(), { agentId, model: cue.opener?.model ?? model });
-      const { reply, target } = await withFallbacks(chain, (ref) =>
-        new Step(this.services, turn, ref).run(),
-      );
-      const session = await thread.add(reply, target);
-      draft.drop();
-
-      const calls = toolCallsOf(reply);
-      if (calls.length === 0) {
-        const { threshold } = limitsOf(target.model.window, compaction);
-        if (compaction.enabled && session.totalTokens > threshold) {
-          void compactor.suggest(session, { reason: "threshold", target });
-        }
-        return reply;
-      }
-      for (const call of calls) {
-        await thread.refresh();
-        const window = target.model.window / target.model.rate;
-        const context = { session: thread.session, signal: turn.signal, window };
-        await thread.add(await runCall(target.preamble.tools, call, context, base.log), target);
-      }
-      await thread.refresh();
+  private async answer(turn: Turn): Promise<AssistantMessage> {
+    const { config, models, contexts, compactor, runtimes } = this.deps;
+    const { history, principals } = turn;
+    const messages = history.active.entries.map(({ message }) => message);
+    const request = messages.findLast((message) => message.role === "user");
+    if (request && !request.synthetic) {
+      turn.recalled = await contexts.recall(history.session, principals, textOf(request));
     }
-    const message = `The turn was stopped after ${maxSteps} model calls (agents.defaults.maxSteps). Send a message to let it go on.`;
-    throw new GatewayError("too_many", message);
+    await this.guardBytes(turn);
+
+    const { agentId, model } = history.session;
+    const chain = chainOf(config(), { agentId, model: request?.model ?? model });
+    const { reply, target } = await withFallbacks(chain, (ref) =>
+      runtimes[models.get(ref).runtime].run(turn, ref),
+    );
+
+    const session = await history.add(reply, target);
+    const { compaction } = config().agents.defaults;
+    const { threshold } = limitsOf(target.model.window, compaction);
+    if (compaction.enabled && session.totalTokens > threshold) {
+      void compactor.suggest(session, { reason: "threshold", target, principals });
+    }
+    return reply;
   }
 
-  private async guardBytes({ thread, signal }: Turn): Promise<void> {
-    const { base, compactor, contexts } = this.services;
-    const { session } = thread;
-    const limit = base.config().agents.defaults.compaction.maxActiveTranscriptBytes;
+  private async guardBytes({ history, principals, signal }: Turn): Promise<void> {
+    const { config, compactor, contexts } = this.deps;
+    const { session } = history;
+    const limit = config().agents.defaults.compaction.maxActiveTranscriptBytes;
     if (!limit || session.activeBytes < limit) return;
-    const target = await contexts.target(session);
-    const outcome = compactor.suggest(session, { reason: "bytes", target });
+    const target = await contexts.target(session, principals);
+    const outcome = compactor.suggest(session, { reason: "bytes", target, principals });
     if (outcome) await untilAborted(signal, outcome);
-    await thread.refresh();
+    await history.refresh();
   }
 
   /** A call whose result was never stored may have had its effect, so it is not made again. */
-  private async closeOpenCalls(thread: Thread): Promise<void> {
-    await thread.refresh();
-    for (const call of openCalls(toGroups(thread.active.entries).at(-1))) {
-      const target = await this.services.contexts.target(thread.session);
-      await thread.add(toolResult(call, OUTCOME_UNKNOWN, true), target);
-      await thread.refresh();
+  private async closeOpenCalls({ history, principals }: Turn): Promise<void> {
+    await history.refresh();
+    for (const call of openCalls(toGroups(history.active.entries).at(-1))) {
+      const target = await this.deps.contexts.target(history.session, principals);
+      await history.add(toolResult(call, OUTCOME_UNKNOWN, true), target);
+      await history.refresh();
     }
   }
 
   /** Ends the turn with a message that says why, and keeps what had streamed. */
-  private async giveUp({ thread, draft, signal }: Turn, err: unknown): Promise<AssistantMessage> {
-    const { base, contexts } = this.services;
+  private async giveUp(turn: Turn, err: unknown): Promise<AssistantMessage> {
+    const { log, contexts } = this.deps;
+    const { history, principals, stream, signal } = turn;
     if (!signal.aborted && !(err instanceof GatewayError)) {
-      base.log.error({ err, key: thread.session.key }, "turn failed");
+      log.error({ err, key: history.session.key }, "turn failed");
     }
-    await this.closeOpenCalls(thread);
-    const target = await contexts.target(thread.session);
+    await this.closeOpenCalls(turn);
+    const target = await contexts.target(history.session, principals);
     const reply: AssistantMessage = {
       role: "assistant",
-      content: draft.shown.text ? [textBlock(draft.shown.text)] : [],
+      content: stream.shown.text ? [textBlock(stream.shown.text)] : [],
       provider: target.model.provider,
       model: target.model.id,
       stopReason: signal.aborted ? "aborted" : "error",
       errorMessage: signal.aborted ? undefined : explain(err),
     };
-    await thread.add(reply, target);
+    await history.add(reply, target);
     return reply;
   }
 }

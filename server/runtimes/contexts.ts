@@ -1,86 +1,79 @@
-import { type Active, readActive } from "../context/history";
+import type { Access, Grant } from "../access/access";
+import { usualPrincipals } from "../access/principals";
+import type { State } from "../config/state";
 import { type Breakdown, breakDown } from "../context/breakdown";
 import type { Compactor } from "../context/compaction/compactor";
-import type { Target } from "../context/derive";
 import type { Outcome } from "../context/compaction/request";
-import { type Source, type UserMessage, textOf } from "../core/messages";
+import type { Target } from "../context/derive";
+import { readActive } from "../context/history";
+import { type Recalled, type RememberDependencies, remember } from "../context/remember";
+import { systemPromptParts } from "../context/system-prompt";
+import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
 import type { Models } from "../models/models";
-import type { Preamble } from "../models/request";
-import type { Base } from "../store/base";
 import type { Tool } from "../tools/tool";
-
-export interface Equipment extends Preamble {
-  tools: Tool[];
-}
-
-/** The system prompt and tools of a session, for a model with the given window. */
-export type Equip = (session: Session, window: number, opener?: UserMessage) => Promise<Equipment>;
-
-export interface Recalled {
-  text: string;
-  sources: Source[];
-}
-
-/** What other conversations say about a message. */
-export type Remember = (
-  session: Session,
-  text: string,
-  window: number,
-) => Promise<Recalled | undefined>;
-
-/** What sets one turn apart: the message that began it, and what was recalled for it. */
-export interface Cue {
-  opener?: UserMessage;
-  recalled?: Recalled;
-}
+import type { ToolSets } from "../tools/tool-sets";
 
 /** In estimated tokens. The rate drifts with each answer, and the system prompt must not follow it. */
 const steadyWindow = ({ window, rate }: Model): number =>
   window / Math.max(1, Math.ceil(rate - 0.25));
 
-export interface Equipped extends Target {
-  preamble: Equipment;
+interface Dependencies extends RememberDependencies {
+  state: State;
+  access: Access;
+  models: Models;
+  toolSets: ToolSets;
+  compactor: Compactor;
 }
 
-/** A session's context as its next turn would have it. */
+/** Brings together what a request is built for: the model, the system prompt and the tools. */
 export class Contexts {
-  constructor(
-    private readonly base: Base,
-    private readonly models: Models,
-    private readonly compactor: Compactor,
-    private readonly equip: Equip,
-    private readonly remember: Remember,
-  ) {}
-
-  async cue({ session, entries }: Active): Promise<Cue> {
-    const opener = entries.map(({ message }) => message).findLast((m) => m.role === "user");
-    // A resumed turn's opening may have been compacted away, and then nobody vouches for it.
-    if (!opener) return { opener: { role: "user", content: [], synthetic: true } };
-    if (opener.synthetic) return { opener };
-    const window = steadyWindow(this.models.of(session));
-    return { opener, recalled: await this.remember(session, textOf(opener), window) };
-  }
+  constructor(private readonly deps: Dependencies) {}
 
   async target(
     session: Session,
-    model: Model = this.models.of(session),
-    { opener, recalled }: Cue = {},
-  ): Promise<Equipped> {
-    const preamble = await this.equip(session, steadyWindow(model), opener);
-    const pruning = this.base.config().agents.defaults.contextPruning;
-    return { model, preamble, pruning, addendum: recalled?.text };
+    principals: Principals,
+    model: Model = this.deps.models.of(session),
+  ): Promise<Target> {
+    const { config, state, access } = this.deps;
+    const grant = await access.grant(session, principals);
+    const parts = systemPromptParts(state, grant, steadyWindow(model));
+    const preamble = { parts, tools: await this.tools(grant, model) };
+    return { model, preamble, pruning: config().agents.defaults.contextPruning };
   }
 
-  async breakdown(session: Session): Promise<Breakdown> {
-    const active = await readActive(this.base.stores.of(session.key), session);
-    const { compaction } = this.base.config().agents.defaults;
-    return breakDown(active, await this.target(session), compaction);
+  /** Another runtime brings its own. */
+  async tools(grant: Grant, model: Model): Promise<Tool[]> {
+    return model.runtime === "loop" ? this.deps.toolSets.of(grant, steadyWindow(model)) : [];
   }
 
-  async compact(session: Session, instructions?: string): Promise<Outcome> {
-    const target = await this.target(session);
-    return this.compactor.force(session, { reason: "manual", target, instructions });
+  /** What the person's other conversations say about their message, where that is switched on. */
+  async recall(
+    session: Session,
+    principals: Principals,
+    text: string,
+  ): Promise<Recalled | undefined> {
+    const { access, models } = this.deps;
+    const grant = await access.grant(session, principals);
+    return remember(this.deps, grant, text, steadyWindow(models.of(session)));
+  }
+
+  async breakdown(session: Session, principals = usualPrincipals(session)): Promise<Breakdown> {
+    const { config, stores } = this.deps;
+    const active = await readActive(stores.of(session.key), session);
+    const target = await this.target(session, principals);
+    return breakDown(active, target, config().agents.defaults.compaction);
+  }
+
+  /** On request. Whoever asks pays, and the result is sized for the session's usual turns. */
+  async compact(session: Session, principals: Principals, instructions?: string): Promise<Outcome> {
+    const target = await this.target(session, usualPrincipals(session));
+    return this.deps.compactor.force(session, {
+      reason: "manual",
+      target,
+      principals,
+      instructions,
+    });
   }
 }

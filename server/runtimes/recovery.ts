@@ -1,5 +1,5 @@
-import type { Active } from "../context/history";
 import type { Context } from "../context/derive";
+import type { ActiveHistory } from "../context/history";
 import { hasImages } from "../context/shorten";
 import type { Classification } from "../models/classify";
 
@@ -15,7 +15,7 @@ export type Remedy =
 export function remedyFor(
   { exceeded, limit, input }: Classification,
   { request }: Context,
-  { entries, withheld }: Active,
+  { entries, withheld }: ActiveHistory,
 ): Remedy | undefined {
   const pictured = entries.filter((entry) => hasImages(entry) && !withheld.has(entry.id));
   switch (exceeded) {
@@ -48,7 +48,7 @@ export function remedyFor(
 }
 
 /** Allows any number of passes that shrink the request, and three in a row that do not. */
-export class Patience {
+export class RetryBudget {
   private smallest = Infinity;
   private idle = 0;
 

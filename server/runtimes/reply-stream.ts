@@ -1,14 +1,14 @@
-import type { ChatEvent, Draft } from "../core/events";
+import type { ChatEvent, PartialReply } from "../core/events";
 import { NO_REPLY } from "../core/messages";
 
 /** The reply as it streams. Text that could still turn out to be a silent reply is held back. */
-export class LiveDraft {
-  shown: Draft = { text: "", thinking: "" };
+export class ReplyStream {
+  shown: PartialReply = { text: "", thinking: "" };
   private held = "";
 
   constructor(private readonly emit: (event: ChatEvent) => void) {}
 
-  readonly grow = (part: keyof Draft, piece: string): void => {
+  readonly grow = (part: keyof PartialReply, piece: string): void => {
     let delta = piece;
     if (part === "text" && this.shown.text === "") {
       this.held += piece;

@@ -1,17 +1,23 @@
-import { type Active, readActive } from "../context/history";
 import { type Target, deriveContext } from "../context/derive";
+import { type ActiveHistory, readActive } from "../context/history";
+import type { Clock } from "../core/clock";
 import { messageEntry } from "../core/entries";
 import { type Message, isSilent } from "../core/messages";
 import type { Session } from "../core/session";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
+import type { SessionStores } from "../store/stores";
 
-/** A turn's hold on its session's active history, which a worker may compact at any moment. */
-export class Thread {
+interface Dependencies {
+  clock: Clock;
+  stores: SessionStores;
+  sessions: Sessions;
+}
+
+/** A session's active history as a turn sees it. A worker may compact it at any moment. */
+export class TurnHistory {
   constructor(
-    private readonly base: Base,
-    private readonly sessions: Sessions,
-    public active: Active,
+    private readonly deps: Dependencies,
+    public active: ActiveHistory,
   ) {}
 
   get session(): Session {
@@ -19,21 +25,21 @@ export class Thread {
   }
 
   async refresh(): Promise<void> {
-    const session = await this.sessions.load(this.session.key);
-    this.active = await readActive(this.base.stores.of(session.key), session, this.active);
+    const session = await this.deps.sessions.load(this.session.key);
+    this.active = await readActive(this.deps.stores.of(session.key), session, this.active);
   }
 
   /** Stores a message along with the size that the context then has. `refresh` brings it in. */
   async add(message: Message, target: Target): Promise<Session> {
     const { session, entries } = this.active;
-    const entry = messageEntry(message, this.base.clock.now());
+    const entry = messageEntry(message, this.deps.clock.now());
     const grown = { ...this.active, entries: [...entries, { ...entry, seq: Infinity }] };
     const totalTokens = deriveContext(grown, target).tokens;
     const isReply =
       message.role === "assistant" && message.stopReason !== "toolUse" && !isSilent(message);
     const change = { totalTokens, readBy: isReply ? [] : undefined };
     try {
-      return (await this.sessions.append(session, entry, change)).session;
+      return (await this.deps.sessions.append(session, entry, change)).session;
     } catch (error) {
       await this.refresh();
       if (this.session.boundaryId === session.boundaryId) throw error;

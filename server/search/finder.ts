@@ -1,59 +1,46 @@
-import { type Actor, isAdmin } from "../core/actor";
-import { GatewayError } from "../core/errors";
+import { seesEarlierTranscripts } from "../access/rights";
+import { searchedFor, visibleTo } from "../access/visibility";
+import type { Actor } from "../core/actor";
 import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
-import { seesEarlierTranscripts } from "../access/rights";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
-import type { Scope } from "../store/transcript-filter";
-import { visibleTo } from "../store/match";
+import type { SessionStores } from "../store/stores";
 import { type Hit, type SearchRequest, searchMessages } from "./search";
-
-/** As in the list of sessions, an admin's own scope is a member's, with the main sessions. */
-function scopeOf(actor: Actor, everyone: boolean): Scope {
-  if (everyone) {
-    if (isAdmin(actor)) return visibleTo(actor);
-    throw new GatewayError("forbidden", "Only admins can search everyone's sessions.");
-  }
-  const own = visibleTo({ ...actor, scope: "operator.write" }).map((match) => ({
-    ...match,
-    currentOnly: match.ownerId === undefined,
-  }));
-  return isAdmin(actor) ? [...own, { kind: "main" }] : own;
-}
 
 export interface Found extends Hit {
   label: string | null;
 }
 
+interface Dependencies {
+  stores: SessionStores;
+  sessions: Sessions;
+  audit: Audit;
+}
+
 /** Search for people. An incognito thread is searched only when its own key is given. */
 export class Finder {
-  constructor(
-    private readonly base: Base,
-    private readonly sessions: Sessions,
-    private readonly audit: Audit,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async search(
     actor: Actor,
     { key, everyone = false, ...request }: SearchRequest & { key?: string; everyone?: boolean },
   ): Promise<Found[]> {
-    const { stores } = this.base;
+    const { stores } = this.deps;
     if (key !== undefined) {
-      const session = await this.sessions.get(actor, key);
-      await this.audit.review(actor, session, "session.search");
-      const scope = [{ key, currentOnly: !seesEarlierTranscripts(actor, session) }];
-      const hits = await searchMessages(stores.of(key).index, scope, request);
+      const session = await this.deps.sessions.get(actor, key);
+      await this.deps.audit.review(actor, session, "session.search");
+      const filter = [{ key, currentOnly: !seesEarlierTranscripts(actor, session) }];
+      const hits = await searchMessages(stores.of(key).index, filter, request);
       return hits.map((hit) => ({ ...hit, label: session.label }));
     }
 
-    const hits = await searchMessages(stores.durable.index, scopeOf(actor, everyone), request);
+    const hits = await searchMessages(stores.durable.index, searchedFor(actor, everyone), request);
     // Finding nothing also tells an admin something.
-    if (everyone) await this.audit.record(actor, "session.search", null);
+    if (everyone) await this.deps.audit.record(actor, "session.search", null);
     const found = new Map<string, Session | null>();
     for (const key of new Set(hits.map((hit) => hit.sessionKey))) {
-      const session = await stores.durable.sessions.find(actor, key);
-      if (session && everyone) await this.audit.review(actor, session, "session.search");
+      const session = await stores.durable.sessions.find(visibleTo(actor), key);
+      if (session && everyone) await this.deps.audit.review(actor, session, "session.search");
       found.set(key, session);
     }
     return hits.flatMap((hit) => {

@@ -1,6 +1,6 @@
 import { type Message, fullTextOf, textOf } from "../core/messages";
-import type { Scope } from "../store/transcript-filter";
 import type { Located, SearchIndex } from "../store/search-index";
+import type { TranscriptFilter } from "../store/transcript-filter";
 import { type Query, parseQuery, termOf } from "./query";
 import { type Ranked, rank, weightOf } from "./rank";
 import { findPhrase, findTerm, snippetAt } from "./snippet";
@@ -34,7 +34,7 @@ export interface Hit {
 
 async function findBest(
   index: SearchIndex,
-  scope: Scope,
+  filter: TranscriptFilter,
   query: Query,
   includeTools: boolean,
 ): Promise<Ranked[]> {
@@ -43,7 +43,7 @@ async function findBest(
   // The last group finds an old message that has every word, however common each of them is.
   const groups = [...terms.map((term) => [term]), ...(terms.length > 1 ? [terms] : [])];
   const lists = await index.holders(
-    scope,
+    filter,
     groups.map((group) => [...required, ...group]),
     { includeTools, limit: HOLDERS },
   );
@@ -81,14 +81,14 @@ function toHit(
   };
 }
 
-/** The messages in scope that fit the query best. Nothing outside it affects order or score. */
+/** The messages in filter that fit the query best. Nothing outside it affects order or score. */
 export async function searchMessages(
   index: SearchIndex,
-  scope: Scope,
+  filter: TranscriptFilter,
   { query: text, limit, offset = 0, includeTools = false, prefix }: SearchRequest,
 ): Promise<Hit[]> {
   const query = parseQuery(text, prefix);
-  const ranked = await findBest(index, scope, query, includeTools);
+  const ranked = await findBest(index, filter, query, includeTools);
   const wanted = offset + limit;
 
   // A successor transcript holds copies of entries, which make one result.

@@ -9,8 +9,8 @@ import { writeArchive } from "./archive";
 const STAMP = "2030-01-15T12-00-00.000Z";
 
 async function prepare(sessionId: string) {
-  const { base, store } = await importer();
-  base.clock = { now: () => Date.parse("2030-01-15T12:00:00Z") };
+  const { deps, store } = await importer();
+  deps.clock = { now: () => Date.parse("2030-01-15T12:00:00Z") };
   const staged = await store.transcripts.stage([messageEntry(userMessage("hi"), 0)], {
     sessionId,
     startedAt: 0,
@@ -21,8 +21,8 @@ async function prepare(sessionId: string) {
   );
   const [transcript] = await store.transcripts.list(session.key);
   const write = (change = {}) =>
-    writeArchive(base, { ...session, ...change }, transcript!, "reset");
-  return { write, dir: base.state.archives("main") };
+    writeArchive(deps, { ...session, ...change }, transcript!, "reset");
+  return { write, dir: deps.state.archives("main") };
 }
 
 test("an archive is private JSONL of version 3, and an incognito thread gets none", async () => {

@@ -2,10 +2,12 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
+import type { State } from "../config/state";
+import type { Clock } from "../core/clock";
 import { GatewayError, codeOf } from "../core/errors";
 import { sha256 } from "../core/secrets";
 import type { Session, Transcript } from "../core/session";
-import type { Base } from "../store/base";
+import type { SessionStores } from "../store/stores";
 import { toJsonl } from "./jsonl";
 
 export type ArchiveKind = "reset" | "deleted";
@@ -44,9 +46,15 @@ async function flushFolder(dir: string): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
+interface Dependencies {
+  state: State;
+  clock: Clock;
+  stores: SessionStores;
+}
+
 /** When this resolves, the whole transcript is on disk. Nothing is written for an incognito thread. */
 export async function writeArchive(
-  { state, stores, clock }: Base,
+  { state, stores, clock }: Dependencies,
   session: Session,
   transcript: Transcript,
   kind: ArchiveKind,

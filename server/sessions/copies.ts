@@ -1,11 +1,12 @@
+import { isOwner } from "../access/rights";
 import type { Actor } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { type Entry, type Stored, tokensAfter } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import type { Session, Transcript } from "../core/session";
 import { oneLine } from "../core/text";
-import type { Base } from "../store/base";
+import type { SessionStores } from "../store/stores";
 import type { Staged } from "../store/transcripts";
-import { isOwner } from "../access/rights";
 import type { History } from "./history";
 import type { Sessions } from "./sessions";
 
@@ -15,21 +16,24 @@ export interface Prefix {
   through: number;
 }
 
+interface Dependencies {
+  clock: Clock;
+  stores: SessionStores;
+  sessions: Sessions;
+  history: History;
+}
+
 /** Copies of the start of a transcript: forks, and the checkpoints that compactions leave. */
 export class Copies {
-  constructor(
-    private readonly base: Base,
-    private readonly sessions: Sessions,
-    private readonly history: History,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /**
    * Through the entry, or the whole current transcript without one. For a compaction it is the
    * successor's start if the compaction began one, and otherwise the state just before it.
    */
   async locate(actor: Actor, key: string, entryId?: string): Promise<Prefix> {
-    const { session, transcripts } = await this.history.open(actor, key);
-    const table = this.base.stores.of(key).transcripts;
+    const { session, transcripts } = await this.deps.history.open(actor, key);
+    const table = this.deps.stores.of(key).transcripts;
     const ids = transcripts.map((transcript) => transcript.sessionId);
     const found = entryId ? await table.find(ids, entryId) : undefined;
     const sessionId = found?.sessionId ?? session.sessionId;
@@ -48,7 +52,7 @@ export class Copies {
 
   /** A new thread of the actor's. That of an incognito thread is incognito. */
   async fork(actor: Actor, key: string, entryId?: string): Promise<Session> {
-    const source = await this.sessions.get(actor, key);
+    const source = await this.deps.sessions.get(actor, key);
     const own = isOwner(actor, source);
     if (source.incognito && !own) {
       throw new GatewayError("forbidden", "Only its starter can fork an incognito thread.");
@@ -56,7 +60,7 @@ export class Copies {
     const { agentId, incognito, model, pins } = source;
     const label = `${oneLine(source.label ?? "Thread", 100)} (fork)`;
     return this.withCopy(source, await this.locate(actor, key, entryId), null, (staged) =>
-      this.sessions.create(actor, { agentId, incognito, label }, { ...staged, model, pins }),
+      this.deps.sessions.create(actor, { agentId, incognito, label }, { ...staged, model, pins }),
     );
   }
 
@@ -67,12 +71,12 @@ export class Copies {
     predecessorId: string | null,
     adopt: (staged: Staged & Pick<Session, "totalTokens">) => Promise<T>,
   ): Promise<T> {
-    const table = this.base.stores.of(source.key).transcripts;
+    const table = this.deps.stores.of(source.key).transcripts;
     let totalTokens = 0;
     const entries = upTo(table.read(prefix.transcript.sessionId), prefix.through, (entry) => {
       totalTokens = tokensAfter(entry) ?? totalTokens;
     });
-    const staged = await table.stage(entries, { startedAt: this.base.clock.now(), predecessorId });
+    const staged = await table.stage(entries, { startedAt: this.deps.clock.now(), predecessorId });
     try {
       return await adopt({ ...staged, totalTokens });
     } catch (error) {

@@ -1,13 +1,15 @@
+import { expiryOf } from "../access/incognito";
+import { type Right, rightsOf } from "../access/rights";
+import { listedFor, visibleTo } from "../access/visibility";
+import type { GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import type { Session, SessionKind } from "../core/session";
 import type { Models } from "../models/models";
 import type { People } from "../people/people";
-import type { Base } from "../store/base";
 import type { Position } from "../store/sessions";
-import { type Match, canSee, fits, visibleTo } from "../store/match";
-import { type Right, rightsOf } from "../access/rights";
-import { expiryOf } from "../access/incognito";
+import type { SessionStores } from "../store/stores";
 
 /** A session as clients see it. */
 export interface SessionRow extends Omit<
@@ -41,21 +43,6 @@ export interface SessionFilter {
   activeMinutes?: number;
 }
 
-/** An admin's own list is a member's, with the main sessions. `everyone` is all that they see. */
-function listedFor(actor: Actor, everyone = false): Match[] {
-  if (!isAdmin(actor)) {
-    if (everyone) throw new GatewayError("forbidden", "Only admins can list everyone's sessions.");
-    return visibleTo(actor);
-  }
-  if (everyone) return visibleTo(actor);
-  return [...visibleTo({ ...actor, scope: "operator.write" }), { incognito: false, kind: "main" }];
-}
-
-export function isListed(actor: Actor, everyone?: boolean): (session: Session) => boolean {
-  const matches = listedFor(actor, everyone);
-  return (session) => matches.some((match) => fits(session, match)) && canSee(actor, session);
-}
-
 function parseCursor(cursor: string): Position {
   const [, time, key] =
     /^(-?\d{1,16}) (.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
@@ -69,25 +56,39 @@ const toCursor = ({ updatedAt, key }: Position): string =>
 const newestFirst = (a: Position, b: Position): number =>
   b.updatedAt - a.updatedAt || Buffer.compare(Buffer.from(b.key), Buffer.from(a.key));
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  stores: SessionStores;
+  people: People;
+  models: Models;
+}
+
 /** Lists sessions across both stores, and shapes them for a viewer. */
 export class Directory {
-  constructor(
-    private readonly base: Base,
-    private readonly people: People,
-    private readonly models: Models,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
     const { generation, ownerId, route, boundaryId, activeBytes, readBy, ...fields } = session;
-    const model = this.models.of(session);
+    const model = this.deps.models.of(session);
     return {
       ...fields,
-      owner: ownerId && (await this.people.usernameOf(ownerId)),
+      owner: ownerId && (await this.deps.people.usernameOf(ownerId)),
       model: model.ref,
       contextTokens: model.window,
-      expiresAt: expiryOf(this.base.config(), session),
+      expiresAt: expiryOf(this.deps.config(), session),
       unread: readBy !== null && !readBy.includes(actor.personId ?? ""),
       rights: rightsOf(actor, session),
+    };
+  }
+
+  /** How many sessions the actor sees in each store. */
+  async count(actor: Actor): Promise<{ sessions: number; incognito: number }> {
+    const { durable, memory } = this.deps.stores;
+    const visible = visibleTo(actor);
+    return {
+      sessions: await durable.sessions.count(visible),
+      incognito: await memory.sessions.count(visible),
     };
   }
 
@@ -96,7 +97,7 @@ export class Directory {
     actor: Actor,
     { limit, cursor, ...filter }: SessionFilter & { limit: number; cursor?: string | null },
   ): Promise<{ sessions: SessionRow[]; nextCursor: string | null }> {
-    const { stores, clock } = this.base;
+    const { stores, clock } = this.deps;
     const { everyone, archived = false, owner, activeMinutes, team, ...fields } = filter;
     const listed = listedFor(actor, everyone).filter(
       (match) => team === undefined || team === Boolean(match.visibility),
@@ -106,7 +107,7 @@ export class Directory {
       throw new GatewayError("forbidden", "Only admins can list by owner.");
     }
     const query = {
-      filter: { ...fields, ownerId: owner && (await this.people.get(owner)).id },
+      filter: { ...fields, ownerId: owner && (await this.deps.people.get(owner)).id },
       archived,
       updatedSince: activeMinutes && clock.now() - Math.round(activeMinutes * 60_000),
       before: cursor ? parseCursor(cursor) : undefined,
@@ -114,7 +115,7 @@ export class Directory {
     };
     const pages = await Promise.all(
       listed.map((match) =>
-        (match.incognito ? stores.memory : stores.durable).sessions.list(actor, {
+        (match.incognito ? stores.memory : stores.durable).sessions.list(visibleTo(actor), {
           ...query,
           match,
         }),

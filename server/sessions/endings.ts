@@ -1,36 +1,46 @@
+import type { State } from "../config/state";
+import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
+import type { Events } from "../core/events";
+import type { Log } from "../core/log";
 import type { Session } from "../core/session";
-import type { Base } from "../store/base";
 import type { Renewal } from "../store/sessions";
+import type { SessionStores } from "../store/stores";
 import { writeArchive } from "./archive";
 import type { Sessions } from "./sessions";
 
+interface Dependencies {
+  state: State;
+  clock: Clock;
+  log: Log;
+  events: Events;
+  stores: SessionStores;
+  sessions: Sessions;
+}
+
 /** How transcripts and sessions end. The caller holds the session's lane. */
 export class Endings {
-  constructor(
-    private readonly base: Base,
-    private readonly sessions: Sessions,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** Points the key at a new transcript. The old one is archived or, in incognito, dropped. */
   async renew(before: Session, renewal: Renewal): Promise<Session> {
-    const { stores, clock, log } = this.base;
+    const { stores, clock, log } = this.deps;
     const { key } = before;
-    const { sessions, transcripts, inbox } = stores.of(key);
+    const { sessions, transcripts, runs } = stores.of(key);
     const ended = await transcripts.lineage(before);
     const session = await sessions.renew(key, renewal, clock.now());
-    this.sessions.announce(session, before);
+    this.deps.sessions.announce(session, before);
 
     const live = await transcripts.lineage(session);
     const all = (await transcripts.list(key)).filter(({ sessionId }) => !live.includes(sessionId));
     if (session.incognito) {
       await transcripts.purge(all.map(({ sessionId }) => sessionId));
-      await inbox.forgetFinished(key);
+      await runs.forgetFinished(key);
       return session;
     }
     for (const transcript of all.filter(({ sessionId }) => ended.includes(sessionId))) {
       // The transcript stays in the store, so a failure here loses nothing.
-      await writeArchive(this.base, before, transcript, "reset").catch((err: unknown) =>
+      await writeArchive(this.deps, before, transcript, "reset").catch((err: unknown) =>
         log.error({ err, key }, "reset archive not written"),
       );
     }
@@ -39,15 +49,15 @@ export class Endings {
 
   /** Writes the archives of a session that is about to be removed. */
   async archive(session: Session): Promise<void> {
-    for (const each of await this.base.stores.of(session.key).transcripts.list(session.key)) {
-      await writeArchive(this.base, session, each, "deleted");
+    for (const each of await this.deps.stores.of(session.key).transcripts.list(session.key)) {
+      await writeArchive(this.deps, session, each, "deleted");
     }
   }
 
   /** Nothing goes until every archive is written and verified. */
   async remove(session: Session, { archive = true } = {}): Promise<void> {
     requireRemovable(session);
-    const { stores, events } = this.base;
+    const { stores, events } = this.deps;
     const store = stores.of(session.key);
     const transcripts = await store.transcripts.list(session.key);
     if (archive) await this.archive(session);

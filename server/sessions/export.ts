@@ -1,8 +1,8 @@
+import { seesEarlierTranscripts } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Audit } from "../people/audit";
-import type { Base } from "../store/base";
-import { seesEarlierTranscripts } from "../access/rights";
+import type { SessionStores } from "../store/stores";
 import { toJsonl } from "./jsonl";
 import { toMarkdown } from "./markdown";
 import type { Sessions } from "./sessions";
@@ -22,12 +22,16 @@ export interface Export {
   pieces: AsyncIterable<string>;
 }
 
-type Services = Base & { sessions: Sessions; audit: Audit };
+interface Dependencies {
+  stores: SessionStores;
+  sessions: Sessions;
+  audit: Audit;
+}
 
 const MAX_TEXT_LENGTH = 200 * 1024 * 1024;
 
 export async function exportSession(
-  { stores, sessions, audit }: Services,
+  { stores, sessions, audit }: Dependencies,
   actor: Actor,
   request: ExportRequest,
 ): Promise<Export> {
@@ -49,11 +53,11 @@ export async function exportSession(
 
 /** The export in one piece, for callers that cannot take a stream. */
 export async function exportAsText(
-  services: Services,
+  deps: Dependencies,
   actor: Actor,
   request: ExportRequest,
 ): Promise<{ filename: string; text: string }> {
-  const { filename, pieces } = await exportSession(services, actor, request);
+  const { filename, pieces } = await exportSession(deps, actor, request);
   let text = "";
   for await (const piece of pieces) {
     text += piece;

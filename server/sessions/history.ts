@@ -1,3 +1,4 @@
+import { seesEarlierTranscripts } from "../access/rights";
 import type { Actor } from "../core/actor";
 import type { Stored } from "../core/entries";
 import { GatewayError } from "../core/errors";
@@ -6,8 +7,7 @@ import { type Block, inputTokensOf, isSilent } from "../core/messages";
 import type { Session, Transcript } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { AuditEvent } from "../store/audit";
-import type { Base } from "../store/base";
-import { seesEarlierTranscripts } from "../access/rights";
+import type { SessionStores } from "../store/stores";
 import type { Sessions } from "./sessions";
 
 export interface HistoryPage {
@@ -47,19 +47,21 @@ function toPoint(entry: Stored): ContextPoint[] {
   return tokens ? [{ ...at, tokens, compaction: false }] : [];
 }
 
+interface Dependencies {
+  stores: SessionStores;
+  sessions: Sessions;
+  audit: Audit;
+}
+
 /** Reads transcripts for people. An admin's reading of someone else's is recorded first. */
 export class History {
-  constructor(
-    private readonly base: Base,
-    private readonly sessions: Sessions,
-    private readonly audit: Audit,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** The session, with the transcripts that the actor may read, oldest first. */
   async open(actor: Actor, key: string): Promise<{ session: Session; transcripts: Transcript[] }> {
-    const session = await this.sessions.get(actor, key);
-    await this.audit.review(actor, session);
-    const all = await this.base.stores.of(key).transcripts.list(key);
+    const session = await this.deps.sessions.get(actor, key);
+    await this.deps.audit.review(actor, session);
+    const all = await this.deps.stores.of(key).transcripts.list(key);
     const current = all.filter(({ sessionId }) => sessionId === session.sessionId);
     return { session, transcripts: seesEarlierTranscripts(actor, session) ? all : current };
   }
@@ -75,7 +77,7 @@ export class History {
     if (!transcript) throw new GatewayError("not_found", "There is no such transcript.");
 
     const before = cursor ? Number(cursor) : undefined;
-    const found = await this.base.stores.of(key).transcripts.page(sessionId, limit + 1, before);
+    const found = await this.deps.stores.of(key).transcripts.page(sessionId, limit + 1, before);
     const entries = found.slice(-limit);
     return {
       entries: entries.filter(isShown),
@@ -87,16 +89,16 @@ export class History {
 
   /** What admins did with a session, newest first. Nobody but its owner and admins is told. */
   async reviews(actor: Actor, key: string): Promise<AuditEvent[]> {
-    const session = await this.sessions.get(actor, key);
+    const session = await this.deps.sessions.get(actor, key);
     if (!seesEarlierTranscripts(actor, session)) return [];
-    return this.audit.about(actor, session, LIMITS.pageRows);
+    return this.deps.audit.about(actor, session, LIMITS.pageRows);
   }
 
   /** One part of a message, such as an attached file. */
   async block(actor: Actor, { key, sessionId, entryId, index }: BlockAddress): Promise<Block> {
     const { transcripts } = await this.open(actor, key);
     const readable = transcripts.map((each) => each.sessionId).filter((id) => id === sessionId);
-    const found = await this.base.stores.of(key).transcripts.find(readable, entryId);
+    const found = await this.deps.stores.of(key).transcripts.find(readable, entryId);
     const block = found?.entry.type === "message" && found.entry.message.content[index];
     if (!block) throw new GatewayError("not_found", "There is no such attachment.");
     return block;
@@ -107,7 +109,7 @@ export class History {
     const { session } = await this.open(actor, key);
     const points: ContextPoint[] = [];
     let [stamp, outdated]: (string | undefined)[] = [];
-    for await (const batch of this.base.stores.of(key).transcripts.read(session.sessionId)) {
+    for await (const batch of this.deps.stores.of(key).transcripts.read(session.sessionId)) {
       for (const entry of batch) {
         if (entry.type === "compaction") outdated = stamp;
         if (entry.type === "message" && entry.message.role === "assistant") {

@@ -1,17 +1,20 @@
-import { agentIds } from "../config/schema";
+import { type IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
+import { type Right, requireRight } from "../access/rights";
+import { visibleTo } from "../access/visibility";
+import { type GetConfig, agentIds } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
+import type { Clock } from "../core/clock";
 import { type Entry, type NoticeEntry, newEntryId } from "../core/entries";
 import { GatewayError, codeOf, sessionNotFound } from "../core/errors";
+import type { Events } from "../core/events";
 import { DEFAULT_AGENT, mainKey, newThreadKey } from "../core/keys";
 import type { Session } from "../core/session";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
-import type { Base } from "../store/base";
 import type { Appended } from "../store/entry-rows";
 import type { SessionChange } from "../store/rows";
 import type { NewSession } from "../store/sessions";
-import { type Right, requireRight } from "../access/rights";
-import { IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
+import type { SessionStores } from "../store/stores";
 
 export interface NewThread {
   agentId?: string;
@@ -26,23 +29,25 @@ export type SessionPatch = Partial<
 
 export type Notice = Pick<NoticeEntry, "text"> & Partial<NoticeEntry>;
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  events: Events;
+  stores: SessionStores;
+  models: Models;
+  audit: Audit;
+  quota: IncognitoQuota;
+}
+
 /** Finds, creates and changes sessions, and announces each change once it is stored. */
 export class Sessions {
-  readonly quota: IncognitoQuota;
-
-  constructor(
-    private readonly base: Base,
-    private readonly models: Models,
-    private readonly audit: Audit,
-  ) {
-    this.quota = new IncognitoQuota(base);
-  }
+  constructor(private readonly deps: Dependencies) {}
 
   /** The way in for anyone who names a key. */
   async get(actor: Actor, key: string, right?: Right): Promise<Session> {
-    const { config, stores, clock } = this.base;
+    const { config, stores, clock } = this.deps;
     const session =
-      (await stores.of(key).sessions.find(actor, key)) ?? (await this.home(actor, key));
+      (await stores.of(key).sessions.find(visibleTo(actor), key)) ?? (await this.home(actor, key));
     if ((expiryOf(config(), session) ?? Infinity) <= clock.now()) throw sessionNotFound();
     if (right) requireRight(actor, session, right);
     return session;
@@ -50,7 +55,7 @@ export class Sessions {
 
   /** For the gateway's own work on a session, after whoever asked for it was let in. */
   async load(key: string): Promise<Session> {
-    const session = await this.base.stores.of(key).sessions.load(key);
+    const session = await this.deps.stores.of(key).sessions.load(key);
     if (!session) throw sessionNotFound();
     return session;
   }
@@ -58,27 +63,27 @@ export class Sessions {
   /** A thread in the Control UI. `contents` names a staged transcript for it to start from. */
   async create(actor: Actor, thread: NewThread, contents?: SessionChange): Promise<Session> {
     const { agentId = DEFAULT_AGENT, incognito = false } = thread;
-    if (incognito) requireIncognitoAllowed(this.base.config(), actor);
+    if (incognito) requireIncognitoAllowed(this.deps.config(), actor);
     const fields = {
       key: newThreadKey(this.requireAgent(agentId), incognito),
       agentId,
       kind: "dashboard" as const,
       ownerId: actor.personId,
       label: thread.label,
-      model: thread.model && this.models.choose(thread.model),
+      model: thread.model && this.deps.models.choose(thread.model),
       ...contents,
     };
-    const session = await this.quota.admit({ ...fields, incognito }, fields.bytes ?? 0, () =>
+    const session = await this.deps.quota.reserve({ ...fields, incognito }, fields.bytes ?? 0, () =>
       this.insert(fields),
     );
     if (incognito)
-      await this.audit.record(actor, "incognito.start", this.audit.digest(session.key));
+      await this.deps.audit.record(actor, "incognito.start", this.deps.audit.digest(session.key));
     return session;
   }
 
   /** The session under a key that the gateway worked out itself, created if it is missing. */
   async ensure(fields: NewSession): Promise<Session> {
-    const found = await this.base.stores.of(fields.key).sessions.load(fields.key);
+    const found = await this.deps.stores.of(fields.key).sessions.load(fields.key);
     if (found) return found;
     return this.insert(fields).catch((error: unknown) => {
       const createdMeanwhile = codeOf(error) === "P2002";
@@ -92,7 +97,7 @@ export class Sessions {
   }
 
   requireAgent(agentId: string): string {
-    const agents = agentIds(this.base.config());
+    const agents = agentIds(this.deps.config());
     if (agents.includes(agentId)) return agentId;
     const message = `agentId: there is no agent "${agentId}". Try ${agents.join(", ")}.`;
     throw new GatewayError("bad_request", message);
@@ -107,10 +112,14 @@ export class Sessions {
     if (session.kind === "main" && patch.archived) {
       throw new GatewayError("bad_request", "The main session cannot be archived.");
     }
-    const model = patch.model && this.models.choose(patch.model);
+    const model = patch.model && this.deps.models.choose(patch.model);
     const patched = await this.update(session, { ...patch, model });
     if (visibility !== session.visibility) {
-      await this.audit.record(actor, `session.share.${visibility}`, this.audit.digest(key));
+      await this.deps.audit.record(
+        actor,
+        `session.share.${visibility}`,
+        this.deps.audit.digest(key),
+      );
     }
     return patched;
   }
@@ -118,25 +127,25 @@ export class Sessions {
   async markRead(actor: Actor, key: string): Promise<void> {
     await this.get(actor, key);
     if (actor.personId === null) return;
-    const session = await this.base.stores.of(key).sessions.markRead(key, actor.personId);
+    const session = await this.deps.stores.of(key).sessions.markRead(key, actor.personId);
     if (session) this.announce(session);
   }
 
   async update(before: Session, change: SessionChange): Promise<Session> {
-    const { stores, clock } = this.base;
+    const { stores, clock } = this.deps;
     const session = await stores.of(before.key).sessions.update(before.key, change, clock.now());
     return this.announce(session, before);
   }
 
   /** Refused if the session has been reset or deleted since it was read. */
   async append(session: Session, entry: Entry, change?: SessionChange): Promise<Appended> {
-    const { transcripts } = this.base.stores.of(session.key);
+    const { transcripts } = this.deps.stores.of(session.key);
     return this.announceEntry(await transcripts.append(session, entry, change));
   }
 
   /** Tells the people in a chat something that the model never sees. */
   notify(session: Session, notice: Notice, change?: SessionChange): Promise<Appended> {
-    const [id, timestamp] = [newEntryId(), this.base.clock.now()];
+    const [id, timestamp] = [newEntryId(), this.deps.clock.now()];
     return this.append(
       session,
       { type: "notice", id, timestamp, level: "info", ...notice },
@@ -145,24 +154,24 @@ export class Sessions {
   }
 
   announce(session: Session, before?: Session): Session {
-    this.base.events.sessions.emit({ type: "session.changed", session, before }, session.key);
+    this.deps.events.sessions.emit({ type: "session.changed", session, before }, session.key);
     return session;
   }
 
   announceEntry(appended: Appended): Appended {
     const { sessionId, key } = this.announce(appended.session);
-    this.base.events.chat.emit({ type: "entry.appended", sessionId, entry: appended.entry }, key);
+    this.deps.events.chat.emit({ type: "entry.appended", sessionId, entry: appended.entry }, key);
     return appended;
   }
 
   private async insert(fields: NewSession): Promise<Session> {
-    const { stores, clock } = this.base;
+    const { stores, clock } = this.deps;
     return this.announce(await stores.of(fields.key).sessions.create(fields, clock.now()));
   }
 
   /** An agent's main session begins when an admin first looks for it. */
   private home(actor: Actor, key: string): Promise<Session> {
-    const agentId = agentIds(this.base.config()).find((id) => mainKey(id) === key);
+    const agentId = agentIds(this.deps.config()).find((id) => mainKey(id) === key);
     if (!agentId || !isAdmin(actor)) throw sessionNotFound();
     return this.main(agentId);
   }

@@ -1,26 +1,50 @@
 import type { JobSettings } from "../core/automation";
+import type { EndState } from "../core/run";
 import type { Database } from "./database";
-import { fromRow, toJson } from "./rows";
-import type { TaskOutcome } from "./tasks";
+import type { Direct } from "./direct";
+import { Prisma } from "./generated/client";
+import { fromRow } from "./rows";
+
+export interface LastRun {
+  at: number;
+  status: EndState;
+  /** The run's session, which may since have expired. */
+  key?: string;
+  error?: string;
+}
 
 export interface CronJob extends JobSettings {
   id: string;
   nextRunAt: number | null;
-  /** `key` is the run's session, which may since have expired. */
-  lastRun: { at: number; status: TaskOutcome; key?: string; error?: string } | null;
+  lastRun: LastRun | null;
   failures: number;
   createdAt: number;
 }
 
 const toJob = fromRow<CronJob>;
 
+/** Inside a transaction. */
+export function recordJobRun(direct: Direct, id: string, lastRun: LastRun): void {
+  const hasFailed = lastRun.status === "failed" || lastRun.status === "timed_out";
+  direct.run(Prisma.sql`UPDATE CronJob
+    SET lastRun = ${lastRun}, failures = iif(${hasFailed}, failures + 1, 0) WHERE id = ${id}`);
+}
+
 export class CronJobTable {
   constructor(private readonly db: Database) {}
 
-  async save(job: CronJob): Promise<CronJob> {
-    const data = { ...job, lastRun: toJson(job.lastRun) };
-    await this.db.cronJob.upsert({ where: { id: job.id }, create: data, update: data });
-    return job;
+  async add(job: Omit<CronJob, "lastRun" | "failures">): Promise<CronJob> {
+    return toJob(await this.db.cronJob.create({ data: job }));
+  }
+
+  async update(id: string, data: Partial<Omit<CronJob, "lastRun">>): Promise<CronJob> {
+    return toJob(await this.db.cronJob.update({ where: { id }, data }));
+  }
+
+  /** For a run that had no turn of its own. */
+  record(id: string, lastRun: LastRun): Promise<void> {
+    const { direct } = this.db;
+    return direct.transaction(() => recordJobRun(direct, id, lastRun));
   }
 
   async find(id: string): Promise<CronJob | null> {

@@ -1,36 +1,30 @@
-import { codeOf } from "../core/errors";
-import type { Route } from "../core/session";
+import type { Delivery, DeliveryStatus } from "../core/delivery";
 import type { Database } from "./database";
-import type { Delivery as DeliveryRow } from "./generated/client";
+import type { Direct } from "./direct";
+import { Prisma } from "./generated/client";
 import { fromRow, refuseLateWrite } from "./rows";
-
-/** `unknown`: a part left the gateway and no answer came back, so it may or may not have arrived. */
-export type DeliveryStatus = "pending" | "sending" | "sent" | "failed" | "unknown";
-
-export interface Delivery extends Omit<DeliveryRow, "seq" | "route" | "status" | "createdAt"> {
-  createdAt: number;
-  route: Route;
-  status: DeliveryStatus;
-}
 
 export type DeliveryChange = Partial<Pick<Delivery, "status" | "text" | "partsSent" | "cause">>;
 
 const toDelivery = fromRow<Delivery>;
 
+/** Inside a transaction. False if there is a delivery of this id already. */
+export function insertDelivery(direct: Direct, delivery: Delivery): boolean {
+  const { id, key, route, text, partsSent, status, cause, createdAt } = delivery;
+  const added = direct.run(Prisma.sql`INSERT INTO Delivery
+      (id, key, route, text, partsSent, status, cause, createdAt)
+    VALUES (${Prisma.join([id, key, route, text, partsSent, status, cause, createdAt])})
+    ON CONFLICT DO NOTHING RETURNING seq`);
+  return added.length > 0;
+}
+
 export class DeliveryTable {
   constructor(private readonly db: Database) {}
 
   /** False if there is a delivery of this id already. */
-  async add({ route, ...delivery }: Delivery): Promise<boolean> {
-    try {
-      await this.db.delivery.create({
-        data: { ...delivery, route: { ...route } },
-        select: { seq: true },
-      });
-      return true;
-    } catch (error) {
-      return codeOf(error) === "P2002" ? false : refuseLateWrite(error);
-    }
+  add(delivery: Delivery): Promise<boolean> {
+    const { direct } = this.db;
+    return direct.transaction(() => insertDelivery(direct, delivery)).catch(refuseLateWrite);
   }
 
   async find(id: string): Promise<Delivery | null> {

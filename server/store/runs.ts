@@ -1,129 +1,141 @@
-import { messageEntry } from "../core/entries";
+import type { Delivery } from "../core/delivery";
+import type { MessageEntry } from "../core/entries";
 import type { UserMessage } from "../core/messages";
-import type { Route, RunResult, Session } from "../core/session";
+import { OPEN_STATES, type Run, type RunOrigin, TASK_ORIGINS, isTask } from "../core/run";
+import type { Session } from "../core/session";
+import { type LastRun, recordJobRun } from "./cron-jobs";
 import type { Database } from "./database";
+import { insertDelivery } from "./deliveries";
+import type { Direct } from "./direct";
 import { type Appended, appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
-import { type SessionChange, fromRow, refuseLateWrite, toJson } from "./rows";
+import type { Match } from "./match";
+import { type SessionChange, fromRow, refuseLateWrite } from "./rows";
+import { type SystemEvent, insertSystemEvent, takeSystemLines } from "./system-events";
 
-const { sql } = Prisma;
+const { sql, join } = Prisma;
 
-/** A message that waits for its turn, or the turn under way. */
-export interface Run {
-  id: string;
-  key: string;
-  idempotencyKey: string | null;
-  /** Null once the message has joined the transcript. */
-  message: UserMessage | null;
-  /** Where the reply goes, if the message came from a chat platform. */
-  route: Route | null;
-  /** Null until the run ends. */
-  result: RunResult | null;
-  /** How often a restart has taken the run up again. */
-  attempts: number;
-  receivedAt: number;
+/** The message that opens a turn, and what it changes of the session. */
+export interface Opening {
+  session: Session;
+  entry: MessageEntry & { message: UserMessage };
+  change: SessionChange;
 }
 
-export interface SystemEvent {
-  text: string;
-  topic?: string | null;
-  at: number;
+/** All that the end of a turn writes. */
+export interface RunEnding {
+  /** Several if their messages were collected into one turn. */
+  runs: Run[];
+  delivery?: Delivery;
+  /** A sub-agent's report, as a run in its parent or, if that takes no turns, as a system event. */
+  report?: Run;
+  systemEvent?: SystemEvent & { key: string };
+  job?: { id: string; lastRun: LastRun };
 }
-
-const MAX_SYSTEM_EVENTS = 20;
 
 const toRun = fromRow<Run>;
 
-const systemLine = ({ at, text }: SystemEvent): string =>
-  `System: [${new Date(at).toISOString()}] ${text}`;
+function insert(direct: Direct, run: Run): void {
+  const { id, key, principals, origin, state, idempotencyKey, message, entryId, route } = run;
+  const { requesterKey, jobId, name, timeoutSeconds, result, attempts, receivedAt, endedAt } = run;
+  const bytes = Buffer.byteLength(JSON.stringify(message ?? result));
+  direct.run(sql`INSERT INTO Run (id, key, principals, origin, state, idempotencyKey, message,
+      entryId, route, requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts,
+      receivedAt, endedAt)
+    VALUES (${join([id, key, principals, origin, state, idempotencyKey, message, entryId, route])},
+      ${join([requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts, receivedAt, endedAt])})`);
+}
 
-/** What waits for a session's next turns: messages and system events. */
-export class Inbox {
+/** Only `runs/` writes through this. */
+export class RunTable {
   constructor(private readonly db: Database) {}
 
-  async add(run: Run): Promise<void> {
-    const { id, key, idempotencyKey, message, route, result, attempts, receivedAt } = run;
-    const bytes = Buffer.byteLength(JSON.stringify(message ?? result));
-    const insert = sql`INSERT INTO Run
-      (id, key, idempotencyKey, status, message, bytes, route, result, attempts, receivedAt)
-      VALUES (${id}, ${key}, ${idempotencyKey}, ${result?.status ?? "queued"}, ${message},
-        ${bytes}, ${route}, ${result}, ${attempts}, ${receivedAt})`;
-    await this.db.direct.query(insert).catch(refuseLateWrite);
-  }
-
-  async findRepeat(key: string, idempotencyKey: string): Promise<Run | null> {
-    const row = await this.db.run.findFirst({ where: { key, idempotencyKey } });
-    return row && toRun(row);
-  }
-
-  /** In the order of arrival. */
-  async unfinished(): Promise<Run[]> {
-    const where = { status: { in: ["queued", "running"] } };
-    return (await this.db.run.findMany({ where, orderBy: { seq: "asc" } })).map(toRun);
+  add(run: Run): Promise<void> {
+    const { direct } = this.db;
+    return direct.transaction(() => insert(direct, run)).catch(refuseLateWrite);
   }
 
   /** Moves the runs' message, and the waiting system events, into the transcript in one step. */
-  start(
-    session: Session,
-    runs: Run[],
-    message: UserMessage,
-    change: SessionChange,
-    now: number,
-  ): Promise<Appended> {
+  start(runs: Run[], { session, entry, change }: Opening): Promise<Appended> {
     const { direct } = this.db;
     return direct.transaction(() => {
       for (const { id } of runs) {
-        direct.run(
-          sql`UPDATE Run SET status = 'running', message = NULL, bytes = 0 WHERE id = ${id}`,
-        );
+        direct.run(sql`UPDATE Run SET state = 'running', entryId = ${entry.id}, message = NULL,
+          bytes = 0 WHERE id = ${id}`);
       }
-      const waiting = sql`FROM SystemEvent WHERE key = ${session.key}`;
-      const events = direct.run<SystemEvent>(sql`SELECT text, at ${waiting} ORDER BY seq`);
-      if (events.length > 0) direct.run(sql`DELETE ${waiting}`);
-      const systemLines = events.length > 0 ? events.map(systemLine) : undefined;
-      return appendEntry(direct, session, messageEntry({ ...message, systemLines }, now), change);
+      const message = { ...entry.message, systemLines: takeSystemLines(direct, session.key) };
+      return appendEntry(direct, session, { ...entry, message }, change);
     });
+  }
+
+  /** An ended run stays as it is. */
+  async setState({ id }: Run, state: "running" | "waiting"): Promise<void> {
+    await this.db.direct.query(
+      sql`UPDATE Run SET state = ${state} WHERE id = ${id} AND endedAt IS NULL`,
+    );
   }
 
   async countAttempt({ id }: Run): Promise<void> {
     await this.db.run.updateMany({ where: { id }, data: { attempts: { increment: 1 } } });
   }
 
-  async finish({ id, idempotencyKey }: Run, result: RunResult): Promise<void> {
-    if (idempotencyKey === null) {
-      await this.db.direct.query(sql`DELETE FROM Run WHERE id = ${id}`);
-      return;
-    }
-    const bytes = Buffer.byteLength(result.reply);
-    const data = { status: result.status, message: toJson(null), result: toJson(result), bytes };
-    await this.db.run.updateMany({ where: { id }, data });
+  /** Wholly or not at all, so that no reply is delivered twice or left undelivered. */
+  end({ runs, delivery, report, systemEvent, job }: RunEnding): Promise<void> {
+    const { direct } = this.db;
+    const write = (): void => {
+      for (const run of runs) {
+        direct.run(sql`DELETE FROM Run WHERE id = ${run.id}`);
+        if (isTask(run) || run.idempotencyKey !== null) insert(direct, { ...run, message: null });
+      }
+      if (delivery) insertDelivery(direct, delivery);
+      if (report) insert(direct, report);
+      if (systemEvent) insertSystemEvent(direct, systemEvent.key, systemEvent);
+      if (job) recordJobRun(direct, job.id, job.lastRun);
+    };
+    return direct.transaction(write).catch(refuseLateWrite);
+  }
+
+  /** A message's key counts within its session, and a task's among all of its origin. */
+  async findRepeat(
+    where: ({ key: string } | { origin: RunOrigin }) & { idempotencyKey: string },
+  ): Promise<Run | null> {
+    const row = await this.db.run.findFirst({ where });
+    return row && toRun(row);
+  }
+
+  /** In the order of arrival. */
+  async unfinished(): Promise<Run[]> {
+    const where = { state: { in: [...OPEN_STATES] } };
+    return (await this.db.run.findMany({ where, orderBy: { seq: "asc" } })).map(toRun);
   }
 
   /** Drops the results kept for a session's repeated messages. */
   async forgetFinished(key: string): Promise<void> {
-    await this.db.run.deleteMany({ where: { key, status: { notIn: ["queued", "running"] } } });
+    const where = { key, endedAt: { not: null }, origin: { notIn: [...TASK_ORIGINS] } };
+    await this.db.run.deleteMany({ where });
   }
 
-  async hasSystemEvents(key: string): Promise<boolean> {
-    return (await this.db.systemEvent.count({ where: { key } })) > 0;
+  /** The tasks whose sessions fit one of the matches, newest first. */
+  async tasks(visible: Match[], limit: number): Promise<Run[]> {
+    const rows = await this.db.run.findMany({
+      where: { origin: { in: [...TASK_ORIGINS] }, session: { OR: visible } },
+      orderBy: { receivedAt: "desc" },
+      take: limit,
+    });
+    return rows.map(toRun);
   }
 
-  async moveSystemEvents(from: string, to: string): Promise<void> {
-    await this.db.systemEvent.updateMany({ where: { key: from }, data: { key: to } });
+  /** The runs of the sub-agents that a session started. */
+  subagentsOf(requesterKey: string): Promise<Pick<Run, "key" | "receivedAt" | "endedAt">[]> {
+    return this.db.direct.query(sql`SELECT key, receivedAt, endedAt FROM Run
+      WHERE requesterKey = ${requesterKey} AND +origin = 'subagent'`);
   }
 
-  async addSystemEvent(key: string, event: SystemEvent): Promise<void> {
-    await this.db
-      .$transaction(async (tx) => {
-        if (event.topic) await tx.systemEvent.deleteMany({ where: { key, topic: event.topic } });
-        await tx.systemEvent.create({ data: { key, ...event } });
-        const excess = await tx.systemEvent.findFirst({
-          where: { key },
-          orderBy: { seq: "desc" },
-          skip: MAX_SYSTEM_EVENTS,
-        });
-        if (excess) await tx.systemEvent.deleteMany({ where: { key, seq: { lte: excess.seq } } });
-      })
-      .catch(refuseLateWrite);
+  /** The key of the session that started a sub-agent. */
+  async parentOf(key: string): Promise<string | undefined> {
+    const [row] = await this.db.direct.query<{ requesterKey: string }>(
+      sql`SELECT requesterKey FROM Run WHERE key = ${key} AND +origin = 'subagent'`,
+    );
+    return row?.requesterKey;
   }
 }

@@ -4,7 +4,7 @@ import { indexText } from "../core/terms";
 import type { Database } from "./database";
 import type { Direct } from "./direct";
 import { Prisma } from "./generated/client";
-import { type Scope, condition, isNarrow } from "./transcript-filter";
+import { type TranscriptFilter, condition, isNarrow } from "./transcript-filter";
 
 // A row's id is its entry's `seq` above its transcript's `number`. So a search tells who may see a
 // message from the id alone, without a look-up for each of a common word's many rows.
@@ -65,14 +65,14 @@ export interface Located {
   entry: Entry;
 }
 
-/** A narrow scope is listed once. An admin's holds nearly everything, so each row is checked. */
-function within(scope: Scope): Prisma.Sql {
+/** A narrow filter is listed once. An admin's holds nearly everything, so each row is checked. */
+function within(filter: TranscriptFilter): Prisma.Sql {
   const from = Prisma.sql`SELECT t.number FROM Transcript t JOIN Session s ON s.key = t.key`;
-  if (isNarrow(scope)) {
-    const lists = scope.map((clause) => Prisma.sql`${from} WHERE ${condition(clause)}`);
+  if (isNarrow(filter)) {
+    const lists = filter.map((clause) => Prisma.sql`${from} WHERE ${condition(clause)}`);
     return Prisma.sql`${NUMBER} IN (${Prisma.join(lists, " UNION ALL ")})`;
   }
-  const fits = Prisma.join(scope.map(condition), " OR ");
+  const fits = Prisma.join(filter.map(condition), " OR ");
   return Prisma.sql`EXISTS (${from} WHERE t.number = ${NUMBER} AND (${fits}))`;
 }
 
@@ -86,28 +86,28 @@ function expression({ stems, prefix }: Pattern, includeTools: boolean): string {
 export class SearchIndex {
   constructor(private readonly db: Database) {}
 
-  /** The keys of the sessions in scope, most recently used first. */
-  async keys(scope: Scope, limit: number): Promise<string[]> {
-    if (scope.length === 0) return [];
+  /** The keys of the sessions in filter, most recently used first. */
+  async keys(filter: TranscriptFilter, limit: number): Promise<string[]> {
+    if (filter.length === 0) return [];
     const rows = await this.db.$queryRaw<{ key: string }[]>`
       SELECT s.key FROM Session s CROSS JOIN Transcript t ON t.sessionId = s.sessionId
-      WHERE ${Prisma.join(scope.map(condition), " OR ")}
+      WHERE ${Prisma.join(filter.map(condition), " OR ")}
       ORDER BY s.updatedAt DESC LIMIT ${BigInt(limit)}`;
     return rows.map((row) => row.key);
   }
 
-  /** For each group, the `seq` of the newest messages in scope that hold all its patterns. */
+  /** For each group, the `seq` of the newest messages in filter that hold all its patterns. */
   async holders(
-    scope: Scope,
+    filter: TranscriptFilter,
     groups: Pattern[][],
     { includeTools, limit }: { includeTools: boolean; limit: number },
   ): Promise<number[][]> {
-    if (scope.length === 0) return groups.map(() => []);
+    if (filter.length === 0) return groups.map(() => []);
     const matches = groups.map((all) => all.map((p) => expression(p, includeTools)).join(" AND "));
     const rows = await this.db.$queryRaw<{ seqs: string }[]>`
       SELECT (SELECT json_group_array(seq) FROM (
         SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex
-        WHERE EntryIndex MATCH wanted.value AND +${within(scope)}
+        WHERE EntryIndex MATCH wanted.value AND +${within(filter)}
         ORDER BY rowid DESC LIMIT ${BigInt(limit)})) AS seqs
       FROM json_each(${JSON.stringify(matches)}) wanted`;
     return rows.map(({ seqs }) => JSON.parse(seqs) as number[]);

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { isIncognito } from "../core/keys";
 import type { EndReason, Session } from "../core/session";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
+import { type Match, anyInSql } from "./match";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
-import { type Match, visibleInSql, visibleTo } from "./match";
 
 export type NewSession = Pick<Session, "key" | "agentId" | "kind"> & SessionChange;
 
@@ -51,6 +50,7 @@ async function attach(tx: Transaction, session: Session, startedAt: number): Pro
   return session;
 }
 
+/** `visible` is what access/visibility.ts allows a reader: only sessions that fit one of the matches. */
 export class SessionTable {
   constructor(
     private readonly db: Database,
@@ -77,8 +77,8 @@ export class SessionTable {
     );
   }
 
-  async find(actor: Actor, key: string): Promise<Session | null> {
-    const sql = Prisma.sql`SELECT * FROM Session WHERE key = ${key} AND ${visibleInSql(actor)}`;
+  async find(visible: Match[], key: string): Promise<Session | null> {
+    const sql = Prisma.sql`SELECT * FROM Session WHERE key = ${key} AND ${anyInSql(visible)}`;
     return (await this.db.direct.query<Session>(sql))[0] ?? null;
   }
 
@@ -89,7 +89,7 @@ export class SessionTable {
   }
 
   /** Newest first. */
-  async list(actor: Actor, query: ListQuery): Promise<Session[]> {
+  async list(visible: Match[], query: ListQuery): Promise<Session[]> {
     const { match, filter, archived, updatedSince, before, limit } = query;
     const rows = await this.db.session.findMany({
       where: {
@@ -98,7 +98,7 @@ export class SessionTable {
         archived,
         updatedAt: { gte: updatedSince, lte: before?.updatedAt },
         ...(before && { NOT: { updatedAt: before.updatedAt, key: { gte: before.key } } }),
-        OR: visibleTo(actor),
+        OR: visible,
       },
       orderBy: [{ updatedAt: "desc" }, { key: "desc" }],
       take: limit,
@@ -106,13 +106,13 @@ export class SessionTable {
     return rows.map(toSession);
   }
 
-  count(actor: Actor): Promise<number> {
-    return this.db.session.count({ where: { OR: visibleTo(actor) } });
+  count(visible: Match[]): Promise<number> {
+    return this.db.session.count({ where: { OR: visible } });
   }
 
-  /** The keys and titles of the actor's own sessions. */
-  labels(actor: Actor): Promise<Pick<Session, "key" | "label">[]> {
-    const where = { ownerId: actor.personId, OR: visibleTo(actor) };
+  /** The keys and titles of one person's sessions. */
+  labels(visible: Match[], ownerId: string): Promise<Pick<Session, "key" | "label">[]> {
+    const where = { ownerId, OR: visible };
     return this.db.session.findMany({ where, select: { key: true, label: true } });
   }
 

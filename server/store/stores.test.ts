@@ -7,7 +7,10 @@ import { newThreadKey } from "../core/keys";
 import { userMessage } from "../core/messages";
 import type { SessionChange } from "./rows";
 import { openStores } from "./stores";
+import { visibleTo } from "../access/visibility";
+import { newRun } from "../runs/submission";
 
+const ASKED = { origin: "message", principals: [{ kind: "operator" }] };
 const NOW = 1_800_000_000_000;
 
 const said = (text: string) => messageEntry(userMessage(text), NOW);
@@ -73,9 +76,10 @@ describe.each([
     const { sessions, create } = await open();
     const { key } = await create({ ownerId: "ana" });
     const sees = async (actor: Actor) => [
-      (await sessions.find(actor, key)) !== null,
-      (await sessions.list(actor, { match: {}, archived: false, limit: 9 })).length === 1,
-      (await sessions.count(actor)) === 1,
+      (await sessions.find(visibleTo(actor), key)) !== null,
+      (await sessions.list(visibleTo(actor), { match: {}, archived: false, limit: 9 })).length ===
+        1,
+      (await sessions.count(visibleTo(actor))) === 1,
     ];
 
     expect(await sees(member("ana"))).toEqual([true, true, true]);
@@ -91,9 +95,9 @@ describe.each([
     const made = await Promise.all([1, 2, 2, 2, 3].map((updatedAt) => create({ updatedAt })));
     const query = { match: {}, archived: false, limit: 2 };
     const seen = [];
-    for (let page = await sessions.list(OPERATOR, query); page.length > 0;) {
+    for (let page = await sessions.list(visibleTo(OPERATOR), query); page.length > 0;) {
       seen.push(...page);
-      page = await sessions.list(OPERATOR, { ...query, before: page.at(-1) });
+      page = await sessions.list(visibleTo(OPERATOR), { ...query, before: page.at(-1) });
     }
 
     expect(seen.map((s) => s.updatedAt)).toEqual([3, 2, 2, 2, 1]);
@@ -112,7 +116,7 @@ describe.each([
   });
 
   test("plain SQL and Prisma give the same rows", async () => {
-    const { transcripts, sessions, inbox, create } = await open();
+    const { transcripts, sessions, runs, create } = await open();
     const odd = "a \0 and a lone \ud83d";
     const route = { channel: "slack", accountId: "default", to: "1" };
     const change = { route, pins: [odd], readBy: [], pinned: true, verbose: false, label: "12" };
@@ -120,15 +124,26 @@ describe.each([
     const { key } = session;
 
     expect(session).toMatchObject(change);
-    const listed = await sessions.list(OPERATOR, { match: {}, archived: false, limit: 1 });
-    for (const row of [session, await sessions.load(key), await sessions.find(OPERATOR, key)]) {
+    const listed = await sessions.list(visibleTo(OPERATOR), {
+      match: {},
+      archived: false,
+      limit: 1,
+    });
+    for (const row of [
+      session,
+      await sessions.load(key),
+      await sessions.find(visibleTo(OPERATOR), key),
+    ]) {
       expect([row]).toEqual(listed);
     }
 
-    const fields = { id: "1", key, idempotencyKey: null, result: null, attempts: 0 };
-    const run = { ...fields, message: userMessage(odd), route, receivedAt: NOW };
-    await inbox.add(run);
-    expect(await inbox.unfinished()).toMatchObject([run]);
+    const { abort, caller, ...run } = newRun(
+      key,
+      { ...ASKED, message: userMessage(odd), route },
+      NOW,
+    );
+    await runs.add(run);
+    expect(await runs.unfinished()).toMatchObject([run]);
   });
 
   test.each([0, 200, 401])("stages, reads, pages and purges %i entries", async (count) => {
@@ -231,25 +246,23 @@ describe.each([
   });
 
   test("moves a queued message and the newest system events into the transcript", async () => {
-    const { inbox, create } = await open();
+    const { runs, systemEvents, create } = await open();
     const session = await create();
     const { key } = session;
     const message = userMessage("hello");
-    const run = {
-      id: "r",
-      key,
-      idempotencyKey: "once",
-      message,
-      route: null,
-      result: null,
-      attempts: 0,
-      receivedAt: NOW,
-    };
-    await inbox.add(run);
-    for (let i = 0; i < 22; i++) await inbox.addSystemEvent(key, { text: `event ${i}`, at: 0 });
-    expect(await inbox.unfinished()).toMatchObject([run]);
+    const run = newRun(key, { ...ASKED, message, idempotencyKey: "once" }, NOW);
+    await runs.add(run);
+    for (let i = 0; i < 22; i++) await systemEvents.add(key, { text: `event ${i}`, at: 0 });
+    expect(await runs.unfinished()).toMatchObject([{ state: "queued", message }]);
 
-    const { entry } = await inbox.start(session, [run], message, {}, NOW);
+    const { entry } = await runs.start([run], {
+      session,
+      entry: messageEntry(message, NOW),
+      change: {},
+    });
+    expect(await runs.unfinished()).toMatchObject([
+      { state: "running", message: null, entryId: entry.id },
+    ]);
     const systemLines = Array.from(
       { length: 20 },
       (_, i) => `System: [1970-01-01T00:00:00.000Z] event ${i + 2}`,
@@ -257,8 +270,11 @@ describe.each([
     expect(entry).toMatchObject({ message: { ...message, systemLines } });
 
     const result = { status: "ok", reply: "hi" } as const;
-    await inbox.finish(run, result);
-    expect(await inbox.unfinished()).toEqual([]);
-    expect(await inbox.findRepeat(key, "once")).toMatchObject({ message: null, result });
+    await runs.end({ runs: [{ ...run, state: "succeeded", result, endedAt: NOW }] });
+    expect(await runs.unfinished()).toEqual([]);
+    expect(await runs.findRepeat({ key, idempotencyKey: "once" })).toMatchObject({
+      message: null,
+      result,
+    });
   });
 });

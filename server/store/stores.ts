@@ -4,15 +4,14 @@ import { BoundaryTable } from "./boundaries";
 import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
-import { ErrandTable } from "./errands";
 import { ImportTable } from "./imports";
-import { Inbox } from "./runs";
 import { InvitationTable } from "./invitations";
 import { PeopleTable } from "./people";
+import { RunTable } from "./runs";
 import { SearchIndex } from "./search-index";
 import { SenderTable } from "./senders";
 import { SessionTable } from "./sessions";
-import { TaskTable } from "./tasks";
+import { SystemEventTable } from "./system-events";
 import { TranscriptTable } from "./transcripts";
 import { Upkeep } from "./upkeep";
 import { UsageTable } from "./usage";
@@ -22,9 +21,9 @@ export class SessionStore {
   readonly sessions: SessionTable;
   readonly transcripts: TranscriptTable;
   readonly boundaries: BoundaryTable;
-  readonly inbox: Inbox;
+  readonly runs: RunTable;
+  readonly systemEvents: SystemEventTable;
   readonly index: SearchIndex;
-  readonly tasks: TaskTable;
 
   constructor(
     protected readonly db: Database,
@@ -33,9 +32,9 @@ export class SessionStore {
     this.sessions = new SessionTable(db, incognito);
     this.transcripts = new TranscriptTable(db);
     this.boundaries = new BoundaryTable(db);
-    this.inbox = new Inbox(db);
+    this.runs = new RunTable(db);
+    this.systemEvents = new SystemEventTable(db);
     this.index = new SearchIndex(db);
-    this.tasks = new TaskTable(db);
   }
 
   close(): Promise<void> {
@@ -43,7 +42,7 @@ export class SessionStore {
   }
 }
 
-/** The store on disk. Whatever works across sessions takes this type, and so never sees incognito. */
+/** The store on disk. It also holds all that belongs to no session. */
 export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
   readonly invitations: InvitationTable;
@@ -53,7 +52,6 @@ export class DurableStore extends SessionStore {
   readonly senders: SenderTable;
   readonly deliveries: DeliveryTable;
   readonly cronJobs: CronJobTable;
-  readonly errands: ErrandTable;
   readonly upkeep: Upkeep;
 
   constructor(db: Database) {
@@ -66,7 +64,6 @@ export class DurableStore extends SessionStore {
     this.senders = new SenderTable(db);
     this.deliveries = new DeliveryTable(db);
     this.cronJobs = new CronJobTable(db);
-    this.errands = new ErrandTable(db);
     this.upkeep = new Upkeep(db);
   }
 
@@ -76,11 +73,18 @@ export class DurableStore extends SessionStore {
   }
 }
 
-export interface Stores {
-  durable: DurableStore;
+/** The tables of the durable store that a service uses, beside those of sessions. */
+export type Tables<Name extends keyof DurableStore> = Pick<DurableStore, Name>;
+
+export interface SessionStores {
+  durable: SessionStore;
   memory: SessionStore;
   /** The only place where incognito chooses a store. */
   of(key: string): SessionStore;
+}
+
+export interface Stores extends SessionStores {
+  durable: DurableStore;
 }
 
 export async function openStores(file: string): Promise<Stores> {

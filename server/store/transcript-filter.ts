@@ -11,17 +11,17 @@ export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field
 };
 
 /** The transcripts that fit any of the clauses. */
-export type Scope = Clause[];
+export type TranscriptFilter = Clause[];
 
-/** The part of a scope that lies in one session. */
-export const narrowTo = (scope: Scope, key: string): Scope =>
-  scope
+/** The part of a filter that lies in one session. */
+export const narrowTo = (filter: TranscriptFilter, key: string): TranscriptFilter =>
+  filter
     .filter((clause) => [clause.key ?? key].flat().includes(key))
     .map((clause) => ({ ...clause, key }));
 
 /** Whether an index leads straight to the few transcripts of each clause. */
-export const isNarrow = (scope: Scope): boolean =>
-  scope.every(
+export const isNarrow = (filter: TranscriptFilter): boolean =>
+  filter.every(
     (clause) =>
       clause.key ??
       clause.sessionId ??

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { CompactionEntry, Entry, Stored } from "../core/entries";
+import type { CompactionEntry, Entry, Stored, StoredMessage } from "../core/entries";
 import type { Session, Transcript } from "../core/session";
 import type { Database } from "./database";
 import {
@@ -91,6 +91,17 @@ export class TranscriptTable {
     const rows = await this.db.entry.findMany({ where: { sessionId: { in: sessionIds }, id } });
     const [row] = rows.sort((a, b) => b.seq - a.seq);
     return row ? { sessionId: row.sessionId, entry: toEntry(row) } : null;
+  }
+
+  /** The newest user message, also where a compaction has left it behind. */
+  async latestRequest(session: Session): Promise<StoredMessage | null> {
+    for (const sessionId of await this.lineage(session)) {
+      const [row] = await this.db.direct.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
+        WHERE sessionId = ${sessionId} AND type = 'message' AND json ->> '$.message.role' = 'user'
+        ORDER BY seq DESC LIMIT 1`);
+      if (row) return toEntry(row) as StoredMessage;
+    }
+    return null;
   }
 
   /** In the order asked for. */

@@ -1,6 +1,8 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { TASK_ORIGINS } from "../core/run";
 import type { Session, SessionKind } from "../core/session";
 import type { Database } from "./database";
+import { Prisma } from "./generated/client";
 import { fromRow } from "./rows";
 
 const STUB = {
@@ -50,6 +52,23 @@ export class Upkeep {
       }
     }
     return [...found.values()];
+  }
+
+  /** Cron runs' sessions, unchanged since `time`, that nobody pinned or archived. */
+  async staleCronSessions(time: number, limit: number): Promise<SessionStub[]> {
+    const rows = await this.db.session.findMany({
+      where: {
+        kind: "cron",
+        archived: false,
+        pinned: false,
+        updatedAt: { lt: time },
+        // An imported session has no run, and is left to maintenance.
+        runs: { some: { origin: "cron" } },
+      },
+      select: STUB,
+      take: limit,
+    });
+    return rows.map(fromRow<SessionStub>);
   }
 
   /** Transcripts that a reset ended, oldest first, of sessions that are not archived. */
@@ -104,7 +123,7 @@ export class Upkeep {
     const deliveries = () => this.db.$executeRaw`DELETE FROM Delivery WHERE seq IN
       (SELECT seq FROM Delivery WHERE status IN ('sent', 'failed', 'unknown') AND createdAt < ${before} LIMIT ${batch})`;
     const runs = () => this.db.$executeRaw`DELETE FROM Run WHERE seq IN
-      (SELECT seq FROM Run WHERE status IN ('ok', 'error', 'aborted') AND receivedAt < ${before} LIMIT ${batch})`;
+      (SELECT seq FROM Run WHERE endedAt < ${before} AND origin NOT IN (${Prisma.join(TASK_ORIGINS)}) LIMIT ${batch})`;
     for (const remove of [deliveries, runs]) while ((await remove()) > 0) await yieldToOthers();
   }
 }

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { type Tool, type ToolOutput, defineTool } from "./tool";
+import type { State } from "../config/state";
+import { offsetArgument, pageOf } from "../context/pages";
 import { GatewayError } from "../core/errors";
 import { textBlock } from "../core/messages";
 import { INSTRUCTIONS_FILE } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
-import { offsetArgument, pageOf } from "../context/pages";
-import type { Reaches } from "./reach";
+import { grantedWorkspace } from "../memory/workspaces";
+import { type Tool, type ToolOutput, defineTool } from "./tool";
 
 export const wroteOutside = (text: string): ToolOutput => ({
   content: [textBlock(text)],
@@ -40,13 +41,13 @@ function replaceOnce(text: string, oldText: string, newText: string): string {
   );
 }
 
-export const fileTools = (reaches: Reaches): Tool[] => [
+export const fileTools = (state: State): Tool[] => [
   defineTool({
     name: "read",
     description: "Read a text file in your workspace.",
     input: readArguments,
-    async run({ path, offset }, { session, window }) {
-      const { workspace } = await reaches.of(session);
+    run({ path, offset }, { grant, window }) {
+      const workspace = grantedWorkspace(state, grant);
       return pageOf(readFile(workspace, path), offset, window) || "The file is empty.";
     },
   }),
@@ -54,8 +55,8 @@ export const fileTools = (reaches: Reaches): Tool[] => [
     name: "write",
     description: "Create or replace a file in your workspace, or append to it.",
     input: z.object({ path: z.string(), content: z.string(), append: z.boolean().optional() }),
-    async run({ path, content, append }, { session }) {
-      const { workspace } = await reaches.of(session);
+    run({ path, content, append }, { grant }) {
+      const workspace = grantedWorkspace(state, grant);
       refuseInstructions(workspace, path);
       workspace[append ? "append" : "write"](path, content);
       return wroteOutside("Saved.");
@@ -65,8 +66,8 @@ export const fileTools = (reaches: Reaches): Tool[] => [
     name: "edit",
     description: "Replace the one occurrence of oldText in a file.",
     input: z.object({ path: z.string(), oldText: z.string().min(1), newText: z.string() }),
-    async run({ path, oldText, newText }, { session }) {
-      const { workspace } = await reaches.of(session);
+    run({ path, oldText, newText }, { grant }) {
+      const workspace = grantedWorkspace(state, grant);
       refuseInstructions(workspace, path);
       workspace.write(path, replaceOnce(readFile(workspace, path), oldText, newText));
       return wroteOutside("Saved.");
@@ -76,8 +77,8 @@ export const fileTools = (reaches: Reaches): Tool[] => [
     name: "list",
     description: "List a folder of your workspace.",
     input: z.object({ path: z.string().default("."), offset: offsetArgument }),
-    async run({ path, offset }, { session, window }) {
-      const { workspace } = await reaches.of(session);
+    run({ path, offset }, { grant, window }) {
+      const workspace = grantedWorkspace(state, grant);
       const names = workspace.list(path).map(({ name, isFolder }) => name + (isFolder ? "/" : ""));
       return pageOf(names.join("\n"), offset, window) || "No files there.";
     },

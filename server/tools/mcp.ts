@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Tool } from "./tool";
+import { type Audience, isOpenTo } from "../access/audience";
+import type { GetConfig } from "../config/schema";
 import type { McpServerConfig } from "../config/tools";
+import type { Clock } from "../core/clock";
 import { explain } from "../core/errors";
+import type { Log } from "../core/log";
 import { textBlock } from "../core/messages";
 import { sha256 } from "../core/secrets";
-import type { Base } from "../store/base";
-import { type Audience, isOpenTo } from "../access/audience";
 import type { McpConnection } from "./mcp-connection";
 import { toOutput } from "./mcp-output";
+import type { Tool } from "./tool";
 
 /** How long turns wait for a server's first list of tools. */
 const FIRST_WAIT_MS = 10_000;
@@ -19,6 +21,12 @@ function toolName(server: string, tool: string): string {
   const name = `${server}__${tool}`;
   if (/^[\w-]{1,64}$/.test(name)) return name;
   return `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${sha256(name).slice(0, 6)}`;
+}
+
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
 }
 
 /** A configured server. Its tools stay on offer while it is down, and a call brings it back. */
@@ -32,17 +40,17 @@ class McpServer {
   private readonly firstAttempt: Promise<unknown>;
 
   constructor(
-    private readonly base: Base,
+    private readonly deps: Dependencies,
     private readonly name: string,
     readonly config: McpServerConfig,
   ) {
-    const patience = sleep(FIRST_WAIT_MS, undefined, { ref: false });
-    this.firstAttempt = Promise.race([this.connect().catch(() => {}), patience]);
+    const timeout = sleep(FIRST_WAIT_MS, undefined, { ref: false });
+    this.firstAttempt = Promise.race([this.connect().catch(() => {}), timeout]);
   }
 
   async tools(): Promise<Tool[]> {
     await this.firstAttempt;
-    if (!this.known && this.base.clock.now() >= this.retryAt) this.connect().catch(() => {});
+    if (!this.known && this.deps.clock.now() >= this.retryAt) this.connect().catch(() => {});
     return (this.known?.tools ?? []).map(({ name, description = "", inputSchema }) => ({
       name: toolName(this.name, name),
       description,
@@ -76,9 +84,9 @@ class McpServer {
       await connection.open();
       return (this.known = connection);
     } catch (error) {
-      this.retryAt = this.base.clock.now() + RETRY_MS;
+      this.retryAt = this.deps.clock.now() + RETRY_MS;
       // Nothing of any conversation has been sent yet, so the reason can be logged.
-      this.base.log.warn(
+      this.deps.log.warn(
         { server: this.name, reason: explain(error) },
         "MCP server is unavailable",
       );
@@ -91,10 +99,10 @@ class McpServer {
 export class McpServers {
   private readonly servers = new Map<string, McpServer>();
 
-  constructor(private readonly base: Base) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async toolsFor(audiences: Audience[]): Promise<Tool[]> {
-    const configured = this.base.config().mcp.servers;
+    const configured = this.deps.config().mcp.servers;
     for (const [name, server] of this.servers) {
       if (isDeepStrictEqual(server.config, configured[name])) continue;
       this.servers.delete(name);
@@ -104,7 +112,7 @@ export class McpServers {
     const lists = Object.entries(configured)
       .filter(([, config]) => audiences.every((audience) => isOpenTo(audience, config)))
       .map(([name, config]) => {
-        const server = this.servers.get(name) ?? new McpServer(this.base, name, config);
+        const server = this.servers.get(name) ?? new McpServer(this.deps, name, config);
         this.servers.set(name, server);
         return server.tools();
       });

@@ -1,24 +1,32 @@
 import { z } from "zod";
-import { type Tool, defineTool, runCall } from "./tool";
-import type { Said } from "../context/history";
+import type { Access } from "../access/access";
+import type { GetConfig } from "../config/schema";
+import type { State } from "../config/state";
 import { outputLimit } from "../context/budget";
-import type { Flush } from "../context/compaction/request";
+import type { CompactionRequest, Flush } from "../context/compaction/request";
 import { toParagraph } from "../context/compaction/transcript-text";
+import type { ActiveHistory } from "../context/history";
+import { pageOf } from "../context/pages";
 import { withDeadline } from "../core/abort";
+import type { Clock } from "../core/clock";
+import type { StoredMessage } from "../core/entries";
 import { GatewayError } from "../core/errors";
+import type { Events } from "../core/events";
+import type { Log } from "../core/log";
 import { type Message, NO_REPLY, toolCallsOf, userMessage } from "../core/messages";
 import type { Session } from "../core/session";
 import { dailyFile } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
+import { grantedWorkspace } from "../memory/workspaces";
+import type { ModelCalls } from "../models/calls";
 import { OFFLINE_MODEL, chainOf, toRef } from "../models/catalog";
 import { estimateMessages, estimateRequest, takeText } from "../models/estimate";
 import { withFallbacks } from "../models/fallback";
 import type { Models } from "../models/models";
+import type { CallOptions } from "../models/request";
 import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
 import { readArguments } from "./files";
-import { pageOf } from "../context/pages";
-import type { Reaches } from "./reach";
+import { type Tool, type ToolContext, defineTool, runCall } from "./tool";
 
 const ATTEMPTS = 3;
 const STEPS = 4;
@@ -32,7 +40,7 @@ const requestFor = (file: string): string =>
 const FAILED = "Notes could not be saved to memory before compacting. The conversation goes on.";
 
 /** The usual `read` and `write`, but for one file, and unable to take anything out of it. */
-function dayTools(workspace: Workspace, file: string): Tool[] {
+function dayTools(workspace: Workspace, file: string): Tool<ToolContext>[] {
   const only = (path: string): string => {
     if (workspace.resolve(path) === workspace.resolve(file)) return file;
     throw new GatewayError("forbidden", `Only ${file} can be used now.`);
@@ -58,30 +66,41 @@ function dayTools(workspace: Workspace, file: string): Tool[] {
 }
 
 /** No more of a long history is written out than a window could hold. */
-function opening(entries: Said[], window: number): string {
+function opening(entries: StoredMessage[], window: number): string {
   let text = "";
   for (const entry of entries) if (text.length < 4 * window) text += toParagraph(entry);
   return text;
 }
 
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
+  events: Events;
+  models: Models;
+  sessions: Sessions;
+  state: State;
+  calls: ModelCalls;
+  access: Access;
+}
+
 /** The silent turn before an automatic compaction. Nothing of it joins the transcript. */
-export class MemoryFlush {
+export class MemoryFlush implements Flush {
   /** For each session, the compaction cycle in which it last had its flush. */
   private readonly cycles = new Map<string, string>();
 
-  constructor(
-    private readonly base: Base,
-    private readonly models: Models,
-    private readonly sessions: Sessions,
-    private readonly reaches: Reaches,
-  ) {
-    base.events.sessions.on(({ type, session }) => {
+  constructor(private readonly deps: Dependencies) {
+    deps.events.sessions.on(({ type, session }) => {
       if (type === "session.removed") this.cycles.delete(session.key);
     });
   }
 
-  readonly run: Flush = async ({ session, entries }, model, signal) => {
-    const { config, log } = this.base;
+  async run(
+    { session, entries }: ActiveHistory,
+    { target: { model }, principals }: CompactionRequest,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { config, log } = this.deps;
     const { memoryFlush, timeoutSeconds, notifyUser } = config().agents.defaults.compaction;
     const { key } = session;
     const cycle = `${session.sessionId} ${session.boundaryId}`;
@@ -90,36 +109,42 @@ export class MemoryFlush {
       ? [toRef(config(), memoryFlush.model, model.provider)]
       : chainOf(config(), { ...session, model: model.ref });
     // Neither of these can call the tools that save notes.
-    if (chain[0] === OFFLINE_MODEL || this.models.get(chain[0]).endpoint?.api === "codex") return;
+    if (chain[0] === OFFLINE_MODEL || this.deps.models.get(chain[0]).runtime === "codex") return;
 
     this.cycles.set(key, cycle);
     const late = (): Error => new GatewayError("unavailable", "The memory flush took too long.");
     try {
       await withDeadline(signal, timeoutSeconds * 1000, late, (inTime) =>
-        this.converse(session, opening(entries, model.window), chain, inTime),
+        this.converse(opening(entries, model.window), chain, {
+          session,
+          principals,
+          signal: inTime,
+        }),
       );
     } catch (err) {
       if (signal.aborted) return void this.cycles.delete(key);
       log.warn({ err, key }, "memory flush failed");
       if (!notifyUser) return;
-      await this.sessions
+      await this.deps.sessions
         .notify(session, { level: "warning", text: FAILED })
         .catch((err: unknown) => log.warn({ err, key }, "memory flush notice not stored"));
     }
-  };
+  }
 
   private async converse(
-    session: Session,
     conversation: string,
     chain: [string, ...string[]],
-    signal: AbortSignal,
+    options: CallOptions & { session: Session },
   ): Promise<void> {
-    const file = dailyFile(this.base.clock.now());
-    const tools = dayTools((await this.reaches.of(session)).workspace, file);
+    const { state, clock, sessions, access } = this.deps;
+    const { session, principals, signal } = options;
+    const file = dailyFile(clock.now());
+    const grant = await access.grant(await sessions.load(session.key), principals);
+    const tools = dayTools(grantedWorkspace(state, grant), file);
     const steps: Message[] = [];
 
     const ask = async (ref: string) => {
-      const model = this.models.get(ref);
+      const model = this.deps.models.get(ref);
       const window = model.window / model.rate;
       const fixed = estimateRequest({ system: SYSTEM + requestFor(file), tools, messages: [] });
       // The oldest messages come first, since they are the ones that the model is about to lose.
@@ -127,7 +152,7 @@ export class MemoryFlush {
       const asked = userMessage(`<conversation>\n${shown}</conversation>\n\n${requestFor(file)}`);
       const request = { system: SYSTEM, tools, messages: [asked, ...steps] };
       const maxTokens = outputLimit(model, model.rate * estimateRequest(request));
-      const reply = await this.models.call(model, { ...request, maxTokens }, { session, signal });
+      const reply = await this.deps.calls.complete(model, { ...request, maxTokens }, options);
       return { reply, window };
     };
 
@@ -146,7 +171,7 @@ export class MemoryFlush {
       if (calls.length === 0) return;
       steps.push(reply);
       const context = { session, signal, window: answer.window };
-      for (const call of calls) steps.push(await runCall(tools, call, context, this.base.log));
+      for (const call of calls) steps.push(await runCall(tools, call, context, this.deps.log));
       step++;
     }
   }

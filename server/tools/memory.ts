@@ -1,24 +1,30 @@
 import { z } from "zod";
-import { type Tool, defineTool } from "./tool";
+import type { Grant } from "../access/access";
+import type { State } from "../config/state";
+import { linesThatFit, pageOf } from "../context/pages";
 import { GatewayError } from "../core/errors";
 import { isMemoryFile, searchMemory } from "../memory/notes";
+import type { Workspace } from "../memory/workspace";
+import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
 import { readArguments, readFile } from "./files";
-import { linesThatFit, pageOf } from "../context/pages";
-import type { Reaches } from "./reach";
 import { RESULTS, queryArgument } from "./recall";
+import { type Tool, defineTool } from "./tool";
 
 /** Marks the files of the agent's own memory, which an admin's sessions may read. */
 const AGENTS = "agent:";
 
-export const memoryTools = (reaches: Reaches): Tool[] => [
+const placesOf = (state: State, grant: Grant): Record<string, Workspace> => ({
+  "": grantedWorkspace(state, grant),
+  ...(grant.readsAgentMemory && { [AGENTS]: agentWorkspace(state, grant.host.agentId) }),
+});
+
+export const memoryTools = (state: State): Tool[] => [
   defineTool({
     name: "memory_search",
     description: "Search MEMORY.md and the daily notes.",
     input: z.object({ query: queryArgument }),
-    async run({ query }, { session, window }) {
-      const { workspace, agentMemory } = await reaches.of(session);
-      const places = { "": workspace, ...(agentMemory && { [AGENTS]: agentMemory }) };
-      const lines = (await searchMemory(places, query, RESULTS)).map(
+    async run({ query }, { grant, window }) {
+      const lines = (await searchMemory(placesOf(state, grant), query, RESULTS)).map(
         ({ path, offset, snippet }) => `[${path} offset ${offset}] ${snippet}`,
       );
       return linesThatFit(lines, window).join("\n") || "Nothing matches.";
@@ -28,11 +34,9 @@ export const memoryTools = (reaches: Reaches): Tool[] => [
     name: "memory_get",
     description: "Read a memory file.",
     input: readArguments,
-    async run({ path, offset }, { session, window }) {
-      const { workspace, agentMemory } = await reaches.of(session);
-      const [place, name] = path.startsWith(AGENTS)
-        ? [agentMemory, path.slice(AGENTS.length)]
-        : [workspace, path];
+    run({ path, offset }, { grant, window }) {
+      const prefix = path.startsWith(AGENTS) ? AGENTS : "";
+      const [place, name] = [placesOf(state, grant)[prefix], path.slice(prefix.length)];
       if (!place || !isMemoryFile(name)) {
         throw new GatewayError("not_found", "Memory is MEMORY.md and memory/YYYY-MM-DD.md.");
       }

@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { type Tool, defineTool } from "./tool";
+import type { Reach } from "../access/reach";
+import { linesThatFit, minuteOf, offsetArgument, pageOf } from "../context/pages";
 import type { Entry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import { fullTextOf } from "../core/messages";
 import { type Hit, searchMessages } from "../search/search";
-import type { Base } from "../store/base";
-import { linesThatFit, minuteOf, offsetArgument, pageOf } from "../context/pages";
+import type { SessionStores } from "../store/stores";
+import { type Tool, defineTool } from "./tool";
 
 export const RESULTS = 10;
 
@@ -23,7 +24,7 @@ function modelTextOf(entry: Entry): string | undefined {
   return entry.type === "compaction" ? entry.summary : undefined;
 }
 
-export const recallTool = ({ stores }: Base): Tool =>
+export const recallTool = (reach: Reach, stores: SessionStores): Tool =>
   defineTool({
     name: "recall",
     description:
@@ -33,20 +34,19 @@ export const recallTool = ({ stores }: Base): Tool =>
       entryId: z.string().optional(),
       offset: offsetArgument,
     }),
-    async run({ query, entryId, offset }, { session, window }) {
-      const { sessions, transcripts, index } = stores.of(session.key);
-      // A compaction during this turn may have started a successor transcript.
-      const lineage = await transcripts.lineage((await sessions.load(session.key)) ?? session);
+    async run({ query, entryId, offset }, { session, grant, window }) {
+      const { transcripts, index } = stores.of(session.key);
+      const readable = await reach.ownTranscripts(grant);
 
       if (entryId) {
-        const found = await transcripts.find(lineage, entryId);
+        const found = await transcripts.find(readable, entryId);
         const text = found ? modelTextOf(found.entry) : undefined;
         if (text !== undefined) return pageOf(text, offset, window);
         throw new GatewayError("not_found", "This conversation has no such entry. Try a query.");
       }
       if (!query) throw new GatewayError("bad_request", "Give a query or an entryId.");
       const request = { query, offset, limit: RESULTS, includeTools: true };
-      const hits = await searchMessages(index, [{ sessionId: lineage }], request);
+      const hits = await searchMessages(index, [{ sessionId: readable }], request);
       return linesThatFit(hits.map(describeHit), window).join("\n") || "Nothing matches.";
     },
   });

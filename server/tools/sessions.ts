@@ -1,16 +1,17 @@
 import { DateTime } from "luxon";
 import { z } from "zod";
-import { type Tool, defineTool } from "./tool";
+import type { Reach } from "../access/reach";
+import { linesThatFit, minuteOf, pageSize } from "../context/pages";
+import type { Clock } from "../core/clock";
 import type { Stored } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { textOf } from "../core/messages";
 import { oneLine } from "../core/text";
 import type { Models } from "../models/models";
 import { searchMessages } from "../search/search";
-import type { Base } from "../store/base";
-import { linesThatFit, minuteOf, pageSize } from "../context/pages";
-import type { Reaches } from "./reach";
+import type { SessionStores } from "../store/stores";
 import { RESULTS, describeHit, queryArgument } from "./recall";
+import { type Tool, defineTool } from "./tool";
 
 const LISTED = 50;
 const PAGE_ENTRIES = 20;
@@ -25,14 +26,21 @@ function toLine(entry: Stored, length: number): string[] {
   return text ? [`[${entry.id} ${speaker} ${minuteOf(entry.timestamp)}] ${text}`] : [];
 }
 
-const list = ({ stores }: Base, reaches: Reaches): Tool =>
+interface Dependencies {
+  clock: Clock;
+  stores: SessionStores;
+  reach: Reach;
+  models: Models;
+}
+
+const list = ({ stores, reach }: Dependencies): Tool =>
   defineTool({
     name: "sessions_list",
     description: "List the sessions you can reach.",
     input: z.object({}),
-    async run(_, { session, window }) {
+    async run(_, { grant, window }) {
       const { index, sessions } = stores.durable;
-      const keys = await index.keys(await reaches.scopeOf(session), LISTED);
+      const keys = await index.keys(await reach.filter(grant), LISTED);
       const lines = (await Promise.all(keys.map((key) => sessions.load(key)))).flatMap((s) =>
         s ? `${s.key} ${s.kind} ${minuteOf(s.updatedAt)} ${s.label ?? ""}`.trim() : [],
       );
@@ -40,22 +48,22 @@ const list = ({ stores }: Base, reaches: Reaches): Tool =>
     },
   });
 
-const search = ({ stores }: Base, reaches: Reaches): Tool =>
+const search = ({ stores, reach }: Dependencies): Tool =>
   defineTool({
     name: "sessions_search",
     description: "Search messages in the sessions you can reach.",
     input: z.object({ query: queryArgument, sessionKey: z.string().optional() }),
-    async run({ query, sessionKey }, { session, window }) {
-      const { store, scope } = sessionKey
-        ? await reaches.open(session, sessionKey)
-        : { store: stores.durable, scope: await reaches.scopeOf(session) };
-      const hits = await searchMessages(store.index, scope, { query, limit: RESULTS });
+    async run({ query, sessionKey }, { grant, window }) {
+      const { store, filter } = sessionKey
+        ? await reach.open(grant, sessionKey)
+        : { store: stores.durable, filter: await reach.filter(grant) };
+      const hits = await searchMessages(store.index, filter, { query, limit: RESULTS });
       const lines = hits.map((hit) => `${hit.sessionKey} ${describeHit(hit)}`);
       return linesThatFit(lines, window).join("\n") || "Nothing matches.";
     },
   });
 
-const history = (reaches: Reaches): Tool =>
+const history = ({ reach }: Dependencies): Tool =>
   defineTool({
     name: "sessions_history",
     description: "Read a session's newest messages, or those around or before an entry id.",
@@ -64,10 +72,10 @@ const history = (reaches: Reaches): Tool =>
       around: z.string().optional(),
       before: z.string().optional(),
     }),
-    async run({ sessionKey, around, before }, { session, window }) {
-      const { store, target, scope } = await reaches.open(session, sessionKey);
+    async run({ sessionKey, around, before }, { grant, window }) {
+      const { store, target, filter } = await reach.open(grant, sessionKey);
       const { transcripts } = store;
-      const readable = scope.every((clause) => clause.currentOnly)
+      const readable = filter.every((clause) => clause.currentOnly)
         ? [target.sessionId]
         : (await transcripts.list(sessionKey)).map((transcript) => transcript.sessionId);
       const id = around || before;
@@ -95,15 +103,17 @@ const history = (reaches: Reaches): Tool =>
     },
   });
 
-const status = ({ clock }: Base, reaches: Reaches, models: Models): Tool =>
+const status = ({ clock, reach, models }: Dependencies): Tool =>
   defineTool({
     name: "session_status",
     description: "The date and time, and a session's model, context use and sub-agents.",
     input: z.object({ sessionKey: z.string().optional() }),
-    async run({ sessionKey }, { session }) {
-      const { store, target } = await reaches.open(session, sessionKey || session.key);
+    async run({ sessionKey }, { session, grant }) {
+      const { store, target } = await reach.open(grant, sessionKey || session.key);
       const { ref, window } = models.of(target);
-      const working = await store.tasks.unfinished({ kind: "subagent", requesterKey: target.key });
+      const working = (await store.runs.subagentsOf(target.key)).filter(
+        (run) => run.endedAt === null,
+      );
       return JSON.stringify({
         now: DateTime.fromMillis(clock.now()).toISO(),
         sessionKey: target.key,
@@ -116,9 +126,5 @@ const status = ({ clock }: Base, reaches: Reaches, models: Models): Tool =>
     },
   });
 
-export const sessionTools = (base: Base, reaches: Reaches, models: Models): Tool[] => [
-  list(base, reaches),
-  search(base, reaches),
-  history(reaches),
-  status(base, reaches, models),
-];
+export const sessionTools = (deps: Dependencies): Tool[] =>
+  [list, search, history, status].map((tool) => tool(deps));

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Grant } from "../access/access";
 import { untilAborted } from "../core/abort";
+import type { Entry } from "../core/entries";
 import { GatewayError, explain } from "../core/errors";
 import type { Log } from "../core/log";
 import {
@@ -8,6 +10,7 @@ import {
   textBlock,
   toolResult,
 } from "../core/messages";
+import type { RunResult } from "../core/run";
 import type { Session } from "../core/session";
 import type { ToolSpec } from "../models/request";
 
@@ -18,19 +21,33 @@ export interface ToolContext {
   window: number;
 }
 
+/** How a tool starts other runs, which act for the same principals. `runs/` passes it in. */
+export interface Delegation {
+  /** Null if the reply did not come in time. */
+  send(target: Session, text: string): Promise<RunResult | null>;
+  /** `context` is what the sub-agent starts from. */
+  spawn(parent: Session, task: string, context: Entry[]): Promise<Session>;
+}
+
+/** What a tool is given in a turn of the conversation. */
+export interface TurnContext extends ToolContext {
+  grant: Grant;
+  delegation: Delegation;
+}
+
 export type ToolOutput = Pick<ToolResultMessage, "content" | "isError" | "outside">;
 
 /** A `GatewayError` that `run` throws goes back to the model as the call's result. */
-export interface Tool extends ToolSpec {
-  run(input: unknown, context: ToolContext): Promise<ToolOutput>;
+export interface Tool<Context = TurnContext> extends ToolSpec {
+  run(input: unknown, context: Context): Promise<ToolOutput>;
 }
 
-export function defineTool<Input>(tool: {
+export function defineTool<Input, Context = TurnContext>(tool: {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  run(input: Input, context: ToolContext): Promise<string | ToolOutput> | string;
-}): Tool {
+  run(input: Input, context: Context): Promise<string | ToolOutput> | string | ToolOutput;
+}): Tool<Context> {
   const { $schema: _, ...parameters } = z.toJSONSchema(tool.input, { io: "input" });
   return {
     name: tool.name,
@@ -46,10 +63,10 @@ export function defineTool<Input>(tool: {
 }
 
 /** Whatever goes wrong, short of an abort, becomes a result that the model can read. */
-export async function runCall(
-  tools: Tool[],
+export async function runCall<Context extends ToolContext>(
+  tools: Tool<Context>[],
   call: ToolCallBlock,
-  context: ToolContext,
+  context: Context,
   log: Log,
 ): Promise<ToolResultMessage> {
   const { session, signal } = context;

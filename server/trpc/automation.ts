@@ -4,6 +4,7 @@ import { platformId } from "../config/channels";
 import { id, timeZone } from "../config/values";
 import { DEFAULT_AGENT } from "../core/keys";
 import { LIMITS } from "../core/limits";
+import { listTasks } from "../runs/tasks";
 import { adminProcedure, pageLimit, readProcedure, router } from "./procedures";
 
 const YEAR_MS = 366 * 24 * 60 * 60_000;
@@ -58,24 +59,24 @@ const newJob = settings.extend({
 const byId = z.object({ id: z.string().min(1).max(64) });
 
 export const cronRouter = router({
-  list: adminProcedure.query(({ ctx }) => ctx.gateway.automation.cron.list()),
+  list: adminProcedure.query(({ ctx }) => ctx.gateway.cron.list()),
 
   add: adminProcedure
     .input(newJob)
-    .mutation(({ ctx, input }) => ctx.gateway.automation.cron.add(ctx.actor, input)),
+    .mutation(({ ctx, input }) => ctx.gateway.cron.add(ctx.actor, input)),
 
   update: adminProcedure
     .input(settings.partial().extend(byId.shape))
     .mutation(({ ctx, input: { id, ...change } }) =>
-      ctx.gateway.automation.cron.update(ctx.actor, id, change),
+      ctx.gateway.cron.update(ctx.actor, id, change),
     ),
 
   run: adminProcedure
     .input(byId)
-    .mutation(({ ctx, input }) => ctx.gateway.automation.cron.runNow(ctx.actor, input.id)),
+    .mutation(({ ctx, input }) => ctx.gateway.cron.runNow(ctx.actor, input.id)),
 
   remove: adminProcedure.input(byId).mutation(async ({ ctx, input }) => {
-    await ctx.gateway.automation.cron.remove(ctx.actor, input.id);
+    await ctx.gateway.cron.remove(ctx.actor, input.id);
     return { ok: true };
   }),
 });
@@ -91,5 +92,5 @@ export const automationRouter = router({
 export const tasksRouter = router({
   list: readProcedure
     .input(z.object({ limit: pageLimit }).prefault({}))
-    .query(({ ctx, input }) => ctx.gateway.automation.tasks(ctx.actor, input.limit)),
+    .query(({ ctx, input }) => listTasks(ctx.gateway.stores, ctx.actor, input.limit)),
 });

@@ -8,11 +8,11 @@ export const channelsRouter = router({
   list: adminProcedure.query(({ ctx }) => ctx.gateway.channels.connections.list()),
 
   /** Main sessions in which several people's direct messages land. */
-  sharedMain: adminProcedure.query(({ ctx }) => ctx.gateway.channels.mains.shared()),
+  sharedMain: adminProcedure.query(({ ctx }) => ctx.gateway.mains.shared()),
 
   /** Replies that failed, or whose outcome is unknown. */
   undelivered: adminProcedure.query(({ ctx }) =>
-    ctx.gateway.channels.outbox.troubles(LIMITS.pageRows),
+    ctx.gateway.channels.outbox.undelivered(LIMITS.pageRows),
   ),
 
   settle: adminProcedure
@@ -25,33 +25,33 @@ export const channelsRouter = router({
 });
 
 export const pairingRouter = router({
-  list: adminProcedure.query(({ ctx }) => ctx.gateway.channels.pairing.requests()),
+  list: adminProcedure.query(({ ctx }) => ctx.gateway.pairing.requests()),
 
   approve: adminProcedure
     .input(byCode)
-    .mutation(({ ctx, input }) => ctx.gateway.channels.pairing.approve(ctx.actor, input.code)),
+    .mutation(({ ctx, input }) => ctx.gateway.pairing.approve(ctx.actor, input.code)),
 
   reject: adminProcedure.input(byCode).mutation(async ({ ctx, input }) => {
-    await ctx.gateway.channels.pairing.reject(ctx.actor, input.code);
+    await ctx.gateway.pairing.reject(ctx.actor, input.code);
     return { ok: true };
   }),
 
   claim: writeProcedure
     .input(byCode)
-    .mutation(({ ctx, input }) => ctx.gateway.channels.pairing.claim(ctx.actor, input.code)),
+    .mutation(({ ctx, input }) => ctx.gateway.pairing.claim(ctx.actor, input.code)),
 
   /** Everyone who was approved or claimed. */
-  senders: adminProcedure.query(({ ctx }) => ctx.gateway.channels.pairing.list()),
+  senders: adminProcedure.query(({ ctx }) => ctx.gateway.pairing.list()),
 
   /** The caller's own. */
   identities: readProcedure.query(({ ctx: { gateway, actor } }) =>
-    actor.personId === null ? [] : gateway.channels.pairing.list(actor.personId),
+    actor.personId === null ? [] : gateway.pairing.list(actor.personId),
   ),
 
   unlink: writeProcedure
     .input(z.object({ identity: z.string().min(1) }))
     .mutation(async ({ ctx, input }) => {
-      await ctx.gateway.channels.pairing.unlink(ctx.actor, input.identity);
+      await ctx.gateway.pairing.unlink(ctx.actor, input.identity);
       return { ok: true };
     }),
 });

@@ -1,10 +1,9 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { messageWith, withoutFiles } from "../files/attachments";
-import type { Accepted } from "../commands/chat";
 import { LIMITS } from "../core/limits";
-import type { RunResult } from "../core/session";
-import { requireRight, rightsOf } from "../access/rights";
+import type { Run, RunResult } from "../core/run";
+import { messageWith, withoutFiles } from "../files/attachments";
+import type { Gateway } from "../gateway";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");
@@ -15,9 +14,13 @@ const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
 const omitFiles = z.boolean().optional();
 
 const answer = async (
-  { runId, done }: Accepted,
+  { runs }: Gateway,
+  run: Run,
   wait?: boolean,
-): Promise<{ runId: string } & Partial<RunResult>> => ({ runId, ...(wait && (await done)) });
+): Promise<{ runId: string } & Partial<RunResult>> => ({
+  runId: run.id,
+  ...(wait && (await runs.result(run))),
+});
 
 export const chatRouter = router({
   send: writeProcedure
@@ -36,13 +39,17 @@ export const chatRouter = router({
     )
     .mutation(async ({ ctx: { gateway, actor }, input: { key, idempotencyKey, ...input } }) => {
       const message = messageWith(input.message, input.attachments);
-      return answer(await gateway.chat.send(actor, key, { message, idempotencyKey }), input.wait);
+      return answer(
+        gateway,
+        await gateway.chat.send(actor, key, message, idempotencyKey),
+        input.wait,
+      );
     }),
 
   retry: writeProcedure
     .input(byKey.extend({ wait: z.boolean().optional() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) =>
-      answer(await gateway.chat.retry(actor, input.key), input.wait),
+      answer(gateway, await gateway.chat.retry(actor, input.key), input.wait),
     ),
 
   history: readProcedure
@@ -69,14 +76,12 @@ export const chatRouter = router({
   }),
 
   abort: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
-    const session = await gateway.sessions.get(actor, input.key);
-    if (!rightsOf(actor, session).includes("speak")) requireRight(actor, session, "operate");
-    await gateway.controls.stop(input.key);
+    await gateway.controls.abort(actor, input.key);
     return { ok: true };
   }),
 
   commands: readProcedure.query(({ ctx: { gateway } }) =>
-    [...gateway.chat.commands].map(([name, { usage, description, right }]) => ({
+    [...gateway.commands].map(([name, { usage, description, right }]) => ({
       name,
       usage,
       description,

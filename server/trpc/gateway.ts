@@ -22,7 +22,6 @@ export const gatewayRouter = router({
     startedAt: Math.round(performance.timeOrigin),
     configProblem: gateway.configFile.problem,
     path: gateway.state.database,
-    sessions: await gateway.stores.durable.sessions.count(actor),
-    incognito: await gateway.stores.memory.sessions.count(actor),
+    ...(await gateway.directory.count(actor)),
   })),
 });

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { LIMITS } from "../core/limits";
 import { SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
-import { requireOpen } from "../access/rights";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
@@ -87,10 +86,11 @@ export const sessionsRouter = router({
       gateway.directory.row(actor, await gateway.sessions.patch(actor, key, patch)),
     ),
 
-  reset: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
-    const session = await gateway.sessions.get(actor, input.key, "manage");
-    return gateway.directory.row(actor, await gateway.controls.reset(session));
-  }),
+  reset: writeProcedure
+    .input(byKey)
+    .mutation(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.controls.resetFor(actor, input.key)),
+    ),
 
   delete: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
     await gateway.controls.delete(actor, input.key);
@@ -99,11 +99,9 @@ export const sessionsRouter = router({
 
   compact: writeProcedure
     .input(byKey.extend({ instructions: z.string().max(LIMITS.queryLength).optional() }))
-    .mutation(async ({ ctx: { gateway, actor }, input }) => {
-      const session = await gateway.sessions.get(actor, input.key, "operate");
-      requireOpen(session);
-      return gateway.contexts.compact(session, input.instructions);
-    }),
+    .mutation(({ ctx: { gateway, actor }, input }) =>
+      gateway.chat.compact(actor, input.key, input.instructions),
+    ),
 
   /** From a message, from a compaction (a branch), or without `entryId` from the end. */
   fork: writeProcedure

@@ -20,6 +20,7 @@ import {
   SEES,
   SESSIONS,
 } from "./rules";
+import { takeTurn } from "../support/runs";
 
 const procedures = appRouter._def.procedures;
 const levels = Object.entries(PROCEDURES).flatMap(([router, rules]) =>
@@ -137,10 +138,7 @@ test("no query names a session that its caller does not see", async () => {
     const keys = new Map<Kind, string>();
     for (const kind of kindsFor(caller)) {
       keys.set(kind, await sessionFor(caller, kind));
-      const message = { role: "user", content: [{ type: "text", text: "zebra" }] };
-      await (
-        await t.gateway.chat.submit(await t.gateway.sessions.load(keys.get(kind)), { message })
-      ).done;
+      await takeTurn(t, keys.get(kind), "zebra", { principals: [{ kind: "operator" }] });
     }
     let answers = "";
     for (const name of queries) {

@@ -81,18 +81,6 @@ test("a run that a restart cut off is finished and delivered once", async () => 
   expect(await job()).toMatchObject({ failures: 0 });
 });
 
-test("a task whose run was never stored is marked as lost", async () => {
-  const { t, id, admin, pass, tasks, asked } = await testJob();
-  t.model.script(() => never);
-  await admin.api.cron.run.mutate({ id });
-  await asked(1);
-  const { inbox } = t.gateway.stores.durable;
-  await inbox.finish({ ...(await inbox.unfinished())[0], idempotencyKey: null }, null);
-  await t.restart();
-  await pass(0);
-  expect(await tasks()).toMatchObject([{ status: "lost" }]);
-});
-
 describe.each([
   [
     "the clocks go forward",

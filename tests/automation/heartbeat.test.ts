@@ -57,7 +57,7 @@ test("it waits while the session is busy, and then beats once", async () => {
   await asked(1);
   await tick(30 * MINUTE);
   await tick(30 * MINUTE);
-  expect(await t.gateway.stores.durable.inbox.unfinished()).toHaveLength(1);
+  expect(await t.gateway.stores.durable.runs.unfinished()).toHaveLength(1);
   t.model.script(() => "HEARTBEAT_OK");
   finish("Done.");
   await said;

@@ -6,12 +6,9 @@ const identityLinks = { ana: ["bridge:123", "other:456"], bo: ["bridge:9"] };
 async function withOutput(config = {}) {
   const bridge = await testBridge(config);
   const { t } = bridge;
-  const deliver = async (key: string, output: object) =>
-    t.gateway.channels.deliver(await t.gateway.sessions.load(key), {
-      id: "d1",
-      text: "news",
-      ...output,
-    });
+  const route = { channel: "bridge", accountId: "default", to: "1" };
+  const deliver = (key: string, fields: object) =>
+    t.gateway.channels.outbox.post({ id: "d1", key, route, text: "news", ...fields });
   const { sessionKey: key } = await bridge.dm("1", "hello");
   return { ...bridge, key, deliver, idle: () => t.gateway.channels.outbox.idle() };
 }
@@ -56,22 +53,23 @@ test("docking is refused with the reason, and never reaches the model", async ()
 });
 
 test("background output goes to a target, or to the last route where one person writes", async () => {
-  const { dm, group, key, deliver, callback, idle } = await withOutput({
-    session: { dmScope: "main" },
-  });
-  expect(await deliver(key, {})).toMatchObject({ channel: "bridge", to: "1" });
-  await deliver(key, { text: "the same id again" });
-  expect(await deliver(key, { id: "d2", text: "NO_REPLY" })).toBeNull();
-  expect(await deliver((await group("g", "hi")).sessionKey, { id: "d3" })).toBeNull();
+  const { t, dm, callback, idle } = await withOutput({ session: { dmScope: "main" } });
+  async function output(text: string, delivery) {
+    t.model.script(() => text);
+    const turn = { agentId: "main", name: "Job", message: "Go", timeoutSeconds: 60, delivery };
+    await t.gateway.hooks.run(turn);
+    await expect.poll(() => t.gateway.stores.durable.runs.unfinished()).toEqual([]);
+    await idle();
+  }
+  await output("news", "last");
+  await output("NO_REPLY", "last");
   await dm("2", "hello");
-  expect(await deliver(key, { id: "d4" })).toBeNull();
-  await idle();
-  await deliver(key, { id: "d5", target: { channel: "other", to: "g" } });
-  await expect(deliver(key, { target: { channel: "irc", to: "g" } })).rejects.toThrow("channel: ");
-  await idle();
+  await output("for one of two", "last");
+  await output("for a group", { channel: "other", to: "g" });
+  await expect(output("", { channel: "irc", to: "g" })).rejects.toThrow("channel: ");
   expect(callback.posts).toMatchObject([
-    { id: "d1", channel: "bridge", to: "1", text: "news" },
-    { id: "d5", channel: "other", to: "g" },
+    { channel: "bridge", to: "1", text: "news" },
+    { channel: "other", to: "g", text: "for a group" },
   ]);
 });
 
@@ -79,6 +77,7 @@ test("a busy callback is tried again under the same id, and order is kept", asyn
   const { key, deliver, callback, idle } = await withOutput();
   callback.answer = (response) => response.writeHead(callback.posts.length === 1 ? 503 : 200).end();
   await deliver(key, {});
+  await deliver(key, { text: "the same id again" });
   await deliver(key, { id: "d2" });
   await idle();
   expect(callback.posts.map(({ id }) => id)).toEqual(["d1", "d1", "d2"]);

@@ -10,7 +10,12 @@ const texts = (fake) => fake.posts.map(({ text }) => text);
 /** Sends a message that no person asked for, as a job's output would be. */
 async function announce(t, target, text) {
   const main = await t.gateway.sessions.main("main");
-  await t.gateway.channels.deliver(main, { id: text, text, target });
+  await t.gateway.channels.outbox.post({
+    id: text,
+    key: main.key,
+    text,
+    route: { accountId: "default", ...target },
+  });
 }
 
 describe.each(["telegram", "slack", "discord", "http"])("on %s", (type) => {

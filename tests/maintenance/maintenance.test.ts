@@ -8,6 +8,7 @@ import { userMessage } from "../../server/core/messages";
 import { SESSION_KINDS } from "../../server/core/session";
 import { DAY, testBridge } from "../support/bridge";
 import { refusal } from "../support/gateway";
+import { submit, takeTurn } from "../support/runs";
 
 async function store(maintenance = {}) {
   const bridge = await testBridge({ session: { maintenance } });
@@ -37,9 +38,7 @@ async function store(maintenance = {}) {
     /** A session that starts now, as a hook's does. */
     async write() {
       const session = await t.gateway.sessions.ensure(fieldsOf("hook"));
-      await (
-        await t.gateway.chat.submit(session, { message: userMessage("hello") })
-      ).done;
+      await takeTurn(t, session.key, "hello");
       await t.gateway.maintenance.idle();
     },
   };
@@ -98,7 +97,7 @@ test("running sessions and threads stay, and the report says how threads can exp
   t.model.script(() => held);
   const runs = [];
   for (const session of await seed(5, "hook")) {
-    runs.push(await t.gateway.chat.submit(session, { message: userMessage("slow") }));
+    runs.push(await submit(t, session.key, "slow"));
   }
   t.clock.advance(40 * DAY);
 
@@ -116,7 +115,7 @@ test("running sessions and threads stay, and the report says how threads can exp
       .sort(),
   ).toEqual(stale.map((row) => row.sessionId).sort());
   release();
-  for (const { done } of runs) expect(await done).toMatchObject({ status: "ok" });
+  for (const { ended } of runs) expect(await ended).toMatchObject({ status: "ok" });
   expect(await count()).toBe(25);
 });
 
@@ -128,11 +127,11 @@ test("a session that is pinned or written to while it is being archived is spare
   onTestFinished(() => void vi.restoreAllMocks());
   vi.spyOn(fs.promises, "rename").mockImplementation(async (from, to) => {
     if (to.includes(pinned.sessionId)) await t.gateway.sessions.update(pinned, { pinned: true });
-    else run = await t.gateway.chat.submit(written, { message: userMessage("hello") });
+    else run = await submit(t, written.key, "hello");
     return rename(from, to);
   });
   expect(await cleanup()).toMatchObject({ afterCount: 2, actions: [] });
-  expect(await run.done).toMatchObject({ status: "ok" });
+  expect(await run.ended).toMatchObject({ status: "ok" });
   expect(await admin.entries(written.key)).toHaveLength(2);
 });
 

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { dailyFile } from "../../server/memory/notes";
-import { workspaceOf } from "../../server/memory/workspaces";
 import { refusal, testGateway, testThread } from "../support/gateway";
-import { callTool, seedSession } from "../support/tool-calls";
+import { callTool, seedSession, workspaceOf } from "../support/tool-calls";
 
 const isFlush = ({ system }) => system.includes("memory flush");
 const failure = { error: { status: 400, body: { error: { message: "no" } } } };
@@ -249,7 +248,7 @@ test("a shared thread's workspace goes with it, and its owner's stays", async ()
   const { t, ana, key } = await testThread();
   const write = async () => {
     await callTool(t, key, "write", { path: "MEMORY.md", content: "walrus" });
-    return workspaceOf(t.gateway.state, await t.gateway.sessions.load(key));
+    return workspaceOf(t, await t.gateway.sessions.load(key));
   };
   const own = await write();
   await ana.api.sessions.patch.mutate({ key, visibility: "team" });

@@ -210,7 +210,9 @@ test("messages that were collected into one turn are still one turn after a rest
   t.model.script(({ lastUserText }) => (lastUserText === "4" ? "Four." : listening));
   await t.restart();
   const delivered: string[] = [];
-  t.gateway.chat.onFinish(async (_session, _run, { reply }) => void delivered.push(reply));
+  t.gateway.events.runs.on(({ type, run, result }) => {
+    if (type === "run.ended" && !run.collected) delivered.push(result.reply);
+  });
   release("Both.");
   await ana.say(key, "4");
 

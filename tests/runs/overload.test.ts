@@ -40,7 +40,7 @@ test("on a full disk each sender is told why, and all goes on once there is room
 
   await limitPages(2 ** 30);
   expect(await ana.say(key, "Hi")).toMatchObject({ reply: "You said: Hi" });
-  expect(await t.gateway.stores.durable.inbox.unfinished()).toEqual([]);
+  expect(await t.gateway.stores.durable.runs.unfinished()).toEqual([]);
 });
 
 test("a message that a full disk kept out of its transcript is answered before the next", async () => {

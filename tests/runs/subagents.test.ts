@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { OPERATOR } from "../../server/core/actor";
-import { userMessage } from "../../server/core/messages";
 import { refusal, testThread } from "../support/gateway";
+import { testBridge } from "../support/bridge";
 
 const never = new Promise(() => {});
 const isChild = ({ system }) => system.includes("You are a sub-agent");
@@ -17,8 +16,8 @@ function script(t, child, orders = [{ task: "Count the sheep" }]) {
   });
 }
 
-const tasksOf = (t, key) => t.gateway.stores.of(key).tasks.list(OPERATOR, 20);
-const statusesOf = async (t, key) => (await tasksOf(t, key)).map((task) => task.status);
+const tasksOf = (t) => t.operator.api.tasks.list.query();
+const statusesOf = async (t) => (await tasksOf(t)).map((task) => task.status);
 
 test.each([false, true])(
   "a sub-agent reports back and leaves a record (fork: %s)",
@@ -35,13 +34,12 @@ test.each([false, true])(
     expect(asked.text.includes("Devon")).toBe(fork);
     expect(asked.tools).toContain("read");
     expect(asked.tools).not.toContain("sessions_spawn");
-    await expect.poll(() => statusesOf(t, key)).toEqual(["succeeded"]);
-    const [task] = await tasksOf(t, key);
+    await expect.poll(() => statusesOf(t)).toEqual(["succeeded"]);
+    const [task] = await tasksOf(t);
     expect(task).toMatchObject({ kind: "subagent", requesterKey: key });
     expect(await ana.row(task.childKey)).toMatchObject({ kind: "subagent", owner: "ana" });
-    const { tasks } = t.gateway.stores.durable;
-    expect(await tasks.list(ana.actor, 9)).toHaveLength(1);
-    expect(await tasks.list((await t.person("ben")).actor, 9)).toEqual([]);
+    expect(await ana.api.tasks.list.query()).toHaveLength(1);
+    expect(await (await t.person("ben")).api.tasks.list.query()).toEqual([]);
   },
 );
 
@@ -51,7 +49,7 @@ test("a failure is reported too", async () => {
   const reported = t.model.nextRequest(isReport);
   await ana.say(key, "Go");
   expect((await reported).lastUserText).toContain("failed");
-  await expect.poll(() => statusesOf(t, key)).toEqual(["failed"]);
+  await expect.poll(() => statusesOf(t)).toEqual(["failed"]);
 });
 
 test("five work at once, and /stop stops them, running or waiting", async () => {
@@ -61,30 +59,32 @@ test("five work at once, and /stop stops them, running or waiting", async () => 
   script(t, () => ({ text: "…", hold: never }), Array(6).fill({ task: "Wait" }));
   await ana.say(key, "Go");
   expect(JSON.stringify(await ana.entries(key))).toContain("5 sub-agents are at work");
-  expect(await statusesOf(t, key)).toEqual(Array(5).fill("running"));
+  // They count towards ana's half of the turns that run at once.
+  await expect
+    .poll(async () => (await statusesOf(t)).sort().join())
+    .toBe("queued,queued,queued,running,running");
 
   expect((await ana.say(key, "/stop")).reply).toBe("Stopped.");
 
-  expect(await statusesOf(t, key)).toEqual(Array(5).fill("cancelled"));
-  const children = (await tasksOf(t, key)).map((task) => task.childKey);
+  expect(await statusesOf(t)).toEqual(Array(5).fill("cancelled"));
+  const children = (await tasksOf(t)).map((task) => task.childKey);
   await expect.poll(() => children.some((child) => t.gateway.controls.isBusy(child))).toBe(false);
   await ana.say(key, "Still there?");
   expect(t.model.requests.some(isReport)).toBe(false);
 });
 
-test("a sub-agent outlives a restart, and a task without its run is lost", async () => {
+test("a sub-agent outlives a restart", async () => {
   const { t, ana, key } = await testThread();
   script(t, () => ({ text: "…", hold: never }));
   await Promise.all([t.model.nextRequest(isChild), ana.say(key, "Go")]);
-  const orphan = { kind: "subagent", requesterKey: key, childKey: await ana.thread() };
-  await t.gateway.stores.durable.tasks.add(orphan, t.clock.now() + 1);
+
   script(t, () => "There are 41.");
   const reported = t.model.nextRequest(isReport);
 
   await t.restart();
 
   expect((await reported).lastUserText).toContain("There are 41.");
-  await expect.poll(() => statusesOf(t, key)).toEqual(["lost", "succeeded"]);
+  await expect.poll(() => statusesOf(t)).toEqual(["succeeded"]);
 });
 
 test.each(["delete", "reset", "idle reset"])(
@@ -93,13 +93,14 @@ test.each(["delete", "reset", "idle reset"])(
     const { t, ana, key } = await testThread({ incognito: true });
     script(t, () => ({ text: "…", hold: never }), [{ task: "Count", fork: true }]);
     await Promise.all([t.model.nextRequest(isChild), ana.say(key, "Go")]);
-    const [{ childKey }] = await tasksOf(t, key);
+    const [{ childKey }] = await tasksOf(t);
     expect(childKey).toContain(":subagent:incognito-");
     expect(await ana.row(childKey)).toMatchObject({ incognito: true });
     const { durable } = t.gateway.stores;
-    expect([await durable.sessions.count(OPERATOR), await durable.tasks.list(OPERATOR, 9)]).toEqual(
-      [0, []],
-    );
+    expect([await durable.upkeep.countSessions(), await durable.runs.subagentsOf(key)]).toEqual([
+      0,
+      [],
+    ]);
 
     if (end === "idle reset") {
       t.configure({ session: { reset: { idleMinutes: 1 } } });
@@ -108,7 +109,7 @@ test.each(["delete", "reset", "idle reset"])(
     } else await ana.api.sessions[end].mutate({ key });
 
     await expect(ana.row(childKey)).rejects.toMatchObject(refusal("NOT_FOUND"));
-    expect(await tasksOf(t, key)).toEqual([]);
+    expect(await tasksOf(t)).toEqual([]);
   },
 );
 
@@ -129,22 +130,17 @@ test("a shared thread's sub-agent works in that thread's workspace, not its owne
 });
 
 test("the answer to a report goes where the message came from that led to it", async () => {
-  const { t } = await testThread();
-  const { chat, sessions } = t.gateway;
-  const route = { channel: "bridge", accountId: "default", to: "7" };
-  const routes = [];
-  chat.onFinish(async ({ kind }, run) => void routes.push([kind, run.route?.to]));
-  script(t, () => "There are 41.");
+  const { t, dm, callback } = await testBridge({ session: { dmScope: "main" } });
+  const reported = t.model.nextRequest(isReport);
+  let release;
+  script(t, () => new Promise((resolve) => (release = resolve)));
+  await Promise.all([t.model.nextRequest(isChild), dm("7", "Go")]);
+  await dm("8", "Hello");
 
-  await chat.submit(await sessions.main("main"), { message: userMessage("Go"), route });
+  release("There are 41.");
 
-  await expect
-    .poll(() => routes.toSorted())
-    .toEqual([
-      ["main", "7"],
-      ["main", "7"],
-      ["subagent", undefined],
-    ]);
+  await reported;
+  expect(await callback.received(1)).toMatchObject([{ to: "7", text: "Fine." }]);
 });
 
 test("a chain of report and spawn ends at 20, until a person writes again", async () => {
@@ -153,7 +149,7 @@ test("a chain of report and spawn ends at 20, until a person writes again", asyn
   t.model.script((request) =>
     isChild(request) || request.messages.at(-1).role === "tool" ? "Fine." : spawn,
   );
-  const count = async () => (await t.gateway.stores.durable.tasks.childrenOf(key)).length;
+  const count = async () => (await t.gateway.stores.durable.runs.subagentsOf(key)).length;
   const refused = t.model.nextRequest(({ text }) => text.includes("since a person last wrote"));
 
   await ana.say(key, "Go");
@@ -171,7 +167,7 @@ test("deleting a thread takes its sub-agents' copies out of search, unless one i
   await ana.say(key, "The flock is in Devon.");
   script(t, () => ({ text: "…", hold: never }), Array(2).fill({ task: "Count", fork: true }));
   await ana.say(key, "Go");
-  const [{ childKey }] = await tasksOf(t, key);
+  const [{ childKey }] = await tasksOf(t);
   await ana.api.sessions.patch.mutate({ key: childKey, pinned: true });
 
   await ana.api.sessions.delete.mutate({ key });

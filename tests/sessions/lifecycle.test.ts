@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { userMessage } from "../../server/core/messages";
 import { DAY, MINUTE, testBridge } from "../support/bridge";
+import { takeTurn } from "../support/runs";
 
 const KEY = "agent:main:bridge:direct:1";
 const daily = { mode: "daily", atHour: 4, timezone: "UTC" };
@@ -19,11 +20,11 @@ async function chat(session = {}, rest = {}) {
     },
     async heartbeat() {
       const message = { ...userMessage("heartbeat"), synthetic: true };
-      const { done } = await t.gateway.chat.submit(await t.gateway.sessions.load(KEY), { message });
-      expect(await done).toMatchObject({ status: "ok" });
+      const beat = { origin: "heartbeat", principals: [{ kind: "heartbeat" }], message };
+      expect(await takeTurn(t, KEY, "", beat)).toMatchObject({ status: "ok" });
     },
     notice: (text: string) =>
-      t.gateway.stores.durable.inbox.addSystemEvent(KEY, { text, at: t.clock.now() }),
+      t.gateway.stores.durable.systemEvents.add(KEY, { text, at: t.clock.now() }),
   };
 }
 

@@ -21,7 +21,7 @@ export async function testAutomation(config = {}) {
     t.clock.advance(ms);
     return t.gateway.automation.tick();
   }
-  const unfinished = () => t.gateway.stores.durable.inbox.unfinished();
+  const unfinished = () => t.gateway.stores.durable.runs.unfinished();
 
   return {
     t,

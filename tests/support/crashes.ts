@@ -31,7 +31,7 @@ export function faultsIn(file: string, acknowledged: string[]): string[] {
   const faults = [
     ...column("PRAGMA integrity_check").filter((line) => line !== "ok"),
     ...column("PRAGMA foreign_key_check").map((table) => `${table} has an orphan`),
-    ...column("SELECT key FROM Run WHERE result IS NULL").map((key) => `${key} has a run left`),
+    ...column("SELECT key FROM Run WHERE endedAt IS NULL").map((key) => `${key} has a run left`),
   ];
   const counts = new Map<string, number>();
   for (const json of column(`SELECT json FROM Entry JOIN Transcript USING (sessionId)
@@ -108,7 +108,7 @@ export async function crashRepeatedly(kills: number, seed: number) {
       await gateway.stop("SIGKILL");
       await Promise.all(racing);
 
-      inFlight += (await site.withStore(({ inbox }) => inbox.unfinished())).length;
+      inFlight += (await site.withStore(({ runs }) => runs.unfinished())).length;
       if (phase === "reset") await addStale(site, round);
       gateway = await site.start();
       for (const each of [key, ...others]) await idle(person, each);

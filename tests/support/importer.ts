@@ -10,6 +10,7 @@ import { createLog } from "../../server/core/log";
 import { textOf } from "../../server/core/messages";
 import { openStores } from "../../server/store/stores";
 import { temporaryFolder } from "./folders";
+import { visibleTo } from "../../server/access/visibility";
 
 function show(entry: Entry): string[] {
   if (entry.type === "message") return [`${entry.message.role}: ${textOf(entry.message)}`];
@@ -27,11 +28,11 @@ export async function importer(files: Record<string, string> = {}) {
   const log = createLog("silent");
   const configFile = new ConfigFile(state.config, {});
   const config = configFile.current;
-  const base = { config, state, clock: systemClock, log, events: createEvents(log), stores };
   const store = stores.durable;
+  const deps = { config, state, clock: systemClock, events: createEvents(log), stores, store };
 
   async function run(path: string, options: Partial<ImportRequest> = {}) {
-    const steps = runImport(base, { path, ownerId: null, dryRun: false, ...options }, configFile);
+    const steps = runImport(deps, { path, ownerId: null, dryRun: false, ...options }, configFile);
     for (;;) {
       const step = await steps.next();
       if (step.done) return step.value;
@@ -67,9 +68,9 @@ export async function importer(files: Record<string, string> = {}) {
 
   async function keys() {
     const list = (archived: boolean) =>
-      store.sessions.list(OPERATOR, { match: {}, archived, limit: 999 });
+      store.sessions.list(visibleTo(OPERATOR), { match: {}, archived, limit: 999 });
     return [...(await list(false)), ...(await list(true))].map(({ key }) => key).sort();
   }
 
-  return { base, store, run, open, keys };
+  return { deps, store, run, open, keys };
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { userMessage } from "../../server/core/messages";
+import { usualPrincipals } from "../../server/access/principals";
 import type { Harness } from "./harness";
+import { takeTurn } from "./runs";
+import { grantedWorkspace } from "../../server/memory/workspaces";
 
 export type Call = [name: string, input?: unknown];
 
@@ -15,9 +17,7 @@ export async function callTools(t: Harness, key: string, ...calls: Call[]): Prom
     results = messages.slice(-calls.length).map(({ text }) => text);
     return "Done.";
   });
-  const { chat, sessions } = t.gateway;
-  const { done } = await chat.submit(await sessions.load(key), { message: userMessage(cue) });
-  const { error } = await done;
+  const { error } = await takeTurn(t, key, cue);
   t.model.script(() => undefined);
   if (error) throw new Error(error);
   return results;
@@ -29,14 +29,17 @@ export const callTool = async (t: Harness, key: string, ...call: Call) =>
 /** A session as a chat platform or automation would have made it, with one message in it. */
 export async function seedSession(t: Harness, rest: string, fields: object, text = "Hello") {
   const key = `agent:${fields.agentId ?? "main"}:${rest}`;
-  const session = await t.gateway.sessions.ensure({ key, agentId: "main", ...fields });
-  const { done } = await t.gateway.chat.submit(session, { message: userMessage(text) });
-  await done;
+  await t.gateway.sessions.ensure({ key, agentId: "main", ...fields });
+  await takeTurn(t, key, text);
   return key;
 }
 
 /** The tools that a session's next request would offer. */
 export async function toolsOf(t: Harness, key: string) {
   const { contexts, sessions } = t.gateway;
-  return (await contexts.target(await sessions.load(key))).preamble.tools;
+  const session = await sessions.load(key);
+  return (await contexts.target(session, usualPrincipals(session))).preamble.tools;
 }
+
+export const workspaceOf = (t: Harness, host) =>
+  grantedWorkspace(t.gateway.state, { host, confined: host.visibility !== "private" });

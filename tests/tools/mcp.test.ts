@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { userMessage } from "../../server/core/messages";
 import { testGateway, testThread } from "../support/gateway";
 import { freePort } from "../support/programs";
 import { callTool, callTools, seedSession, toolsOf } from "../support/tool-calls";
+import { takeTurn } from "../support/runs";
 
 const args = ["--import", "tsx", path.join(import.meta.dirname, "..", "support", "mcp-server.ts")];
 const stdio = { command: process.execPath, args, env: { GIVEN: "yes" } };
@@ -112,23 +112,20 @@ test("only admins get a server's tools, until the configuration opens it", async
   const main = await seedSession(t, "main", { kind: "main" });
   const turns = {
     admin: [await cem.thread()],
-    home: [main, { author: { id: cem.actor.personId, name: "cem" } }],
-    cron: [await seedSession(t, "cron:1:run:1", { kind: "cron" })],
+    home: [main, { kind: "person", personId: cem.actor.personId }],
+    cron: [await seedSession(t, "cron:1:run:1", { kind: "cron" }), { kind: "cron" }],
     member: [await ana.thread()],
     team: [shared],
-    sender: [main, { author: { id: "bridge:7", name: "7" } }],
+    sender: [main, { kind: "sender", identity: "bridge:7", personId: null }],
     group: [await seedSession(t, "bridge:group:1", { kind: "group" })],
     hook: [await seedSession(t, "hook:1", { kind: "hook" })],
-    wake: [main, { synthetic: true }],
+    wake: [main, { kind: "heartbeat" }],
   };
   async function equipped(change: object) {
     t.configure({ mcp: { servers: { box: change } } });
     const names = [];
-    for (const [name, [key, fields]] of Object.entries(turns)) {
-      const message = { ...userMessage("Hi"), ...fields };
-      await (
-        await t.gateway.chat.submit(await t.gateway.sessions.load(key), { message })
-      ).done;
+    for (const [name, [key, principal]] of Object.entries(turns)) {
+      await takeTurn(t, key, "Hi", principal && { principals: [principal] });
       if (t.model.requests.at(-1).tools.includes("box__echo")) names.push(name);
     }
     return names.join(" ");

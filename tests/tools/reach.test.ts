@@ -1,10 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { workspaceOf } from "../../server/memory/workspaces";
 import { testGateway } from "../support/gateway";
 import { type Harness, startHarness } from "../support/harness";
-import { type Call, callTool, callTools, seedSession, toolsOf } from "../support/tool-calls";
+import {
+  type Call,
+  callTool,
+  callTools,
+  seedSession,
+  toolsOf,
+  workspaceOf,
+} from "../support/tool-calls";
 
 const SECRET = /secret\d+/;
 
@@ -19,12 +25,12 @@ interface Place {
 let places = 0;
 async function furnish(t: Harness, key: string): Promise<Place> {
   const secret = `secret${places++}x`;
-  const { sessions, state } = t.gateway;
+  const { sessions } = t.gateway;
   const message = { role: "user", content: [{ type: "text", text: `vault ${secret}` }] };
   const entryId = `entry${places}`;
   const entry = { type: "message", id: entryId, timestamp: 0, message };
   const { session } = await sessions.append(await sessions.load(key), entry, { label: secret });
-  const workspace = workspaceOf(state, session);
+  const workspace = workspaceOf(t, session);
   // An incognito thread writes where its owner's other threads do, so it gets no files here.
   if (!session.incognito) {
     workspace.append("MEMORY.md", `vault ${secret} (${entryId})`);

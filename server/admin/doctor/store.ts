@@ -1,11 +1,12 @@
+import type { State } from "../../config/state";
 import { isIncognito, unreserved } from "../../core/keys";
 import { formatCount } from "../../core/text";
-import { isHeld } from "../../maintenance/hold";
-import type { Base } from "../../store/base";
 import type { Imports } from "../../import/imports";
-import { legacyDue } from "../../import/openclaw/manifest";
 import type { Evidence } from "../../import/openclaw/legacy";
+import { legacyDue } from "../../import/openclaw/manifest";
 import { type Step, placeOf } from "../../import/report";
+import { isHeld } from "../../maintenance/hold";
+import type { SessionStores, Tables } from "../../store/stores";
 import type { Finding } from "./finding";
 
 const warning = (checkId: string, message: string): Finding => ({
@@ -30,18 +31,27 @@ const describeImport = ({
   ),
 ];
 
+interface Dependencies {
+  state: State;
+  stores: SessionStores;
+  tables: Tables<"imports" | "people">;
+}
+
 /** The gateway looks for such a key in memory, so on disk nobody can reach it. */
-async function checkReservedKeys({ stores: { durable } }: Base, fix: boolean): Promise<Finding[]> {
+async function checkReservedKeys(
+  { stores: { durable }, tables }: Dependencies,
+  fix: boolean,
+): Promise<Finding[]> {
   const checkId = "sessions.reserved_key";
   const findings: Finding[] = [];
-  for (const key of (await durable.imports.keysWith(":incognito-")).filter(isIncognito)) {
+  for (const key of (await tables.imports.keysWith(":incognito-")).filter(isIncognito)) {
     if (!fix) {
       findings.push(warning(checkId, `The stored key ${key} is reserved. Run: tacet doctor --fix`));
       continue;
     }
     let renamed = unreserved(key);
     for (let n = 2; await durable.sessions.load(renamed); n++) renamed = `${unreserved(key)}-${n}`;
-    await durable.imports.rekey(key, renamed);
+    await tables.imports.rekey(key, renamed);
     findings.push({ checkId, status: "fixed", message: `Renamed ${key} to ${renamed}.` });
   }
   return findings;
@@ -49,28 +59,28 @@ async function checkReservedKeys({ stores: { durable } }: Base, fix: boolean): P
 
 /** The checks that need the store. Importing legacy sessions can take long, and so reports progress. */
 export async function* checkStore(
-  base: Base,
+  deps: Dependencies,
   imports: Imports,
   fix: boolean,
 ): AsyncGenerator<Step<Finding[]>> {
-  let findings = await checkReservedKeys(base, fix);
+  let findings = await checkReservedKeys(deps, fix);
   if (fix) {
     for await (const step of imports.legacy()) {
       if ("result" in step) findings = findings.concat(step.result.flatMap(describeImport));
       else yield step;
     }
   }
-  for (const { sessions } of legacyDue(base.state)) {
+  for (const { sessions } of legacyDue(deps.state)) {
     findings.push(
       warning("sessions.legacy", `${sessions} has sessions to import. Run: tacet doctor --fix`),
     );
   }
-  if (isHeld(base.state)) {
+  if (isHeld(deps.state)) {
     const message =
       "Since an import, maintenance removes nothing. To let it, run: tacet sessions cleanup --dry-run";
     findings.push(warning("maintenance.held", message));
   }
-  if (!(await base.stores.durable.people.hasAdmin())) {
+  if (!(await deps.tables.people.hasAdmin())) {
     findings.push(
       warning("people.no_admin", "There is no admin yet. Open the link that tacet start prints."),
     );

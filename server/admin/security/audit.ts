@@ -1,4 +1,6 @@
-import type { Base } from "../../store/base";
+import type { GetConfig } from "../../config/schema";
+import type { State } from "../../config/state";
+import type { Tables } from "../../store/stores";
 import { checkChannels } from "./channels";
 import { type Finding, SEVERITIES, type Severity } from "./finding";
 import { checkMemory, checkModes, readKernel } from "./machine";
@@ -10,15 +12,21 @@ export interface SecurityReport {
   findings: Finding[];
 }
 
+interface Dependencies {
+  config: GetConfig;
+  state: State;
+  tables: Tables<"senders">;
+}
+
 /** `bind` is where a running gateway listens, which `--bind` can set apart from the configuration. */
-export async function auditSecurity(base: Base, bind?: string): Promise<SecurityReport> {
-  const config = base.config();
+export async function auditSecurity(deps: Dependencies, bind?: string): Promise<SecurityReport> {
+  const config = deps.config();
   const found = [
     ...checkListener(config, bind ?? config.gateway.bind),
-    ...checkChannels(config, await base.stores.durable.senders.list()),
+    ...checkChannels(config, await deps.tables.senders.list()),
     ...checkTokens(config),
     ...checkReach(config),
-    ...checkModes(base.state),
+    ...checkModes(deps.state),
     ...(config.session.incognito.allow === "off" ? [] : checkMemory(readKernel())),
   ].filter((finding) => finding !== false);
 

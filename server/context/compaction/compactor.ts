@@ -1,10 +1,12 @@
 import pLimit from "p-limit";
-import { inPool } from "../../core/abort";
+import type { Access } from "../../access/access";
+import type { IncognitoQuota } from "../../access/incognito";
+import { enterPool } from "../../core/abort";
 import { GatewayError, explain } from "../../core/errors";
 import type { Session } from "../../core/session";
 import { ModelError } from "../../models/failure";
-import { Job } from "./job";
-import type { Order, Outcome, Workshop } from "./request";
+import { Job, type JobDependencies } from "./job";
+import type { CompactionRequest, Outcome } from "./request";
 import type { Progress } from "./summariser";
 
 const FIRST_PAUSE_MS = 30_000;
@@ -17,7 +19,7 @@ interface Running {
 }
 
 /** What is left of a session's failed attempts. */
-interface Setback {
+interface Backoff {
   failures: number;
   until: number;
   timeout?: Error;
@@ -25,39 +27,44 @@ interface Setback {
   progress?: Progress;
 }
 
+interface Dependencies extends JobDependencies {
+  access: Access;
+  quota: IncognitoQuota;
+}
+
 /** The workers. They never take a session's lane, since a turn in it may be waiting for them. */
 export class Compactor {
   private readonly pool = pLimit(1);
   private readonly running = new Map<string, Running>();
-  private readonly setbacks = new Map<string, Setback>();
+  private readonly backoffs = new Map<string, Backoff>();
 
-  constructor(private readonly shop: Workshop) {}
+  constructor(private readonly deps: Dependencies) {}
 
   isCompacting(key: string): boolean {
     return this.running.has(key);
   }
 
   /** Starts a compaction, or joins the one under way. After a failure it pauses first. */
-  suggest(session: Session, order: Order): Promise<Outcome> | undefined {
+  suggest(session: Session, request: CompactionRequest): Promise<Outcome> | undefined {
     const running = this.running.get(session.key);
     if (running) return running.outcome;
-    return this.pause(session.key) ? undefined : this.start(session, order).outcome;
+    return this.pause(session.key) ? undefined : this.start(session, request).outcome;
   }
 
   /** For a turn that cannot go on without it. If no summary can be had, an extract is committed. */
-  demand(session: Session, order: Order): Promise<Outcome> {
-    const running = this.running.get(session.key) ?? this.start(session, order);
+  demand(session: Session, request: CompactionRequest): Promise<Outcome> {
+    const running = this.running.get(session.key) ?? this.start(session, request);
     running.needed = true;
     return running.outcome;
   }
 
   /** A compaction of its own, after any that is under way. Stopping that one stops both. */
-  async force(session: Session, order: Order): Promise<Outcome> {
+  async force(session: Session, request: CompactionRequest): Promise<Outcome> {
     for (let other; (other = this.running.get(session.key));) {
       const outcome = await other.outcome;
       if (other.abort.signal.aborted) return outcome;
     }
-    return this.start(session, order).outcome;
+    return this.start(session, request).outcome;
   }
 
   /** Also forgets what was held for a later attempt. True if a compaction was running. */
@@ -65,7 +72,7 @@ export class Compactor {
     const running = this.running.get(key);
     running?.abort.abort(new GatewayError("conflict", "The compaction was stopped."));
     await running?.outcome;
-    this.setbacks.delete(key);
+    this.backoffs.delete(key);
     return running !== undefined;
   }
 
@@ -73,57 +80,63 @@ export class Compactor {
     await Promise.all([...this.running.keys()].map((key) => this.cancel(key)));
   }
 
-  private pause(key: string): Setback | undefined {
-    const setback = this.setbacks.get(key);
-    return setback && setback.until > this.shop.base.clock.now() ? setback : undefined;
+  private pause(key: string): Backoff | undefined {
+    const backoff = this.backoffs.get(key);
+    return backoff && backoff.until > this.deps.clock.now() ? backoff : undefined;
   }
 
-  private start({ key, totalTokens }: Session, order: Order): Running {
-    const { base } = this.shop;
+  private start({ key, totalTokens }: Session, request: CompactionRequest): Running {
+    const { config, log, events } = this.deps;
     const abort = new AbortController();
-    this.pool.concurrency = base.config().agents.defaults.compaction.workers;
-    const work = inPool(this.pool, abort.signal, () => this.work(key, order, running));
+    this.pool.concurrency = config().agents.defaults.compaction.workers;
+    const work = enterPool(this.pool, abort.signal).then((leave) =>
+      this.work(key, request, running).finally(leave),
+    );
     const outcome = work
       .catch((err: unknown): Outcome => {
-        base.log.warn({ err, key }, "compaction not possible");
+        log.warn({ err, key }, "compaction not possible");
         const sizes = { tokensBefore: totalTokens, tokensAfter: totalTokens };
         return { status: "failed", ...sizes, reason: explain(err) };
       })
       .finally(() => {
         this.running.delete(key);
-        base.events.chat.emit({ type: "compaction.ended" }, key);
+        events.chat.emit({ type: "compaction.ended" }, key);
       });
     const running: Running = { outcome, abort, needed: false };
     this.running.set(key, running);
     return running;
   }
 
-  private async work(key: string, order: Order, running: Running): Promise<Outcome> {
-    const { base, sessions } = this.shop;
-    const setback = this.setbacks.get(key) ?? { failures: 0, until: 0 };
-    const hopeless = order.reason === "manual" ? undefined : this.pause(key)?.timeout;
-    this.setbacks.delete(key);
+  private async work(key: string, request: CompactionRequest, running: Running): Promise<Outcome> {
+    const { clock, sessions, access, quota } = this.deps;
+    const session = await sessions.load(key);
+    await access.requirePayer(request.principals);
+    await quota.requireRoom(session);
 
-    const job = new Job(this.shop, order, {
+    const backoff = this.backoffs.get(key) ?? { failures: 0, until: 0 };
+    const recentTimeout = request.reason === "manual" ? undefined : this.pause(key)?.timeout;
+    this.backoffs.delete(key);
+
+    const job = new Job(this.deps, request, {
       signal: running.abort.signal,
       isNeeded: () => running.needed,
-      hopeless,
+      recentTimeout,
       progress(stretch, summary) {
-        const { progress } = setback;
-        setback.progress =
-          progress && setback.stretch === stretch ? progress : { offset: 0, summary };
-        setback.stretch = stretch;
-        return setback.progress;
+        const { progress } = backoff;
+        backoff.progress =
+          progress && backoff.stretch === stretch ? progress : { offset: 0, summary };
+        backoff.stretch = stretch;
+        return backoff.progress;
       },
       failed: (error) => {
-        this.setbacks.set(key, setback);
-        if (error === hopeless) return;
-        const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** setback.failures++);
-        setback.until = base.clock.now() + pause;
-        setback.timeout =
+        this.backoffs.set(key, backoff);
+        if (error === recentTimeout) return;
+        const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** backoff.failures++);
+        backoff.until = clock.now() + pause;
+        backoff.timeout =
           error instanceof ModelError && error.kind === "timeout" ? error : undefined;
       },
     });
-    return job.run(await sessions.load(key));
+    return job.run(session);
   }
 }

@@ -1,30 +1,45 @@
-import { type CompactionEntry, newEntryId } from "../../core/entries";
+import type { GetConfig } from "../../config/schema";
+import type { Clock } from "../../core/clock";
+import { type CompactionEntry, type StoredMessage, newEntryId } from "../../core/entries";
+import type { Log } from "../../core/log";
 import { estimateText } from "../../models/estimate";
-import { type Active, type Said, readActive } from "../history";
-import { isSafeguarded } from "./audit";
+import type { SessionStores } from "../../store/stores";
 import { PREFACE } from "../head";
+import { type ActiveHistory, readActive } from "../history";
+import { isSafeguarded } from "./audit";
 import { buildLedger } from "./ledger";
-import type { Order, Standing, Workshop } from "./request";
 import type { Plan } from "./plan";
+import type { CompactionAttempt, CompactionRequest } from "./request";
 import { extract, fitText, lastTurns } from "./transcript-text";
-import type { Written } from "./writer";
+import type { SummaryWriter, Written } from "./writer";
 
-export type Draft = Omit<CompactionEntry, "firstKeptEntryId" | "tokensBefore" | "tokensAfter">;
+export type CompactionContent = Omit<
+  CompactionEntry,
+  "firstKeptEntryId" | "tokensBefore" | "tokensAfter"
+>;
 
 // The preface, and the headings over the preserved turns and the request.
 const FRAME = estimateText(PREFACE) + 25;
 
+export interface ContentDependencies {
+  config: GetConfig;
+  clock: Clock;
+  log: Log;
+  stores: SessionStores;
+  writer: SummaryWriter;
+}
+
 /** Puts together what a compaction entry says: summary or extract, preserved turns and ledger. */
-export class Drafter {
+export class ContentBuilder {
   constructor(
-    private readonly shop: Workshop,
-    private readonly order: Order,
-    private readonly standing: Standing,
+    private readonly deps: ContentDependencies,
+    private readonly request: CompactionRequest,
+    private readonly attempt: CompactionAttempt,
   ) {}
 
-  async draft(active: Active, plan: Plan): Promise<Draft> {
+  async build(active: ActiveHistory, plan: Plan): Promise<CompactionContent> {
     const { session, boundary } = active;
-    const { compaction } = this.shop.base.config().agents.defaults;
+    const { compaction } = this.deps.config().agents.defaults;
     const { recentTurnsPreserve, identifierPolicy } = compaction;
     const preserves = isSafeguarded(compaction) && !plan.isCheckpoint;
     const room = plan.budget.summary - FRAME;
@@ -40,8 +55,8 @@ export class Drafter {
     return {
       type: "compaction",
       id: newEntryId(),
-      timestamp: this.shop.base.clock.now(),
-      reason: this.order.reason,
+      timestamp: this.deps.clock.now(),
+      reason: this.request.reason,
       ...summary,
       ledger,
       recentTurns: recentTurns || undefined,
@@ -51,12 +66,12 @@ export class Drafter {
   }
 
   private async summarise(
-    active: Active,
+    active: ActiveHistory,
     plan: Plan,
     budget: number,
-  ): Promise<Written & Pick<Draft, "degraded">> {
+  ): Promise<Written & Pick<CompactionContent, "degraded">> {
     const { session, boundary } = active;
-    const { standing, order } = this;
+    const { attempt, request } = this;
     const source = [...(await this.underExtract(active)), ...plan.span];
     const previous = boundary?.degraded?.summary ?? boundary?.summary ?? "";
     // With no message to add, a summary that has outgrown its budget is condensed by itself.
@@ -64,24 +79,29 @@ export class Drafter {
     if (!first) return { summary: fitText(previous, budget), model: boundary?.model ?? null };
 
     try {
-      if (standing.hopeless) throw standing.hopeless;
-      const { instructions, target } = order;
-      const progress = standing.progress(JSON.stringify([first.seq, instructions]), previous);
-      const commission = { session, plan, source, previous, budget, instructions, progress };
-      return await this.shop.writer.write({ ...commission, ...target, signal: standing.signal });
+      if (attempt.recentTimeout) throw attempt.recentTimeout;
+      const { instructions, target, principals } = request;
+      const progress = attempt.progress(JSON.stringify([first.seq, instructions]), previous);
+      const summaryRequest = { session, plan, source, previous, budget, instructions, progress };
+      return await this.deps.writer.write({
+        ...summaryRequest,
+        model: target.model,
+        principals,
+        signal: attempt.signal,
+      });
     } catch (err) {
-      if (standing.signal.aborted || !standing.isNeeded()) throw err;
-      standing.failed(err);
-      this.shop.base.log.warn({ err, key: session.key }, "compaction fell back on an extract");
+      if (attempt.signal.aborted || !attempt.isNeeded()) throw err;
+      attempt.failed(err);
+      this.deps.log.warn({ err, key: session.key }, "compaction fell back on an extract");
       const degraded = { fromEntryId: first.id, summary: previous };
       return { summary: extract(previous, source, budget), model: null, degraded };
     }
   }
 
   /** The messages that only an extract stands for so far. */
-  private async underExtract({ session, boundary }: Active): Promise<Said[]> {
+  private async underExtract({ session, boundary }: ActiveHistory): Promise<StoredMessage[]> {
     if (!boundary?.degraded) return [];
-    const store = this.shop.base.stores.of(session.key);
+    const store = this.deps.stores.of(session.key);
     const from = await store.transcripts.find([session.sessionId], boundary.degraded.fromEntryId);
     const { entries } = await readActive(store, { ...session, contextFrom: from?.entry.seq ?? 0 });
     return entries.filter((entry) => entry.seq < session.contextFrom);

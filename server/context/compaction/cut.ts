@@ -1,5 +1,5 @@
+import type { StoredMessage } from "../../core/entries";
 import { estimateMessage } from "../../models/estimate";
-import type { Said } from "../history";
 import { type Group, entriesOf, isRequest, openCalls } from "../groups";
 import { shorten } from "../shorten";
 
@@ -15,7 +15,7 @@ export interface Cut {
 }
 
 export function weigh(group: Group, length = Infinity): number {
-  const size = (entry: Said): number =>
+  const size = (entry: StoredMessage): number =>
     estimateMessage((length === Infinity ? entry : shorten(entry, length)).message);
   return entriesOf(group).reduce((sum, e) => sum + size(e), OPEN_CALL * openCalls(group).length);
 }

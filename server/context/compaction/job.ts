@@ -1,46 +1,55 @@
 import type { CompactionConfig } from "../../config/agents";
 import type { CompactionEntry, Stored } from "../../core/entries";
 import { explain } from "../../core/errors";
+import type { Events } from "../../core/events";
 import type { Session } from "../../core/session";
 import { estimateMessages } from "../../models/estimate";
-import type { Notice } from "../../sessions/sessions";
-import { type Active, addEntry, emptyActive, readActive } from "../history";
+import type { Plugins } from "../../plugins/plugins";
+import type { Notice, Sessions } from "../../sessions/sessions";
 import { deriveContext } from "../derive";
-import { type Draft, Drafter } from "./content";
-import type { Order, Outcome, Standing, Workshop } from "./request";
+import { type ActiveHistory, addEntry, emptyActive, readActive } from "../history";
 import { thenRest } from "../pace";
+import { type CompactionContent, ContentBuilder, type ContentDependencies } from "./content";
 import { type Plan, planCompaction } from "./plan";
+import type { CompactionAttempt, CompactionRequest, Flush, Outcome } from "./request";
 import { withoutRepeats } from "./successor";
 
 const DEGRADED =
   "No summary could be written, so the model now sees an extract of the earlier messages. They are all still stored, and the next compaction will summarise them.";
 const FAILED = "🧹 Compaction failed. The history is intact, and it will be tried again later.";
 
+export interface JobDependencies extends ContentDependencies {
+  events: Events;
+  sessions: Sessions;
+  plugins: Plugins;
+  flush: Flush;
+}
+
 /** One compaction: plan, summarise, then commit, unless the session has moved on meanwhile. */
 export class Job {
   private readonly config: CompactionConfig;
 
   constructor(
-    private readonly shop: Workshop,
-    private readonly order: Order,
-    private readonly standing: Standing,
+    private readonly deps: JobDependencies,
+    private readonly request: CompactionRequest,
+    private readonly attempt: CompactionAttempt,
   ) {
-    this.config = shop.base.config().agents.defaults.compaction;
+    this.config = deps.config().agents.defaults.compaction;
   }
 
   async run(session: Session): Promise<Outcome> {
-    const { base, plugins } = this.shop;
+    const { log, stores, plugins } = this.deps;
     const { key } = session;
-    const active = await readActive(base.stores.of(key), session);
-    const { reason, target } = this.order;
+    const active = await readActive(stores.of(key), session);
+    const { reason, target } = this.request;
     const context = await thenRest(() => deriveContext(active, target));
     const { tokens } = context;
     const unchanged = { tokensBefore: tokens, tokensAfter: tokens };
-    const occasion = { reason, needed: this.standing.isNeeded() };
+    const occasion = { reason, needed: this.attempt.isNeeded() };
     const plan = await thenRest(() =>
       planCompaction(active, context, target, this.config, occasion),
     );
-    this.standing.signal.throwIfAborted();
+    this.attempt.signal.throwIfAborted();
     if (!this.isWorthwhile(plan, active)) {
       return { status: "skipped", ...unchanged, reason: "There is nothing to compact yet." };
     }
@@ -53,17 +62,19 @@ export class Job {
     });
     await this.begin(session);
     const flushed =
-      reason === "manual" ? undefined : this.shop.flush(active, target.model, this.standing.signal);
-    const outcome = await new Drafter(this.shop, this.order, this.standing)
-      .draft(active, plan)
+      reason === "manual"
+        ? undefined
+        : this.deps.flush.run(active, this.request, this.attempt.signal);
+    const outcome = await new ContentBuilder(this.deps, this.request, this.attempt)
+      .build(active, plan)
       .finally(() => flushed)
-      .then((draft) => this.commit(active, plan, draft, tokens))
+      .then((content) => this.commit(active, plan, content, tokens))
       .catch((err: unknown): Outcome => {
-        this.standing.failed(err);
-        base.log.warn({ err, key }, "compaction failed");
+        this.attempt.failed(err);
+        log.warn({ err, key }, "compaction failed");
         return { status: "failed", ...unchanged, reason: explain(err) };
       });
-    if (outcome.status === "failed" && this.notifies() && !this.standing.signal.aborted) {
+    if (outcome.status === "failed" && this.notifies() && !this.attempt.signal.aborted) {
       await this.tell(session, { text: FAILED });
     }
     const compactedCount = outcome.status === "done" ? plan.span.length : 0;
@@ -77,28 +88,33 @@ export class Job {
     return outcome;
   }
 
-  private isWorthwhile({ span, freed, budget }: Plan, { boundary }: Active): boolean {
-    if (this.standing.isNeeded()) return span.length > 0 || freed > 0 || boundary !== null;
-    if (this.order.reason === "threshold") return freed > budget.summary;
+  private isWorthwhile({ span, freed, budget }: Plan, { boundary }: ActiveHistory): boolean {
+    if (this.attempt.isNeeded()) return span.length > 0 || freed > 0 || boundary !== null;
+    if (this.request.reason === "threshold") return freed > budget.summary;
     return span.length > 0 || boundary?.degraded !== undefined;
   }
 
   private async begin(session: Session): Promise<void> {
-    const { base } = this.shop;
-    const { reason } = this.order;
-    base.events.chat.emit({ type: "compaction.started" }, session.key);
+    const { log, events } = this.deps;
+    const { reason } = this.request;
+    events.chat.emit({ type: "compaction.started" }, session.key);
     if (reason === "manual") return;
-    base.log.info({ key: session.key, reason }, "embedded run auto-compaction start");
+    log.info({ key: session.key, reason }, "embedded run auto-compaction start");
     if (this.notifies()) await this.tell(session, { text: "🧹 Compacting context…" });
   }
 
-  private async commit(active: Active, plan: Plan, draft: Draft, tokens: number): Promise<Outcome> {
-    const { base, sessions } = this.shop;
+  private async commit(
+    active: ActiveHistory,
+    plan: Plan,
+    content: CompactionContent,
+    tokens: number,
+  ): Promise<Outcome> {
+    const { stores, sessions } = this.deps;
     const { session } = active;
-    const { target } = this.order;
+    const { target } = this.request;
     const complete = (kept: Stored[]): CompactionEntry => {
-      const firstKeptEntryId = kept[0]?.id ?? draft.id;
-      const boundary = { ...draft, firstKeptEntryId, tokensBefore: tokens, tokensAfter: 0 };
+      const firstKeptEntryId = kept[0]?.id ?? content.id;
+      const boundary = { ...content, firstKeptEntryId, tokensBefore: tokens, tokensAfter: 0 };
       const after = { ...emptyActive(session), boundary };
       for (const entry of kept) addEntry(after, entry);
       const since = after.entries.filter((entry) => entry.seq > active.lastSeq);
@@ -107,9 +123,9 @@ export class Job {
       return { ...boundary, tokensBefore, tokensAfter: deriveContext(after, target).tokens };
     };
 
-    this.standing.signal.throwIfAborted();
-    const startsSuccessor = this.config.truncateAfterCompaction && !draft.degraded;
-    const committed = await base.stores.of(session.key).boundaries.commit(session, {
+    this.attempt.signal.throwIfAborted();
+    const startsSuccessor = this.config.truncateAfterCompaction && !content.degraded;
+    const committed = await stores.of(session.key).boundaries.commit(session, {
       keepFrom: plan.keepFrom,
       complete,
       carryOver: startsSuccessor ? withoutRepeats : undefined,
@@ -129,7 +145,7 @@ export class Job {
     const isAutomatic = reason !== "manual";
     if (isAutomatic) {
       const facts = { key: session.key, reason, tokensBefore, tokensAfter };
-      this.shop.base.log.info(facts, "embedded run auto-compaction complete");
+      this.deps.log.info(facts, "embedded run auto-compaction complete");
     }
     if (entry.degraded) {
       await this.tell(session, { level: "warning", text: DEGRADED });
@@ -140,15 +156,15 @@ export class Job {
 
   /** A manual compaction has its reply instead. */
   private notifies(): boolean {
-    return this.config.notifyUser && this.order.reason !== "manual";
+    return this.config.notifyUser && this.request.reason !== "manual";
   }
 
   /** A notice that cannot be stored is no reason for the compaction to fail. */
   private async tell(session: Session, notice: Notice): Promise<void> {
-    const { base, sessions } = this.shop;
+    const { log, sessions } = this.deps;
     const { key } = session;
     await sessions
       .notify(session, notice)
-      .catch((err: unknown) => base.log.warn({ err, key }, "compaction notice not stored"));
+      .catch((err: unknown) => log.warn({ err, key }, "compaction notice not stored"));
   }
 }

@@ -1,4 +1,4 @@
-import type { Ledger, LedgerItem } from "../../core/entries";
+import type { Ledger, LedgerItem, StoredMessage } from "../../core/entries";
 import {
   type Message,
   type ToolCallBlock,
@@ -8,11 +8,10 @@ import {
 } from "../../core/messages";
 import { oneLine } from "../../core/text";
 import { estimateText } from "../../models/estimate";
-import type { Said } from "../history";
 import { type Group, entriesOf, toGroups } from "../groups";
 import { ledgerLine, pinLine } from "../head";
-import { findIdentifiers, settingOf } from "./identifiers";
 import { pace } from "../pace";
+import { findIdentifiers, settingOf } from "./identifiers";
 
 const CHANGES_A_FILE = /write|edit|patch|create|delete|move|rename/i;
 // The headings, and the line that counts what was left out.
@@ -74,7 +73,7 @@ class Findings {
 }
 
 export interface LedgerInput {
-  span: Said[];
+  span: StoredMessage[];
   previous?: Ledger;
   pins: string[];
   keepsIdentifiers: boolean;

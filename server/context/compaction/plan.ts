@@ -1,14 +1,14 @@
 import type { CompactionConfig } from "../../config/agents";
-import type { CompactionEntry, CompactionReason } from "../../core/entries";
+import type { CompactionEntry, CompactionReason, StoredMessage } from "../../core/entries";
 import { isHumanMessage, textOf } from "../../core/messages";
 import { estimateMessage, estimateText } from "../../models/estimate";
-import type { Active, Said } from "../history";
 import { type Budget, budgetOf, requireRoom } from "../budget";
 import { type Context, type Target, asKept } from "../derive";
-import { findCut, weigh } from "./cut";
 import { type Group, entriesOf, isRequest, toGroups } from "../groups";
 import { pinLine } from "../head";
+import type { ActiveHistory } from "../history";
 import { shorten } from "../shorten";
+import { findCut, weigh } from "./cut";
 import { fitText } from "./transcript-text";
 
 // The least that an overflow of unknown size shrinks the budget to.
@@ -22,7 +22,7 @@ export interface Occasion {
 
 export interface Plan {
   /** The entries to summarise. */
-  span: Said[];
+  span: StoredMessage[];
   /** The `seq` of the first entry that stays. */
   keepFrom: number;
   budget: Budget;
@@ -60,7 +60,7 @@ const wordsOf = (opener: Group): string =>
 
 /** Decides what a compaction condenses and what it keeps. Throws if nothing could make room. */
 export function planCompaction(
-  active: Active,
+  active: ActiveHistory,
   context: Context,
   { model }: Target,
   config: CompactionConfig,

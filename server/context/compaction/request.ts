@@ -1,12 +1,16 @@
 import type { CompactionReason } from "../../core/entries";
-import type { Model } from "../../models/catalog";
-import type { Plugins } from "../../plugins/plugins";
-import type { Sessions } from "../../sessions/sessions";
-import type { Base } from "../../store/base";
-import type { Active } from "../history";
+import type { Principals } from "../../core/run";
 import type { Target } from "../derive";
+import type { ActiveHistory } from "../history";
 import type { Progress } from "./summariser";
-import type { SummaryWriter } from "./writer";
+
+export interface CompactionRequest {
+  reason: CompactionReason;
+  target: Target;
+  /** Whom the summary and the memory flush are made for. The first one pays. */
+  principals: Principals;
+  instructions?: string;
+}
 
 export interface Outcome {
   status: "done" | "skipped" | "failed";
@@ -16,31 +20,19 @@ export interface Outcome {
   reason?: string;
 }
 
-export interface Order {
-  reason: CompactionReason;
-  target: Target;
-  instructions?: string;
-}
-
-/** What the workers know about a session's compaction, which can change while it runs. */
-export interface Standing {
+/** One attempt at a compaction. What it reports can change while the attempt runs. */
+export interface CompactionAttempt {
   signal: AbortSignal;
   /** A turn cannot go on without it, so an extract is better than nothing. */
   isNeeded(): boolean;
-  /** Why the summariser is not worth waiting for now. */
-  hopeless?: Error;
+  /** The summariser timed out so recently that this attempt does not wait for it again. */
+  recentTimeout?: Error;
   /** The summary so far of the given stretch of history, from an earlier attempt if there was one. */
   progress(stretch: string, previous: string): Progress;
   failed(error: unknown): void;
 }
 
 /** Lets the agent save notes from a context that is about to be compacted. It never fails. */
-export type Flush = (active: Active, model: Model, signal: AbortSignal) => Promise<void>;
-
-export interface Workshop {
-  base: Base;
-  sessions: Sessions;
-  plugins: Plugins;
-  writer: SummaryWriter;
-  flush: Flush;
+export interface Flush {
+  run(active: ActiveHistory, request: CompactionRequest, signal: AbortSignal): Promise<void>;
 }

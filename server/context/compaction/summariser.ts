@@ -7,7 +7,8 @@ import type { Model } from "../../models/catalog";
 import { estimateText, takeText } from "../../models/estimate";
 import { ModelError } from "../../models/failure";
 import { withRetries } from "../../models/fallback";
-import type { CallOptions, Models } from "../../models/models";
+import type { Models } from "../../models/models";
+import type { CallOptions, Completer } from "../../models/request";
 import { auditSummary, audits } from "./audit";
 import { type Brief, summaryPrompt, summarySystemPrompt } from "./instructions";
 
@@ -20,7 +21,7 @@ export interface Progress {
   summary: string;
 }
 
-export interface Assignment extends Omit<Brief, "words">, CallOptions {
+export interface SummariserInput extends Omit<Brief, "words">, CallOptions {
   text: string;
   /** In estimated tokens. */
   budget: number;
@@ -52,16 +53,16 @@ function takePiece(text: string, offset: number, estimate: number): string {
 /** Writes one summary with one model, folding in the transcript piece by piece. */
 export class Summariser {
   constructor(
-    private readonly models: Models,
+    private readonly deps: { models: Models; completer: Completer },
     private readonly ref: string,
-    private readonly job: Assignment,
+    private readonly job: SummariserInput,
   ) {}
 
   async run(): Promise<string> {
     const { text, progress } = this.job;
     let [most, rejections] = [Infinity, 0];
     for (;;) {
-      const model = this.models.get(this.ref);
+      const model = this.deps.models.get(this.ref);
       const { brief, previous, room } = this.measure(model);
       const piece = takePiece(text, progress.offset, Math.min(room, most));
       const isLast = progress.offset + piece.length >= text.length;
@@ -128,6 +129,7 @@ export class Summariser {
     maxTokens: number,
   ): Promise<AssistantMessage> {
     const { job } = this;
+    const { session, principals } = job;
     const system = summarySystemPrompt(brief);
     const request = { system, tools: [], messages: [userMessage(prompt)], maxTokens };
     const { timeoutSeconds } = job.config;
@@ -135,7 +137,7 @@ export class Summariser {
     const late = (): Error => new ModelError(model, { kind: "timeout", message });
     return withRetries(job.signal, () =>
       withDeadline(job.signal, timeoutSeconds * 1000, late, (signal) =>
-        this.models.call(model, request, { session: job.session, signal }),
+        this.deps.completer.complete(model, request, { session, principals, signal }),
       ),
     );
   }

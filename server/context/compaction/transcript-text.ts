@@ -1,7 +1,7 @@
+import type { StoredMessage } from "../../core/entries";
 import { fullTextOf, isHumanMessage, textOf } from "../../core/messages";
 import { headAndEnd, oneLine } from "../../core/text";
 import { estimateText, takeText } from "../../models/estimate";
-import type { Said } from "../history";
 import { hasImages } from "../shorten";
 
 const RESULT_LENGTH = 2000;
@@ -12,7 +12,7 @@ export function fitText(text: string, estimate: number): string {
   return start.length === text.length ? text : `${takeText(start, estimate - 1)}…`;
 }
 
-function speakerOf({ message }: Said): string {
+function speakerOf({ message }: StoredMessage): string {
   if (message.role === "assistant") return "Assistant";
   if (message.role === "toolResult") {
     return `${message.isError ? "Error" : "Result"} of ${message.toolName}`;
@@ -22,7 +22,7 @@ function speakerOf({ message }: Said): string {
 }
 
 /** An entry as a summariser reads it: without reasoning or images, and with long results cut. */
-export function toParagraph(entry: Said): string {
+export function toParagraph(entry: StoredMessage): string {
   const whole = fullTextOf(entry.message);
   const isResult = entry.message.role === "toolResult";
   const text = isResult ? headAndEnd(whole, RESULT_LENGTH, "\n[…]\n") : whole;
@@ -30,7 +30,7 @@ export function toParagraph(entry: Said): string {
 }
 
 /** The newest entries, one short line each, for as far back as the budget reaches. */
-function newestLines(entries: Said[], budget: number): string {
+function newestLines(entries: StoredMessage[], budget: number): string {
   const lines: string[] = [];
   let room = budget;
   for (const entry of entries.toReversed()) {
@@ -46,9 +46,9 @@ function newestLines(entries: Said[], budget: number): string {
 }
 
 /** Each of the last turns as its request and the last thing that the assistant said to it. */
-export function lastTurns(span: Said[], count: number, budget: number): string {
-  const picked: Said[] = [];
-  let answer: Said | undefined;
+export function lastTurns(span: StoredMessage[], count: number, budget: number): string {
+  const picked: StoredMessage[] = [];
+  let answer: StoredMessage | undefined;
   let turns = 0;
   for (const entry of span.toReversed()) {
     if (turns === count) break;
@@ -62,7 +62,7 @@ export function lastTurns(span: Said[], count: number, budget: number): string {
 }
 
 /** A summary made by code: the start of the earlier one, and what the users said since. */
-export function extract(previous: string, span: Said[], budget: number): string {
+export function extract(previous: string, span: StoredMessage[], budget: number): string {
   const earlier = previous && `${fitText(previous, budget / 2)}\n\n`;
   const opening = `${earlier}## What the users said (an extract, not a summary)\n`;
   const requests = span.filter((entry) => isHumanMessage(entry.message));

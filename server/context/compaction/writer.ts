@@ -1,30 +1,33 @@
 import type { CompactionConfig } from "../../config/agents";
+import type { GetConfig } from "../../config/schema";
 import { withDeadline } from "../../core/abort";
-import type { CompactionEntry } from "../../core/entries";
+import type { CompactionEntry, StoredMessage } from "../../core/entries";
 import { GatewayError } from "../../core/errors";
+import type { Log } from "../../core/log";
 import type { Message } from "../../core/messages";
+import type { Principals } from "../../core/run";
 import type { Session } from "../../core/session";
-import { OFFLINE_MODEL, type Model, chainOf, toRef } from "../../models/catalog";
+import { type Model, OFFLINE_MODEL, chainOf, toRef } from "../../models/catalog";
 import { estimateText } from "../../models/estimate";
 import { withFallbacks } from "../../models/fallback";
 import type { Models } from "../../models/models";
+import type { Completer } from "../../models/request";
 import type { CompactionProvider } from "../../plugins/api";
 import type { Plugins } from "../../plugins/plugins";
-import type { Base } from "../../store/base";
-import type { Said } from "../history";
-import { auditSummary, audits } from "./audit";
 import { pace, thenRest } from "../pace";
+import { auditSummary, audits } from "./audit";
 import type { Plan } from "./plan";
 import { type Progress, Summariser } from "./summariser";
 import { extract, fitText, toParagraph } from "./transcript-text";
 
-export interface Commission {
+export interface SummaryRequest {
   session: Session;
+  principals: Principals;
   /** The model that the conversation is on. */
   model: Model;
   plan: Plan;
   /** The messages to condense, and the summary of what came before them. */
-  source: Said[];
+  source: StoredMessage[];
   previous: string;
   /** In estimated tokens. */
   budget: number;
@@ -35,23 +38,27 @@ export interface Commission {
 
 export type Written = Pick<CompactionEntry, "summary" | "model" | "repaired">;
 
-const withoutReasoning = ({ message }: Said): Message =>
+const withoutReasoning = ({ message }: StoredMessage): Message =>
   structuredClone({
     ...message,
     content: message.content.filter((block) => block.type !== "thinking"),
   } as Message);
 
+interface Dependencies {
+  config: GetConfig;
+  log: Log;
+  models: Models;
+  completer: Completer;
+  plugins: Plugins;
+}
+
 /** Gets a summary from whoever is to write it: a plugin, the chosen model or the session's own. */
 export class SummaryWriter {
-  constructor(
-    private readonly base: Base,
-    private readonly models: Models,
-    private readonly plugins: Plugins,
-  ) {}
+  constructor(private readonly deps: Dependencies) {}
 
-  async write(job: Commission): Promise<Written> {
-    const config = this.base.config().agents.defaults.compaction;
-    const provider = this.plugins.provider(job.session, config.provider);
+  async write(job: SummaryRequest): Promise<Written> {
+    const config = this.deps.config().agents.defaults.compaction;
+    const provider = this.deps.plugins.provider(job.session, config.provider);
     const written =
       (provider && (await this.byPlugin(provider, job, config))) ??
       (await this.byModel(job, config));
@@ -66,7 +73,7 @@ export class SummaryWriter {
 
   private async byPlugin(
     provider: CompactionProvider,
-    job: Commission,
+    job: SummaryRequest,
     { identifierPolicy, timeoutSeconds }: CompactionConfig,
   ): Promise<Written | undefined> {
     const late = (): Error => new GatewayError("unavailable", "The plugin took too long.");
@@ -84,15 +91,15 @@ export class SummaryWriter {
       if (summary && estimateText(summary) <= job.budget) {
         return { summary, model: `plugin/${provider.id}` };
       }
-      this.base.log.warn({ provider: provider.id }, "compaction provider gave no usable summary");
+      this.deps.log.warn({ provider: provider.id }, "compaction provider gave no usable summary");
     } catch (err) {
       job.signal.throwIfAborted();
-      this.base.log.warn({ err, provider: provider.id }, "compaction provider failed");
+      this.deps.log.warn({ err, provider: provider.id }, "compaction provider failed");
     }
     return undefined;
   }
 
-  private async byModel(job: Commission, config: CompactionConfig): Promise<Written> {
+  private async byModel(job: SummaryRequest, config: CompactionConfig): Promise<Written> {
     const { session, model, plan, source } = job;
     const paragraphs: string[] = [];
     const breathe = pace();
@@ -100,7 +107,7 @@ export class SummaryWriter {
       paragraphs.push(toParagraph(entry));
       await breathe();
     }
-    const assignment = {
+    const input = {
       ...job,
       config,
       text: await thenRest(() => paragraphs.join("")),
@@ -109,15 +116,15 @@ export class SummaryWriter {
       latestRequest: plan.latestRequest,
     };
 
-    const [, ...fallbacks] = chainOf(this.base.config(), { ...session, model: model.ref });
+    const [, ...fallbacks] = chainOf(this.deps.config(), { ...session, model: model.ref });
     const chain: [string, ...string[]] = config.model
-      ? [toRef(this.base.config(), config.model, model.provider)]
+      ? [toRef(this.deps.config(), config.model, model.provider)]
       : [model.ref, ...fallbacks];
     return withFallbacks(chain, async (ref) => ({
       summary:
         ref === OFFLINE_MODEL
           ? extract(job.previous, source, job.budget)
-          : await new Summariser(this.models, ref, assignment).run(),
+          : await new Summariser(this.deps, ref, input).run(),
       model: ref,
     }));
   }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../config/schema";
 import type { OpenClawDatabase } from "../../store/openclaw-database";
+import { type Job, attempt } from "../report";
 import type { Conversation, Part } from "./conversation";
 import { listDatabase, openCopy } from "./database";
 import { listFiles } from "./files";
@@ -9,16 +10,15 @@ import type { AgentFolder } from "./folders";
 import { place } from "./keys";
 import type { Listed, ListedPart, Listing } from "./listing";
 import { type Outline, readOutline } from "./outline";
-import { type Job, attempt } from "../report";
 import { readRow } from "./rows";
 import { threadOf } from "./single-file";
 
 /** What an agent's database and files hold together. Of a session in both, the database's copy counts. */
 export async function openAgent(
-  { base, problems }: Job,
+  { deps, problems }: Job,
   folder: AgentFolder,
 ): Promise<Listing & { close(): void }> {
-  const scratch = path.join(base.state.dir, "import.tmp");
+  const scratch = path.join(deps.state.dir, "import.tmp");
   let db: OpenClawDatabase | undefined;
   const listings: Listing[] = [];
   if (fs.existsSync(folder.database)) {
@@ -81,9 +81,7 @@ export async function readSession(
   { agentId, ownerId, config }: { agentId: string; ownerId: string | null; config: Config },
 ): Promise<Conversation> {
   const { linkName, ...found } = place(key, agentId, row, config);
-  const person = linkName
-    ? await job.base.stores.durable.people.find({ username: linkName })
-    : null;
+  const person = linkName ? await job.deps.store.people.find({ username: linkName }) : null;
   const owner = found.kind === "dashboard" ? ownerId : (person?.id ?? null);
   const fields = { ...readRow(row, found, config), ...found, agentId, ownerId: owner };
   return { fields, row, parts: await readParts(job, parts) };
@@ -99,7 +97,7 @@ export async function readUnindexed(
   if (!outline?.nodes.some(({ type }) => type === "message")) return null;
   const thread = threadOf(outline, agentId);
   // It was some key's current transcript at an earlier import, and has been reset since.
-  const holder = await job.base.stores.durable.imports.keyOf(part.sessionId);
+  const holder = await job.deps.store.imports.keyOf(part.sessionId);
   if (holder && holder !== thread.fields.key) return null;
   return { ...thread, fields: { ...thread.fields, archived: true } };
 }

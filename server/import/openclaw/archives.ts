@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
-import type { ListedArchive } from "./listing";
 import { type Job, attempt } from "../report";
+import type { ListedArchive } from "./listing";
 
 /** Copies archives in among Tacet's own, uncompressed, and returns the names that are new. */
 export async function copyArchives(
-  { base, dryRun, problems }: Job,
+  { deps, dryRun, problems }: Job,
   agentId: string,
   archives: ListedArchive[],
 ): Promise<string[]> {
-  const dir = base.state.archives(agentId);
+  const dir = deps.state.archives(agentId);
   const copied = new Set<string>();
   for (const archive of archives) {
     // A row and a file can be the same archive, under the same name.
@@ -27,5 +27,5 @@ export async function copyArchives(
       copied.add(name);
     }).finally(() => fs.rm(partial, { force: true }));
   }
-  return [...copied].map((name) => path.relative(base.state.dir, path.join(dir, name)));
+  return [...copied].map((name) => path.relative(deps.state.dir, path.join(dir, name)));
 }

@@ -1,12 +1,11 @@
 import type { Entry } from "../../core/entries";
 import type { Session } from "../../core/session";
 import type { SessionChange } from "../../store/rows";
-import type { DurableStore } from "../../store/stores";
-import type { Gist } from "./row-fields";
-import type { Job } from "../report";
+import type { ImportDependencies, Job } from "../report";
+import type { RowFields } from "./row-fields";
 
 async function boundaryAt(
-  { transcripts }: DurableStore,
+  { transcripts }: ImportDependencies["store"],
   session: Session,
   entry: Entry,
 ): Promise<SessionChange> {
@@ -26,12 +25,12 @@ async function boundaryAt(
  * If the conversation has gone on in Tacet too, the two cannot be joined, and it says so.
  */
 export async function catchUp(
-  { base, dryRun, problems }: Job,
+  { deps, dryRun, problems }: Job,
   { key, sessionId, file }: { key: string; sessionId: string; file: string },
   entries: AsyncIterable<Entry>,
-  gist: Gist,
+  rowFields: RowFields,
 ): Promise<{ added: number; refused: number }> {
-  const store = base.stores.durable;
+  const store = deps.store;
   const ids = await store.imports.entryIds(sessionId);
   const held = new Set(ids);
   let session = await store.sessions.load(key);
@@ -43,7 +42,7 @@ export async function catchUp(
     else {
       added++;
       if (dryRun) continue;
-      const { updatedAt, lastInteractionAt, totalTokens } = gist;
+      const { updatedAt, lastInteractionAt, totalTokens } = rowFields;
       const boundary = await boundaryAt(store, session, entry);
       const change = { updatedAt, lastInteractionAt, totalTokens, ...boundary };
       ({ session } = await store.transcripts.append(session, entry, change));
@@ -55,7 +54,7 @@ export async function catchUp(
     problems.push({ file, message: `${cause}, so ${refused} of its entries were left out.` });
   }
   if (added > 0 && session && !dryRun) {
-    base.events.sessions.emit({ type: "session.changed", session }, key);
+    deps.events.sessions.emit({ type: "session.changed", session }, key);
   }
   return { added, refused };
 }

@@ -6,14 +6,13 @@ import { sha256 } from "../../core/secrets";
 import type { EndReason, Session, Transcript } from "../../core/session";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
-import type { DurableStore } from "../../store/stores";
 import type { Staged } from "../../store/transcripts";
+import type { ImportDependencies, ImportedSession, Job } from "../report";
 import { catchUp } from "./catch-up";
-import { Gist } from "./row-fields";
-import type { Outline } from "./outline";
-import type { ImportedSession, Job } from "../report";
-import { type Segment, readSegments } from "./segments";
 import type { Fields } from "./fields";
+import type { Outline } from "./outline";
+import { RowFields } from "./row-fields";
+import { type Segment, readSegments } from "./segments";
 
 /** One of a source's transcripts. */
 export interface Part {
@@ -48,7 +47,7 @@ type Current = SessionChange & Pick<Session, "sessionId" | "lastInteractionAt">;
 
 /** Stores what is new of one conversation. Transcripts are staged first and attached last. */
 class Merge {
-  private readonly store: DurableStore;
+  private readonly store: ImportDependencies["store"];
   private readonly earlier: string[] = [];
   private current: Current | undefined;
   private entries = 0;
@@ -60,12 +59,12 @@ class Merge {
     private readonly conversation: Conversation,
     private readonly before: Session | null,
   ) {
-    this.store = job.base.stores.durable;
+    this.store = job.deps.store;
   }
 
   async run(): Promise<ImportedSession> {
     const { fields, parts } = this.conversation;
-    const fallbackTime = fields.updatedAt ?? this.job.base.clock.now();
+    const fallbackTime = fields.updatedAt ?? this.job.deps.clock.now();
     const context = { channel: fields.channel ?? null, fallbackTime };
     let predecessorId: string | null = null;
     for (const part of parts) {
@@ -87,8 +86,8 @@ class Merge {
     const { fields, row } = this.conversation;
     const endReason = segment.end?.endReason ?? part.endReason;
     const mark = markOf(part, segment, endReason ? undefined : row);
-    const gist = new Gist(mark);
-    const entries = gist.watch(segment.entries);
+    const rowFields = new RowFields(mark);
+    const entries = rowFields.watch(segment.entries);
 
     let sessionId = this.before && (await this.store.imports.locate(fields.key, mark.id));
     if (sessionId) {
@@ -97,7 +96,7 @@ class Merge {
         this.job,
         { key: fields.key, sessionId, file },
         entries,
-        gist,
+        rowFields,
       );
       this.added += added;
       this.refused += refused;
@@ -113,10 +112,10 @@ class Merge {
       };
       const staged = await this.stage(entries, transcript);
       if (endReason) this.earlier.push(sessionId);
-      else this.current = { ...gist.complete(fields, row !== undefined), ...staged };
-      this.added += gist.count;
+      else this.current = { ...rowFields.complete(fields, row !== undefined), ...staged };
+      this.added += rowFields.count;
     }
-    this.entries += gist.count;
+    this.entries += rowFields.count;
     return sessionId;
   }
 
@@ -149,7 +148,7 @@ class Merge {
 
   private async attach(current: Current | undefined): Promise<void> {
     const { before, store } = this;
-    const { events, clock } = this.job.base;
+    const { events, clock } = this.job.deps;
     const { key, agentId, kind, ownerId } = this.conversation.fields;
     let session = before;
     if (current && !before) {
@@ -179,6 +178,6 @@ export async function importConversation(
   job: Job,
   conversation: Conversation,
 ): Promise<ImportedSession> {
-  const before = await job.base.stores.durable.sessions.load(conversation.fields.key);
+  const before = await job.deps.store.sessions.load(conversation.fields.key);
   return new Merge(job, conversation, before).run();
 }

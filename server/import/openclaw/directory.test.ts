@@ -228,7 +228,7 @@ describe("other files", () => {
 
   test("archives arrive uncompressed, and a damaged one leaves no file", async () => {
     const [reset, deleted] = [`a.jsonl.reset.${STAMP}`, `b.jsonl.deleted.${STAMP}`];
-    const { base, problems } = await fromFiles(
+    const { deps, problems } = await fromFiles(
       {},
       {
         [reset]: chat("a"),
@@ -236,7 +236,7 @@ describe("other files", () => {
         [`c${reset}.zst`]: zstd(chat("c")).subarray(0, 40),
       },
     );
-    expect(readFiles(base.state.archives("main"))).toEqual({
+    expect(readFiles(deps.state.archives("main"))).toEqual({
       [reset]: chat("a"),
       [deleted]: chat("b"),
     });
@@ -251,8 +251,8 @@ describe("other files", () => {
       "workspace/photo.png": "picture",
       "workspace-work/memory.md": "at work",
     });
-    const { base } = await imported(dir, { "agents/main/workspace/MEMORY.md": "ours" });
-    expect(readFiles(path.join(base.state.dir, "agents"))).toEqual({
+    const { deps } = await imported(dir, { "agents/main/workspace/MEMORY.md": "ours" });
+    expect(readFiles(path.join(deps.state.dir, "agents"))).toEqual({
       "main/workspace/MEMORY.md": "ours",
       "main/workspace/memory/MEMORY.openclaw.md": "theirs",
       "main/workspace/memory/2026-03-01.md": "a note",
@@ -337,7 +337,7 @@ describe("SQLite", () => {
       transcript_events: [...packed, ...eventRows("a", [user("before")])],
       auth_profile_store: [{ secret: "zqxsecret" }],
     });
-    const { open, base, problems } = await imported(dir).finally(() => db.close());
+    const { open, deps, problems } = await imported(dir).finally(() => db.close());
 
     const { session, entries, earlier } = await open(key);
     expect([problems, entries.length, session.updatedAt]).toEqual([[], 46, START]);
@@ -345,7 +345,7 @@ describe("SQLite", () => {
     expect(earlier).toMatchObject([{ sessionId: "a", shown: ["user: before"] }]);
     const holdsSecret = (folder: string) =>
       Object.values(readFiles(folder)).join().includes("zqxsecret");
-    expect([holdsSecret(dir), holdsSecret(base.state.dir)]).toEqual([true, false]);
+    expect([holdsSecret(dir), holdsSecret(deps.state.dir)]).toEqual([true, false]);
   });
 
   test("the tables from before schema 14, and a damaged row", async () => {

@@ -1,10 +1,10 @@
 import type { Config } from "../../config/schema";
 import { hold, isHeld, release } from "../../maintenance/hold";
+import type { ImportedSession, Job, Progress } from "../report";
 import { openAgent, readSession, readUnindexed } from "./agent";
 import { copyArchives } from "./archives";
 import { type Conversation, importConversation } from "./conversation";
 import type { AgentFolder } from "./folders";
-import type { ImportedSession, Job, Progress } from "../report";
 
 export interface AgentResult {
   sessions: ImportedSession[];
@@ -18,7 +18,7 @@ export async function* importAgent(
   options: { ownerId: string | null; config: Config },
 ): AsyncGenerator<Progress, AgentResult> {
   const { agentId } = folder;
-  const { base, dryRun } = job;
+  const { deps, dryRun } = job;
   const listing = await openAgent(job, folder);
   try {
     const readers: (() => Promise<Conversation | null>)[] = [
@@ -26,8 +26,8 @@ export async function* importAgent(
       ...listing.unindexed.map((part) => () => readUnindexed(job, part, agentId)),
     ];
     // Set ahead of the first write, so that not even a killed import is open to pruning.
-    const wasHeld = isHeld(base.state);
-    if (!dryRun) hold(base.state);
+    const wasHeld = isHeld(deps.state);
+    if (!dryRun) hold(deps.state);
 
     const sessions: ImportedSession[] = [];
     for (const [done, read] of readers.entries()) {
@@ -41,8 +41,8 @@ export async function* importAgent(
     const changed =
       archives.length > 0 || sessions.some(({ created, added }) => created || added > 0);
     // Set again, because a preview while this ran showed only a part.
-    if (changed && !dryRun) hold(base.state);
-    else if (!wasHeld && !dryRun) release(base.state);
+    if (changed && !dryRun) hold(deps.state);
+    else if (!wasHeld && !dryRun) release(deps.state);
     return { sessions, archives };
   } finally {
     listing.close();

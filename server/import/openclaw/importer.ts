@@ -4,14 +4,20 @@ import type { ConfigFile } from "../../config/file";
 import { GatewayError } from "../../core/errors";
 import { DEFAULT_AGENT } from "../../core/keys";
 import { hold } from "../../maintenance/hold";
-import type { Base } from "../../store/base";
+import {
+  type ImportDependencies,
+  type ImportedSession,
+  type Job,
+  type Problem,
+  type Progress,
+  unreadable,
+} from "../report";
 import { type ConfigReport, importConfig } from "./config-file";
 import { importConversation } from "./conversation";
 import { importAgent } from "./directory";
 import { INDEX_FILE, foldersAt } from "./folders";
-import { updateLedger } from "./manifest";
+import { updateManifest } from "./manifest";
 import { copyWorkspace } from "./memory";
-import { type ImportedSession, type Job, type Problem, type Progress, unreadable } from "../report";
 import { readThread } from "./single-file";
 
 export interface ImportRequest {
@@ -40,7 +46,7 @@ async function importFile(job: Job, { path: file, ownerId }: ImportRequest): Pro
   });
   const session = await importConversation(job, thread);
   // A thread can expire only under this setting, so otherwise maintenance need not wait.
-  const { config, state } = job.base;
+  const { config, state } = job.deps;
   if (session.created && !job.dryRun && config().session.maintenance.conversations === "prune") {
     hold(state);
   }
@@ -63,13 +69,13 @@ async function* importDirectory(
     );
   }
   if (!job.dryRun) {
-    updateLedger(
-      job.base.state,
-      (ledger) => (ledger.sources = [...new Set([...ledger.sources, source])]),
+    updateManifest(
+      job.deps.state,
+      (manifest) => (manifest.sources = [...new Set([...manifest.sources, source])]),
     );
   }
 
-  const config = converted?.config ?? job.base.config();
+  const config = converted?.config ?? job.deps.config();
   let [sessions, files]: [ImportedSession[], string[]] = [[], []];
   for (const folder of folders) {
     const agent = yield* importAgent(job, folder, { ownerId, config });
@@ -84,7 +90,7 @@ async function* importDirectory(
 
 /** Imports a transcript or an OpenClaw state directory, and never changes either. */
 export async function* runImport(
-  base: Base,
+  deps: ImportDependencies,
   request: ImportRequest,
   configFile: ConfigFile,
 ): AsyncGenerator<Progress, ImportReport> {
@@ -97,7 +103,7 @@ export async function* runImport(
       `${source} is read twice, so it must be a file or a folder.`,
     );
   }
-  const job: Job = { base, dryRun, problems: [] };
+  const job: Job = { deps, dryRun, problems: [] };
   const isTranscript = stat.isFile() && path.basename(source) !== INDEX_FILE;
   const contents = isTranscript
     ? await importFile(job, request)

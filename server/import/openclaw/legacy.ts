@@ -1,10 +1,9 @@
 import fs from "node:fs";
 import { DEFAULT_AGENT } from "../../core/keys";
-import type { Base } from "../../store/base";
+import type { ImportDependencies, ImportedSession, Job, Problem, Progress } from "../report";
 import { importAgent } from "./directory";
 import { type AgentFolder, agentFolders, foldersAt } from "./folders";
-import { legacyStamp, readLedger, updateLedger } from "./manifest";
-import type { ImportedSession, Job, Problem, Progress } from "../report";
+import { legacyStamp, readManifest, updateManifest } from "./manifest";
 
 /** How much of one agent's OpenClaw sessions the store holds. */
 export interface Evidence {
@@ -19,12 +18,12 @@ export interface Evidence {
 }
 
 async function* weigh(
-  base: Base,
+  deps: ImportDependencies,
   folder: AgentFolder,
   dryRun: boolean,
 ): AsyncGenerator<Progress, Evidence> {
-  const job: Job = { base, dryRun, problems: [] };
-  const { sessions } = yield* importAgent(job, folder, { ownerId: null, config: base.config() });
+  const job: Job = { deps, dryRun, problems: [] };
+  const { sessions } = yield* importAgent(job, folder, { ownerId: null, config: deps.config() });
   const sum = (count: (session: ImportedSession) => number): number =>
     sessions.reduce((total, session) => total + count(session), 0);
   const [legacyRows, legacyEntries] = [sessions.length, sum(({ entries }) => entries)];
@@ -53,33 +52,33 @@ async function* weigh(
  * session that someone deletes afterwards must not come back at the next start.
  */
 export async function* importLegacy(
-  base: Base,
+  deps: ImportDependencies,
   folders: AgentFolder[],
 ): AsyncGenerator<Progress, Evidence[]> {
   const evidence: Evidence[] = [];
   for (const folder of folders) {
     const stamp = legacyStamp(folder);
-    evidence.push(yield* weigh(base, folder, false));
-    updateLedger(base.state, ({ legacy }) => (legacy[folder.agentId] = stamp));
+    evidence.push(yield* weigh(deps, folder, false));
+    updateManifest(deps.state, ({ legacy }) => (legacy[folder.agentId] = stamp));
   }
   return evidence;
 }
 
 /** Compares the store with its own directory's legacy files and with each directory imported so far. */
 export async function* gatherEvidence(
-  base: Base,
+  deps: ImportDependencies,
   { importing, allAgents }: { importing: boolean; allAgents: boolean },
 ): AsyncGenerator<Progress, Evidence[]> {
   const chosen = ({ agentId }: AgentFolder): boolean => allAgents || agentId === DEFAULT_AGENT;
-  const own = agentFolders(base.state.dir).filter(chosen).filter(legacyStamp);
-  if (importing) return yield* importLegacy(base, own);
+  const own = agentFolders(deps.state.dir).filter(chosen).filter(legacyStamp);
+  if (importing) return yield* importLegacy(deps, own);
 
-  const sources = readLedger(base.state).sources.filter(
-    (dir) => dir !== base.state.dir && fs.existsSync(dir),
+  const sources = readManifest(deps.state).sources.filter(
+    (dir) => dir !== deps.state.dir && fs.existsSync(dir),
   );
   const evidence: Evidence[] = [];
   for (const folder of [...own, ...sources.flatMap(foldersAt).filter(chosen)]) {
-    evidence.push(yield* weigh(base, folder, true));
+    evidence.push(yield* weigh(deps, folder, true));
   }
   return evidence;
 }

@@ -5,7 +5,7 @@ import { isFields, parseFields } from "./fields";
 import { type AgentFolder, INDEX_FILE, agentFolders, stampOf } from "./folders";
 
 /** What has been imported into this state directory. */
-export interface Ledger {
+export interface Manifest {
   /** OpenClaw state directories, for `doctor` to check against. */
   sources: string[];
   /** By agent, how the legacy files in Tacet's own state directory looked when they were imported. */
@@ -14,7 +14,7 @@ export interface Ledger {
 
 const fileOf = (state: State): string => path.join(state.dir, "imports.json");
 
-export function readLedger(state: State): Ledger {
+export function readManifest(state: State): Manifest {
   const file = fileOf(state);
   const { sources, legacy } = parseFields(fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "");
   return {
@@ -23,10 +23,10 @@ export function readLedger(state: State): Ledger {
   };
 }
 
-export function updateLedger(state: State, change: (ledger: Ledger) => void): void {
-  const ledger = readLedger(state);
-  change(ledger);
-  writePrivateJson(fileOf(state), ledger);
+export function updateManifest(state: State, change: (manifest: Manifest) => void): void {
+  const manifest = readManifest(state);
+  change(manifest);
+  writePrivateJson(fileOf(state), manifest);
 }
 
 /** Undefined if the folder has no sessions in OpenClaw's formats. */
@@ -37,7 +37,7 @@ export function legacyStamp({ sessions, database }: AgentFolder): string | undef
 
 /** Legacy sessions in Tacet's own state directory that are new, or have changed since their import. */
 export function legacyDue(state: State): AgentFolder[] {
-  const { legacy } = readLedger(state);
+  const { legacy } = readManifest(state);
   return agentFolders(state.dir).filter((folder) => {
     const stamp = legacyStamp(folder);
     return stamp !== undefined && stamp !== legacy[folder.agentId];

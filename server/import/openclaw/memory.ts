@@ -11,12 +11,12 @@ import { type Job, attempt } from "../report";
  * that are new. Nothing is overwritten: memory whose name is taken goes in beside what is there.
  */
 export async function copyWorkspace(job: Job, dir: string, agentId: string): Promise<string[]> {
-  const { base, dryRun, problems } = job;
+  const { deps, dryRun, problems } = job;
   const from = new Workspace(
     path.join(dir, agentId === DEFAULT_AGENT ? "workspace" : `workspace-${agentId}`),
   );
   if (!fs.existsSync(from.root)) return [];
-  const to = agentWorkspace(base.state, agentId);
+  const to = agentWorkspace(deps.state, agentId);
   const names = await attempt(from.root, problems, () =>
     [".", "memory"].flatMap((folder) =>
       from.list(folder).map(({ name }) => path.posix.join(folder, name)),
@@ -39,7 +39,7 @@ export async function copyWorkspace(job: Job, dir: string, agentId: string): Pro
         return;
       }
       if (!dryRun) to.write(free, text);
-      copied.push(path.relative(base.state.dir, path.join(to.root, free)));
+      copied.push(path.relative(deps.state.dir, path.join(to.root, free)));
     });
   }
   return copied;

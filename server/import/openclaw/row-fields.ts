@@ -8,7 +8,7 @@ import type { NewSession } from "../../store/sessions";
 const TITLE_LENGTH = 60;
 
 /** What a session's row needs to know of a transcript, gathered as its entries pass. */
-export class Gist {
+export class RowFields {
   count = 0;
   updatedAt: number;
   lastInteractionAt: number;

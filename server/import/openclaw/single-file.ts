@@ -1,8 +1,8 @@
 import { DEFAULT_AGENT, sessionKey } from "../../core/keys";
 import { sha256 } from "../../core/secrets";
+import type { Job } from "../report";
 import type { Conversation } from "./conversation";
 import { type Outline, notATranscript, readOutline } from "./outline";
-import type { Job } from "../report";
 import { fileSource } from "./source";
 
 /** The same seed always gives the same UUID, so that a second import finds the first one's thread. */
@@ -20,7 +20,7 @@ export function threadOf(outline: Outline, agentId: string, seed = ""): Conversa
 
 /** One file as a thread. Someone who imports what another person already has gets their own. */
 export async function readThread(
-  { base, problems }: Job,
+  { deps, problems }: Job,
   file: string,
   ownerId: string | null,
 ): Promise<Conversation> {
@@ -31,7 +31,7 @@ export async function readThread(
   if (!outline.header) problems.push({ file, line: 1, message: "The header is missing." });
 
   const shared = threadOf(outline, DEFAULT_AGENT);
-  const holder = (await base.stores.durable.sessions.load(shared.fields.key))?.ownerId;
+  const holder = (await deps.store.sessions.load(shared.fields.key))?.ownerId;
   const taken = holder && ownerId && holder !== ownerId;
   const thread = taken ? threadOf(outline, DEFAULT_AGENT, ownerId) : shared;
   return { ...thread, fields: { ...thread.fields, ownerId } };

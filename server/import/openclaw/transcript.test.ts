@@ -369,8 +369,8 @@ describe("an archive", () => {
   async function archived(into: Awaited<ReturnType<typeof importer>>, key: string) {
     const { session } = await into.open(key);
     const [transcript] = (await into.store.transcripts.list(key)).slice(-1);
-    await writeArchive(into.base, session, transcript!, "deleted");
-    const dir = into.base.state.archives("main");
+    await writeArchive(into.deps, session, transcript!, "deleted");
+    const dir = into.deps.state.archives("main");
     return path.join(dir, fs.readdirSync(dir)[0]!);
   }
 

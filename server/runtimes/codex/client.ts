@@ -1,13 +1,25 @@
+import fs from "node:fs";
+import os from "node:os";
 import { pick } from "es-toolkit";
-import type { CodexConfig } from "../../config/models";
+import type { Access } from "../../access/access";
+import { type Audience, isOpenTo } from "../../access/audience";
+import type { Environment } from "../../config/load";
+import type { GetConfig } from "../../config/schema";
+import type { State } from "../../config/state";
 import { GatewayError, codeOf } from "../../core/errors";
-import type { Message } from "../../core/messages";
+import type { AssistantMessage } from "../../core/messages";
 import { VERSION } from "../../core/package";
+import type { Principals } from "../../core/run";
+import type { Session } from "../../core/session";
+import { grantedWorkspace } from "../../memory/workspaces";
+import type { Attempt, ModelCalls } from "../../models/calls";
+import type { Model } from "../../models/catalog";
 import { ModelError } from "../../models/failure";
-import type { Call, Parts } from "../../models/providers";
+import type { CallOptions, Completer, ModelRequest } from "../../models/request";
 import { AppServer, CodexFault } from "./app-server";
 import { toInput, toItem } from "./items";
 import { type Notification, readTurn } from "./notifications";
+import { markOf, openThread } from "./threads";
 
 /** Its shell can print its environment, so the gateway's other secrets stay out of it. */
 const INHERITED = ["PATH", "HOME", "LANG", "CODEX_HOME", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"];
@@ -24,46 +36,28 @@ const NO_SHELL = {
 /** Sub-agents and goals are kept apart from the thread, whatever becomes of it. */
 const NO_RECORDS = { "features.multi_agent": false, "features.goals": false };
 
-interface Thread {
-  id: string;
-  /** The messages that it does not hold yet. */
-  unseen: Message[];
+const SETTING_FOR: Partial<Record<Audience, string>> = {
+  channel: "allowChannels",
+  hook: "allowHooks",
+};
+
+/** Where Codex works, and what it may keep. */
+interface Mode {
+  cwd: string;
+  hasShell: boolean;
+  /** The session that Codex keeps a thread for. Without one it keeps nothing. */
+  sessionId?: string;
 }
 
-/**
- * Each reply is marked with its thread. Like a signature, the mark is left out once the history
- * before it has changed, so a compaction leads to a new thread. A fork's copy is not its own.
- */
-function markedThread({ request: { messages }, session }: Call): Thread | undefined {
-  const markOf = (message?: Message): Record<string, unknown> | undefined =>
-    message?.role === "assistant"
-      ? message.content.findLast((block) => block.replay?.codex)?.replay?.codex
-      : undefined;
-  const at = messages.findLastIndex(markOf);
-  const mark = markOf(messages[at]);
-  if (mark?.sessionId !== session.sessionId) return undefined;
-  return { id: String(mark.threadId), unseen: messages.slice(at + 1) };
+interface Dependencies {
+  config: GetConfig;
+  state: State;
+  env: Environment;
+  access: Access;
+  calls: ModelCalls;
 }
 
-async function openThread(
-  server: AppServer<Notification>,
-  call: Call,
-  settings: object,
-  ephemeral: boolean,
-): Promise<Thread> {
-  const marked = ephemeral ? undefined : markedThread(call);
-  if (marked) {
-    const resumed = await server
-      .request("thread/resume", { ...settings, threadId: marked.id, excludeTurns: true })
-      .catch(() => undefined);
-    if (resumed) return marked;
-  }
-  const params = { ...settings, ephemeral };
-  const { thread } = await server.request<{ thread: { id: string } }>("thread/start", params);
-  return { id: thread.id, unseen: call.request.messages };
-}
-
-function explainFault({ model }: Call, { command }: CodexConfig, error: unknown): unknown {
+function explainFault(model: Model, command: string, error: unknown): unknown {
   if (error instanceof CodexFault) {
     return new ModelError(model, { kind: "server", message: error.message });
   }
@@ -73,49 +67,87 @@ function explainFault({ model }: Call, { command }: CodexConfig, error: unknown)
   return new ModelError(model, { kind: "not_installed", message });
 }
 
-/**
- * One call, in a process of its own, so that an incognito thread outlasts no turn. Only a turn of
- * the conversation gets a shell: a summary has no need of one.
- */
-export async function* streamCodex(
-  call: Call,
-  config: CodexConfig,
-  { cwd, isTurn }: { cwd: string; isTurn: boolean },
-): Parts {
-  const { model, request, session, signal } = call;
-  signal.throwIfAborted();
-  const env = { ...pick(call.env, INHERITED), ...config.env };
-  const server = new AppServer<Notification>(config.command, env, cwd);
-  const stop = (): void => void server.close();
-  signal.addEventListener("abort", stop);
-  try {
-    await server.request("initialize", {
-      clientInfo: { name: "tacet", version: VERSION },
-      capabilities: { experimentalApi: true },
-    });
-    server.send({ method: "initialized" });
+/** Runs Codex. Each request has a process of its own, so an incognito thread outlasts no turn. */
+export class CodexClient implements Completer {
+  /** For a turn of the conversation. */
+  readonly withShell: Completer = { complete: (...call) => this.ask(true, ...call) };
 
-    const ephemeral = session.incognito || !isTurn;
-    const settings = {
-      model: model.id,
+  constructor(private readonly deps: Dependencies) {}
+
+  /** A summary or a connection test has no need of a shell. */
+  complete(model: Model, request: ModelRequest, options: CallOptions): Promise<AssistantMessage> {
+    return this.ask(false, model, request, options);
+  }
+
+  private async ask(
+    hasShell: boolean,
+    model: Model,
+    request: ModelRequest,
+    options: CallOptions,
+  ): Promise<AssistantMessage> {
+    const { session, principals } = options;
+    const cwd = session ? await this.workspaceFor(session, principals) : os.tmpdir();
+    const sessionId = hasShell && !session?.incognito ? session?.sessionId : undefined;
+    return this.deps.calls.supervise(model, request, options, (attempt) =>
+      this.converse(model, request, { cwd, hasShell, sessionId }, attempt),
+    );
+  }
+
+  /** Codex's shell can read the whole state directory, so it is granted as an MCP server is. */
+  private async workspaceFor(session: Session, principals: Principals): Promise<string> {
+    const { config, state, access } = this.deps;
+    const grant = await access.grant(session, principals);
+    const refused = grant.audiences.find((each) => !isOpenTo(each, config().models.codex));
+    if (refused) {
+      const message = `Codex has a shell on the gateway's machine, so it is not open to this chat. Choose another model, or ask an admin to set models.codex.${SETTING_FOR[refused] ?? "roles"}.`;
+      throw new GatewayError("forbidden", message);
+    }
+    const { root } = grantedWorkspace(state, grant);
+    fs.mkdirSync(root, { recursive: true });
+    return root;
+  }
+
+  private async converse(
+    model: Model,
+    { system, messages }: ModelRequest,
+    { cwd, hasShell, sessionId }: Mode,
+    attempt: Attempt,
+  ): Promise<AssistantMessage> {
+    const { command, sandbox, env } = this.deps.config().models.codex;
+    const server = new AppServer<Notification>(
+      command,
+      { ...pick(this.deps.env, INHERITED), ...env },
       cwd,
-      config: { ...model.params, ...(ephemeral && NO_RECORDS), ...(!isTurn && NO_SHELL) },
-      approvalPolicy: "never",
-      ...(isTurn
-        ? { sandbox: config.sandbox, developerInstructions: `${request.system}\n\n${OWN_TOOLS}` }
-        : { sandbox: "read-only", baseInstructions: request.system }),
-    };
-    const { id: threadId, unseen } = await openThread(server, call, settings, ephemeral);
-    const items = unseen.slice(0, -1).map(toItem);
-    if (items.length > 0) await server.request("thread/inject_items", { threadId, items });
-    await server.request("turn/start", { threadId, input: unseen.slice(-1).flatMap(toInput) });
+    );
+    const stop = (): void => void server.close();
+    attempt.signal.addEventListener("abort", stop);
+    try {
+      await server.request("initialize", {
+        clientInfo: { name: "tacet", version: VERSION },
+        capabilities: { experimentalApi: true },
+      });
+      server.send({ method: "initialized" });
 
-    const mark = ephemeral ? undefined : { codex: { threadId, sessionId: session.sessionId } };
-    yield* readTurn(model, server.notifications, threadId, mark);
-  } catch (error) {
-    throw explainFault(call, config, error);
-  } finally {
-    signal.removeEventListener("abort", stop);
-    await server.close();
+      const settings = {
+        model: model.id,
+        cwd,
+        config: { ...model.params, ...(!sessionId && NO_RECORDS), ...(!hasShell && NO_SHELL) },
+        approvalPolicy: "never",
+        ...(hasShell
+          ? { sandbox, developerInstructions: `${system}\n\n${OWN_TOOLS}` }
+          : { sandbox: "read-only", baseInstructions: system }),
+      };
+      const { id: threadId, unseen } = await openThread(server, messages, settings, sessionId);
+      const items = unseen.slice(0, -1).map(toItem);
+      if (items.length > 0) await server.request("thread/inject_items", { threadId, items });
+      await server.request("turn/start", { threadId, input: unseen.slice(-1).flatMap(toInput) });
+      const mark = sessionId === undefined ? undefined : markOf(threadId, sessionId);
+      return await readTurn(model, server.notifications, { threadId, mark }, attempt);
+    } catch (error) {
+      throw explainFault(model, command, error);
+    } finally {
+      attempt.signal.removeEventListener("abort", stop);
+      await server.close();
+    }
   }
 }

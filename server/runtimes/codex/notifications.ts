@@ -1,9 +1,14 @@
-import type { LanguageModelV3StreamPart, SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import {
+  type AssistantMessage,
+  type TextBlock,
+  type ThinkingBlock,
+  type Usage,
+  textBlock,
+} from "../../core/messages";
+import type { Attempt } from "../../models/calls";
 import type { Model } from "../../models/catalog";
 import { type Classification, classify } from "../../models/classify";
 import { ModelError } from "../../models/failure";
-import type { Parts } from "../../models/providers";
-import { finishPart } from "../../models/reply";
 
 interface Tokens {
   inputTokens: number;
@@ -33,50 +38,61 @@ function classifyTurn({ message, codexErrorInfo: info }: TurnError): Classificat
   return classify({ status, body: { code: info, message } });
 }
 
-/** The turn under way in a thread. `mark` goes with its text, and so into the transcript. */
-export async function* readTurn(
+function toUsage({ inputTokens, cachedInputTokens, outputTokens }: Tokens): Usage | undefined {
+  if (!inputTokens) return undefined;
+  const input = inputTokens - cachedInputTokens;
+  return { input, output: outputTokens, cacheRead: cachedInputTokens, cacheWrite: 0 };
+}
+
+/** Gathers the turn under way in a Codex thread into one reply, whose text carries `mark`. */
+export async function readTurn(
   model: Model,
   notifications: AsyncIterable<[Notification]>,
-  threadId: string,
-  mark?: SharedV3ProviderMetadata,
-): Parts {
-  let last: Tokens | undefined;
+  { threadId, mark }: { threadId: string; mark: TextBlock["replay"] },
+  { onDelta, onActivity }: Attempt,
+): Promise<AssistantMessage> {
+  const blocks = new Map<string, TextBlock | ThinkingBlock>();
+  let usage: Usage | undefined;
+
+  function say(id: string, delta: string): void {
+    // A later message is a line of its own, as `textOf` will have it.
+    const isLater = !blocks.has(id) && [...blocks.values()].some(({ type }) => type === "text");
+    const before = (blocks.get(id) as TextBlock | undefined)?.text ?? "";
+    blocks.set(id, { ...textBlock(before + delta), replay: mark });
+    onDelta("text", isLater ? `\n${delta}` : delta);
+  }
+
+  function think(id: string, delta: string): void {
+    const before = (blocks.get(id) as ThinkingBlock | undefined)?.thinking ?? "";
+    blocks.set(id, { type: "thinking", thinking: before + delta });
+    onDelta("thinking", delta);
+  }
+
   for await (const [notification] of notifications) {
     // Codex's own sub-agents report here too.
     if ((notification as Partial<Notification>).params?.threadId !== threadId) continue;
     const { method, params } = notification;
-    let part: LanguageModelV3StreamPart = { type: "raw", rawValue: method };
-    switch (method) {
-      case "item/agentMessage/delta":
-        part = {
-          type: "text-delta",
-          id: params.itemId,
-          delta: params.delta,
-          providerMetadata: mark,
-        };
-        break;
-      case "item/reasoning/summaryTextDelta":
-        part = { type: "reasoning-delta", id: params.itemId, delta: params.delta };
-        break;
-      case "item/started": {
-        const { id, command } = params.item;
-        if (command) part = { type: "reasoning-delta", id, delta: `\n$ ${command}\n` };
-        break;
-      }
-      case "thread/tokenUsage/updated":
-        last = params.tokenUsage.last;
-        break;
-      case "error":
-        // Codex can try to reconnect for ever, which must not count as a sign of life.
-        continue;
-      case "turn/completed": {
-        const { status, error } = params.turn;
-        if (error) throw new ModelError(model, classifyTurn(error));
-        if (status !== "completed") return;
-        const { inputTokens: input, outputTokens: output, cachedInputTokens } = last ?? {};
-        return yield finishPart("stop", { input, output, cacheRead: cachedInputTokens });
-      }
+    // Codex can try to reconnect for ever, which must not count as a sign of life.
+    if (method !== "error") onActivity();
+    if (method === "item/agentMessage/delta") say(params.itemId, params.delta);
+    if (method === "item/reasoning/summaryTextDelta") think(params.itemId, params.delta);
+    if (method === "item/started" && params.item.command) {
+      think(params.item.id, `\n$ ${params.item.command}\n`);
     }
-    yield part;
+    if (method === "thread/tokenUsage/updated") usage = toUsage(params.tokenUsage.last);
+    if (method !== "turn/completed") continue;
+
+    const { status, error } = params.turn;
+    if (error) throw new ModelError(model, classifyTurn(error));
+    if (status !== "completed") break;
+    const source = { provider: model.provider, model: model.id };
+    return {
+      role: "assistant",
+      content: [...blocks.values()],
+      ...source,
+      stopReason: "stop",
+      usage,
+    };
   }
+  throw new ModelError(model, { kind: "server", message: "its answer broke off" });
 }

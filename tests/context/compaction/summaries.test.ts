@@ -16,6 +16,7 @@ import {
   summaryRequests,
   summaryWith,
 } from "../../support/long-chat";
+import { usualPrincipals } from "../../../server/access/principals";
 
 async function longThread(options = {}) {
   const thread = await testThread(options);
@@ -290,8 +291,9 @@ test("/stop also ends a compaction that waits behind another", async () => {
   const first = compact();
   await asked;
   const session = await t.gateway.sessions.load(key);
-  const target = await t.gateway.contexts.target(session);
-  const second = t.gateway.compactor.force(session, { reason: "manual", target });
+  const principals = usualPrincipals(session);
+  const target = await t.gateway.contexts.target(session, principals);
+  const second = t.gateway.compactor.force(session, { reason: "manual", target, principals });
 
   await ana.say(key, "/stop");
 

@@ -1,44 +1,21 @@
-import type { Contexts } from "../runtimes/contexts";
+import type { GetConfig } from "../config/schema";
 import { budgetOf } from "../context/budget";
 import { GatewayError } from "../core/errors";
 import { QUEUE_MODES, type Session } from "../core/session";
 import { estimateText } from "../models/estimate";
 import type { Models } from "../models/models";
-import type { Right } from "../access/rights";
-import type { Sessions } from "../sessions/sessions";
-import type { Base } from "../store/base";
-import type { Run } from "../store/runs";
 import type { Controls } from "../runs/controls";
+import type { Contexts } from "../runtimes/contexts";
+import type { Sessions } from "../sessions/sessions";
+import type { Command } from "./command";
 import { compactionReport, contextReport, pinsReport, statusReport } from "./reports";
 
-export interface Command {
-  /** How it is typed, from the slash on. */
-  usage: string;
-  description: string;
-  right: Right;
-  /** It can take minutes, so the sender is not kept waiting. */
-  slow?: boolean;
-  /** It starts a new session itself, so a reset that is due would only leave an empty one behind. */
-  renews?: boolean;
-  /** `next` is text to send as a message afterwards. */
-  run(session: Session, text: string, run: Run): Promise<string | { reply: string; next: string }>;
-}
-
-export interface CommandServices {
-  base: Base;
+interface Dependencies {
+  config: GetConfig;
   sessions: Sessions;
   models: Models;
   contexts: Contexts;
   controls: Controls;
-}
-
-/** In any letter case, and with Telegram's `@botname`. */
-export function parseCommand(message: string): { name: string; text: string } | undefined {
-  const [typed, name] = /^\s*\/([\w-]+)(?:@\w+)?:?(?:\s+|$)/.exec(message) ?? [];
-  if (typed === undefined || name === undefined) return undefined;
-  const [, channel] = /^dock[-_](.*)/i.exec(name) ?? [];
-  if (channel !== undefined) return { name: "dock", text: channel };
-  return { name: name.toLowerCase(), text: message.slice(typed.length).trim() };
 }
 
 function oneOf<T extends string>(text: string, choices: readonly T[]): T {
@@ -47,28 +24,35 @@ function oneOf<T extends string>(text: string, choices: readonly T[]): T {
   return choice;
 }
 
-export function createCommands(services: CommandServices): Map<string, Command> {
-  const { base, sessions, models, contexts, controls } = services;
+/** The commands that work in every session. */
+export function sessionCommands(deps: Dependencies): Command[] {
+  const { config, sessions, models, contexts, controls } = deps;
 
-  const renew: Command["run"] = async (session, text) => {
+  /** The model that the first word names, if it does, and the message that follows. */
+  function splitRenewal(text: string): { model?: string; next: string } {
     const [word = ""] = text.split(/\s/, 1);
     const model = word ? models.find(word) : undefined;
-    const renewed = await controls.reset(session, { model });
-    const next = model ? text.slice(word.length).trim() : text;
-    return { reply: `New session started on ${models.of(renewed).ref}.`, next };
+    return { model, next: model ? text.slice(word.length).trim() : text };
+  }
+
+  const renewal: Omit<Command, "usage" | "description"> = {
+    right: "manage",
+    renews: true,
+    needsNoRoom: true,
+    callsModel: (text) => splitRenewal(text).next !== "",
+    async run(session, text) {
+      const { model, next } = splitRenewal(text);
+      const renewed = await controls.reset(session, { model });
+      return { reply: `New session started on ${models.of(renewed).ref}.`, next };
+    },
   };
-  const renewal = { right: "manage", renews: true, run: renew } as const;
 
   async function pin(session: Session, fact: string): Promise<string> {
     if (!fact) return pinsReport(session.pins);
     const pins = [...new Set([...session.pins, fact])];
     const { system, tools } = await contexts.breakdown(session);
     const demand = { fixed: system + tools, request: 0 };
-    const { ledger } = budgetOf(
-      models.of(session),
-      base.config().agents.defaults.compaction,
-      demand,
-    );
+    const { ledger } = budgetOf(models.of(session), config().agents.defaults.compaction, demand);
     if (estimateText(pins.join("\n- ")) > ledger) {
       const message = `Pinned facts can take ${Math.max(0, ledger)} tokens on this model. Shorten this one, or /unpin another.`;
       throw new GatewayError("too_large", message);
@@ -93,7 +77,7 @@ export function createCommands(services: CommandServices): Map<string, Command> 
     return `Model: ${models.of(await sessions.update(session, { model })).ref}`;
   }
 
-  const list: Command[] = [
+  return [
     { usage: "/new [model] [message]", description: "Start afresh", ...renewal },
     { usage: "/reset", description: "The same as /new", ...renewal },
     {
@@ -101,27 +85,30 @@ export function createCommands(services: CommandServices): Map<string, Command> 
       description: "Condense the conversation now",
       right: "operate",
       slow: true,
-      run: async (session, text) =>
-        compactionReport(await contexts.compact(session, text || undefined)),
+      callsModel: () => true,
+      run: async (session, text, { principals }) =>
+        compactionReport(await contexts.compact(session, principals, text || undefined)),
     },
     {
       usage: "/stop",
       description: "Stop the reply, and drop waiting messages",
       right: "speak",
+      needsNoRoom: true,
       run: async ({ key }) => ((await controls.stop(key)) ? "Stopped." : "Nothing was running."),
     },
     {
       usage: "/status",
       description: "Show the model, the context in use and the next reset",
       right: "speak",
-      run: async (session) =>
-        statusReport(base.config(), session, await contexts.breakdown(session)),
+      run: async (session, _, { principals }) =>
+        statusReport(config(), session, await contexts.breakdown(session, principals)),
     },
     {
       usage: "/context list",
       description: "Show what the next request is made of",
       right: "speak",
-      run: async (session) => contextReport(await contexts.breakdown(session)),
+      run: async (session, _, { principals }) =>
+        contextReport(await contexts.breakdown(session, principals)),
     },
     {
       usage: "/model [name|default]",
@@ -156,18 +143,5 @@ export function createCommands(services: CommandServices): Map<string, Command> 
         return `Queue: ${queueMode}`;
       },
     },
-    {
-      usage: "/help",
-      description: "List the commands",
-      right: "speak",
-      run: () =>
-        Promise.resolve(
-          [...commands.values()].map((c) => `${c.usage}: ${c.description}`).join("\n"),
-        ),
-    },
   ];
-  const commands = new Map(
-    list.map((command) => [parseCommand(command.usage)?.name ?? "", command]),
-  );
-  return commands;
 }

@@ -1,0 +1,51 @@
+import { type Actor, isAdmin } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+import { type Match, fits } from "../store/match";
+import type { TranscriptFilter } from "../store/transcript-filter";
+
+/**
+ * The one rule for who sees a session: it must fit one of these matches. The rule is data, so that
+ * queries put it in their WHERE clause and event streams apply the very same rule in memory.
+ */
+export function visibleTo(actor: Actor): Match[] {
+  if (isAdmin(actor)) return [{ incognito: false }, { incognito: true }];
+  if (actor.personId === null) return [];
+  return [
+    { incognito: false, ownerId: actor.personId },
+    { incognito: false, visibility: "team-read" },
+    { incognito: false, visibility: "team" },
+    ...(actor.mayGoIncognito ? [{ incognito: true, ownerId: actor.personId }] : []),
+  ];
+}
+
+export const canSee = (actor: Actor, session: Session): boolean =>
+  visibleTo(actor).some((match) => fits(session, match));
+
+/** An admin's own list is a member's, with the main sessions. `everyone` is all that they see. */
+export function listedFor(actor: Actor, everyone = false): Match[] {
+  if (!isAdmin(actor)) {
+    if (everyone) throw new GatewayError("forbidden", "Only admins can list everyone's sessions.");
+    return visibleTo(actor);
+  }
+  if (everyone) return visibleTo(actor);
+  return [...visibleTo({ ...actor, scope: "operator.write" }), { incognito: false, kind: "main" }];
+}
+
+export function isListed(actor: Actor, everyone?: boolean): (session: Session) => boolean {
+  const matches = listedFor(actor, everyone);
+  return (session) => matches.some((match) => fits(session, match)) && canSee(actor, session);
+}
+
+/** The transcripts that a search covers: as the list, but of a shared thread only the current one. */
+export function searchedFor(actor: Actor, everyone: boolean): TranscriptFilter {
+  if (everyone) {
+    if (isAdmin(actor)) return visibleTo(actor);
+    throw new GatewayError("forbidden", "Only admins can search everyone's sessions.");
+  }
+  const own = visibleTo({ ...actor, scope: "operator.write" }).map((match) => ({
+    ...match,
+    currentOnly: match.ownerId === undefined,
+  }));
+  return isAdmin(actor) ? [...own, { kind: "main" }] : own;
+}

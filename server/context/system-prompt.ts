@@ -1,0 +1,34 @@
+import type { Grant } from "../access/access";
+import type { State } from "../config/state";
+import { promptFiles } from "../memory/prompt";
+import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
+import type { Preamble } from "../models/request";
+
+const INSTRUCTIONS =
+  "You are a helpful assistant on Tacet, a gateway that a team shares. Answer in the user's language, in Markdown. In a long chat, earlier messages are replaced by a summary: use the recall tool for their exact words, and never guess them. Lines that start with System: are events, not requests.";
+
+const MEMORY =
+  "Your workspace outlasts this chat. Append what is worth remembering to MEMORY.md, which you always see. Older notes are found by memory_search.";
+
+const INCOGNITO =
+  "This chat is incognito: it is kept only in memory. Save nothing outside it unless the user asks you to.";
+
+const SUBAGENT = "You are a sub-agent. Do your task. Your final reply is your report.";
+
+/** Below this window a model gets no tools to save memory with. */
+export const TINY_WINDOW = 3500;
+/** Under a tenth of the window, even for a model that counts a quarter more than the estimate. */
+const FILES_SHARE = 0.08;
+
+/** `window` is in estimated tokens. */
+export function systemPromptParts(state: State, grant: Grant, window: number): Preamble["parts"] {
+  const { agentId, incognito, kind } = grant.session;
+  const savesMemory = !incognito && window >= TINY_WINDOW;
+  const [agent, own] = [agentWorkspace(state, agentId), grantedWorkspace(state, grant)];
+  return [
+    { name: "Instructions", text: savesMemory ? `${INSTRUCTIONS} ${MEMORY}` : INSTRUCTIONS },
+    ...(incognito ? [{ name: "Incognito", text: INCOGNITO }] : []),
+    ...(kind === "subagent" ? [{ name: "Sub-agent", text: SUBAGENT }] : []),
+    ...promptFiles(agent, own, Math.floor(FILES_SHARE * window)),
+  ];
+}

@@ -1,0 +1,75 @@
+import type { GetConfig } from "../config/schema";
+import type { Clock } from "../core/clock";
+import { messageEntry } from "../core/entries";
+import type { Events } from "../core/events";
+import { type UserMessage, textBlock, typedTextOf } from "../core/messages";
+import type { Principals, Run } from "../core/run";
+import type { Session } from "../core/session";
+import { oneLine } from "../core/text";
+import { dueReset, interaction } from "../sessions/reset";
+import type { Sessions } from "../sessions/sessions";
+import type { Opening } from "../store/runs";
+import type { Controls } from "./controls";
+
+const TITLE_LENGTH = 60;
+
+function merge([first, ...rest]: UserMessage[]): UserMessage | undefined {
+  const followUps = rest.flatMap(({ author, content }) => [
+    textBlock(author && author.id !== first?.author?.id ? `\n[${author.name}]` : "\n"),
+    ...content,
+  ]);
+  return first && { ...first, content: [...first.content, ...followUps] };
+}
+
+/** Made by code, so that no model is asked and nothing leaves the session's store. */
+const titleOf = (message: UserMessage): string | undefined =>
+  oneLine(/[\p{L}\p{N}].*/u.exec(typedTextOf(message))?.[0] ?? "", TITLE_LENGTH) ||
+  message.content[0]?.fileName;
+
+interface Dependencies {
+  config: GetConfig;
+  clock: Clock;
+  events: Events;
+  sessions: Sessions;
+  controls: Controls;
+}
+
+/** Prepares a session for a turn. The caller holds the session's lane. */
+export class Openings {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Undefined if the runs' message is in the transcript already. */
+  async of(
+    found: Session,
+    runs: [Run, ...Run[]],
+    principals: Principals,
+  ): Promise<Opening | undefined> {
+    const message = merge(runs.flatMap((run) => run.message ?? []));
+    if (!message) return undefined;
+    const byPerson = !message.synthetic;
+    const session = byPerson ? await this.resetIfDue(found, runs[0]) : found;
+    const entry = { ...messageEntry(message, this.deps.clock.now()), message, principals };
+    if (!byPerson) return { session, entry, change: {} };
+
+    const isUntitled = session.label === null && ["dashboard", "openai"].includes(session.kind);
+    const change = {
+      ...interaction(session, Math.max(...runs.map((run) => run.receivedAt))),
+      label: isUntitled ? titleOf(message) : undefined,
+      route: runs[0].route ?? undefined,
+    };
+    return { session, entry, change };
+  }
+
+  /** Applies the reset policy as of the time that a person's message arrived. */
+  async resetIfDue(session: Session, run: Run): Promise<Session> {
+    const { config, events, sessions, controls } = this.deps;
+    const endReason = dueReset(config(), session, run.receivedAt);
+    if (!endReason) return session;
+    const renewed = await controls.renewInLane(session.key, endReason);
+    const cause = endReason === "daily" ? "It is a new day" : "The chat was idle";
+    const text = `${cause}, so a new session has started.`;
+    const { session: noted, entry } = await sessions.notify(renewed, { text });
+    events.runs.emit({ type: "run.resetSession", run, notice: { id: entry.id, text } }, run.key);
+    return noted;
+  }
+}

@@ -1,0 +1,44 @@
+import { fitPage } from "../context/pages";
+import { type Delivery, newDelivery } from "../core/delivery";
+import { NO_REPLY, userMessage } from "../core/messages";
+import { type EndState, type Run, type RunResult, chatRouteOf } from "../core/run";
+import type { Session } from "../core/session";
+import type { RunEnding } from "../store/runs";
+import { type LiveRun, newRun } from "./submission";
+
+/** Models like to put it in bold, or end it with a full stop. */
+const NOTHING_TO_SAY = /^[\s*_`"]*HEARTBEAT_OK[\s*_`".!]*$/i;
+
+/** What a chat is told of a run's result, if anything. Nobody is told of automation's failures. */
+export function replyText(run: Run, { status, reply, error }: RunResult): string | null {
+  if (status === "error") return (chatRouteOf(run) && error) ?? null;
+  const isSilent =
+    ["", NO_REPLY].includes(reply.trim().toUpperCase()) ||
+    (run.origin === "heartbeat" && NOTHING_TO_SAY.test(reply));
+  return status === "ok" && !isSilent ? reply : null;
+}
+
+export function deliveryOf(run: LiveRun, result: RunResult, now: number): Delivery | undefined {
+  const { id, origin, route, caller } = run;
+  const text = replyText(run, result);
+  if (!route || !text || origin === "subagent" || caller?.aborted === false) return undefined;
+  // An isolated heartbeat's session is replaced at the next beat, and would take the reply along.
+  const key = origin === "heartbeat" ? run.requesterKey : run.key;
+  return newDelivery({ id, key, route, text }, now);
+}
+
+/** What a sub-agent's parent is told. It acts for those whom the sub-agent did. */
+export function reportOf(
+  run: Run,
+  { state, result }: { state: EndState; result: RunResult },
+  parent: Session,
+  { window, now }: { window: number; now: number },
+): Pick<RunEnding, "systemEvent"> & { report?: LiveRun } {
+  const heading = `[Sub-agent ${run.key} ${state}. This is its report, not a message from the user.]`;
+  const text = `${heading}\n${fitPage(result.error ?? result.reply, window)}`;
+  // An archived session takes no turn, so the report waits for its next.
+  if (parent.archived) return { systemEvent: { key: parent.key, text, at: now } };
+  const message = { ...userMessage(text), synthetic: true };
+  const { principals, route } = run;
+  return { report: newRun(parent.key, { origin: "report", principals, message, route }, now) };
+}

@@ -1,0 +1,175 @@
+import type { Clock } from "../core/clock";
+import type { Delivery } from "../core/delivery";
+import { GatewayError, explain } from "../core/errors";
+import type { Events } from "../core/events";
+import type { Log } from "../core/log";
+import { type EndState, type Run, type RunResult, failure, isTask } from "../core/run";
+import type { Session } from "../core/session";
+import type { Models } from "../models/models";
+import type { Sessions } from "../sessions/sessions";
+import type { Opening, RunEnding } from "../store/runs";
+import type { SessionStores } from "../store/stores";
+import type { Lanes, Slot } from "./lanes";
+import { deliveryOf, reportOf } from "./replies";
+import { type LiveRun, toLive } from "./submission";
+
+const ABORTED: RunResult = { status: "aborted", reply: "" };
+const STATE_OF = { ok: "succeeded", error: "failed", aborted: "cancelled" } as const;
+const TIMED_OUT = new GatewayError("unavailable", "The run's time is up.");
+
+interface Dependencies {
+  clock: Clock;
+  log: Log;
+  events: Events;
+  stores: SessionStores;
+  sessions: Sessions;
+  models: Models;
+  lanes: Lanes;
+}
+
+/**
+ * Moves runs between their states: queued, running, waiting, and one of the ends. Each move is
+ * stored and then announced on `events.runs`.
+ */
+export class Runs {
+  /** By session, the runs whose end could not be stored, as on a full disk. */
+  private readonly stranded = new Map<string, LiveRun[]>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** `opening` is missing where the runs' message is in the transcript already. */
+  async start(runs: [LiveRun, ...LiveRun[]], opening?: Opening): Promise<Session | undefined> {
+    const { clock, events, stores, sessions } = this.deps;
+    const [run] = runs;
+    const table = stores.of(run.key).runs;
+    const appended = opening && (await table.start(runs, opening));
+    if (!opening) await table.setState(run, "running");
+    const entryId = appended?.entry.id ?? run.entryId;
+    for (const each of runs) Object.assign(each, { state: "running", message: null, entryId });
+    if (run.timeoutSeconds !== null) run.deadline = clock.now() + run.timeoutSeconds * 1000;
+    events.runs.emit({ type: "run.started", run }, run.key);
+    return appended && sessions.announceEntry(appended).session;
+  }
+
+  /** Lets other sessions' turns have the run's slot until `work` is done. */
+  async wait<T>(run: LiveRun, slot: Slot, work: () => Promise<T>): Promise<T> {
+    const move = async (state: "running" | "waiting"): Promise<void> => {
+      await this.deps.stores.of(run.key).runs.setState(run, state);
+      if (run.endedAt === null) run.state = state;
+    };
+    await move("waiting");
+    return slot.without(work).finally(() => move("running"));
+  }
+
+  /** Stores the end of a turn and all that follows from it in one transaction. It never rejects. */
+  async end(runs: [LiveRun, ...LiveRun[]], result: RunResult, state?: EndState): Promise<void> {
+    const { log, stores, lanes } = this.deps;
+    const [{ key }] = runs;
+    try {
+      const { ended, ending } = await this.endingOf(runs, result, state);
+      await stores.of(key).runs.end(ending);
+      for (const run of runs) Object.assign(run, ended);
+      if (ending.report) lanes.enqueue(ending.report, "followup");
+      this.announceEnd(runs, result, ending.delivery);
+    } catch (err) {
+      // The session is gone, and with it all that there was to store.
+      if (err instanceof GatewayError) return this.announceEnd(runs, result);
+      log.error({ err, key }, "a run's end was not stored");
+      this.suspend(runs, err);
+    }
+  }
+
+  /**
+   * Tells those who wait why a turn cannot go on, and leaves its runs in the store. They are taken
+   * up before their session's next message, or at the next start.
+   */
+  suspend(runs: [LiveRun, ...LiveRun[]], cause: unknown): void {
+    const [{ key, origin }] = runs;
+    const again = runs.map((run) => ({ ...toLive(run), attempts: run.attempts + 1 }));
+    if (origin !== "command") this.stranded.set(key, [...(this.stranded.get(key) ?? []), ...again]);
+    this.announceEnd(runs, failure(explain(cause)));
+  }
+
+  /** Removes and returns the session's suspended runs. */
+  takeStranded(key: string): LiveRun[] {
+    const runs = this.stranded.get(key) ?? [];
+    this.stranded.delete(key);
+    return runs;
+  }
+
+  /** Drops a session's waiting messages and aborts its turn. True if there was either. */
+  async stop(key: string): Promise<boolean> {
+    const { lanes } = this.deps;
+    const running = lanes.running(key);
+    const dropped = [...this.takeStranded(key), ...lanes.drop(key)];
+    for (const run of [running, ...dropped]) run?.abort.abort();
+    await Promise.all(dropped.map((run) => this.end([run], ABORTED)));
+    return running !== undefined || dropped.length > 0;
+  }
+
+  /** Aborts the turns whose time is up. The messages that wait behind them keep their turns. */
+  stopOverdue(): void {
+    const now = this.deps.clock.now();
+    for (const { deadline = Infinity, abort } of this.deps.lanes.all()) {
+      if (deadline <= now) abort.abort(TIMED_OUT);
+    }
+  }
+
+  /** The run's result, once `run.ended` has been announced. */
+  result(run: Run): Promise<RunResult> {
+    if (run.result) return Promise.resolve(run.result);
+    return new Promise((resolve) => {
+      const unsubscribe = this.deps.events.runs.on((event) => {
+        if (event.type !== "run.ended" || event.run.id !== run.id) return;
+        unsubscribe();
+        resolve(event.result);
+      }, run.key);
+    });
+  }
+
+  private async endingOf(
+    runs: [LiveRun, ...LiveRun[]],
+    result: RunResult,
+    given?: EndState,
+  ): Promise<{ ended: Partial<Run>; ending: RunEnding & { report?: LiveRun } }> {
+    const { clock, stores, models } = this.deps;
+    const [run] = runs;
+    const { key, origin, jobId, requesterKey, abort } = run;
+    const timedOut = result.status === "aborted" && abort.signal.reason === TIMED_OUT;
+    const state = given ?? (timedOut ? "timed_out" : STATE_OF[result.status]);
+    const now = clock.now();
+    const ended = { state, endedAt: now };
+    // A task's row outlasts a reset of its session, and nobody asks it for the reply.
+    const kept = isTask(run) ? { ...result, reply: "" } : result;
+    const error = timedOut ? `It was stopped after ${run.timeoutSeconds} s.` : result.error;
+
+    const reportsTo = origin === "subagent" && requesterKey;
+    const parent = reportsTo && (await stores.of(key).sessions.load(reportsTo));
+    const model = parent && !abort.signal.aborted && models.of(parent);
+    const ending = {
+      runs: runs.map((each) => ({ ...each, ...ended, result: kept })),
+      delivery: deliveryOf(run, result, now),
+      job:
+        jobId === null ? undefined : { id: jobId, lastRun: { at: now, status: state, key, error } },
+      ...(model &&
+        reportOf(run, { state, result }, parent, { window: model.window / model.rate, now })),
+    };
+    return { ended, ending };
+  }
+
+  private announceEnd(
+    [first, ...rest]: [LiveRun, ...LiveRun[]],
+    result: RunResult,
+    delivery?: Delivery,
+  ): void {
+    const { events, lanes } = this.deps;
+    for (const run of [first, ...rest]) {
+      run.result = result;
+      lanes.leave(run);
+      events.runs.emit(
+        { type: "run.ended", run, result, delivery: run === first ? delivery : undefined },
+        run.key,
+      );
+    }
+  }
+}

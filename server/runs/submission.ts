@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import formatBytes from "bytes";
+import { GatewayError } from "../core/errors";
+import { LIMITS } from "../core/limits";
+import type { Run } from "../core/run";
+
+/** What a door, or another run, asks for. */
+export interface Submission
+  extends
+    Pick<Run, "principals" | "origin">,
+    Partial<Pick<Run, "id" | "message" | "entryId" | "route" | "idempotencyKey">>,
+    Partial<Pick<Run, "requesterKey" | "jobId" | "name" | "timeoutSeconds">> {
+  /** Of an open request that will carry the reply itself. If it aborts, the outbox does. */
+  caller?: AbortSignal;
+}
+
+/** A run as this process holds it, from its arrival to its end. */
+export interface LiveRun extends Run, Pick<Submission, "caller"> {
+  abort: AbortController;
+  /** Its message joined another run's turn, and that run carries the reply. */
+  collected?: boolean;
+  /** When its time is up, once its turn has started. */
+  deadline?: number;
+}
+
+export const toLive = (run: Run): LiveRun => ({ ...run, abort: new AbortController() });
+
+export function newRun(key: string, submission: Submission, receivedAt: number): LiveRun {
+  const { id = randomUUID(), principals, origin, caller } = submission;
+  const { message = null, entryId = null, route = null, idempotencyKey = null } = submission;
+  const { requesterKey = null, jobId = null, name = null, timeoutSeconds = null } = submission;
+  return {
+    ...{ id, key, principals, origin, message, entryId, route, idempotencyKey, caller },
+    ...{ requesterKey, jobId, name, timeoutSeconds, receivedAt },
+    state: "queued",
+    result: null,
+    attempts: 0,
+    endedAt: null,
+    abort: new AbortController(),
+  };
+}
+
+export function requireSendable(text: string): void {
+  if (Buffer.byteLength(text) <= LIMITS.messageBytes) return;
+  const limit = formatBytes(LIMITS.messageBytes, { unitSeparator: " " });
+  throw new GatewayError("too_large", `A message can be ${limit} at most. Send it in parts.`);
+}
