@@ -59,7 +59,7 @@ export class Inbox {
   async accept(session: Session, submission: Submission): Promise<LiveRun> {
     const { config, clock, stores, access, quota, lanes } = this.deps;
     const run = newRun(session.key, submission, clock.now());
-    await access.requireWriter(session, run.principals);
+
     await access.requirePayer(run.principals);
     const chosen = session.queueMode ?? config().messages.queue.mode;
     const mode = run.origin === "message" ? chosen : "followup";

@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { refusal, testThread } from "../support/gateway";
+import { settled } from "../support/long-chat";
 
 const cost = { input: 2, output: 10 };
 const config = {
@@ -85,4 +86,71 @@ test("a reply that is stopped is counted by estimate", async () => {
   await ana.api.chat.abort.mutate({ key });
   await stream.until("run.ended");
   expect((await ana.api.auth.profile.query()).used).toBeGreaterThan(2000);
+});
+
+describe("past the limit", () => {
+  const limit = (root, username = "ana") =>
+    root.api.users.setLimit.mutate({ username, monthlyTokens: 1 });
+
+  test.each([
+    ["/compact", (ana, key) => ana.say(key, "/compact and write me a poem")],
+    ["sessions.compact", (ana, key) => ana.api.sessions.compact.mutate({ key })],
+    ["/new with a message", (ana, key) => ana.say(key, "/new and write me a poem")],
+  ])("%s is refused, and changes nothing", async (_, ask) => {
+    const { t, ana, key, root } = await metered();
+    await ana.say(key, "one");
+    await limit(root);
+    const before = await ana.entries(key);
+    await expect(ask(ana, key)).rejects.toMatchObject(refusal("TOO_MANY_REQUESTS"));
+    expect([t.model.requests.length, await ana.entries(key)]).toEqual([1, before]);
+  });
+
+  test("an admin is refused in Home, and in a connection test", async () => {
+    const { t, root } = await metered();
+    await limit(root, "root");
+    await root.say("agent:main:main", "one");
+    await expect(root.say("agent:main:main", "two")).rejects.toThrow("root has used");
+    expect((await root.api.models.test.mutate({ ref: "test/main" })).error).toContain(
+      "root has used",
+    );
+    expect(t.model.requests).toHaveLength(1);
+  });
+
+  test.each(["followup", "collect"])(
+    "a message that was queued earlier (%s) is kept for a retry",
+    async (mode) => {
+      const { t, ana, key, root } = await metered();
+      await ana.say(key, `/queue ${mode}`);
+      await limit(root);
+      let release;
+      t.model.script(() => new Promise((resolve) => (release = resolve)));
+      await Promise.all([t.model.nextRequest(), ana.api.chat.send.mutate({ key, message: "one" })]);
+      const feed = await ana.watch("chat.events", { key });
+      const { runId } = await ana.api.chat.send.mutate({ key, message: "two" });
+      release("Done.");
+
+      const { result } = await feed.until((event) => event.runId === runId && event.result);
+      expect(result.error).toContain("this month's limit");
+      expect(t.model.requests).toHaveLength(1);
+
+      t.model.script(() => undefined);
+      await root.api.users.setLimit.mutate({ username: "ana", monthlyTokens: null });
+      expect(await ana.api.chat.retry.mutate({ key, wait: true })).toMatchObject({
+        reply: "You said: two",
+      });
+    },
+  );
+
+  test("a turn makes no further call, and starts no compaction", async () => {
+    const { t, ana, key, root } = await metered();
+    t.configure({ agents: { defaults: { compaction: { threshold: 4000 } } } });
+    await limit(root);
+    t.model.script(() => ({
+      toolCalls: [{ name: "list", arguments: {} }],
+      usage: { input: 5000, output: 9 },
+    }));
+    expect((await ana.say(key, "Loop")).error).toContain("this month's limit");
+    await settled(t, key);
+    expect(t.model.requests).toHaveLength(1);
+  });
 });

@@ -119,3 +119,34 @@ describe("memory is bounded", () => {
     expect(await ben.say(bens, prose(4000))).toMatchObject({ status: "ok" });
   });
 });
+
+test("commands' answers stay within their sender's room, and /stop and /new work when it is full", async () => {
+  const config = { session: { incognito: { maxBytesPerUser: "200kb" } } };
+  const { t, ana, key } = await testThread({ config, incognito: true });
+  await ana.say(key, `/pin ${"word ".repeat(4800)}`);
+  const list = (i) => ana.api.chat.send.mutate({ key, message: "/pin", idempotencyKey: `${i}` });
+
+  const answers = await Promise.allSettled(Array.from({ length: 50 }, (_, i) => list(i)));
+
+  const refused = answers.flatMap(({ reason }) => reason ?? []);
+  expect(refused.length).toBeLessThan(50);
+  expect(refused[0].message).toContain("session.incognito.maxBytesPerUser");
+  expect((await t.gateway.stores.memory.sessions.usage()).bytes).toBeLessThan(200 * 1024);
+
+  t.configure({ session: { incognito: { maxBytesPerUser: "10kb" } } });
+  await expect(ana.say(key, "/status")).rejects.toMatchObject(refusal("PAYLOAD_TOO_LARGE"));
+  expect(await ana.say(key, "/stop")).toMatchObject({ status: "ok" });
+  expect(await ana.say(key, "/new")).toMatchObject({ status: "ok" });
+  expect(await ana.say(key, "Hello")).toMatchObject({ status: "ok" });
+});
+
+test("a turn ends once its own replies have filled the room", async () => {
+  const config = { session: { incognito: { maxBytesPerUser: "30kb" } } };
+  const { t, ana, key } = await testThread({ config, incognito: true });
+  t.model.script(() => ({
+    text: "word ".repeat(4000),
+    toolCalls: [{ name: "list", arguments: {} }],
+  }));
+  expect((await ana.say(key, "Go")).error).toContain("session.incognito.maxBytesPerUser");
+  expect(t.model.requests).toHaveLength(2);
+});

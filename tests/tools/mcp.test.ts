@@ -1,22 +1,17 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { testGateway, testThread } from "../support/gateway";
+import { MCP_ARGS, startMcpServer } from "../support/mcp";
 import { freePort } from "../support/programs";
 import { callTool, callTools, seedSession, toolsOf } from "../support/tool-calls";
 import { takeTurn } from "../support/runs";
 
-const args = ["--import", "tsx", path.join(import.meta.dirname, "..", "support", "mcp-server.ts")];
-const stdio = { command: process.execPath, args, env: { GIVEN: "yes" } };
+const stdio = { command: process.execPath, args: MCP_ARGS, env: { GIVEN: "yes" } };
 
-async function startHttp(port = "0") {
-  const child = spawn(process.execPath, [...args, "http", port], {
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  onTestFinished(() => void child.kill());
-  const url = `http://127.0.0.1:${String(await once(child.stdout, "data")).trim()}/mcp`;
-  return { url, headers: { authorization: "Bearer secret" } };
+async function startHttp(port?: string) {
+  const { server, stop } = await startMcpServer(port);
+  onTestFinished(stop);
+  return server;
 }
 
 const serving = (server: object) => ({

@@ -290,3 +290,29 @@ test("a member's waiting message does not run with the owner's reach once sharin
   const privileged = t.model.requests.filter(({ system }) => SECRET.test(system));
   expect(privileged).toMatchObject([{ lastUserText: expect.stringContaining("Mine again") }]);
 });
+
+test.each([
+  ["private", true],
+  ["team", false],
+])(
+  "in a %s thread, recall finds what lies before a successor transcript: %s",
+  async (visibility, finds) => {
+    const config = { agents: { defaults: { compaction: { truncateAfterCompaction: true } } } };
+    const t = await testGateway({ config });
+    const ana = await t.person("ana");
+    const { key, secret, entryId } = await furnish(t, await ana.thread());
+    for (const text of ["One", "Two"]) await ana.say(key, text);
+    expect(await ana.api.sessions.compact.mutate({ key })).toMatchObject({ status: "done" });
+    await ana.api.sessions.patch.mutate({ key, visibility });
+
+    const results = await callTools(
+      t,
+      key,
+      ["recall", { query: "vault" }],
+      ["recall", { entryId }],
+      ["sessions_search", { query: "vault" }],
+      ["sessions_history", { sessionKey: key, around: entryId }],
+    );
+    expect(results.map((text) => text.includes(secret))).toEqual(Array(4).fill(finds));
+  },
+);
