@@ -60,7 +60,7 @@ const WINDOW = anyOf(
 /** A server that cannot load the model speaks of its context too. */
 const MEMORY = /(?:out of|available|enough|system) memory|to allocate/;
 
-/** StoredMessage of a full window too, but only when nothing else explains it. */
+/** Said of a full window too, but only when nothing else explains it. */
 const TOO_MANY_TOKENS = anyOf(
   `(?:prompt|input|messages?|total|request)…(?:tokens?|length)…${TOO_BIG}`,
   `(?:prompt|input|messages?|request)…${TOO_BIG}…(?:token|length)`,

@@ -81,7 +81,7 @@ function toHit(
   };
 }
 
-/** The messages in filter that fit the query best. Nothing outside it affects order or score. */
+/** The messages within the filter that fit the query best. Nothing outside it affects order or score. */
 export async function searchMessages(
   index: SearchIndex,
   filter: TranscriptFilter,

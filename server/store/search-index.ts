@@ -86,7 +86,7 @@ function expression({ stems, prefix }: Pattern, includeTools: boolean): string {
 export class SearchIndex {
   constructor(private readonly db: Database) {}
 
-  /** The keys of the sessions in filter, most recently used first. */
+  /** The keys of the sessions within the filter, most recently used first. */
   async keys(filter: TranscriptFilter, limit: number): Promise<string[]> {
     if (filter.length === 0) return [];
     const rows = await this.db.$queryRaw<{ key: string }[]>`
@@ -96,7 +96,7 @@ export class SearchIndex {
     return rows.map((row) => row.key);
   }
 
-  /** For each group, the `seq` of the newest messages in filter that hold all its patterns. */
+  /** For each group, the `seq` of the newest messages within the filter that hold all its patterns. */
   async holders(
     filter: TranscriptFilter,
     groups: Pattern[][],
