@@ -9,7 +9,7 @@ import { type HarnessOptions, merge } from "./harness";
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
 /** A bridge's own server, which takes what the gateway posts to `callbackUrl`. */
-async function startCallback() {
+export async function startCallback() {
   const arrivals = new EventEmitter();
   const callback = {
     url: "",
