@@ -198,7 +198,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const feeds = new Feeds({ events, stores, sessions, directory, audit, lanes, agent, compactor });
 
   // Commands
-  const pairing = new Pairing({ config, clock, tables, audit });
+  const pairing = new Pairing({ config, configFile, clock, tables, audit });
   const commands = commandTable([
     ...sessionCommands({ config, sessions, models, contexts, controls }),
     ...channelCommands({ config, tables }, pairing),
@@ -216,7 +216,16 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const chat = new Chat({ stores, access, sessions, contexts, lanes, inbox, commands, runner });
 
   // Channels
-  const mains = new MainSessions({ config, clock, log, stores, tables, sessions });
+  const mains = new MainSessions({
+    config,
+    configFile,
+    clock,
+    log,
+    events,
+    stores,
+    tables,
+    sessions,
+  });
   const destinations = new Destinations({ config, log, stores, tables, sessions, controls });
   const reception = new Reception({ config, tables, chat, pairing, destinations, mains });
   const channels = new Channels({ config, clock, log, events, stores, tables, runs, reception });

@@ -5,7 +5,7 @@ import { CircleAlert, CircleCheck, Info, RefreshCw, TriangleAlert } from "lucide
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { LIVE, type Outputs, trpc } from "../lib/api";
-import { formatCompact, formatCount, plural } from "../lib/format";
+import { formatCompact, formatCount, formatNames, plural } from "../lib/format";
 import { OFFLINE } from "../models/providers";
 import { Badge } from "../ui/badge";
 import { Button, buttonClass } from "../ui/button";
@@ -88,10 +88,11 @@ function Health({ status }: { status: Status }): ReactNode {
         <ListItem
           key={agentId}
           lead={ICONS.critical}
-          title={`${senders.length} senders share the main session of the agent ${agentId}`}
+          title={`${senders.length} people share the main session of the agent ${agentId}`}
         >
-          Each can learn what the others said. Set <code>session.dmScope</code> to{" "}
-          <code>per-channel-peer</code>.
+          {formatNames(senders)} write there, and each can learn what the others said. Set{" "}
+          <code>session.dmScope</code> to <code>per-channel-peer</code>, or link identities that are
+          one person’s in <code>session.identityLinks</code>.
         </ListItem>
       ))}
       {setup?.primary === OFFLINE && (

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Cable, Hash, MessageCircle, MessagesSquare, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { LIVE, type Outputs, trpc } from "../lib/api";
+import { formatNames } from "../lib/format";
 import { Badge } from "../ui/badge";
 import { List, ListItem } from "../ui/list";
 import { Card, Page } from "../ui/page";
@@ -53,9 +54,8 @@ function SharedMain(): ReactNode {
   const { data = [] } = useQuery(trpc.channels.sharedMain.queryOptions(undefined, LIVE));
   return data.map(({ agentId, senders }) => (
     <Callout key={agentId} tone="warning">
-      {senders.length} people’s direct messages share one conversation with the agent {agentId}, so
-      each can learn what the others said. Set <code>session.dmScope</code> to{" "}
-      <code>per-channel-peer</code>.
+      {formatNames(senders)} share one conversation with the agent {agentId}, so each can learn what
+      the others said. Set <code>session.dmScope</code> to <code>per-channel-peer</code>.
     </Callout>
   ));
 }

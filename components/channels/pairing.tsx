@@ -9,11 +9,20 @@ import { List, ListItem } from "../ui/list";
 import { Card, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/time";
+import { ApprovalDialog, announce } from "./approval";
 import { REFRESH } from "./refresh";
 
-function Request({ request }: { request: Outputs["pairing"]["list"][number] }): ReactNode {
+interface RequestProps {
+  request: Outputs["pairing"]["list"][number];
+  dmScope: Outputs["pairing"]["dmScope"];
+}
+
+function Request({ request, dmScope }: RequestProps): ReactNode {
   const { code, name, peerId, identity, expiresAt } = request;
-  const approve = useMutation(trpc.pairing.approve.mutationOptions(REFRESH));
+  const [isAsking, setAsking] = useState(false);
+  const approve = useMutation(
+    trpc.pairing.approve.mutationOptions({ ...REFRESH, onSuccess: announce }),
+  );
   const reject = useMutation(trpc.pairing.reject.mutationOptions(REFRESH));
   return (
     <ListItem
@@ -30,7 +39,7 @@ function Request({ request }: { request: Outputs["pairing"]["list"][number] }): 
           icon={Check}
           className="text-ink"
           busy={approve.isPending}
-          onClick={() => approve.mutate({ code })}
+          onClick={() => (dmScope.isSet ? approve.mutate({ code }) : setAsking(true))}
         >
           Approve
         </Button>
@@ -43,12 +52,20 @@ function Request({ request }: { request: Outputs["pairing"]["list"][number] }): 
           Reject
         </Button>
       </div>
+      {isAsking && (
+        <ApprovalDialog
+          request={request}
+          inHome={dmScope.inHome}
+          onClose={() => setAsking(false)}
+        />
+      )}
     </ListItem>
   );
 }
 
 export function PairingRequests(): ReactNode {
   const requests = useQuery(trpc.pairing.list.queryOptions(undefined, LIVE));
+  const dmScope = useQuery(trpc.pairing.dmScope.queryOptions(undefined, LIVE));
   return (
     <Section
       title="Pairing requests"
@@ -59,11 +76,15 @@ export function PairingRequests(): ReactNode {
           list.length === 0 ? (
             <Card className="text-sm text-soft">Nobody is waiting to be let in.</Card>
           ) : (
-            <List label="Pairing requests">
-              {list.map((request) => (
-                <Request key={request.code} request={request} />
-              ))}
-            </List>
+            <Loaded query={dmScope}>
+              {(scope) => (
+                <List label="Pairing requests">
+                  {list.map((request) => (
+                    <Request key={request.code} request={request} dmScope={scope} />
+                  ))}
+                </List>
+              )}
+            </Loaded>
           )
         }
       </Loaded>

@@ -43,3 +43,9 @@ export function inUnits(ms: number): [count: number, unit: Unit] {
   const unit = (Object.keys(UNITS) as Unit[]).find((unit) => ms % UNITS[unit] === 0) ?? "second";
   return [ms / UNITS[unit], unit];
 }
+
+/** As in "ana, ben, cleo and 4 others". */
+export function formatNames(names: string[]): string {
+  const shown = names.length > 4 ? [...names.slice(0, 3), `${names.length - 3} others`] : names;
+  return new Intl.ListFormat("en-GB").format(shown);
+}

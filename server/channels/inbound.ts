@@ -13,7 +13,7 @@ import type { Tables } from "../store/stores";
 import type { Inbound } from "./adapter";
 import { dockedRoute } from "./commands";
 import type { Destinations } from "./destination";
-import { type Link, linkOf } from "./links";
+import { type Link, linkOf, mayWrite } from "./links";
 import type { MainSessions } from "./main-session";
 import type { Pairing } from "./pairing";
 import { verdictOn } from "./policy";
@@ -29,9 +29,6 @@ export type Admission =
   | { type: "unaddressed" };
 
 const forbidden = (message: string): GatewayError => new GatewayError("forbidden", message);
-
-const mayWrite = (link: Link | null): boolean =>
-  !link?.person || !(link.person.disabled || link.person.role === "viewer");
 
 interface Dependencies {
   config: GetConfig;

@@ -34,6 +34,9 @@ export async function linkOf(
   return person && { name: person.username, person };
 }
 
+export const mayWrite = (link: Link | null): boolean =>
+  !link?.person || !(link.person.disabled || link.person.role === "viewer");
+
 export async function isLinkName(
   { config, tables }: LinkDependencies,
   name: string,

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
-import type { GetConfig } from "../config/schema";
+import type { ConfigFile } from "../config/file";
+import type { Config, GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
@@ -10,6 +11,7 @@ import { identityId } from "../sessions/origin";
 import type { PairingRequest, Sender, SenderTable } from "../store/senders";
 import type { Tables } from "../store/stores";
 import type { Inbound } from "./adapter";
+import { type PairingChoice, applyChoice } from "./dm-scope";
 import { linkOf } from "./links";
 
 /** Without the characters that people mistake for each other. */
@@ -20,6 +22,9 @@ const MAX_OPEN_PER_CHANNEL = 50;
 const MAX_WRONG_CLAIMS = 10;
 
 export type PairedSender = Omit<Sender, "personId"> & { username: string | null };
+
+export type Approved = PairedSender &
+  Pick<Config["session"], "dmScope"> & { wroteDmScope: boolean };
 
 const newCode = (): string =>
   Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
@@ -32,6 +37,7 @@ const noSuchCode = (): GatewayError =>
 
 interface Dependencies {
   config: GetConfig;
+  configFile: ConfigFile;
   clock: Clock;
   tables: Tables<"people" | "senders">;
   audit: Audit;
@@ -76,8 +82,18 @@ export class Pairing {
     return this.table.requests(this.deps.clock.now());
   }
 
-  async approve(actor: Actor, code: string): Promise<PairedSender> {
-    return this.pair(actor, await this.find(code), null);
+  /** The configuration is written first, so that the sender never has a moment in Home. */
+  async approve(
+    actor: Actor,
+    { code, choice }: { code: string; choice?: PairingChoice },
+  ): Promise<Approved> {
+    const { config, configFile, audit } = this.deps;
+    const request = await this.find(code);
+    const wroteDmScope = applyChoice(configFile, choice);
+    const { dmScope } = config().session;
+    if (wroteDmScope) await audit.record(actor, "config.dm_scope", dmScope);
+    const sender = await this.pair(actor, request, choice === "me" ? actor.personId : null);
+    return { ...sender, dmScope, wroteDmScope };
   }
 
   async reject(actor: Actor, code: string): Promise<void> {
@@ -102,14 +118,6 @@ export class Pairing {
     this.wrongClaims.count(personId);
     const request = await this.find(code);
     this.wrongClaims.count(personId, -1);
-
-    const link = await linkOf(this.deps, request);
-    if (link && link.person?.id !== personId) {
-      throw new GatewayError(
-        "conflict",
-        "That chat identity is linked to someone else. Ask an admin.",
-      );
-    }
     return this.pair(actor, request, personId);
   }
 
@@ -141,6 +149,13 @@ export class Pairing {
     request: PairingRequest,
     personId: string | null,
   ): Promise<PairedSender> {
+    const link = personId && (await linkOf(this.deps, request));
+    if (link && link.person?.id !== personId) {
+      const next = isAdmin(actor)
+        ? "Revoke it, or take it out of session.identityLinks"
+        : "Ask an admin";
+      throw new GatewayError("conflict", `That chat identity is linked to someone else. ${next}.`);
+    }
     const sender = await this.table.pair(request, personId, this.deps.clock.now());
     if (!sender) throw noSuchCode();
     await this.deps.audit.record(

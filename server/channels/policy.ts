@@ -1,28 +1,31 @@
 import { type ChannelConfig, channelOf } from "../config/channels";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
-import { foldId } from "../sessions/origin";
+import { type Identity, foldId } from "../sessions/origin";
 import type { Inbound } from "./adapter";
 
 /** `stranger`: let in only if paired. `unaddressed`: allowed, but not meant for the agent. */
 export type Verdict =
   "allowed" | "stranger" | "unaddressed" | { refusedBy: "dmPolicy" | "groupPolicy" };
 
-export function verdictOn(config: Config, channel: ChannelConfig, message: Inbound): Verdict {
-  const fold = (id: string): string => foldId(config, message.channel, id);
-  const lists = (ids: string[], id: string): boolean =>
-    ids.some((listed) => fold(listed) === fold(id));
+const isListed = (config: Config, channel: string, ids: string[], id: string): boolean =>
+  ids.some((listed) => foldId(config, channel, listed) === foldId(config, channel, id));
 
-  if (message.chatType === "direct") {
-    const { dmPolicy, allowFrom } = channel;
-    if (dmPolicy === "disabled") return { refusedBy: "dmPolicy" };
-    if (dmPolicy === "open" || lists(allowFrom, message.peerId)) return "allowed";
-    return dmPolicy === "pairing" ? "stranger" : { refusedBy: "dmPolicy" };
-  }
+export function verdictOnSender(config: Config, channel: ChannelConfig, sender: Identity): Verdict {
+  const { dmPolicy, allowFrom } = channel;
+  if (dmPolicy === "disabled") return { refusedBy: "dmPolicy" };
+  if (dmPolicy === "open" || isListed(config, sender.channel, allowFrom, sender.peerId))
+    return "allowed";
+  return dmPolicy === "pairing" ? "stranger" : { refusedBy: "dmPolicy" };
+}
+
+export function verdictOn(config: Config, channel: ChannelConfig, message: Inbound): Verdict {
+  if (message.chatType === "direct") return verdictOnSender(config, channel, message);
 
   const { groupPolicy, groups, requireMention } = channel;
   const isOpen =
-    groupPolicy === "open" || (groupPolicy === "allowlist" && lists(groups, message.groupId));
+    groupPolicy === "open" ||
+    (groupPolicy === "allowlist" && isListed(config, message.channel, groups, message.groupId));
   if (!isOpen) return { refusedBy: "groupPolicy" };
   return requireMention && !message.mentioned ? "unaddressed" : "allowed";
 }

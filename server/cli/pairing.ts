@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { withClient } from "./client";
 import { type JsonOption, localTime, print, reporting, table } from "./output";
 
@@ -21,12 +21,29 @@ export function addPairing(program: Command): void {
     },
   );
 
-  reporting(pairing, "approve <code>", "let in the sender who was given a code").action(
-    async (code: string, options: JsonOption) => {
-      const sender = await withClient((client) => client.pairing.approve.mutate({ code }));
-      print(options, sender, () => [`${sender.identity} can now write to the agent.`]);
-    },
-  );
+  reporting(pairing, "approve <code>", "let in the sender who was given a code")
+    .option(
+      "--own-chat",
+      "give every sender their own chat (the default while session.dmScope is unset)",
+    )
+    .addOption(
+      new Option("--me", "the sender is you: leave session.dmScope as it is").conflicts("ownChat"),
+    )
+    .action(async (code: string, options: JsonOption & { ownChat?: true; me?: true }) => {
+      const choice = options.me ? "me" : options.ownChat && "own-chat";
+      const approved = await withClient((client) =>
+        client.pairing.approve.mutate({ code, choice }),
+      );
+      const { identity, dmScope, wroteDmScope } = approved;
+      const place = dmScope === "main" ? "in Home, the main session" : "in a chat of their own";
+      print(options, approved, () => [
+        `${identity} can now write to the agent, ${place}.`,
+        wroteDmScope &&
+          `Set session.dmScope to "${dmScope}". Senders who wrote in Home now have their own chats too.`,
+        choice === "me" &&
+          `To count as one person with your account, list ${identity} under your username in session.identityLinks.`,
+      ]);
+    });
 
   reporting(
     pairing,

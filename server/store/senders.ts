@@ -1,4 +1,5 @@
 import type { Database } from "./database";
+import type { Person } from "./people";
 import { fromRow } from "./rows";
 
 interface Peer {
@@ -21,9 +22,6 @@ export interface PairingRequest extends Peer {
 
 const toSender = fromRow<Sender>;
 const toRequest = fromRow<PairingRequest>;
-
-/** Enough to tell one sender from several, and to say who they are. */
-const MAX_MAIN_SENDERS = 50;
 
 /** What the gateway knows of people on chat platforms. Identities are `<channel>:<peerId>`. */
 export class SenderTable {
@@ -82,9 +80,9 @@ export class SenderTable {
     });
   }
 
-  /** Who has written in a main session. */
+  /** The identities that have written in a main session. */
   async inMain(key: string): Promise<string[]> {
-    const rows = await this.db.mainSender.findMany({ where: { key }, take: MAX_MAIN_SENDERS });
+    const rows = await this.db.mainSender.findMany({ where: { key } });
     return rows.map((row) => row.identity);
   }
 
@@ -92,6 +90,21 @@ export class SenderTable {
   async addToMain(key: string, identity: string): Promise<boolean> {
     const added = await this.db.$executeRaw`
       INSERT OR IGNORE INTO MainSender (key, identity) VALUES (${key}, ${identity})`;
+    return added > 0;
+  }
+
+  /** Who has written from the browser or the API in a main session or, without a key, in any. */
+  async peopleInMain(key?: string): Promise<Person[]> {
+    const where = { mainSessions: { some: { key } } };
+    const rows = await this.db.person.findMany({ where, orderBy: { username: "asc" } });
+    return rows.map(fromRow<Person>);
+  }
+
+  /** Whether the person is new there. Nothing is added if they or the session have just gone. */
+  async addPersonToMain(key: string, personId: string): Promise<boolean> {
+    const added = await this.db.$executeRaw`
+      INSERT OR IGNORE INTO MainPerson (key, personId)
+      SELECT key, Person.id FROM Session, Person WHERE key = ${key} AND Person.id = ${personId}`;
     return added > 0;
   }
 

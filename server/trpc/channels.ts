@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PAIRING_CHOICES } from "../channels/dm-scope";
 import { LIMITS } from "../core/limits";
 import { adminProcedure, readProcedure, router, writeProcedure } from "./procedures";
 
@@ -7,7 +8,7 @@ const byCode = z.object({ code: z.string().min(1).max(64) });
 export const channelsRouter = router({
   list: adminProcedure.query(({ ctx }) => ctx.gateway.channels.connections.list()),
 
-  /** Main sessions in which several people's direct messages land. */
+  /** Main sessions that a sender shares with someone else. `senders` names all who write there. */
   sharedMain: adminProcedure.query(({ ctx }) => ctx.gateway.mains.shared()),
 
   /** Replies that failed, or whose outcome is unknown. */
@@ -27,9 +28,12 @@ export const channelsRouter = router({
 export const pairingRouter = router({
   list: adminProcedure.query(({ ctx }) => ctx.gateway.pairing.requests()),
 
+  /** Whether approval has a choice to offer, and whom "own-chat" would move out of Home. */
+  dmScope: adminProcedure.query(({ ctx }) => ctx.gateway.mains.dmScope()),
+
   approve: adminProcedure
-    .input(byCode)
-    .mutation(({ ctx, input }) => ctx.gateway.pairing.approve(ctx.actor, input.code)),
+    .input(byCode.extend({ choice: z.enum(PAIRING_CHOICES).optional() }))
+    .mutation(({ ctx, input }) => ctx.gateway.pairing.approve(ctx.actor, input)),
 
   reject: adminProcedure.input(byCode).mutation(async ({ ctx, input }) => {
     await ctx.gateway.pairing.reject(ctx.actor, input.code);

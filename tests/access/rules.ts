@@ -39,7 +39,11 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   maintenance: { admin: "storage cleanup" },
   memory: { read: "list read", write: "write" },
   models: { admin: "overview saveProvider removeProvider setDefault test" },
-  pairing: { read: "identities", write: "claim unlink", admin: "list approve reject senders" },
+  pairing: {
+    read: "identities",
+    write: "claim unlink",
+    admin: "list dmScope approve reject senders",
+  },
   security: { admin: "audit" },
   sessions: { read: "list events", write: "create" },
   tasks: { read: "list" },

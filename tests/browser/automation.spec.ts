@@ -116,6 +116,7 @@ test("an admin sees why a channel is down, lets a stranger in and resends a repl
 
   const requests = page.getByRole("list", { name: "Pairing requests" });
   await button(requests.getByRole("listitem").filter({ hasText: "Ana" }), "Approve").click();
+  await button(page.getByRole("dialog"), "Approve").click();
   await expect(page.getByRole("list", { name: "Paired senders" })).toContainText("Ana");
   expect(await write("@ana:example.org", "Ana")).toMatchObject({ status: "ok" });
   await expect(requests).toContainText("<b>Ben</b>");

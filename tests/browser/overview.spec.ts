@@ -20,6 +20,6 @@ test("the overview warns when a second sender lands in the main session", async 
   }
   await page.goto("/admin");
   await expect(page.getByRole("list", { name: "Health" })).toContainText(
-    "2 senders share the main session",
+    "2 people share the main session",
   );
 });

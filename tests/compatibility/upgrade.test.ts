@@ -59,6 +59,17 @@ test("passwords, tokens, codes, archives and the command line work", async () =>
   expect(await download.text()).toContain("Where do the puffins nest?");
 });
 
+test("an admin who wrote in Home before the upgrade is counted beside its sender", async () => {
+  const { api } = (await upgrade(silence)).as("root");
+  expect(await api.channels.sharedMain.query()).toEqual([
+    { agentId: "main", senders: ["bridge:2002", "root"] },
+  ]);
+  const { findings } = await api.security.audit.query();
+  expect(findings.map(({ checkId }) => checkId)).toContain(
+    "channels.bridge.dm.scope_main_multiuser",
+  );
+});
+
 test("old conversations go on with their pins, summaries, files and memory", async () => {
   const { as, model, post } = await upgrade(() => "Noted.");
   const promptOf = (text) => model.requests.find(({ lastUserText }) => lastUserText.includes(text));

@@ -1,3 +1,4 @@
+import { possibleWriters } from "../../channels/main-writers";
 import type { GetConfig } from "../../config/schema";
 import type { State } from "../../config/state";
 import type { Tables } from "../../store/stores";
@@ -15,7 +16,7 @@ export interface SecurityReport {
 interface Dependencies {
   config: GetConfig;
   state: State;
-  tables: Tables<"senders">;
+  tables: Tables<"people" | "senders">;
 }
 
 /** `bind` is where a running gateway listens, which `--bind` can set apart from the configuration. */
@@ -23,7 +24,7 @@ export async function auditSecurity(deps: Dependencies, bind?: string): Promise<
   const config = deps.config();
   const found = [
     ...checkListener(config, bind ?? config.gateway.bind),
-    ...checkChannels(config, await deps.tables.senders.list()),
+    ...checkChannels(config, await possibleWriters(deps)),
     ...checkTokens(config),
     ...checkReach(config),
     ...checkModes(deps.state),

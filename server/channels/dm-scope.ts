@@ -1,0 +1,35 @@
+import has from "es-toolkit/compat/has";
+import type { ConfigFile } from "../config/file";
+import { GatewayError, explain } from "../core/errors";
+
+const PATH = ["session", "dmScope"];
+
+/** What an admin who approves a sender says: they get their own chat, or they are that admin. */
+export const PAIRING_CHOICES = ["own-chat", "me"] as const;
+export type PairingChoice = (typeof PAIRING_CHOICES)[number];
+
+/** Whether someone has chosen a scope. A written `main` is a choice, and the default is not. */
+export const isDmScopeSet = (file: ConfigFile): boolean => has(file.written(), PATH);
+
+/**
+ * Gives every sender a chat of their own, unless the choice is "me" or a scope is set already.
+ * Returns whether it wrote the file.
+ */
+export function applyChoice(file: ConfigFile, choice?: PairingChoice): boolean {
+  if (choice === "me") return false;
+  // An edit that was saved a moment ago, or that is not valid yet, must not be written over.
+  file.reload();
+  if (isDmScopeSet(file)) {
+    if (choice === undefined || file.current().session.dmScope !== "main") return false;
+    const message = `Nobody was let in: session.dmScope is "main" in ${file.path}, so no sender has their own chat. Change it there first.`;
+    throw new GatewayError("conflict", message);
+  }
+  try {
+    if (file.problem) throw new GatewayError("conflict", file.problem);
+    file.edit([{ path: PATH, value: "per-channel-peer" }]);
+    return true;
+  } catch (cause) {
+    const message = `Nobody was let in, since session.dmScope could not be set to "per-channel-peer". ${explain(cause)}`;
+    throw new GatewayError("conflict", message, { cause });
+  }
+}
