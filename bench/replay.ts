@@ -84,7 +84,12 @@ async function replay(messages: Message[], window: number, mode = "off") {
   let target = await gateway.contexts.target(history.session, principals);
   for (let message of messages) {
     if (message.role === "assistant") {
-      const answer = await new Step(gateway, turn, "test/main", gateway.calls).run();
+      const answer = await new Step(
+        gateway,
+        turn,
+        { ref: "test/main", isLast: true },
+        gateway.calls,
+      ).run();
       target = answer.target;
       await lookUp(message, target);
       message = { ...answer.reply, content: message.content, stopReason: message.stopReason };

@@ -97,7 +97,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   // Domain
   const plugins = new Plugins({ config, state, log });
   await plugins.load();
-  const models = new Models({ config, events, env });
+  const models = new Models({ config, events, env, tables });
+  await models.load();
   const calls = new ModelCalls({ config, log, env, models, access, usage });
   const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
   const people = new People({ clock, events, tables, audit });
@@ -154,13 +155,13 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     toolSets,
     compactor,
   });
-  const step = { config, log, access, sessions, models, compactor, contexts };
+  const step = { config, clock, log, access, sessions, models, completer, compactor, contexts };
   const runtimes = {
     loop: new LoopRuntime({ ...step, calls }),
     codex: new CodexRuntime({ ...step, codex }),
   };
   const histories = new HistoryCache({ events, stores });
-  const agent = new Agent({ ...step, clock, events, stores, histories, runtimes });
+  const agent = new Agent({ ...step, events, stores, histories, runtimes });
 
   // Runs
   const lanes = new Lanes({ config, events });
@@ -285,7 +286,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
-    ...{ usage, access, audit, people, tokens, signIn, invitations, models, calls, mcp },
+    ...{ usage, access, audit, people, tokens, signIn, invitations, models, calls, completer, mcp },
     ...{ sessions, directory, history, copies, finder, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, modelSetup, metrics },

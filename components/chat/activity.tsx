@@ -1,13 +1,28 @@
 import { FoldVertical } from "lucide-react";
 import { type ReactNode, useDeferredValue } from "react";
+import type { Delay } from "@/server/core/events";
+import { plural } from "../lib/format";
+import { useNow } from "../lib/use-now";
 import { Markdown } from "../markdown/markdown";
 import type { Live } from "./live";
 import { Marker } from "./marker";
 import { Bubble, Thinking } from "./message";
 
+function Waiting({ delay }: { delay: Delay }): ReactNode {
+  const now = useNow(500);
+  const seconds = (ms: number): string => plural(Math.max(1, Math.round(ms / 1000)), "second");
+  return (
+    <p className="min-w-0 text-sm wrap-anywhere text-soft tabular-nums">
+      {delay.reason === "retry"
+        ? `${delay.cause} Trying again in ${seconds(delay.until - now)}.`
+        : `${delay.model} has been silent for ${seconds(now - delay.since)}.`}
+    </p>
+  );
+}
+
 /** The reply being written, and the messages that wait their turn. */
 export function Activity({
-  live: { running, compacting, draft, queued },
+  live: { running, compacting, draft, delay, queued },
 }: {
   live: Live;
 }): ReactNode {
@@ -21,8 +36,10 @@ export function Activity({
         </div>
       )}
       {running && (
-        <div className="flex h-8 items-center">
-          <span className="h-1.5 w-5 animate-pulse rounded-xs bg-accent" />
+        <div className="flex min-h-8 items-center gap-3">
+          {" "}
+          <span className="h-1.5 w-5 shrink-0 animate-pulse rounded-xs bg-accent" />
+          {delay && <Waiting delay={delay} />}
         </div>
       )}
       {compacting && (

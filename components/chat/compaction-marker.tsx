@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ChevronDown, FoldVertical, GitBranch, History, Pin } from "lucide-react";
+import { ChevronDown, FoldVertical, GitBranch, History, Pin, Quote } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { CompactionEntry, CompactionReason, Ledger } from "@/server/core/entries";
 import { formatCompact, formatCount, formatTime, plural } from "../lib/format";
@@ -20,8 +20,9 @@ const REASONS: Record<CompactionReason, string> = {
 
 const HEADING = "mb-2 text-xs font-medium text-soft";
 
-function LedgerList({ ledger: { pins, items, omitted } }: { ledger: Ledger }): ReactNode {
-  if (pins.length + items.length + omitted === 0) {
+function LedgerList({ ledger }: { ledger: Ledger }): ReactNode {
+  const { pins, items, quotes = [], omitted } = ledger;
+  if (pins.length + quotes.length + items.length + omitted === 0) {
     return <p className="text-soft">There were no pinned facts or identifiers to carry over.</p>;
   }
   return (
@@ -30,6 +31,15 @@ function LedgerList({ ledger: { pins, items, omitted } }: { ledger: Ledger }): R
         <li key={index} className="flex gap-2">
           <Pin className="mt-0.5 size-3.5 text-accent" />
           {pin}
+        </li>
+      ))}
+      {quotes.map(({ author, text }, index) => (
+        <li key={index} className="flex gap-2">
+          <Quote className="mt-0.5 size-3.5 text-soft" />
+          <span dir="auto" className="min-w-0">
+            {author && <span className="text-soft">{author}: </span>}
+            {text}
+          </span>
         </li>
       ))}
       {items.map(({ value, setting }) => (

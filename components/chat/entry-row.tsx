@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { CompactionMarker } from "./compaction-marker";
-import { Reply, UserMessageView } from "./message";
+import { Reply, type ReplyActions, UserMessageView } from "./message";
 import { Notice } from "./notice";
 import type { Row, ToolResult } from "./rows";
 import { ToolCall } from "./tool-call";
@@ -10,10 +10,10 @@ import { useTranscript } from "./transcript-context";
 interface Props {
   row: Row;
   running: boolean;
-  onRetry?: () => void;
+  actions?: ReplyActions;
 }
 
-export function EntryRow({ row: { entry, results }, running, onRetry }: Props): ReactNode {
+export function EntryRow({ row: { entry, results }, running, actions }: Props): ReactNode {
   const { contextFrom } = useTranscript();
   if (entry.type === "compaction") return <CompactionMarker entry={entry} />;
   if (entry.type === "notice") return <Notice entry={entry} />;
@@ -27,7 +27,7 @@ export function EntryRow({ row: { entry, results }, running, onRetry }: Props): 
       )}
     >
       {message.role === "user" && <UserMessageView entry={entry} message={message} />}
-      {message.role === "assistant" && <Reply {...{ entry, message, results, running, onRetry }} />}
+      {message.role === "assistant" && <Reply {...{ entry, message, results, running, actions }} />}
       {message.role === "toolResult" && <ToolCall result={entry as ToolResult} />}
     </div>
   );

@@ -3,7 +3,7 @@ import type { Stored } from "@/server/core/entries";
 import type { PartialReply } from "@/server/core/events";
 
 /** What a thread's event stream has told since the page opened. */
-export interface Live extends Pick<Snapshot, "queued" | "compacting"> {
+export interface Live extends Pick<Snapshot, "queued" | "compacting" | "delay"> {
   running: boolean;
   draft: PartialReply;
   /** The draft has ended. It stays on screen until its entry arrives, or the text would blink. */
@@ -19,6 +19,7 @@ export const IDLE: Live = {
   ...NO_DRAFT,
   running: false,
   compacting: false,
+  delay: null,
   queued: [],
   entries: [],
 };
@@ -26,8 +27,8 @@ export const IDLE: Live = {
 export function applyEvent(live: Live, event: ChatFeedEvent): Live {
   switch (event.type) {
     case "snapshot": {
-      const { runId, queued, compacting, draft } = event;
-      return { ...live, running: runId !== null, queued, compacting, draft, dropped: false };
+      const { runId, queued, compacting, draft, delay } = event;
+      return { ...live, running: runId !== null, queued, compacting, draft, delay, dropped: false };
     }
     case "entry.appended": {
       const { sessionId, entry } = event;
@@ -43,12 +44,14 @@ export function applyEvent(live: Live, event: ChatFeedEvent): Live {
     }
     case "draft.dropped":
       return { ...live, dropped: true };
+    case "delay.changed":
+      return { ...live, delay: event.delay };
     case "queue.changed":
       return { ...live, queued: event.queued };
     case "run.started":
       return { ...live, running: true };
     case "run.ended":
-      return { ...live, ...NO_DRAFT, running: false };
+      return { ...live, ...NO_DRAFT, running: false, delay: null };
     case "compaction.started":
     case "compaction.ended":
       return { ...live, compacting: event.type === "compaction.started" };

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Brain, EyeOff, GitBranch, RotateCcw } from "lucide-react";
+import { ArrowRight, Brain, EyeOff, GitBranch, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MessageEntry, Stored } from "@/server/core/entries";
 import type { AssistantMessage, UserMessage } from "@/server/core/messages";
@@ -117,18 +117,31 @@ export function Thinking({ text }: { text: string }): ReactNode {
   );
 }
 
+/** What the viewer can do with the newest reply, once its turn is over. */
+export interface ReplyActions {
+  retry: () => void;
+  continue: () => void;
+}
+
 interface ReplyProps extends Props<AssistantMessage> {
   results: ToolResult[];
   running: boolean;
-  onRetry?: () => void;
+  actions?: ReplyActions;
 }
 
-export function Reply({ entry, message, results, running, onRetry }: ReplyProps): ReactNode {
+export function Reply({ entry, message, results, running, actions }: ReplyProps): ReactNode {
   const { content, stopReason, errorMessage } = message;
   const text = textOf(content);
-  const retry = onRetry && (
-    <Button size="sm" icon={RotateCcw} onClick={onRetry}>
-      Retry
+  const retry = actions && (
+    <Button size="sm" icon={RotateCcw} onClick={actions.retry}>
+      {" "}
+      Retry{" "}
+    </Button>
+  );
+  const goOn = actions && (
+    <Button size="sm" icon={ArrowRight} onClick={actions.continue}>
+      {" "}
+      Continue{" "}
     </Button>
   );
   return (
@@ -150,12 +163,14 @@ export function Reply({ entry, message, results, running, onRetry }: ReplyProps)
       <div className="py-1 empty:hidden">
         {stopReason === "error" && (
           <Callout tone="danger" action={retry}>
-            {errorMessage ?? "The model failed to answer."}
+            <p className="whitespace-pre-line">{errorMessage ?? "The model failed to answer."}</p>
           </Callout>
         )}
         {stopReason === "aborted" && <Callout action={retry}>This reply was stopped.</Callout>}
         {stopReason === "length" && (
-          <Callout tone="warning">The reply reached the output limit. Ask for the rest.</Callout>
+          <Callout tone="warning" action={goOn}>
+            This reply was cut off at the model&apos;s output limit.
+          </Callout>
         )}
       </div>
       {message.sources && <Sources sources={message.sources} />}
@@ -164,7 +179,7 @@ export function Reply({ entry, message, results, running, onRetry }: ReplyProps)
           entry={entry}
           text={text}
           model={message.model}
-          onRetry={stopReason === "stop" ? onRetry : undefined}
+          onRetry={stopReason === "stop" ? actions?.retry : undefined}
         />
       )}
     </div>

@@ -13,9 +13,10 @@ import { Empty, Failure, Skeleton } from "../ui/states";
 import { Activity } from "./activity";
 import { EntryRow } from "./entry-row";
 import { Marker } from "./marker";
+import type { ReplyActions } from "./message";
 import { ResetMarker } from "./reset-marker";
 import { COLUMN, RowList } from "./row-list";
-import { holds } from "./rows";
+import { type Row, holds } from "./rows";
 import { TranscriptContext, useTranscript } from "./transcript-context";
 import type { Conversation } from "./use-conversation";
 
@@ -93,7 +94,13 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   }
 
   const rights = readOnly || session.archived ? [] : session.rights;
-  const retry = (): void => void client.chat.retry.mutate({ key }).catch(showError);
+  const actionsOn = ({ entry }: Row): ReplyActions => ({
+    retry: () => void client.chat.retry.mutate({ key }).catch(showError),
+    continue: () =>
+      void client.chat.send
+        .mutate({ key, message: "Continue.", idempotencyKey: `continue-${entry.id}` })
+        .catch(showError),
+  });
   const latest = isCurrent && rows.findLast(({ entry }) => entry.type === "message");
   const view = {
     session,
@@ -132,8 +139,10 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
           <EntryRow
             row={row}
             running={row === latest && live.running}
-            onRetry={
-              row === latest && !live.running && rights.includes("speak") ? retry : undefined
+            actions={
+              row === latest && !live.running && rights.includes("speak")
+                ? actionsOn(row)
+                : undefined
             }
           />
         )}

@@ -2,6 +2,7 @@ import type { Access } from "../access/access";
 import { principalOf, retryPrincipals } from "../access/principals";
 import { requireOpen, requireRight } from "../access/rights";
 import type { Outcome } from "../context/compaction/request";
+import { excluded } from "../context/exclusions";
 import { readActive } from "../context/history";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
@@ -64,11 +65,13 @@ export class Chat {
     const session = await sessions.get(actor, key, "speak");
     requireOpen(session);
     if (lanes.isBusy(key)) throw new GatewayError("conflict", "A reply is already under way.");
-    const { entries } = await readActive(stores.of(key), session);
+    const active = await readActive(stores.of(key), session);
+    const { entries } = active;
+    const request = await stores.of(key).transcripts.latestRequest(session);
 
     const last = entries.at(-1)?.message;
-    if (last?.role === "assistant" && last.stopReason === "error") {
-      const request = await stores.of(key).transcripts.latestRequest(session);
+    const hasFailed = last?.role === "assistant" && last.stopReason === "error";
+    if (hasFailed && !excluded(active, "omits").has(request?.id ?? "")) {
       const principals = retryPrincipals(actor, request);
       return inbox.submit(session, { origin: "retry", principals, entryId: request?.id });
     }

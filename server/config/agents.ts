@@ -59,6 +59,8 @@ export const agentsSection = section({
     maxSteps: count.default(100),
     /** How long a model may stay silent before its call counts as failed. */
     stallSeconds: z.number().positive().max(86_400).default(300),
+    /** How long one call of a model may take in all, or `stallSeconds` if that is longer. */
+    replySeconds: z.number().positive().max(86_400).default(3600),
     compaction: compaction.prefault({}),
     contextPruning: contextPruning.prefault({}),
     heartbeat: heartbeatSection.prefault({}),

@@ -13,6 +13,10 @@ export const MODEL_APIS = [
 ] as const;
 export type ModelApi = (typeof MODEL_APIS)[number];
 
+/** Providers of `openai-completions` that have a package of their own. */
+const DIALECTS = ["azure", "deepseek", "groq", "mistral", "openrouter"] as const;
+export type ProviderDialect = (typeof DIALECTS)[number];
+
 /** Providers that need no entry. An entry of the same name overrides what it sets. */
 export const PREDEFINED_PROVIDERS: Record<
   string,
@@ -65,6 +69,8 @@ export type Price = z.output<typeof price>;
 
 const provider = section({
   api: z.enum(MODEL_APIS).optional(),
+  /** For such a provider behind an address that does not show which it is. */
+  dialect: z.enum(DIALECTS).optional(),
   baseUrl: httpUrl.optional(),
   apiKey: z.string().optional(),
   headers: z.record(z.string(), z.string()).optional(),

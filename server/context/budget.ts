@@ -5,6 +5,7 @@ import type { Model } from "../models/catalog";
 
 const DEFAULT_TAIL = 20_000;
 const LARGEST_LEDGER = 8000;
+const MOST_QUOTED = 4000;
 const SMALLEST_BUDGET = 1000;
 
 export interface Limits {
@@ -38,6 +39,7 @@ export function outputLimit(
 export interface Budget {
   tail: number;
   ledger: number;
+  quotes: number;
   /** With the preserved turns. */
   summary: number;
 }
@@ -90,6 +92,7 @@ export function budgetOf(
   return {
     tail: estimated(Math.min(config.keepRecentTokens ?? DEFAULT_TAIL, whole / 4)),
     ledger: estimated(Math.min(LARGEST_LEDGER, whole / 6)),
+    quotes: estimated(Math.min(MOST_QUOTED, whole / 12)),
     summary: estimated(whole / 6),
   };
 }

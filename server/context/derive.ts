@@ -1,13 +1,22 @@
+import { sumBy } from "es-toolkit";
 import type { PruningConfig } from "../config/agents";
 import type { StoredMessage } from "../core/entries";
-import { type AssistantMessage, inputTokensOf, modelRefOf, textBlock } from "../core/messages";
+import { memoizeWeakly } from "../core/memoize";
+import {
+  type AssistantMessage,
+  inputTokensOf,
+  modelRefOf,
+  textBlock,
+  toolCallsOf,
+} from "../core/messages";
 import { sha256 } from "../core/secrets";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
-import { estimateMessages, estimateRequest, estimateText } from "../models/estimate";
+import { estimateMessages, estimateReasoning, estimateRequest } from "../models/estimate";
 import { type Sample, isCredible } from "../models/learning";
-import { type ModelRequest, type Preamble, systemPromptOf } from "../models/request";
+import { type ModelRequest, type Preamble, type ToolSpec, systemPromptOf } from "../models/request";
 import { outputLimit } from "./budget";
+import { excluded, partId, sendable, withoutOmitted } from "./exclusions";
 import { toGroups } from "./groups";
 import { headText, renderHead } from "./head";
 import type { ActiveHistory } from "./history";
@@ -41,8 +50,20 @@ export interface Context {
 const isShared = ({ kind, visibility }: Session): boolean =>
   visibility === "team" || ["group", "channel", "thread"].includes(kind);
 
+/**
+ * Whether a model's reasoning is valid only after the very request that it answered. Others need
+ * theirs back with each of their tool calls, whatever has changed since.
+ */
+const bindsReasoning = ({ endpoint, id }: Model): boolean =>
+  /claude/i.test(id) ||
+  !["openai-completions", "google-generative-ai", "ollama"].includes(endpoint?.api ?? "");
+
+const digestOf = memoizeWeakly<ToolSpec, string>(partId);
+
 /** The entries as earlier compactions and rejected images have left them. */
-export function asKept({ entries, boundary, withheld }: ActiveHistory): StoredMessage[] {
+export function asKept(active: ActiveHistory): StoredMessage[] {
+  const { entries, boundary } = active;
+  const withheld = excluded(active, "withholds");
   const { entryIds, length = Infinity } = boundary?.shortened ?? {};
   if (!entryIds && withheld.size === 0) return entries;
   const shortened = new Set(entryIds);
@@ -53,11 +74,11 @@ export function asKept({ entries, boundary, withheld }: ActiveHistory): StoredMe
 }
 
 /** Derives the next request from history. It reads nothing else and changes nothing. */
-export function deriveContext(
-  active: ActiveHistory,
-  { model, preamble, pruning, addendum }: Target,
-): Context {
-  const { session, boundary, withheld } = active;
+export function deriveContext(stored: ActiveHistory, target: Target): Context {
+  const { model, pruning } = target;
+  const { preamble, addendum } = sendable(stored, target);
+  const active = withoutOmitted(stored);
+  const { session, boundary, notices } = active;
   const kept = asKept(active);
   const entries = prune(kept, pruning, model);
   const system = systemPromptOf(preamble);
@@ -66,18 +87,26 @@ export function deriveContext(
   const derivation = [
     boundary?.id,
     pruned,
-    withheld.size,
+    notices.filter(({ topic }) => !topic).length,
     namesAuthors,
     session.pins,
     system,
-    addendum,
+    preamble.tools.map(digestOf),
+    model.forms,
+    addendum && [addendum, entries.findLast(({ message }) => message.role === "user")?.id],
   ];
   const stamp = sha256(JSON.stringify(derivation)).slice(0, 12);
 
   const continues = (message: AssistantMessage): boolean =>
     message.request?.stamp === stamp && modelRefOf(message) === model.ref;
+  const replays = (message: AssistantMessage): boolean =>
+    continues(message) ||
+    (modelRefOf(message) === model.ref &&
+      !bindsReasoning(model) &&
+      toolCallsOf(message).length > 0);
+  const flattened = excluded(active, "flattens");
   const head = headText(renderHead(boundary, session.pins));
-  const messages = wellFormed(head, toGroups(entries), { replays: continues, namesAuthors });
+  const messages = wellFormed(head, toGroups(entries), { replays, flattened, namesAuthors });
   const at = messages.findLastIndex(({ role }) => role === "user");
   const asked = messages[at];
   if (addendum && asked?.role === "user") {
@@ -92,9 +121,10 @@ export function deriveContext(
       ? { estimate: last.request.estimate, reported: inputTokensOf(last.usage) }
       : undefined;
   const from = previous && isCredible(previous) ? previous : { estimate: 0, reported: 0 };
-  // No figure covers the newest reply's reasoning yet, and estimates leave reasoning out.
-  const reasoning = last?.content.map((block) => (block.type === "thinking" ? block.thinking : ""));
-  const added = estimate - from.estimate + estimateText(reasoning?.join("") ?? "");
+  // Estimates leave reasoning out, and a figure covers none from its own reply on.
+  const uncovered =
+    from === previous && last ? messages.slice(messages.lastIndexOf(last)) : messages;
+  const added = estimate - from.estimate + sumBy(uncovered, estimateReasoning);
   const tokens = Math.ceil(from.reported + model.rate * added);
 
   const request = {

@@ -1,4 +1,4 @@
-import type { CompactionEntry, Ledger, LedgerItem } from "../core/entries";
+import type { CompactionEntry, Ledger, LedgerItem, Quote } from "../core/entries";
 
 const HEADINGS: Record<LedgerItem["kind"], string> = {
   identifier: "Identifiers, verbatim",
@@ -16,9 +16,16 @@ export const ledgerLine = ({ value, setting }: LedgerItem): string =>
 
 export const pinLine = (pin: string): string => `- ${pin}`;
 
-export function renderLedger({ pins, items, omitted }: Ledger): string {
+export const QUOTES_HEADING =
+  "Earlier short messages, verbatim and oldest first. Any standing request in them still holds";
+
+export const quoteLine = ({ author = "User", text }: Quote): string =>
+  `- ${author}: ${text.replaceAll("\n", "\n  ")}`;
+
+export function renderLedger({ pins, quotes = [], items, omitted }: Ledger): string {
   return join([
     list("Pinned facts", pins.map(pinLine)),
+    list(QUOTES_HEADING, quotes.map(quoteLine)),
     ...Object.entries(HEADINGS).map(([kind, heading]) =>
       list(heading, items.filter((item) => item.kind === kind).map(ledgerLine)),
     ),

@@ -1,4 +1,4 @@
-import type { CompactionEntry, Stored, StoredMessage } from "../core/entries";
+import type { CompactionEntry, NoticeEntry, Stored, StoredMessage } from "../core/entries";
 import type { Session } from "../core/session";
 import { estimateMessage } from "../models/estimate";
 import type { SessionStore } from "../store/stores";
@@ -9,8 +9,8 @@ export interface ActiveHistory {
   session: Session;
   boundary: CompactionEntry | null;
   entries: StoredMessage[];
-  /** Entries whose images are no longer sent. */
-  withheld: Set<string>;
+  /** Those that bear on later requests. */
+  notices: NoticeEntry[];
   lastSeq: number;
 }
 
@@ -18,14 +18,15 @@ export const emptyActive = (session: Session): ActiveHistory => ({
   session,
   boundary: null,
   entries: [],
-  withheld: new Set(),
+  notices: [],
   lastSeq: session.contextFrom - 1,
 });
 
 export function addEntry(active: ActiveHistory, entry: Stored): void {
   active.lastSeq = entry.seq;
   if (entry.type === "message") active.entries.push(entry);
-  if (entry.type === "notice") for (const id of entry.withholds ?? []) active.withheld.add(id);
+  if (entry.type === "notice" && (entry.withholds ?? entry.flattens ?? entry.omits ?? entry.topic))
+    active.notices.push(entry);
   if (entry.type === "compaction" && entry.id === active.session.boundaryId) {
     active.boundary = entry;
   }
@@ -40,7 +41,7 @@ export async function readActive(
   const { sessionId, boundaryId } = earlier?.session ?? {};
   const active =
     earlier && sessionId === session.sessionId && boundaryId === session.boundaryId
-      ? { ...earlier, session, entries: [...earlier.entries], withheld: new Set(earlier.withheld) }
+      ? { ...earlier, session, entries: [...earlier.entries], notices: [...earlier.notices] }
       : emptyActive(session);
   const breathe = pace();
   for await (const batch of store.transcripts.read(session.sessionId, active.lastSeq + 1)) {

@@ -34,12 +34,19 @@ export function shorten(
     message.role === "assistant" ? message.content : [textBlock(textOf(message))];
   let changed = message.content.some((block) => block.type === "image");
   const content = blocks.map((block): Block => {
-    if (block.type === "image" || block.type === "thinking" || only?.(block) === false)
-      return block;
-    const whole = block.type === "text" ? block.text : JSON.stringify(block.arguments);
+    // Signed reasoning cannot be edited.
+    const isSigned = block.type === "thinking" && block.replay !== undefined;
+    if (block.type === "image" || isSigned || only?.(block) === false) return block;
+    const whole =
+      block.type === "text"
+        ? block.text
+        : block.type === "thinking"
+          ? block.thinking
+          : JSON.stringify(block.arguments);
     const shortened = cutText(entry, whole, length);
     if (shortened === whole) return block;
     changed = true;
+    if (block.type === "thinking") return { ...block, thinking: shortened };
     return block.type === "text" ? textBlock(shortened) : { ...block, arguments: { shortened } };
   });
   return changed ? withMessage(entry, content) : entry;

@@ -7,11 +7,15 @@ import {
   toolResult,
   userMessage,
 } from "../core/messages";
+import { stepAsText, withoutReasoning } from "../models/forms";
+import { withoutThinkTags } from "../models/think-tags";
 import { type Group, OUTCOME_UNKNOWN } from "./groups";
 
 export interface Rendering {
   /** Whether a reply's reasoning may be sent back. If not it is left out, since it cannot be edited. */
   replays(message: AssistantMessage): boolean;
+  /** The replies, by entry id, whose tool calls are sent as text. */
+  flattened: Set<string>;
   /** Several people write here, so the model is told who said what. */
   namesAuthors: boolean;
 }
@@ -47,50 +51,40 @@ function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMess
   return withContent(message, content.length > 0 ? content : [textBlock("(empty message)")]);
 }
 
-/** Providers want each id once in a request, and of few characters. */
-function idMaker(): (id: string) => string {
-  const taken = new Set<string>();
-  return (id) => {
-    const plain = id.replace(/[^\w-]/g, "_").slice(0, 32) || "call";
-    let unique = plain;
-    for (let n = taken.size; taken.has(unique); n++) unique = `${plain}_${n}`;
-    taken.add(unique);
-    return unique;
-  };
+/** Thoughts between tags are never sent back, also where they were stored as part of the text. */
+function spokenOf({ content }: AssistantMessage): AssistantMessage["content"] {
+  return content.flatMap((block) => {
+    if (block.type === "thinking") return block.tagged ? [] : block;
+    if (block.type !== "text") return block;
+    const text = withoutThinkTags(block.text);
+    if (!/\S/.test(text)) return [];
+    return text === block.text ? block : textBlock(text);
+  });
 }
-
-const withoutReasoning = (content: AssistantMessage["content"]): AssistantMessage["content"] =>
-  content
-    .filter((block) => block.type !== "thinking")
-    .map((block) => (block.replay ? { ...block, replay: undefined } : block));
 
 function renderReply(
   message: AssistantMessage,
-  { calls }: Group,
+  { lead, calls }: Group,
   rendering: Rendering,
-  uniqueId: (id: string) => string,
 ): Message[] {
   const failed = message.stopReason === "error" && !calls.some(({ result }) => result);
-  const said = message.content.filter((block) => !isBlank(block));
-  if (failed || said.every((block) => block.type === "thinking")) return [];
+  const said = withContent(message, spokenOf(message));
+  if (failed || said.content.every((block) => block.type === "thinking")) return [];
 
-  const results: Message[] = [];
-  const kept = rendering.replays(message) ? said : withoutReasoning(said);
-  const content = kept.map((block) => {
-    if (block.type !== "toolCall") return block;
-    const id = uniqueId(block.id);
-    const result = calls[results.length]?.result?.message;
-    const answer =
-      result?.role === "toolResult" ? result : toolResult(block, OUTCOME_UNKNOWN, true);
-    results.push(id === answer.toolCallId ? answer : { ...answer, toolCallId: id });
-    return id === block.id ? block : { ...block, id };
-  });
-  return [withContent(message, content), ...results];
+  const results = calls.map(({ call, result }) =>
+    result?.message.role === "toolResult"
+      ? result.message
+      : toolResult(call, OUTCOME_UNKNOWN, true),
+  );
+  if (rendering.flattened.has(lead.id)) return stepAsText(said, results);
+  return [
+    rendering.replays(message) ? said : withContent(said, withoutReasoning(said).content),
+    ...results,
+  ];
 }
 
 /** Messages that any provider takes: a user speaks first, roles alternate, and calls are answered. */
 export function wellFormed(head: string, groups: Group[], rendering: Rendering): Message[] {
-  const uniqueId = idMaker();
   const opening = prompt(head || "(The conversation begins.)");
   const messages: Message[] = head ? [opening] : [];
   for (const group of groups) {
@@ -103,7 +97,7 @@ export function wellFormed(head: string, groups: Group[], rendering: Rendering):
       }
       messages.push(renderUser(message, rendering));
     } else if (message.role === "assistant") {
-      const reply = renderReply(message, group, rendering, uniqueId);
+      const reply = renderReply(message, group, rendering);
       if (!last && reply.length > 0) messages.push(opening);
       if (last?.role === "assistant" && reply.length > 0) messages.push(prompt("(Go on.)"));
       messages.push(...reply);

@@ -25,10 +25,17 @@ export interface LedgerItem {
   source: "user" | "assistant" | "toolResult";
 }
 
+export interface Quote {
+  author?: string;
+  text: string;
+}
+
 /** Facts that code carries past a summary, most important first. */
 export interface Ledger {
   pins: string[];
   items: LedgerItem[];
+  /** People's short messages, word for word and oldest first. */
+  quotes?: Quote[];
   /** How many items did not fit and are left to the `recall` tool. */
   omitted: number;
 }
@@ -67,6 +74,12 @@ export interface NoticeEntry extends EntryBase {
   command?: string;
   /** Entries whose images the model is no longer sent. */
   withholds?: string[];
+  /** Replies whose reasoning is no longer sent, and whose tool calls are sent as text. */
+  flattens?: string[];
+  /** Entries, and other parts of a request by `partId`, that the model is no longer sent. */
+  omits?: string[];
+  /** What the notice is about, where it is to be given only once. */
+  topic?: string;
 }
 
 /** An imported entry that means nothing to Tacet. Neither people nor the model see it. */

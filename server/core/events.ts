@@ -11,12 +11,18 @@ export interface PartialReply {
   thinking: string;
 }
 
+/** Why a reply is slow in coming. Times are epoch milliseconds. */
+export type Delay =
+  | { reason: "retry"; model: string; cause: string; until: number }
+  | { reason: "silence"; model: string; since: number };
+
 /** What happens inside one conversation. */
 export type ChatEvent =
   | { type: "entry.appended"; sessionId: string; entry: Stored }
   | { type: "queue.changed"; queued: { runId: string; text: string }[] }
   | { type: "draft.grew"; part: keyof PartialReply; delta: string }
   | { type: "draft.dropped" }
+  | { type: "delay.changed"; delay: Delay | null }
   | { type: "compaction.started" }
   | { type: "compaction.ended" };
 

@@ -7,6 +7,11 @@ export const LIMITS = {
   requestBytes: 20 * MB,
   unansweredBytes: 64 * MB,
   unreadBytes: 64 * MB,
+  /** In characters, of text, reasoning and tool arguments together. */
+  replyLength: MB,
+  replyToolCalls: 128,
+  /** OpenAI takes no more in one request. */
+  tools: 128,
   queryLength: 4096,
   pageRows: 200,
   labelLength: 200,

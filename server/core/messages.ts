@@ -25,6 +25,8 @@ export interface ThinkingBlock extends Replayable {
   thinkingSignature?: string;
   /** The provider sent only an opaque form, which is held in the signature. */
   redacted?: boolean;
+  /** It came between `<think>` tags in the text, and is never sent back. */
+  tagged?: boolean;
 }
 
 export interface ToolCallBlock extends Replayable {

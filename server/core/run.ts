@@ -34,11 +34,19 @@ export const END_STATES = ["succeeded", "failed", "cancelled", "timed_out", "los
 export type EndState = (typeof END_STATES)[number];
 export type RunState = (typeof OPEN_STATES)[number] | EndState;
 
+export const CUT_OFF = "(The reply was cut off at the output limit. Ask for the rest.)";
+
 export interface RunResult {
   status: "ok" | "error" | "aborted";
   reply: string;
   error?: string;
+  /** The reply was cut off at the model's output limit. */
+  truncated?: boolean;
 }
+
+/** For a reader who gets nothing but text. */
+export const replyWithNote = ({ reply, truncated }: RunResult): string =>
+  truncated ? `${reply}\n\n${CUT_OFF}` : reply;
 
 /** A message and the turn that answers it. The columns are explained in prisma/schema.prisma. */
 export interface Run {

@@ -3,7 +3,14 @@ import { canSee, isListed } from "../access/visibility";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
 import { sessionNotFound } from "../core/errors";
-import type { ChatEvent, Events, PartialReply, RunEvent, SessionEvent } from "../core/events";
+import type {
+  ChatEvent,
+  Delay,
+  Events,
+  PartialReply,
+  RunEvent,
+  SessionEvent,
+} from "../core/events";
 import type { RunResult } from "../core/run";
 import type { Audit } from "../people/audit";
 import type { LaneState, Lanes } from "../runs/lanes";
@@ -22,6 +29,7 @@ export interface Snapshot extends LaneState {
   type: "snapshot";
   session: SessionRow;
   draft: PartialReply;
+  delay: Delay | null;
   compacting: boolean;
 }
 
@@ -96,7 +104,7 @@ export class Feeds {
         }, key),
       );
       const compacting = compactor.isCompacting(key);
-      const state = { ...lanes.stateOf(key), draft: agent.replySoFar(key), compacting };
+      const state = { ...lanes.stateOf(key), ...agent.replySoFar(key), compacting };
       const session = await sessions.get(actor, key);
       await audit.review(actor, session);
 

@@ -7,12 +7,15 @@ import { GatewayError } from "../core/errors";
 import type { Log } from "../core/log";
 import { type AssistantMessage, type Usage, textOf } from "../core/messages";
 import type { Model } from "./catalog";
-import { ModelError, toModelError } from "./failure";
+import { cleanRequest } from "./clean";
+import { diagnose } from "./diagnosis";
+import { ModelError, isMalformed, toModelError } from "./failure";
 import type { Models } from "./models";
 import { answerOffline } from "./offline";
-import { PROVIDERS, type Parts } from "./providers";
+import { PROVIDERS } from "./providers";
 import { type OnDelta, readReply } from "./reply";
 import type { CallOptions, Completer, ModelRequest } from "./request";
+import { isAccepted } from "./retries";
 import { costOf, metered } from "./spending";
 
 /** What a call under way is given. */
@@ -32,53 +35,55 @@ interface Dependencies {
   usage: UsageMeter;
 }
 
-async function* reporting(parts: Parts, onActivity: () => void): Parts {
-  for await (const part of parts) {
-    onActivity();
-    yield part;
-  }
-}
-
 /** Every call of a model passes through here, so none goes unchecked or unbilled. */
 export class ModelCalls implements Completer {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Asks a model's provider, or the offline model. */
+  /** Asks a model's provider, in plainer forms if it rejects the usual one, or the offline model. */
   async complete(
     model: Model,
     request: ModelRequest,
     options: CallOptions,
   ): Promise<AssistantMessage> {
-    const { endpoint } = model;
-    options.signal.throwIfAborted();
-    if (!endpoint) {
-      const reply = answerOffline(request.messages);
-      options.onDelta?.("text", textOf(reply));
-      return reply;
+    try {
+      return await this.send(model, request, options);
+    } catch (error) {
+      if (options.isProbe || !isMalformed(error)) throw error;
+      const { session, principals, signal } = options;
+      const forms = await diagnose(model, request, error.failure, (sample, forms) =>
+        isAccepted(signal, () =>
+          this.send({ ...model, forms }, sample, { session, principals, signal }),
+        ),
+      );
+      if (forms.length === model.forms.length) throw error;
+      this.deps.log.info({ model: model.ref, forms }, "a model needs plainer requests");
+      await this.deps.models.learnForms(model, forms);
+      return this.send({ ...model, forms }, request, options);
     }
-    const { api } = endpoint;
-    if (api === "codex") throw new Error("Codex is a runtime, and has no provider to call.");
-    const call = { model, endpoint, request, session: options.session, env: this.deps.env };
-    return this.supervise(model, request, options, ({ signal, onDelta, onActivity }) =>
-      readReply(model, reporting(PROVIDERS[api]({ ...call, signal }), onActivity), onDelta),
-    );
   }
 
   /** Checks the payer, watches for a stall, bills what was used, and learns from a failure. */
   async supervise(
     model: Model,
     request: ModelRequest,
-    { session, principals, signal, onDelta }: CallOptions,
+    { session, principals, signal, onDelta, onActivity }: CallOptions,
     send: (attempt: Attempt) => Promise<AssistantMessage>,
   ): Promise<AssistantMessage> {
     const { config, log, models, access } = this.deps;
     const payerId = await access.requirePayer(principals);
-    const { stallSeconds } = config().agents.defaults;
-    const message = `it was silent for ${stallSeconds} seconds`;
-    const stalled = (): Error => new ModelError(model, { kind: "timeout", message });
+    const { stallSeconds, replySeconds } = config().agents.defaults;
+    const longest = Math.max(replySeconds, stallSeconds);
+    const late = (message: string) => (): Error =>
+      new ModelError(model, { kind: "timeout", message });
+    const [stalled, endless] = [
+      late(`it was silent for ${stallSeconds} seconds`),
+      late(`it was still writing after ${longest} seconds`),
+    ];
     const watched = (onDelta: OnDelta): Promise<AssistantMessage> =>
-      withDeadline(signal, stallSeconds * 1000, stalled, (signal, timer) =>
-        send({ signal, onDelta, onActivity: () => void timer.refresh() }),
+      withDeadline(signal, longest * 1000, endless, (signal) =>
+        withDeadline(signal, stallSeconds * 1000, stalled, (signal, timer) =>
+          send({ signal, onDelta, onActivity: () => (timer.refresh(), onActivity?.()) }),
+        ),
       );
     const bill = (usage: Usage): void => {
       const { provider, ref } = model;
@@ -94,5 +99,26 @@ export class ModelCalls implements Completer {
       log.warn({ err, key: session?.key, model: model.ref }, "model call failed");
       throw err;
     }
+  }
+
+  private async send(
+    model: Model,
+    given: ModelRequest,
+    options: CallOptions,
+  ): Promise<AssistantMessage> {
+    const { endpoint } = model;
+    options.signal.throwIfAborted();
+    if (!endpoint) {
+      const reply = answerOffline(given.messages);
+      options.onDelta?.("text", textOf(reply));
+      return reply;
+    }
+    const { api } = endpoint;
+    if (api === "codex") throw new Error("Codex is a runtime, and has no provider to call.");
+    const request = cleanRequest(given, model.forms);
+    const call = { model, endpoint, request, session: options.session, env: this.deps.env };
+    return this.supervise(model, given, options, (attempt) =>
+      readReply(model, PROVIDERS[api]({ ...call, signal: attempt.signal }), attempt),
+    );
   }
 }

@@ -5,10 +5,12 @@ import {
   OFFLINE_PROVIDER,
   PREDEFINED_PROVIDERS,
   type Price,
+  type ProviderDialect,
 } from "../config/models";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
+import type { Form } from "./forms";
 
 export const OFFLINE_MODEL = `${OFFLINE_PROVIDER}/offline`;
 
@@ -21,6 +23,7 @@ export interface Endpoint {
   baseUrl: string;
   apiKey?: string;
   headers?: Record<string, string>;
+  dialect?: ProviderDialect;
 }
 
 export interface Model {
@@ -40,6 +43,8 @@ export interface Model {
   /** The model's tokens for each estimated one. */
   rate: number;
   price?: Price;
+  /** How its requests have to differ from the usual. */
+  forms: Form[];
 }
 
 export const configuredModels = ({ models }: Config): string[] =>
@@ -113,6 +118,7 @@ export function describeModel(config: Config, env: Environment, ref: string): Mo
             baseUrl: baseUrl ?? preset?.baseUrl ?? "",
             apiKey: own?.apiKey ?? (preset && env[preset.keyVariable]),
             headers: own?.headers,
+            dialect: own?.dialect,
           }
         : null,
     window: listed?.contextWindow ?? preset?.contextWindow ?? ASSUMED_WINDOW,
@@ -120,6 +126,7 @@ export function describeModel(config: Config, env: Environment, ref: string): Mo
     maxTokens: listed?.maxTokens ?? ASSUMED_MAX_TOKENS,
     params: listed?.params ?? {},
     rate: 1,
+    forms: [],
     price: listed?.cost,
   };
 }

@@ -10,6 +10,8 @@ export interface Complaint {
   labels: string;
   /** An HTTP status that the body repeats, as frames inside a 200 do. */
   status?: number;
+  /** The body is a web page. */
+  isPage?: boolean;
   limit?: number;
   input?: number;
 }
@@ -37,6 +39,14 @@ const ownWords = (message: string): string =>
     .replace(/(?<=\d),(?=\d{3}\b)/g, "")
     .replace(/\s+/g, " ");
 
+const MARKUP = /<(?:!doctype|\?xml|html|head|body|h1)\b/i;
+
+/** A page's title or first heading. Its markup never reaches a chat. */
+function titleOfPage(page: string): string {
+  const [, heading = ""] = /<(?:title|h1|pre)\b[^>]*>([^<]+)/i.exec(page) ?? [];
+  return heading.trim() || "it answered with a web page";
+}
+
 function embeddedJson(text: string): unknown {
   try {
     return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
@@ -55,8 +65,12 @@ export function readComplaint(body: unknown): Complaint {
     if (/^[^{]{0,300}\{\s*"/.test(head) && !ECHO.test(head.slice(0, head.indexOf("{") + 1))) {
       read(embeddedJson(text), depth + 1);
     }
-    const title = /^<.*?<title>([^<]+)/is.exec(head)?.[1];
-    if (head && messages.length === before) messages.push(title ?? head);
+    if (!head || messages.length > before) return;
+    const markupAt = head.search(MARKUP);
+    if (markupAt === 0) found.isPage = true;
+    messages.push(
+      markupAt < 0 ? head : head.slice(0, markupAt) + titleOfPage(head.slice(markupAt)),
+    );
   }
 
   function read(value: unknown, depth: number): void {

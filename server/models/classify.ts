@@ -15,6 +15,9 @@ export type FailureKind =
   | "billing"
   | "unknown_model"
   | "invalid_request"
+  | "refusal"
+  | "wrong_address"
+  | "runaway"
   | "server"
   | "timeout"
   | "unreachable"
@@ -103,7 +106,7 @@ const RATE = anyOf(
 const BILLING = anyOf(
   "(?:credit|balance|funds)…(?:too low|insufficient|exhausted|depleted|not enough)",
   "(?:insufficient|out of|more|no|not enough) (?:account )?(?:credits?|balance|funds)",
-  "payment required|billing (?:hard limit|is not|not)|spend(?:ing)? (?:limit|cap)|budget…exceeded|余额不足",
+  "payment required|billing (?:hard limit|is not|not)|spend(?:ing)? (?:limit|cap)|budget…exceeded|specified…usage limits?|余额不足",
 );
 const AUTH = anyOf(
   "(?:invalid|incorrect|missing|expired)…api.?key",
@@ -113,6 +116,9 @@ const NO_MODEL = anyOf(
   "model…(?:not found|not exist|decommissioned|identifier is invalid)",
   "(?:unknown|invalid|no such|not a valid) model",
 );
+/** llama.cpp answers with a 500 when its chat template cannot take a request. */
+const TEMPLATE =
+  /jinja|chat template|roles must alternate|(?:role|tools?|param) (?:is |are )?not supported|unsupported param/;
 const OVERLOADED =
   /overloaded|(?:at|over|no|insufficient) capacity|high demand|(?:server|service) is (?:too )?busy/;
 
@@ -175,8 +181,12 @@ function byWording(status: number | undefined, complaint: Complaint): Verdict {
 
   if (says(AUTH)) return { kind: "auth" };
   if (says(NO_MODEL) || (status === 404 && says(/\bmodel/))) return { kind: "unknown_model" };
+  if (status === 404 || status === 405 || (complaint.isPage && (status ?? 0) < 500))
+    return { kind: "wrong_address" };
   if (status === 503 || says(OVERLOADED)) return { kind: "overloaded" };
-  const isRefusal = status ? status < 500 : /invalid|badrequest|validation/.test(labels);
+  const isRefusal = status
+    ? status < 500 || says(TEMPLATE)
+    : /invalid|badrequest|validation/.test(labels);
   return { kind: isRefusal ? "invalid_request" : "server" };
 }
 

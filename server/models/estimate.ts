@@ -1,4 +1,5 @@
-import { type Block, type Message, systemTextOf } from "../core/messages";
+import { memoizeWeakly } from "../core/memoize";
+import { type Block, type Message, type ThinkingBlock, systemTextOf } from "../core/messages";
 import { sliceText } from "../core/text";
 import type { ModelRequest, ToolSpec } from "./request";
 
@@ -49,27 +50,28 @@ function weighBlock(block: Block): number {
   }
 }
 
-const known = new WeakMap<object, number>();
+const estimateBlock = memoizeWeakly(weighBlock);
+const estimateThought = memoizeWeakly(({ thinking }: ThinkingBlock) => estimateText(thinking));
 
-function remembered<T extends object>(item: T, estimate: (item: T) => number): number {
-  let tokens = known.get(item);
-  if (tokens === undefined) known.set(item, (tokens = estimate(item)));
+export function estimateReasoning({ content }: Message): number {
+  let tokens = 0;
+  for (const block of content) if (block.type === "thinking") tokens += estimateThought(block);
   return tokens;
 }
 
 export function estimateMessage(message: Message): number {
   let tokens = PER_MESSAGE + estimateText(systemTextOf(message));
-  for (const block of message.content) tokens += remembered(block, weighBlock);
+  for (const block of message.content) tokens += estimateBlock(block);
   return tokens;
 }
 
 export const estimateMessages = (messages: Message[]): number =>
   messages.reduce((sum, message) => sum + estimateMessage(message), 0);
 
-const weighTool = (tool: ToolSpec): number => estimateText(JSON.stringify(tool));
+const estimateTool = memoizeWeakly((tool: ToolSpec) => estimateText(JSON.stringify(tool)));
 
 export const estimateTools = (tools: ToolSpec[]): number =>
-  tools.reduce((sum, tool) => sum + remembered(tool, weighTool), 0);
+  tools.reduce((sum, tool) => sum + estimateTool(tool), 0);
 
 export const estimateRequest = (request: Omit<ModelRequest, "maxTokens">): number =>
   estimateText(request.system) + estimateTools(request.tools) + estimateMessages(request.messages);

@@ -1,3 +1,4 @@
+import { InvalidResponseDataError } from "@ai-sdk/provider";
 import { GatewayError, codeOf } from "../core/errors";
 import { parseRetryAfter } from "../core/retry-after";
 import type { Model } from "./catalog";
@@ -10,7 +11,13 @@ const EXPLANATIONS: Record<FailureKind, [what: string, next: string]> = {
   auth: ["refused the API key", "An admin can check the key under Models."],
   billing: ["refused for billing reasons", "An admin can check the provider's account."],
   unknown_model: ["is not known to its provider", "Choose another model."],
-  invalid_request: ["rejected the request", "Rephrase it, or choose another model."],
+  invalid_request: ["rejected the request", "Try again, or choose another model."],
+  refusal: ["declined to answer", "Rephrase it, or choose another model."],
+  wrong_address: [
+    "has no API at its address",
+    "An admin can check its baseUrl, which often ends in /v1.",
+  ],
+  runaway: ["ran away", "Try again, or choose another model."],
   server: ["failed", "Try again."],
   timeout: ["did not answer in time", "Try again."],
   unreachable: ["could not be reached", "Check that it is running, and its baseUrl."],
@@ -24,6 +31,8 @@ const withoutKey = (text: string, key = ""): string =>
 /** Its message quotes the provider, which can quote the prompt: it is for the chat, not the log. */
 export class ModelError extends GatewayError {
   readonly kind: FailureKind;
+  /** The message without its advice. */
+  readonly reason: string;
 
   constructor(
     model: Model,
@@ -32,16 +41,36 @@ export class ModelError extends GatewayError {
   ) {
     const [what, next] = EXPLANATIONS[failure.kind];
     const quoted = withoutKey(failure.message, model.endpoint?.apiKey).replace(/\.$/, "");
-    super("unavailable", `${model.ref} ${what}: ${quoted}. ${next}`);
+    const reason = `${model.ref} ${what}: ${quoted}.`;
+    super("unavailable", `${reason} ${next}`);
+    this.reason = reason;
     this.kind = failure.kind;
   }
 }
+
+/** Rejected for its form, and not for a size that is mended elsewhere. */
+export const isMalformed = (error: unknown): error is ModelError =>
+  error instanceof ModelError &&
+  error.kind === "invalid_request" &&
+  error.failure.exceeded !== "output";
+
+/** The failure may lie in what the request holds. Some servers answer such a one with a 500. */
+export const isRejection = (error: unknown): error is ModelError =>
+  isMalformed(error) ||
+  (error instanceof ModelError &&
+    (error.kind === "refusal" || (error.kind === "server" && error.status === 500)));
 
 interface HttpFailure {
   statusCode?: number;
   responseBody?: string;
   responseHeaders?: Record<string, string>;
 }
+
+export const brokeOff = (model: Model, code?: string): ModelError =>
+  new ModelError(model, {
+    kind: "server",
+    message: `its answer broke off${code ? ` (${code})` : ""}`,
+  });
 
 const rootCause = (error: unknown): unknown =>
   error instanceof Error && error.cause ? rootCause(error.cause) : error;
@@ -60,9 +89,10 @@ export function toModelError(model: Model, thrown: unknown): ModelError {
   // A frame that is no ordinary chunk fails the package's validation, and may be an error's body.
   if ("value" in thrown) return new ModelError(model, classify({ body: thrown.value }));
 
+  if (InvalidResponseDataError.isInstance(thrown)) return brokeOff(model);
   const code = codeOf(rootCause(thrown)) ?? thrown.name;
   if (status === undefined && "url" in thrown) {
     return new ModelError(model, { kind: "unreachable", message: code });
   }
-  return new ModelError(model, { kind: "server", message: `its answer broke off (${code})` });
+  return brokeOff(model, code);
 }

@@ -2,7 +2,10 @@ import type { Environment } from "../config/load";
 import { type GetConfig, agentIds } from "../config/schema";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
+import { sha256 } from "../core/secrets";
 import type { Session } from "../core/session";
+import type { ModelFormsRow } from "../store/model-forms";
+import type { Tables } from "../store/stores";
 import {
   type Model,
   chainOf,
@@ -13,28 +16,40 @@ import {
 } from "./catalog";
 import type { Classification } from "./classify";
 import { estimateRequest } from "./estimate";
+import type { Form } from "./forms";
 import { type Lessons, applyLessons, learnFromFailure } from "./learning";
 import type { ModelRequest } from "./request";
+
+/** An address can hold a secret, so only its digest is stored. */
+const endpointOf = ({ endpoint }: Model): string => sha256(`${endpoint?.api} ${endpoint?.baseUrl}`);
 
 interface Dependencies {
   config: GetConfig;
   events: Events;
   env: Environment;
+  tables: Tables<"modelForms">;
 }
 
 /** The configured models, as corrected by what their providers have answered since start-up. */
 export class Models {
   private readonly lessons = new Map<string, Lessons>();
+  private learntForms: ModelFormsRow[] = [];
 
   constructor(private readonly deps: Dependencies) {
     deps.events.config.on(({ changed }) => changed("models") && this.lessons.clear());
   }
 
+  async load(): Promise<void> {
+    this.learntForms = await this.deps.tables.modelForms.list();
+  }
+
   get(ref: string): Model {
-    return applyLessons(
-      describeModel(this.deps.config(), this.deps.env, ref),
-      this.lessons.get(ref),
+    const { config, env } = this.deps;
+    const model = applyLessons(describeModel(config(), env, ref), this.lessons.get(ref));
+    const learnt = this.learntForms.find(
+      (row) => row.ref === ref && row.endpoint === endpointOf(model),
     );
+    return learnt ? { ...model, forms: learnt.forms as Form[] } : model;
   }
 
   /** The model that a session's next turn starts on. */
@@ -71,6 +86,16 @@ export class Models {
 
   learn({ ref }: Model, lessons: Lessons): void {
     this.lessons.set(ref, { ...this.lessons.get(ref), ...lessons });
+  }
+
+  async learnForms(model: Model, forms: Form[]): Promise<void> {
+    await this.deps.tables.modelForms.save({ ref: model.ref, endpoint: endpointOf(model), forms });
+    await this.load();
+  }
+
+  async forgetForms(ref: string): Promise<void> {
+    await this.deps.tables.modelForms.remove(ref);
+    await this.load();
   }
 
   learnFromFailure(model: Model, request: ModelRequest, failure: Classification): void {

@@ -6,7 +6,7 @@ import { APICallError, type JSONObject } from "@ai-sdk/provider";
 import type { ChatResponse, Message as OllamaMessage } from "ollama";
 import { type Message, textOf, toolCallsOf } from "../core/messages";
 import { withResultImages } from "./prompt";
-import type { Call, Parts } from "./providers";
+import type { Call, Parts } from "./provider-call";
 import { finishPart } from "./reply";
 
 function toMessage(message: Message): OllamaMessage {
@@ -35,7 +35,7 @@ const toBody = ({ model, request }: Call): object => ({
   model: model.id,
   stream: true,
   messages: [
-    { role: "system", content: request.system },
+    ...(request.system ? [{ role: "system", content: request.system }] : []),
     ...withResultImages(request.messages).map(toMessage),
   ],
   tools: request.tools.map(({ name, description, parameters }) => ({
@@ -66,7 +66,9 @@ export async function* streamOllama(call: Call, fetch: typeof globalThis.fetch):
     },
     body: JSON.stringify(toBody(call)),
     signal: call.signal,
-  }).catch((cause: unknown) => Promise.reject(failure({ cause })));
+  }).catch((cause: unknown) =>
+    Promise.reject(APICallError.isInstance(cause) ? cause : failure({ cause })),
+  );
   if (!response.ok) {
     throw failure({
       statusCode: response.status,

@@ -71,8 +71,9 @@ export function toCallOptions(
   const messages = withResultImages(request.messages).map(toPromptMessage);
   const last = messages.at(-1);
   if (last) last.providerOptions = cacheMark;
+  const system = { role: "system", content: request.system, providerOptions: cacheMark } as const;
   return {
-    prompt: [{ role: "system", content: request.system, providerOptions: cacheMark }, ...messages],
+    prompt: request.system ? [system, ...messages] : messages,
     maxOutputTokens: request.maxTokens,
     tools: request.tools.map(({ name, description, parameters }) => ({
       type: "function",

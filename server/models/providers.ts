@@ -1,69 +1,14 @@
-import type {
-  JSONObject,
-  LanguageModelV3,
-  LanguageModelV3StreamPart,
-  SharedV3ProviderOptions,
-} from "@ai-sdk/provider";
-import { memoize } from "es-toolkit";
-import type { Environment } from "../config/load";
 import type { ModelApi } from "../config/models";
 import { sha256 } from "../core/secrets";
-import type { Session } from "../core/session";
-import type { Endpoint, Model } from "./catalog";
+import { streamChatCompletions } from "./chat-completions";
 import { ModelError } from "./failure";
+import { fetchModel } from "./http";
 import { streamOllama } from "./ollama";
-import { type Hints, toCallOptions } from "./prompt";
-import type { ModelRequest } from "./request";
-
-// Taken before Next.js replaces it with a version that caches.
-const { fetch } = globalThis;
-
-export interface Call {
-  model: Model;
-  endpoint: Endpoint;
-  request: ModelRequest;
-  session: Session | null;
-  env: Environment;
-  signal: AbortSignal;
-}
-
-export type Parts = AsyncIterable<LanguageModelV3StreamPart, void, void>;
+import { type Call, type Parts, settingsOf, stream } from "./provider-call";
 
 const CACHE = { type: "ephemeral" };
 /** Bedrock rejects a cache point for a model that has none. */
 const CACHES_ON_BEDROCK = /anthropic\.claude-(?!v2|instant|3-(?!7|5-haiku))/;
-
-/** An empty key, unlike a missing one, keeps a package from looking in the environment. */
-const settingsOf = ({ baseUrl, apiKey = "", headers }: Endpoint) => ({
-  baseURL: baseUrl,
-  apiKey,
-  headers,
-  fetch,
-});
-
-async function* stream(
-  provider: Pick<LanguageModelV3, "doStream">,
-  { request, signal }: Call,
-  providerOptions: SharedV3ProviderOptions,
-  hints?: Hints,
-): Parts {
-  const options = { ...toCallOptions(request, hints), providerOptions, abortSignal: signal };
-  yield* (await provider.doStream(options)).stream as unknown as Parts;
-}
-
-/** Strict servers refuse fields that they do not know, so each gets only its own. */
-function dialectOf({ model, endpoint, request, session }: Call): JSONObject {
-  const { hostname } = new URL(endpoint.baseUrl);
-  if (model.provider === "openai" || /(^|\.)openai(\.azure)?\.com$/.test(hostname)) {
-    return { max_tokens: undefined, max_completion_tokens: request.maxTokens, store: false };
-  }
-  if (model.provider !== "openrouter" && hostname !== "openrouter.ai") return {};
-  const routing = model.params.provider as JSONObject | undefined;
-  return {
-    ...(model.id.startsWith("anthropic/") && { cache_control: CACHE }),
-    ...((session?.incognito ?? true) && { provider: { ...routing, data_collection: "deny" } }),
-  };
-}
 
 function awsCredentials({ model, endpoint, env }: Call): object {
   const apiKey = endpoint.apiKey ?? env.AWS_BEARER_TOKEN_BEDROCK;
@@ -77,27 +22,9 @@ function awsCredentials({ model, endpoint, env }: Call): object {
   throw new ModelError(model, { kind: "auth", message });
 }
 
-/** Making one builds its schemas, which would cost every turn some time. */
-const chatModel = memoize(
-  async ({ model, endpoint }: Call): Promise<LanguageModelV3> => {
-    const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-    return createOpenAICompatible({
-      ...settingsOf(endpoint),
-      // The package files Gemini's thought signatures under this name, and replays only "google".
-      name: "google",
-      includeUsage: true,
-      transformRequestBody: ({ extra, ...body }) => ({ ...body, ...(extra as JSONObject) }),
-    }).chatModel(model.id);
-  },
-  { getCacheKey: ({ model, endpoint }) => JSON.stringify([model.id, endpoint]) },
-);
-
 /** The providers that are reached over HTTP. Each package is loaded when it is first used. */
 export const PROVIDERS: Record<Exclude<ModelApi, "codex">, (call: Call) => Parts> = {
-  async *"openai-completions"(call) {
-    const extra = { ...call.model.params, ...dialectOf(call) };
-    yield* stream(await chatModel(call), call, { google: { extra } });
-  },
+  "openai-completions": streamChatCompletions,
 
   async *"openai-responses"(call) {
     const { createOpenAI } = await import("@ai-sdk/openai");
@@ -136,5 +63,5 @@ export const PROVIDERS: Record<Exclude<ModelApi, "codex">, (call: Call) => Parts
     );
   },
 
-  ollama: (call) => streamOllama(call, fetch),
+  ollama: (call) => streamOllama(call, fetchModel),
 };

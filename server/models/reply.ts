@@ -5,6 +5,7 @@ import type {
   SharedV3ProviderMetadata,
 } from "@ai-sdk/provider";
 import type { PartialReply } from "../core/events";
+import { LIMITS } from "../core/limits";
 import {
   type AssistantMessage,
   type TextBlock,
@@ -12,8 +13,10 @@ import {
   type Usage,
   textBlock,
 } from "../core/messages";
+import type { Attempt } from "./calls";
 import type { Model } from "./catalog";
-import { ModelError, toModelError } from "./failure";
+import { ModelError, brokeOff, toModelError } from "./failure";
+import { ThinkTags } from "./think-tags";
 
 export type OnDelta = (part: keyof PartialReply, delta: string) => void;
 
@@ -55,64 +58,112 @@ function keepReplay(block?: Content[number], metadata: SharedV3ProviderMetadata 
   }
 }
 
+/** A reply's blocks, as their pieces arrive. */
+class Blocks {
+  readonly content: Content = [];
+  private readonly texts = new Map<string, TextBlock>();
+  private readonly thoughts = new Map<string, ThinkingBlock>();
+
+  constructor(private readonly onDelta: OnDelta) {}
+
+  addText(id: string, delta: string): void {
+    // A later block is a line of its own, as `textOf` will have it.
+    const isLater = this.texts.size > 0 && !this.texts.has(id);
+    (this.texts.get(id) ?? this.open(this.texts, id, textBlock(""))).text += delta;
+    this.onDelta("text", isLater ? `\n${delta}` : delta);
+  }
+
+  addThought(id: string, delta: string): ThinkingBlock {
+    const block =
+      this.thoughts.get(id) ?? this.open(this.thoughts, id, { type: "thinking", thinking: "" });
+    block.thinking += delta;
+    if (delta) this.onDelta("thinking", delta);
+    return block;
+  }
+
+  text(id: string): TextBlock | undefined {
+    return this.texts.get(id);
+  }
+
+  private open<T extends Content[number]>(blocks: Map<string, T>, id: string, block: T): T {
+    this.content.push(block);
+    blocks.set(id, block);
+    return block;
+  }
+}
+
+/** What a provider withdrew or broke off is no answer, however much of it had come. */
 function conclude(
   model: Model,
   content: Content,
   { unified, raw }: LanguageModelV3FinishReason,
   usage?: Usage,
 ): AssistantMessage {
-  const isEmpty = content.every((block) => block.type === "thinking");
-  if (isEmpty && (unified === "content-filter" || unified === "error")) {
-    const kind = unified === "error" ? "server" : "invalid_request";
-    throw new ModelError(model, { kind, message: `it gave no answer (${raw ?? unified})` });
+  if (unified === "content-filter" || unified === "error") {
+    const kind = unified === "error" ? "server" : "refusal";
+    throw new ModelError(model, { kind, message: `it ended with "${raw ?? unified}"` });
   }
   const ended = content.some((block) => block.type === "toolCall") ? "toolUse" : "stop";
   const stopReason = unified === "length" ? "length" : ended;
-  const { provider, id } = model;
-  return { role: "assistant", content, provider, model: id, stopReason, usage };
+  return {
+    role: "assistant",
+    content,
+    provider: model.provider,
+    model: model.id,
+    stopReason,
+    usage,
+  };
 }
 
-/** Gathers a provider's stream into one message. Throws if the stream fails or stops short. */
+/**
+ * Gathers a provider's stream into one message. Throws if the stream fails or stops short. A model
+ * that ignores its output limit is cut off at Tacet's own.
+ */
 export async function readReply(
   model: Model,
   parts: AsyncIterable<LanguageModelV3StreamPart>,
-  onDelta: OnDelta,
+  { onDelta, onActivity }: Pick<Attempt, "onDelta" | "onActivity">,
 ): Promise<AssistantMessage> {
-  const content: Content = [];
-  const texts = new Map<string, TextBlock>();
-  const thoughts = new Map<string, ThinkingBlock>();
-  function open<T extends Content[number]>(blocks: Map<string, T>, id: string, block: T): T {
-    content.push(block);
-    blocks.set(id, block);
-    return block;
-  }
+  const blocks = new Blocks(onDelta);
+  const { content } = blocks;
+  let [length, calls, textId] = [0, 0, ""];
+  const tags = new ThinkTags((part, delta) => {
+    if (part === "text") blocks.addText(textId, delta);
+    else blocks.addThought(`tagged ${textId}`, delta).tagged = true;
+  });
 
   for await (const part of parts) {
+    onActivity();
+    length +=
+      "delta" in part ? part.delta.length : part.type === "tool-call" ? part.input.length : 0;
+    if (length > LIMITS.replyLength) {
+      tags.end();
+      const said = content.filter((block) => block.type !== "toolCall");
+      return conclude(model, said, { unified: "length", raw: undefined });
+    }
     switch (part.type) {
-      case "text-delta": {
-        // A later block is a line of its own, as `textOf` will have it.
-        const isLater = texts.size > 0 && !texts.has(part.id);
-        const block = texts.get(part.id) ?? open(texts, part.id, textBlock(""));
-        block.text += part.delta;
-        keepReplay(block, part.providerMetadata);
-        onDelta("text", isLater ? `\n${part.delta}` : part.delta);
+      case "text-delta":
+        textId = part.id;
+        tags.push(part.delta);
+        keepReplay(blocks.text(part.id), part.providerMetadata);
         break;
-      }
       case "text-end":
-        keepReplay(texts.get(part.id), part.providerMetadata);
+        keepReplay(blocks.text(part.id), part.providerMetadata);
         break;
       case "reasoning-start":
       case "reasoning-delta":
-      case "reasoning-end": {
-        const block =
-          thoughts.get(part.id) ?? open(thoughts, part.id, { type: "thinking", thinking: "" });
-        keepReplay(block, part.providerMetadata);
-        if (part.type !== "reasoning-delta") break;
-        block.thinking += part.delta;
-        onDelta("thinking", part.delta);
+      case "reasoning-end":
+        keepReplay(
+          blocks.addThought(part.id, "delta" in part ? part.delta : ""),
+          part.providerMetadata,
+        );
         break;
-      }
       case "tool-call": {
+        if (++calls > LIMITS.replyToolCalls) {
+          const message = `it made over ${LIMITS.replyToolCalls} tool calls at once, and none was run`;
+          throw new ModelError(model, { kind: "runaway", message });
+        }
+        tags.end();
         const { toolCallId: id, toolName: name, input } = part;
         content.push({ type: "toolCall", id, name, arguments: parseArguments(input) });
         keepReplay(content.at(-1), part.providerMetadata);
@@ -123,9 +174,10 @@ export async function readReply(
       case "finish": {
         const usage = toUsage(part.usage);
         if (part.finishReason.raw === undefined && !usage) break;
+        tags.end();
         return conclude(model, content, part.finishReason, usage);
       }
     }
   }
-  throw new ModelError(model, { kind: "server", message: "its answer broke off" });
+  throw brokeOff(model);
 }

@@ -32,6 +32,10 @@ export interface CallOptions {
   principals: Principals;
   signal: AbortSignal;
   onDelta?: OnDelta;
+  /** Hears of every sign of life, also those that bring no text. */
+  onActivity?: () => void;
+  /** The request is itself a probe, so its rejection is not looked into. */
+  isProbe?: boolean;
 }
 
 /** Answers one request, without retries. It fails with a `GatewayError`, or the signal's reason. */

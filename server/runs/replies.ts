@@ -1,7 +1,7 @@
 import { fitPage } from "../context/pages";
 import { type Delivery, newDelivery } from "../core/delivery";
 import { NO_REPLY, userMessage } from "../core/messages";
-import { type EndState, type Run, type RunResult, chatRouteOf } from "../core/run";
+import { type EndState, type Run, type RunResult, chatRouteOf, replyWithNote } from "../core/run";
 import type { Session } from "../core/session";
 import type { RunEnding } from "../store/runs";
 import { type LiveRun, newRun } from "./submission";
@@ -10,12 +10,13 @@ import { type LiveRun, newRun } from "./submission";
 const NOTHING_TO_SAY = /^[\s*_`"]*HEARTBEAT_OK[\s*_`".!]*$/i;
 
 /** What a chat is told of a run's result, if anything. Nobody is told of automation's failures. */
-export function replyText(run: Run, { status, reply, error }: RunResult): string | null {
+export function replyText(run: Run, result: RunResult): string | null {
+  const { status, reply, error } = result;
   if (status === "error") return (chatRouteOf(run) && error) ?? null;
   const isSilent =
     ["", NO_REPLY].includes(reply.trim().toUpperCase()) ||
     (run.origin === "heartbeat" && NOTHING_TO_SAY.test(reply));
-  return status === "ok" && !isSilent ? reply : null;
+  return status === "ok" && !isSilent ? replyWithNote(result) : null;
 }
 
 export function deliveryOf(run: LiveRun, result: RunResult, now: number): Delivery | undefined {
@@ -35,7 +36,7 @@ export function reportOf(
   { window, now }: { window: number; now: number },
 ): Pick<RunEnding, "systemEvent"> & { report?: LiveRun } {
   const heading = `[Sub-agent ${run.key} ${state}. This is its report, not a message from the user.]`;
-  const text = `${heading}\n${fitPage(result.error ?? result.reply, window)}`;
+  const text = `${heading}\n${fitPage(result.error ?? replyWithNote(result), window)}`;
   // An archived session takes no turn, so the report waits for its next.
   if (parent.archived) return { systemEvent: { key: parent.key, text, at: now } };
   const message = { ...userMessage(text), synthetic: true };

@@ -6,7 +6,7 @@ import type { HistoryCache } from "../context/history-cache";
 import { untilAborted } from "../core/abort";
 import type { Clock } from "../core/clock";
 import { GatewayError, SHUTDOWN, explain } from "../core/errors";
-import type { Events, PartialReply } from "../core/events";
+import type { Delay, Events, PartialReply } from "../core/events";
 import type { Log } from "../core/log";
 import {
   type AssistantMessage,
@@ -25,8 +25,9 @@ import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
 import type { SessionStores } from "../store/stores";
 import type { Contexts } from "./contexts";
+import { RepeatGuard } from "./repeats";
 import { ReplyStream } from "./reply-stream";
-import type { Runtime, Turn } from "./runtime";
+import type { Answer, Runtime, Turn } from "./runtime";
 import { TurnHistory } from "./turn-history";
 
 const NO_ANSWER =
@@ -37,6 +38,7 @@ function resultOf(reply: AssistantMessage): RunResult {
   const text = isSilent(reply) ? "" : textOf(reply);
   if (stopReason === "error") return { status: "error", reply: "", error: errorMessage };
   if (stopReason === "length" && !text) return { status: "error", reply: "", error: NO_ANSWER };
+  if (stopReason === "length") return { status: "ok", reply: text, truncated: true };
   return { status: stopReason === "aborted" ? "aborted" : "ok", reply: text };
 }
 
@@ -75,8 +77,9 @@ export class Agent {
     return this.streams.size;
   }
 
-  replySoFar(key: string): PartialReply {
-    return { text: "", thinking: "", ...this.streams.get(key)?.shown };
+  replySoFar(key: string): { draft: PartialReply; delay: Delay | null } {
+    const stream = this.streams.get(key);
+    return { draft: { text: "", thinking: "", ...stream?.shown }, delay: stream?.delay ?? null };
   }
 
   async run(session: Session, { resumed, ...options }: TurnOptions): Promise<RunResult> {
@@ -87,7 +90,7 @@ export class Agent {
     if (resumed && isFinal(last)) return resultOf(last);
 
     const stream = new ReplyStream((event) => events.chat.emit(event, key));
-    const turn = { ...options, history, stream, steps: 0 };
+    const turn = { ...options, history, stream, repeats: new RepeatGuard() };
     this.streams.set(key, stream);
     try {
       if (resumed) await this.closeOpenCalls(turn);
@@ -102,7 +105,7 @@ export class Agent {
   }
 
   private async answer(turn: Turn): Promise<AssistantMessage> {
-    const { config, models, contexts, compactor, runtimes } = this.deps;
+    const { config, contexts, compactor } = this.deps;
     const { history, principals } = turn;
     const messages = history.active.entries.map(({ message }) => message);
     const request = messages.findLast((message) => message.role === "user");
@@ -111,11 +114,7 @@ export class Agent {
     }
     await this.guardBytes(turn);
 
-    const { agentId, model } = history.session;
-    const chain = chainOf(config(), { agentId, model: request?.model ?? model });
-    const { reply, target } = await withFallbacks(chain, (ref) =>
-      runtimes[models.get(ref).runtime].run(turn, ref),
-    );
+    const { reply, target } = await this.takeSteps(turn, request?.model);
 
     const session = await history.add(reply, target);
     const { compaction } = config().agents.defaults;
@@ -124,6 +123,22 @@ export class Agent {
       void compactor.suggest(session, { reason: "threshold", target, principals });
     }
     return reply;
+  }
+
+  /** A fallback lasts for one step, after which the first model is tried again. */
+  private async takeSteps(turn: Turn, chosen?: string): Promise<Answer> {
+    const { config, models, runtimes } = this.deps;
+    const { maxSteps } = config().agents.defaults;
+    for (let step = 0; step < maxSteps; step++) {
+      const { agentId, model } = turn.history.session;
+      const answer = await withFallbacks(
+        chainOf(config(), { agentId, model: chosen ?? model }),
+        (candidate) => runtimes[models.get(candidate.ref).runtime].advance(turn, candidate),
+      );
+      if (answer) return answer;
+    }
+    const message = `The turn was stopped after ${maxSteps} model calls (agents.defaults.maxSteps). Send a message to let it go on.`;
+    throw new GatewayError("too_many", message);
   }
 
   private async guardBytes({ history, principals, signal }: Turn): Promise<void> {

@@ -1,7 +1,7 @@
-import { GatewayError } from "../core/errors";
 import { type ToolCallBlock, type ToolResultMessage, toolCallsOf } from "../core/messages";
 import type { ModelCalls } from "../models/calls";
 import type { Model } from "../models/catalog";
+import type { Candidate } from "../models/fallback";
 import { runCall } from "../tools/tool";
 import type { Answer, Runtime, Turn } from "./runtime";
 import { Step, type StepDependencies } from "./step";
@@ -14,25 +14,25 @@ interface Dependencies extends StepDependencies {
 export class LoopRuntime implements Runtime {
   constructor(private readonly deps: Dependencies) {}
 
-  async run(turn: Turn, ref: string): Promise<Answer> {
-    const { config, calls } = this.deps;
-    const { history, stream } = turn;
-    const { maxSteps } = config().agents.defaults;
-    for (; turn.steps < maxSteps; turn.steps++) {
-      const answer = await new Step(this.deps, turn, ref, calls).run();
-      const toolCalls = toolCallsOf(answer.reply);
-      if (toolCalls.length === 0) return answer;
+  async advance(turn: Turn, model: Candidate): Promise<Answer | undefined> {
+    const { history, stream, repeats } = turn;
+    const answer = await new Step(this.deps, turn, model, this.deps.calls).run();
+    const { reply, target } = answer;
+    const toolCalls = toolCallsOf(reply);
+    if (toolCalls.length === 0) return answer;
 
-      await history.add(answer.reply, answer.target);
-      stream.drop();
-      for (const call of toolCalls) {
-        await history.refresh();
-        await history.add(await this.callTool(turn, call, answer.target.model), answer.target);
-      }
+    await history.add(reply, target);
+    stream.drop();
+    for (const call of toolCalls) {
       await history.refresh();
+      await history.add(
+        repeats.review(call, await this.callTool(turn, call, target.model)),
+        target,
+      );
+      repeats.requireProgress();
     }
-    const message = `The turn was stopped after ${maxSteps} model calls (agents.defaults.maxSteps). Send a message to let it go on.`;
-    throw new GatewayError("too_many", message);
+    await history.refresh();
+    return undefined;
   }
 
   /** Rights are looked up for each call, so that sharing or a demotion applies in mid-turn. */

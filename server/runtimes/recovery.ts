@@ -1,7 +1,9 @@
 import type { Context } from "../context/derive";
+import { excluded } from "../context/exclusions";
 import type { ActiveHistory } from "../context/history";
 import { hasImages } from "../context/shorten";
 import type { Classification } from "../models/classify";
+import type { Notice } from "../sessions/sessions";
 
 export const SMALLEST_ANSWER = 256;
 
@@ -9,14 +11,22 @@ export const SMALLEST_ANSWER = 256;
 export type Remedy =
   | { do: "compact" }
   | { do: "retry"; maxTokens?: number; window?: number }
-  | { do: "withhold"; entryIds: string[]; notice: string };
+  /** The notice names what is no longer sent. With `endsTurn`, the turn fails all the same. */
+  | { do: "exclude"; notice: Notice; endsTurn?: boolean };
+
+const withhold = (withholds: string[], text: string): Remedy => ({
+  do: "exclude",
+  notice: { level: "warning", text, withholds },
+});
 
 /** Undefined where the failure has nothing to do with the request's size or images. */
 export function remedyFor(
   { exceeded, limit, input }: Classification,
   { request }: Context,
-  { entries, withheld }: ActiveHistory,
+  active: ActiveHistory,
 ): Remedy | undefined {
+  const { entries } = active;
+  const withheld = excluded(active, "withholds");
   const pictured = entries.filter((entry) => hasImages(entry) && !withheld.has(entry.id));
   switch (exceeded) {
     case "window": {
@@ -33,7 +43,7 @@ export function remedyFor(
       if (pictured.length === 0) return { do: "compact" };
       const entryIds = pictured.slice(0, Math.ceil(pictured.length / 2)).map(({ id }) => id);
       const notice = "The request was too large, so the model no longer sees the oldest images.";
-      return { do: "withhold", entryIds, notice };
+      return withhold(entryIds, notice);
     }
     case "image": {
       if (pictured.length === 0) return undefined;
@@ -41,7 +51,7 @@ export function remedyFor(
       const untried = pictured.filter(({ seq }) => seq > accepted);
       const entryIds = (untried.length > 0 ? untried : pictured).map(({ id }) => id);
       const notice = "The model rejected an image, so it is left out from here on.";
-      return { do: "withhold", entryIds, notice };
+      return withhold(entryIds, notice);
     }
   }
   return undefined;

@@ -2,7 +2,9 @@ import type { Target } from "../context/derive";
 import type { Recalled } from "../context/remember";
 import type { AssistantMessage } from "../core/messages";
 import type { Principals } from "../core/run";
+import type { Candidate } from "../models/fallback";
 import type { Delegation } from "../tools/tool";
+import type { RepeatGuard } from "./repeats";
 import type { ReplyStream } from "./reply-stream";
 import type { TurnHistory } from "./turn-history";
 
@@ -14,8 +16,7 @@ export interface Turn {
   signal: AbortSignal;
   delegation: Delegation;
   recalled?: Recalled;
-  /** The model calls so far, on whichever models. */
-  steps: number;
+  repeats: RepeatGuard;
 }
 
 /** A model's reply, with what its request was built for. */
@@ -27,8 +28,9 @@ export interface Answer {
 /** What answers a turn: Tacet's own loop, or a program that has one of its own. */
 export interface Runtime {
   /**
-   * Goes on from whatever the transcript holds, so it also resumes a turn or takes one over from
-   * a model that failed. It stores its tool calls and results, and returns the final reply unstored.
+   * Takes the turn one step on from whatever the transcript holds, so it also resumes a turn or takes
+   * one over from another model. It stores tool calls and results. It returns the final reply,
+   * unstored, or nothing if there are more steps to take.
    */
-  run(turn: Turn, ref: string): Promise<Answer>;
+  advance(turn: Turn, model: Candidate): Promise<Answer | undefined>;
 }

@@ -4,28 +4,44 @@ import { limitsOf } from "../context/budget";
 import type { Compactor } from "../context/compaction/compactor";
 import { type Context, type Target, deriveContext } from "../context/derive";
 import { untilAborted } from "../core/abort";
-import { GatewayError } from "../core/errors";
+import type { Clock } from "../core/clock";
+import { GatewayError, asRefusal } from "../core/errors";
 import type { Log } from "../core/log";
-import { type AssistantMessage, inputTokensOf, toolCallsOf } from "../core/messages";
-import { ModelError } from "../models/failure";
-import { withRetries } from "../models/fallback";
+import { type AssistantMessage, inputTokensOf, textOf, toolCallsOf } from "../core/messages";
+import type { Model } from "../models/catalog";
+import { ModelError, isRejection } from "../models/failure";
+import type { Candidate } from "../models/fallback";
 import { learnFromUsage } from "../models/learning";
 import type { Models } from "../models/models";
-import type { Completer } from "../models/request";
+import type { Completer, ModelRequest } from "../models/request";
+import { BEFORE_FALLBACK, PATIENT, isAccepted, withRetries } from "../models/retries";
 import type { Sessions } from "../sessions/sessions";
 import type { Contexts } from "./contexts";
-import { RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
+import { leftOutNotices } from "./left-out";
+import { type Remedy, RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
+import { rescue } from "./rescue";
 import type { Answer, Turn } from "./runtime";
 
 export interface StepDependencies {
   config: GetConfig;
+  clock: Clock;
   log: Log;
   access: Access;
   sessions: Sessions;
   models: Models;
+  /** For probes, which must have no effect of their own. */
+  completer: Completer;
   compactor: Compactor;
   contexts: Contexts;
 }
+
+/** How often an empty answer is asked for in all. */
+const MOST_EMPTY = 3;
+/** After this long without a sign of life, the chat says so. */
+const SILENCE_MS = 20_000;
+
+const isEmpty = (reply: AssistantMessage): boolean =>
+  reply.stopReason === "stop" && !/\S/.test(textOf(reply));
 
 /** One answer from one model. The request is made to fit first, and again if it is rejected. */
 export class Step {
@@ -35,14 +51,14 @@ export class Step {
   constructor(
     private readonly deps: StepDependencies,
     private readonly turn: Turn,
-    private readonly ref: string,
+    private readonly candidate: Candidate,
     private readonly completer: Completer,
   ) {}
 
   async run(): Promise<Answer> {
     const { access, compactor } = this.deps;
     const { history, principals } = this.turn;
-    for (let obstacle = ""; ; await history.refresh()) {
+    for (let obstacle = "", empty = 0; ; await history.refresh()) {
       await access.requireTurn(history.session, principals);
       const target = await this.target();
       const context = deriveContext(history.active, target);
@@ -59,17 +75,19 @@ export class Step {
         void compactor.suggest(history.session, { reason: "threshold", target, principals });
       }
       try {
-        return { reply: await this.call(target, context), target };
+        const reply = await this.call(target, context);
+        if (!isEmpty(reply)) return { reply, target };
+        if (++empty === MOST_EMPTY) throw noAnswer(target.model);
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
-        await this.recover(error, context);
+        await this.recover(error, target, context);
         obstacle = error.message;
       }
     }
   }
 
   private async target(): Promise<Target> {
-    const model = this.deps.models.get(this.ref);
+    const model = this.deps.models.get(this.candidate.ref);
     const capped = {
       ...model,
       window: Math.min(model.window, this.caps.window),
@@ -88,39 +106,90 @@ export class Step {
     return (await untilAborted(signal, outcome)).reason;
   }
 
-  private async recover(error: ModelError, context: Context): Promise<void> {
+  private async recover(error: ModelError, target: Target, context: Context): Promise<void> {
     const { history, stream } = this.turn;
-    const remedy = remedyFor(error.failure, context, history.active);
-    if (!remedy || !this.retries.allows(context.estimate)) throw error;
+    const remedy =
+      remedyFor(error.failure, context, history.active) ?? (await this.rescue(error, target));
+    if (remedy?.do === "exclude") await this.deps.sessions.notify(history.session, remedy.notice);
+    const isOver = !remedy || (remedy.do === "exclude" && remedy.endsTurn);
+    if (isOver || !this.retries.allows(context.estimate)) throw error;
     stream.drop();
-    if (remedy.do === "compact") {
-      await this.compact("overflow");
-    } else if (remedy.do === "retry") {
+    if (remedy.do === "compact") await this.compact("overflow");
+    if (remedy.do === "retry") {
       const { window = this.caps.window, maxTokens = this.caps.maxTokens } = remedy;
       this.caps = { window, maxTokens };
-    } else {
-      const notice = { level: "warning", text: remedy.notice, withholds: remedy.entryIds } as const;
-      await this.deps.sessions.notify(history.session, notice);
     }
   }
 
+  /** If a probe fails for a cause of its own, the turn fails with the rejection that it met. */
+  private async rescue(error: ModelError, target: Target): Promise<Remedy | undefined> {
+    const { models, completer } = this.deps;
+    const { history, principals, signal } = this.turn;
+    if (!isRejection(error)) return undefined;
+    const model = { ...target.model, forms: models.get(target.model.ref).forms };
+    const options = { session: history.session, principals, signal, isProbe: true };
+    return rescue(error, history.active, { ...target, model }, (request) =>
+      isAccepted(signal, () => completer.complete(model, request, options)),
+    ).catch((failure: unknown) => void asRefusal(failure));
+  }
+
   private async call(target: Target, context: Context): Promise<AssistantMessage> {
-    const { history, principals, stream, signal, recalled } = this.turn;
-    const reply = await withRetries(signal, () => {
-      stream.drop();
-      const options = { session: history.session, principals, signal, onDelta: stream.grow };
-      return this.completer.complete(target.model, context.request, options);
+    const { clock, models, sessions } = this.deps;
+    const { history, stream, signal, recalled } = this.turn;
+    const { ref, isLast } = this.candidate;
+    const reply = await withRetries(signal, () => this.attempt(target.model, context.request), {
+      whenBusy: isLast ? PATIENT : BEFORE_FALLBACK,
+      onPause: ({ reason: cause }, ms) =>
+        stream.setDelay({
+          reason: "retry",
+          model: ref,
+          cause,
+          until: clock.now() + Math.round(ms),
+        }),
     });
+    for (const notice of leftOutNotices(history.active, models.get(ref), target)) {
+      await sessions.notify(history.session, notice);
+    }
     if (reply.usage) await this.learn(context, inputTokensOf(reply.usage));
     const sources = toolCallsOf(reply).length === 0 ? recalled?.sources : undefined;
     return { ...reply, sources, request: { stamp: context.stamp, estimate: context.estimate } };
+  }
+
+  private async attempt(model: Model, request: ModelRequest): Promise<AssistantMessage> {
+    const { config, clock } = this.deps;
+    const { history, principals, stream, signal } = this.turn;
+    const quiet = Math.min(SILENCE_MS, (1000 * config().agents.defaults.stallSeconds) / 3);
+    const silence = setTimeout(
+      () =>
+        stream.setDelay({
+          reason: "silence",
+          model: model.ref,
+          since: clock.now() - Math.round(quiet),
+        }),
+      quiet,
+    );
+    const onActivity = (): void => (silence.refresh(), stream.setDelay(null));
+    stream.drop();
+    stream.setDelay(null);
+    try {
+      const options = {
+        session: history.session,
+        principals,
+        signal,
+        onDelta: stream.grow,
+        onActivity,
+      };
+      return await this.completer.complete(model, request, options);
+    } finally {
+      clearTimeout(silence);
+    }
   }
 
   private async learn({ request, estimate, previous }: Context, reported: number): Promise<void> {
     const { log, models, sessions, compactor } = this.deps;
     const { principals } = this.turn;
     const { session } = this.turn.history;
-    const model = models.get(this.ref);
+    const model = models.get(this.candidate.ref);
     const sample = { estimate, reported };
     const { lessons, truncated } = learnFromUsage(model, request.messages, sample, previous);
     models.learn(model, lessons);
@@ -139,3 +208,9 @@ export class Step {
 
 const stuck = (obstacle: string): GatewayError =>
   new GatewayError("too_large", `The conversation could not be made to fit. ${obstacle}`.trim());
+
+const noAnswer = ({ ref }: Model): GatewayError =>
+  new GatewayError(
+    "unavailable",
+    `${ref} gave an empty answer ${MOST_EMPTY} times. Try again, or choose another model.`,
+  );

@@ -1,5 +1,6 @@
 import type { Entry, Stored } from "../core/entries";
 import { type Block, type Message, textOf } from "../core/messages";
+import { CUT_OFF } from "../core/run";
 import type { Session } from "../core/session";
 import { formatTime, oneLine } from "../core/text";
 
@@ -27,7 +28,12 @@ function messageOf(message: Message): [heading: string, ...paragraphs: string[]]
     }
     case "assistant": {
       const failure = message.errorMessage ? [fenced(message.errorMessage)] : [];
-      return ["Assistant", ...message.content.flatMap(blockOf), ...failure];
+      return [
+        "Assistant",
+        ...message.content.flatMap(blockOf),
+        ...failure,
+        ...(message.stopReason === "length" ? [CUT_OFF] : []),
+      ];
     }
     case "toolResult":
       return [

@@ -6,6 +6,7 @@ import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
 import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
+import { ModelFormsTable } from "./model-forms";
 import { PeopleTable } from "./people";
 import { RunTable } from "./runs";
 import { SearchIndex } from "./search-index";
@@ -52,6 +53,7 @@ export class DurableStore extends SessionStore {
   readonly senders: SenderTable;
   readonly deliveries: DeliveryTable;
   readonly cronJobs: CronJobTable;
+  readonly modelForms: ModelFormsTable;
   readonly upkeep: Upkeep;
 
   constructor(db: Database) {
@@ -64,6 +66,7 @@ export class DurableStore extends SessionStore {
     this.senders = new SenderTable(db);
     this.deliveries = new DeliveryTable(db);
     this.cronJobs = new CronJobTable(db);
+    this.modelForms = new ModelFormsTable(db);
     this.upkeep = new Upkeep(db);
   }
 

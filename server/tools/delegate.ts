@@ -4,6 +4,7 @@ import { readActive } from "../context/history";
 import { fitPage } from "../context/pages";
 import type { Entry } from "../core/entries";
 import { GatewayError } from "../core/errors";
+import { replyWithNote } from "../core/run";
 import type { Session, SessionKind } from "../core/session";
 import type { SessionStores } from "../store/stores";
 import { wroteOutside } from "./files";
@@ -27,7 +28,7 @@ const send = (reach: Reach): Tool =>
       const result = await delegation.send(target, text);
       if (!result) return wroteOutside("Delivered, with no reply yet. See sessions_history later.");
       if (result.status === "ok")
-        return wroteOutside(fitPage(result.reply, window) || "(No reply.)");
+        return wroteOutside(fitPage(replyWithNote(result), window) || "(No reply.)");
       return { ...wroteOutside(result.error ?? "That turn was stopped."), isError: true };
     },
   });

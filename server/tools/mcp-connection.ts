@@ -5,9 +5,9 @@ import {
   type CallToolResult,
   ErrorCode,
   McpError,
-  type Tool,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 import type { McpServerConfig } from "../config/tools";
 import { GatewayError, codeOf } from "../core/errors";
 import { VERSION } from "../core/package";
@@ -15,9 +15,18 @@ import { oneLine } from "../core/text";
 
 const MAX_TOOL_PAGES = 20;
 
+/** Only what Tacet uses. The SDK's own check fails a whole list over one tool's odd schema. */
+const listedTool = z.object({
+  name: z.string().min(1),
+  description: z.string().catch(""),
+  inputSchema: z.looseObject({}).catch({}),
+});
+const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+type ListedTool = z.output<typeof listedTool>;
+
 /** One connection to an MCP server. It closes itself when the server stops answering. */
 export class McpConnection {
-  tools: Tool[] = [];
+  tools: ListedTool[] = [];
   isClosed = false;
   private readonly client = new Client({ name: "tacet", version: VERSION });
   private readonly timeout: number;
@@ -66,12 +75,16 @@ export class McpConnection {
   }
 
   private async listTools(): Promise<void> {
-    const tools: Tool[] = [];
+    const tools: ListedTool[] = [];
     let cursor: string | undefined;
     for (let page = 0; page === 0 || (cursor && page < MAX_TOOL_PAGES); page++) {
-      const listed = await this.client.listTools({ cursor }, { timeout: this.timeout });
-      tools.push(...listed.tools);
-      cursor = listed.nextCursor;
+      const listed = await this.client.request(
+        { method: "tools/list", params: { cursor } },
+        toolPage,
+        { timeout: this.timeout },
+      );
+      tools.push(...listed.tools.flatMap((tool) => listedTool.safeParse(tool).data ?? []));
+      cursor = listed.nextCursor ?? undefined;
     }
     this.tools = tools;
   }

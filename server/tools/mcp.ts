@@ -7,7 +7,7 @@ import type { Clock } from "../core/clock";
 import { explain } from "../core/errors";
 import type { Log } from "../core/log";
 import { textBlock } from "../core/messages";
-import { sha256 } from "../core/secrets";
+import { cleanToolName } from "../models/clean";
 import type { McpConnection } from "./mcp-connection";
 import { toOutput } from "./mcp-output";
 import type { Tool } from "./tool";
@@ -15,13 +15,6 @@ import type { Tool } from "./tool";
 /** How long turns wait for a server's first list of tools. */
 const FIRST_WAIT_MS = 10_000;
 const RETRY_MS = 30_000;
-
-/** Providers take up to 64 of these characters. A digest keeps altered names apart. */
-function toolName(server: string, tool: string): string {
-  const name = `${server}__${tool}`;
-  if (/^[\w-]{1,64}$/.test(name)) return name;
-  return `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${sha256(name).slice(0, 6)}`;
-}
 
 interface Dependencies {
   config: GetConfig;
@@ -51,8 +44,8 @@ class McpServer {
   async tools(): Promise<Tool[]> {
     await this.firstAttempt;
     if (!this.known && this.deps.clock.now() >= this.retryAt) this.connect().catch(() => {});
-    return (this.known?.tools ?? []).map(({ name, description = "", inputSchema }) => ({
-      name: toolName(this.name, name),
+    return (this.known?.tools ?? []).map(({ name, description, inputSchema }) => ({
+      name: cleanToolName(`${this.name}__${name}`),
       description,
       parameters: inputSchema,
       run: async (input, { signal }) => {

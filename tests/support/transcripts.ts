@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Active } from "../../server/context/history";
+import type { ActiveHistory } from "../../server/context/history";
 import type { Target } from "../../server/context/derive";
 import { parseConfig } from "../../server/config/load";
 import { type Message, textBlock, userMessage } from "../../server/core/messages";
@@ -32,11 +32,11 @@ export const entriesOf = (messages: Message[]) =>
     message,
   }));
 
-export const activeOf = (entries): Active => ({
+export const activeOf = (entries): ActiveHistory => ({
   session: { pins: [], kind: "dashboard" },
   boundary: null,
   entries,
-  withheld: new Set(),
+  notices: [],
   lastSeq: entries.length - 1,
 });
 

@@ -4,11 +4,13 @@ import { type CompactionEntry, type StoredMessage, newEntryId } from "../../core
 import type { Log } from "../../core/log";
 import { estimateText } from "../../models/estimate";
 import type { SessionStores } from "../../store/stores";
+import { withoutOmitted } from "../exclusions";
 import { PREFACE } from "../head";
 import { type ActiveHistory, readActive } from "../history";
 import { isSafeguarded } from "./audit";
 import { buildLedger } from "./ledger";
 import type { Plan } from "./plan";
+import { chooseQuotes } from "./quotes";
 import type { CompactionAttempt, CompactionRequest } from "./request";
 import { extract, fitText, lastTurns } from "./transcript-text";
 import type { SummaryWriter, Written } from "./writer";
@@ -58,7 +60,10 @@ export class ContentBuilder {
       timestamp: this.deps.clock.now(),
       reason: this.request.reason,
       ...summary,
-      ledger,
+      ledger: {
+        ...ledger,
+        quotes: chooseQuotes(boundary?.ledger.quotes ?? [], plan.span, plan.budget.quotes),
+      },
       recentTurns: recentTurns || undefined,
       request: plan.request,
       shortened: plan.shortened,
@@ -103,7 +108,9 @@ export class ContentBuilder {
     if (!boundary?.degraded) return [];
     const store = this.deps.stores.of(session.key);
     const from = await store.transcripts.find([session.sessionId], boundary.degraded.fromEntryId);
-    const { entries } = await readActive(store, { ...session, contextFrom: from?.entry.seq ?? 0 });
+    const { entries } = withoutOmitted(
+      await readActive(store, { ...session, contextFrom: from?.entry.seq ?? 0 }),
+    );
     return entries.filter((entry) => entry.seq < session.contextFrom);
   }
 }

@@ -1,5 +1,5 @@
 import type { StoredMessage } from "../../core/entries";
-import { estimateMessage } from "../../models/estimate";
+import { estimateMessage, estimateReasoning } from "../../models/estimate";
 import { type Group, entriesOf, isRequest, openCalls } from "../groups";
 import { shorten } from "../shorten";
 
@@ -15,8 +15,11 @@ export interface Cut {
 }
 
 export function weigh(group: Group, length = Infinity): number {
-  const size = (entry: StoredMessage): number =>
-    estimateMessage((length === Infinity ? entry : shorten(entry, length)).message);
+  const size = (entry: StoredMessage): number => {
+    const { message } = length === Infinity ? entry : shorten(entry, length);
+    // Some models are sent the reasoning behind their tool calls even after a compaction.
+    return estimateMessage(message) + (group.calls.length > 0 ? estimateReasoning(message) : 0);
+  };
   return entriesOf(group).reduce((sum, e) => sum + size(e), OPEN_CALL * openCalls(group).length);
 }
 

@@ -7,6 +7,7 @@ import { estimateMessages } from "../../models/estimate";
 import type { Plugins } from "../../plugins/plugins";
 import type { Notice, Sessions } from "../../sessions/sessions";
 import { deriveContext } from "../derive";
+import { withoutOmitted } from "../exclusions";
 import { type ActiveHistory, addEntry, emptyActive, readActive } from "../history";
 import { thenRest } from "../pace";
 import { type CompactionContent, ContentBuilder, type ContentDependencies } from "./content";
@@ -40,7 +41,7 @@ export class Job {
   async run(session: Session): Promise<Outcome> {
     const { log, stores, plugins } = this.deps;
     const { key } = session;
-    const active = await readActive(stores.of(key), session);
+    const active = withoutOmitted(await readActive(stores.of(key), session));
     const { reason, target } = this.request;
     const context = await thenRest(() => deriveContext(active, target));
     const { tokens } = context;

@@ -83,7 +83,7 @@ export function planCompaction(
   const history = context.tokens - context.fixed;
   const most = reason === "overflow" ? Math.max(SMALLEST_GUESS, history) : undefined;
   const budget = budgetOf(model, config, demand, most);
-  const before = sum(asKept(active).map(({ message }) => estimateMessage(message)));
+  const before = sum(toGroups(asKept(active)).map((group) => weigh(group)));
   const isCheckpoint = reason === "manual" && config.keepRecentTokens === undefined;
   // An automatic compaction has to free something even when all would fit the tail.
   const tail = reason === "manual" ? budget.tail : Math.min(budget.tail, Math.floor(before / 2));

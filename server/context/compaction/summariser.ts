@@ -6,9 +6,9 @@ import { sliceText } from "../../core/text";
 import type { Model } from "../../models/catalog";
 import { estimateText, takeText } from "../../models/estimate";
 import { ModelError } from "../../models/failure";
-import { withRetries } from "../../models/fallback";
 import type { Models } from "../../models/models";
 import type { CallOptions, Completer } from "../../models/request";
+import { withRetries } from "../../models/retries";
 import { auditSummary, audits } from "./audit";
 import { type Brief, summaryPrompt, summarySystemPrompt } from "./instructions";
 
@@ -30,11 +30,7 @@ export interface SummariserInput extends Omit<Brief, "words">, CallOptions {
   config: CompactionConfig;
 }
 
-/** A server without a reasoning parser leaves the model's thoughts at the start of its text. */
-const summaryIn = (reply: AssistantMessage): string =>
-  textOf(reply)
-    .replace(/^\s*<think>.*?(?:<\/think>|$)/s, "")
-    .trim();
+const summaryIn = (reply: AssistantMessage): string => textOf(reply).trim();
 
 function faultOf(reply: AssistantMessage, budget: number): string | undefined {
   if (!summaryIn(reply)) return "it held no summary";

@@ -120,7 +120,7 @@ export class SummaryWriter {
     const chain: [string, ...string[]] = config.model
       ? [toRef(this.deps.config(), config.model, model.provider)]
       : [model.ref, ...fallbacks];
-    return withFallbacks(chain, async (ref) => ({
+    return withFallbacks(chain, async ({ ref }) => ({
       summary:
         ref === OFFLINE_MODEL
           ? extract(job.previous, source, job.budget)

@@ -14,6 +14,7 @@ import type { Session } from "../../core/session";
 import { grantedWorkspace } from "../../memory/workspaces";
 import type { Attempt, ModelCalls } from "../../models/calls";
 import type { Model } from "../../models/catalog";
+import { cleanRequest } from "../../models/clean";
 import { ModelError } from "../../models/failure";
 import type { CallOptions, Completer, ModelRequest } from "../../models/request";
 import { AppServer, CodexFault } from "./app-server";
@@ -89,7 +90,7 @@ export class CodexClient implements Completer {
     const cwd = session ? await this.workspaceFor(session, principals) : os.tmpdir();
     const sessionId = hasShell && !session?.incognito ? session?.sessionId : undefined;
     return this.deps.calls.supervise(model, request, options, (attempt) =>
-      this.converse(model, request, { cwd, hasShell, sessionId }, attempt),
+      this.converse(model, cleanRequest(request, []), { cwd, hasShell, sessionId }, attempt),
     );
   }
 

@@ -8,7 +8,7 @@ import {
 import type { Attempt } from "../../models/calls";
 import type { Model } from "../../models/catalog";
 import { type Classification, classify } from "../../models/classify";
-import { ModelError } from "../../models/failure";
+import { ModelError, brokeOff } from "../../models/failure";
 
 interface Tokens {
   inputTokens: number;
@@ -94,5 +94,5 @@ export async function readTurn(
       usage,
     };
   }
-  throw new ModelError(model, { kind: "server", message: "its answer broke off" });
+  throw brokeOff(model);
 }

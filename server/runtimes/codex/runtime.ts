@@ -1,3 +1,4 @@
+import type { Candidate } from "../../models/fallback";
 import type { Answer, Runtime, Turn } from "../runtime";
 import { Step, type StepDependencies } from "../step";
 import type { CodexClient } from "./client";
@@ -10,7 +11,7 @@ interface Dependencies extends StepDependencies {
 export class CodexRuntime implements Runtime {
   constructor(private readonly deps: Dependencies) {}
 
-  run(turn: Turn, ref: string): Promise<Answer> {
-    return new Step(this.deps, turn, ref, this.deps.codex.withShell).run();
+  advance(turn: Turn, model: Candidate): Promise<Answer> {
+    return new Step(this.deps, turn, model, this.deps.codex.withShell).run();
   }
 }

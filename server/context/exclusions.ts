@@ -1,0 +1,66 @@
+// What a provider has rejected stays in the transcript. Notices there name what is no longer sent.
+import type { StoredMessage } from "../core/entries";
+import { LIMITS } from "../core/limits";
+import { textBlock } from "../core/messages";
+import { sha256 } from "../core/secrets";
+import type { ToolSpec } from "../models/request";
+import type { Target } from "./derive";
+import type { ActiveHistory } from "./history";
+
+export type Exclusion = "withholds" | "flattens" | "omits";
+
+export const excluded = ({ notices }: ActiveHistory, kind: Exclusion): Set<string> =>
+  new Set(notices.flatMap((notice) => notice[kind] ?? []));
+
+/** Names a pin, a tool or a part of the system prompt by its content, so that a mended one returns. */
+export const partId = (part: string | ToolSpec): string =>
+  `part-${sha256(typeof part === "string" ? part : JSON.stringify(part)).slice(0, 12)}`;
+
+const LEFT_OUT = "[Left out, since the model's provider rejected it.]";
+
+/** A result cannot go without its call, so it leaves a note in its place. */
+function omit(entry: StoredMessage): StoredMessage[] {
+  const { message } = entry;
+  if (message.role !== "toolResult") return [];
+  return [{ ...entry, message: { ...message, content: [textBlock(LEFT_OUT)] } }];
+}
+
+/** The history without the messages, pins and summary that were rejected. */
+export function withoutOmitted(active: ActiveHistory): ActiveHistory {
+  const omitted = excluded(active, "omits");
+  if (omitted.size === 0) return active;
+  const { session, boundary, entries } = active;
+  const ledger = { pins: [], items: [], omitted: 0 };
+  const blank = {
+    summary: LEFT_OUT,
+    ledger,
+    recentTurns: undefined,
+    request: undefined,
+    degraded: undefined,
+  };
+  return {
+    ...active,
+    session: { ...session, pins: session.pins.filter((pin) => !omitted.has(partId(pin))) },
+    boundary: boundary && omitted.has(boundary.id) ? { ...boundary, ...blank } : boundary,
+    entries: entries.flatMap((entry) => (omitted.has(entry.id) ? omit(entry) : entry)),
+  };
+}
+
+/** The system prompt, tools and recalled text that the model is sent, of those that it is granted. */
+export function sendable(
+  active: ActiveHistory,
+  target: Target,
+): Pick<Target, "preamble" | "addendum"> {
+  const { model, preamble, addendum } = target;
+  const omitted = excluded(active, "omits");
+  const isKept = (part: string | ToolSpec): boolean =>
+    omitted.size === 0 || !omitted.has(partId(part));
+  const most = model.forms.includes("no-tools") ? 0 : LIMITS.tools;
+  return {
+    preamble: {
+      parts: preamble.parts.filter(({ text }) => isKept(text)),
+      tools: preamble.tools.filter(isKept).slice(0, most),
+    },
+    addendum: addendum && isKept(addendum) ? addendum : undefined,
+  };
+}

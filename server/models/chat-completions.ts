@@ -1,0 +1,93 @@
+import type { JSONObject, LanguageModelV3 } from "@ai-sdk/provider";
+import { memoize } from "es-toolkit";
+import type { ProviderDialect } from "../config/models";
+import { cleanRequest } from "./clean";
+import { fetchModel } from "./http";
+import { type Call, type Parts, settingsOf, stream } from "./provider-call";
+
+const HOSTS: [ProviderDialect, RegExp][] = [
+  ["deepseek", /^https:\/\/api\.deepseek\.com\b/],
+  ["groq", /^https:\/\/api\.groq\.com\b/],
+  ["mistral", /^https:\/\/(api|codestral)\.mistral\.ai\b/],
+  ["openrouter", /^https:\/\/openrouter\.ai\b/],
+  // Under /openai/v1 Azure takes OpenAI's own requests, and a bearer token of either kind.
+  ["azure", /^https:\/\/[\w-]+\.openai\.azure\.com(\/openai)?\/?$/],
+];
+
+function dialectOf({ model, endpoint }: Call): ProviderDialect | undefined {
+  const named = model.provider === "openrouter" ? model.provider : undefined;
+  return endpoint.dialect ?? named ?? HOSTS.find(([, host]) => host.test(endpoint.baseUrl))?.[0];
+}
+
+/** Strict servers refuse fields that they do not know, so each gets only its own. */
+function extraFields(call: Call): JSONObject {
+  const { model, endpoint, request, session } = call;
+  const { hostname } = new URL(endpoint.baseUrl);
+  const isOpenAi = model.provider === "openai" || /(^|\.)openai(\.azure)?\.com$/.test(hostname);
+  const isOpenRouter = dialectOf(call) === "openrouter";
+  const routing = model.params.provider as JSONObject | undefined;
+  return {
+    ...model.params,
+    ...((isOpenAi || model.forms.includes("max-completion-tokens")) && {
+      max_tokens: undefined,
+      max_completion_tokens: request.maxTokens,
+    }),
+    ...(model.forms.includes("no-usage") && { stream_options: undefined }),
+    ...(isOpenAi && { store: false }),
+    ...(isOpenRouter &&
+      model.id.startsWith("anthropic/") && { cache_control: { type: "ephemeral" } }),
+    ...(isOpenRouter &&
+      (session?.incognito ?? true) && { provider: { ...routing, data_collection: "deny" } }),
+  };
+}
+
+/** Making one builds its schemas, which would cost every turn some time. */
+const genericModel = memoize(
+  async ({ model, endpoint }: Call): Promise<LanguageModelV3> => {
+    const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+    return createOpenAICompatible({
+      ...settingsOf(endpoint),
+      // The package files Gemini's thought signatures under this name, and replays only "google".
+      name: "google",
+      includeUsage: true,
+      transformRequestBody: ({ extra, ...body }) => ({ ...body, ...(extra as JSONObject) }),
+    }).chatModel(model.id);
+  },
+  { getCacheKey: ({ model, endpoint }) => JSON.stringify([model.id, endpoint]) },
+);
+
+type Settings = ReturnType<typeof settingsOf>;
+
+const OWN_PACKAGES: Record<
+  ProviderDialect,
+  (settings: Settings, id: string) => Promise<Pick<LanguageModelV3, "doStream">>
+> = {
+  deepseek: async (settings, id) => (await import("@ai-sdk/deepseek")).createDeepSeek(settings)(id),
+  groq: async (settings, id) => (await import("@ai-sdk/groq")).createGroq(settings)(id),
+  mistral: async (settings, id) => (await import("@ai-sdk/mistral")).createMistral(settings)(id),
+  async openrouter(settings, id) {
+    const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
+    return createOpenRouter({ ...settings, compatibility: "strict" }).chat(id);
+  },
+  async azure(settings, id) {
+    const baseURL = settings.baseURL.replace(/\.com\/?$/, ".com/openai");
+    return (await import("@ai-sdk/azure")).createAzure({ ...settings, baseURL }).chat(id);
+  },
+};
+
+/** OpenAI's older protocol, which most servers speak in a way of their own. */
+export async function* streamChatCompletions(call: Call): Parts {
+  const [dialect, extra] = [dialectOf(call), extraFields(call)];
+  if (!dialect) return yield* stream(await genericModel(call), call, { google: { extra } });
+
+  // These packages take no fields of the caller's choice, and `params` are just that.
+  const fetchWithExtra: typeof fetch = (url, init) =>
+    fetchModel(url, {
+      ...init,
+      body: JSON.stringify({ ...JSON.parse(init?.body as string), ...extra }),
+    });
+  const settings = { ...settingsOf(call.endpoint), fetch: fetchWithExtra };
+  const request =
+    dialect === "mistral" ? cleanRequest(call.request, ["short-call-ids"]) : call.request;
+  yield* stream(await OWN_PACKAGES[dialect](settings, call.model.id), { ...call, request }, {});
+}

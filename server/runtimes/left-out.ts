@@ -1,0 +1,36 @@
+import type { Target } from "../context/derive";
+import type { ActiveHistory } from "../context/history";
+import { hasImages } from "../context/shorten";
+import { LIMITS } from "../core/limits";
+import type { Model } from "../models/catalog";
+import type { Notice } from "../sessions/sessions";
+
+/** What people are told, once each, where a model does not get all that it would be granted. */
+export function leftOutNotices(
+  active: ActiveHistory,
+  model: Model,
+  { preamble }: Target,
+): Notice[] {
+  const { ref, forms } = model;
+  const excess = preamble.tools.length - LIMITS.tools;
+  const pictured = forms.includes("no-images") && active.entries.findLast(hasImages);
+  const notices = [
+    forms.includes("no-tools") && {
+      topic: `no tools ${ref}`,
+      text: `${ref} takes no tools, so it answers without them: it cannot save memory or look anything up.`,
+    },
+    excess > 0 &&
+      !forms.includes("no-tools") && {
+        topic: "too many tools",
+        text: `A model takes ${LIMITS.tools} tools at most, so the last ${excess} are left out. An admin can remove an MCP server.`,
+      },
+    pictured && {
+      topic: `no images ${ref} ${pictured.id}`,
+      text: `${ref} cannot see images, so they were left out. Choose another model to ask about them.`,
+    },
+  ];
+  const told = new Set(active.notices.map(({ topic }) => topic));
+  return notices.flatMap((notice) =>
+    notice && !told.has(notice.topic) ? { ...notice, level: "warning" } : [],
+  );
+}
