@@ -114,7 +114,7 @@ test.each([
   [429, "Your balance is exhausted", { kind: "billing" }],
   [400, "That API key has expired", { kind: "auth" }],
   [404, 'The model "tiny-3.1" was not found', { kind: "unknown_model" }],
-  [404, "No such route", { kind: "invalid_request" }],
+  [404, "No such route", { kind: "wrong_address" }],
   [503, "Come back later", { kind: "overloaded" }],
   [502, "Bad gateway", { kind: "server" }],
   [200, "Something broke", { kind: "server" }],

@@ -4,6 +4,7 @@ import type { ActiveHistory } from "../context/history";
 import { hasImages } from "../context/shorten";
 import type { NoticeEntry, StoredMessage } from "../core/entries";
 import { userMessage } from "../core/messages";
+import { MEMORY_FILE } from "../memory/notes";
 import type { Model } from "../models/catalog";
 import { PROBE_TOKENS } from "../models/diagnosis";
 import type { ModelError } from "../models/failure";
@@ -28,8 +29,10 @@ const NAMES = { user: "a message", assistant: "a reply", toolResult: "a tool's r
 function partsOf(stored: ActiveHistory, target: Target): { parts: Part[]; trusted: number } {
   const { preamble, addendum } = sendable(stored, target);
   const { session, boundary, entries } = withoutOmitted(stored);
+  // The model never answers without its instructions, whether Tacet's or an admin's.
+  const memory = preamble.parts.filter(({ name }) => name === MEMORY_FILE);
   const fixed = [
-    ...preamble.parts.slice(1).map(({ name, text }) => ({ id: partId(text), name })),
+    ...memory.map(({ name, text }) => ({ id: partId(text), name })),
     ...preamble.tools.map((tool) => ({ id: partId(tool), name: `the tool ${tool.name}` })),
     ...session.pins.map((pin) => ({ id: partId(pin), name: "a pinned fact" })),
     ...(boundary ? [{ id: boundary.id, name: "the summary" }] : []),

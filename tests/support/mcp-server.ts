@@ -4,9 +4,37 @@ import type { AddressInfo } from "node:net";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 
 const say = (text: string) => ({ content: [{ type: "text" as const, text }] });
+
+const ODD_TOOLS = [
+  {
+    name: "either",
+    inputSchema: {
+      anyOf: [
+        { properties: { id: { type: "number" } } },
+        { properties: { name: { type: "string" } } },
+      ],
+    },
+  },
+  {
+    name: "list",
+    inputSchema: { type: "object" },
+    outputSchema: { type: "array", $ref: "nowhere" },
+  },
+  { name: null },
+  ...Array.from({ length: 200 }, (_, i) => ({ name: `tool${i}`, inputSchema: { type: "object" } })),
+];
+
+/** Lists what the SDK's own server would not. */
+function createOddServer() {
+  const { server } = new McpServer({ name: "odd", version: "1" }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: ODD_TOOLS }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => say(`called ${params.name}`));
+  return server;
+}
 
 function createServer() {
   const server = new McpServer({ name: "test", version: "1" });
@@ -40,5 +68,7 @@ if (transport === "http") {
     console.log((listener.address() as AddressInfo).port);
   });
 } else {
-  await createServer().connect(new StdioServerTransport());
+  await (transport === "odd" ? createOddServer() : createServer()).connect(
+    new StdioServerTransport(),
+  );
 }

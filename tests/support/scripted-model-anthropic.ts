@@ -1,4 +1,4 @@
-import { type ModelMessage, type Protocol, event, sign } from "./scripted-model-types";
+import { type ModelMessage, type Protocol, event, signAfter } from "./scripted-model-types";
 
 type Content = string | Block[];
 type Block =
@@ -55,11 +55,21 @@ function toMessages({ role, content }: Body["messages"][number]): ModelMessage[]
   ];
 }
 
-function blockFault(block: Block, model: string): string | undefined {
+const signature = ({ model, system, tools, messages }: Body, index: number, thinking: string) =>
+  signAfter([system, tools, messages.slice(0, index)], model, thinking);
+
+const STOP_REASONS = {
+  stop: "end_turn",
+  tools: "tool_use",
+  length: "max_tokens",
+  refusal: "refusal",
+};
+
+function blockFault(block: Block, body: Body, index: number): string | undefined {
   if (block.type === "text" && !block.text.trim()) {
     return "text content blocks must contain non-whitespace text";
   }
-  if (block.type === "thinking" && block.signature !== sign(model, block.thinking)) {
+  if (block.type === "thinking" && block.signature !== signature(body, index, block.thinking)) {
     return "Invalid `signature` in `thinking` block";
   }
   if (block.type === "tool_use" && !/^[\w-]+$/.test(block.id)) {
@@ -80,7 +90,8 @@ export const anthropic: Protocol<Body> = {
     maxTokens: body.max_tokens,
   }),
 
-  fault({ model, messages, max_tokens }) {
+  fault(body) {
+    const { messages, max_tokens } = body;
     if (!max_tokens) return "max_tokens: Field required";
     if (messages.length === 0) return "messages: at least one message is required";
     const seen = new Set<string>();
@@ -93,7 +104,7 @@ export const anthropic: Protocol<Body> = {
       if (content.length === 0) return `${at}: all messages must have non-empty content`;
       const awaited = open.size;
       for (const [position, block] of blocksOf(content).entries()) {
-        const fault = blockFault(block, model);
+        const fault = blockFault(block, body, index);
         if (fault) return `${at}.content.${position}: ${fault}`;
         if (block.type === "tool_result") {
           if (position < awaited && open.delete(block.tool_use_id)) continue;
@@ -117,7 +128,7 @@ export const anthropic: Protocol<Body> = {
         : `input length and \`max_tokens\` exceed context limit: ${input} + ${output} > ${window}, decrease input length or \`max_tokens\` and try again`,
     ),
 
-  stream({ model, thinking, pieces, toolCalls, truncated, usage }) {
+  stream({ model, thinking, pieces, toolCalls, finish, usage }, body) {
     const chunks: string[] = [];
     let blocks = 0;
     const block = (content_block: object, deltas: object[]) => {
@@ -134,7 +145,7 @@ export const anthropic: Protocol<Body> = {
     if (thinking) {
       block({ type: "thinking", thinking: "" }, [
         { type: "thinking_delta", thinking },
-        { type: "signature_delta", signature: sign(model, thinking) },
+        { type: "signature_delta", signature: signature(body, body.messages.length, thinking) },
       ]);
     }
     if (pieces.length > 0) {
@@ -151,7 +162,7 @@ export const anthropic: Protocol<Body> = {
 
     const message = { id: "msg_scripted", type: "message", role: "assistant", model, content: [] };
     const { cached = 0 } = usage;
-    const stop_reason = truncated ? "max_tokens" : toolCalls.length > 0 ? "tool_use" : "end_turn";
+
     return {
       opening: event("message_start", {
         message: {
@@ -166,7 +177,7 @@ export const anthropic: Protocol<Body> = {
       chunks,
       ending:
         event("message_delta", {
-          delta: { stop_reason, stop_sequence: null },
+          delta: { stop_reason: STOP_REASONS[finish], stop_sequence: null },
           usage: { output_tokens: usage.output },
         }) + event("message_stop"),
     };

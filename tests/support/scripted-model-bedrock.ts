@@ -1,5 +1,5 @@
 import { EventStreamCodec } from "@smithy/eventstream-codec";
-import { type ModelMessage, type Protocol, pairingFault, sign } from "./scripted-model-types";
+import { type ModelMessage, type Protocol, pairingFault, signAfter } from "./scripted-model-types";
 
 interface Block {
   text?: string;
@@ -37,6 +37,16 @@ const textOf = (blocks: Block[] = []) => blocks.flatMap((block) => block.text ??
 const thoughtsOf = (blocks: Block[]) =>
   blocks.flatMap((block) => block.reasoningContent?.reasoningText ?? []);
 
+const signed = ({ model, system, toolConfig, messages }: Body, index: number, thinking: string) =>
+  signAfter([system, toolConfig, messages.slice(0, index)], model, thinking);
+
+const STOP_REASONS = {
+  stop: "end_turn",
+  tools: "tool_use",
+  length: "max_tokens",
+  refusal: "content_filtered",
+};
+
 const invalid = (message: string) => ({ message });
 
 function toMessages({ role, content }: Body["messages"][number]): ModelMessage[] {
@@ -67,13 +77,16 @@ export const bedrock: Protocol<Body> = {
     maxTokens: body.inferenceConfig?.maxTokens,
   }),
 
-  fault({ model, messages }) {
+  fault(body) {
+    const { model, messages } = body;
     const blocks = messages.flatMap((message) => message.content);
     if (blocks.some((block) => block.cachePoint) && !model.includes("claude")) {
       return "You invoked an unsupported model or your request did not allow prompt caching.";
     }
     if (blocks.some((block) => block.text?.trim() === "")) return "The text field is blank.";
-    if (thoughtsOf(blocks).some(({ text, signature }) => signature !== sign(model, text))) {
+    const isForged = ({ content }: Body["messages"][number], index: number) =>
+      thoughtsOf(content).some(({ text, signature }) => signature !== signed(body, index, text));
+    if (messages.some(isForged)) {
       return "Invalid `signature` in `thinking` block";
     }
     return pairingFault(messages.flatMap(toMessages));
@@ -81,7 +94,7 @@ export const bedrock: Protocol<Body> = {
 
   overflow: () => invalid("Input is too long for requested model."),
 
-  stream({ model, thinking, pieces, toolCalls, truncated, usage }) {
+  stream({ thinking, pieces, toolCalls, finish, usage }, body) {
     const chunks: string[] = [];
     let blocks = 0;
     const block = (deltas: object[], start?: object) => {
@@ -93,7 +106,10 @@ export const bedrock: Protocol<Body> = {
     };
 
     if (thinking) {
-      const thought = [{ text: thinking }, { signature: sign(model, thinking) }];
+      const thought = [
+        { text: thinking },
+        { signature: signed(body, body.messages.length, thinking) },
+      ];
       block(thought.map((reasoningContent) => ({ reasoningContent })));
     }
     if (pieces.length > 0) block(pieces.map((text) => ({ text })));
@@ -102,12 +118,12 @@ export const bedrock: Protocol<Body> = {
     }
 
     const { input, output, cached = 0 } = usage;
-    const stopReason = truncated ? "max_tokens" : toolCalls.length > 0 ? "tool_use" : "end_turn";
+
     return {
       opening: frame("messageStart", { role: "assistant" }),
       chunks,
       ending:
-        frame("messageStop", { stopReason }) +
+        frame("messageStop", { stopReason: STOP_REASONS[finish] }) +
         frame("metadata", {
           usage: {
             inputTokens: input - cached,

@@ -76,7 +76,7 @@ export const google: Protocol<Body> = {
       `The input token count (${input + output}) exceeds the maximum number of tokens allowed (${window}).`,
     ),
 
-  stream({ model, thinking, pieces, toolCalls, truncated, usage }) {
+  stream({ model, thinking, pieces, toolCalls, finish, usage }) {
     const chunk = (parts: Part[]) => frame({ candidates: [{ content: { role: "model", parts } }] });
     const calls = toolCalls.map(({ name, json }, i) => ({
       functionCall: { name, args: JSON.parse(json) },
@@ -90,7 +90,9 @@ export const google: Protocol<Body> = {
         ...(calls.length > 0 ? [chunk(calls)] : []),
       ],
       ending: frame({
-        candidates: [{ finishReason: truncated ? "MAX_TOKENS" : "STOP" }],
+        candidates: [
+          { finishReason: { length: "MAX_TOKENS", refusal: "SAFETY" }[finish] ?? "STOP" },
+        ],
         usageMetadata: {
           promptTokenCount: usage.input,
           cachedContentTokenCount: usage.cached,

@@ -33,7 +33,7 @@ export const ollama: Protocol<Required<ChatRequest>> = {
 
   overflow: () => ({ error: "the input length exceeds the context length" }),
 
-  stream({ model, thinking, pieces, toolCalls, truncated, usage }) {
+  stream({ model, thinking, pieces, toolCalls, finish, usage }) {
     const chunk = (message: object, rest: object = { done: false }) =>
       line({ model, message: { role: "assistant", content: "", ...message }, ...rest });
     return {
@@ -49,7 +49,7 @@ export const ollama: Protocol<Required<ChatRequest>> = {
         {},
         {
           done: true,
-          done_reason: truncated ? "length" : "stop",
+          done_reason: finish === "length" ? "length" : "stop",
           prompt_eval_count: usage.input,
           eval_count: usage.output,
         },

@@ -1,4 +1,4 @@
-import type { ModelMessage, Protocol } from "./scripted-model-types";
+import { type ModelMessage, type Protocol, sign } from "./scripted-model-types";
 
 interface WireMessage {
   role: ModelMessage["role"] | "system" | "developer";
@@ -26,6 +26,22 @@ const frame = (data: unknown) => `data: ${JSON.stringify(data)}\n\n`;
 const invalid = (message: string, code: string | null = null) => ({
   error: { message, type: "invalid_request_error", param: "messages", code },
 });
+
+const FINISH_REASONS = {
+  stop: "stop",
+  tools: "tool_calls",
+  length: "length",
+  refusal: "content_filter",
+};
+
+/** What Gemini adds to its first tool call, on its own endpoint and through OpenRouter. */
+function signatureOf(model: string, { id, name }: { id: string; name: string }) {
+  const data = sign(model, name);
+  if (model.startsWith("gemini-3"))
+    return { call: { extra_content: { google: { thought_signature: data } } } };
+  const detail = { type: "reasoning.encrypted", format: "google-gemini-v1", id, data };
+  return model.startsWith("google/gemini-3") ? { delta: { reasoning_details: [detail] } } : {};
+}
 
 export const openai: Protocol<Body> = {
   name: "openai-completions",
@@ -82,7 +98,7 @@ export const openai: Protocol<Body> = {
     );
   },
 
-  stream({ model, thinking, pieces, toolCalls, truncated, usage }, body) {
+  stream({ model, thinking, pieces, toolCalls, finish, usage }, body) {
     const head = { id: "chatcmpl-scripted", object: "chat.completion.chunk", created: 0, model };
     const delta = (delta: object, finish_reason: string | null = null) =>
       frame({ ...head, choices: [{ index: 0, delta, finish_reason }] });
@@ -97,14 +113,14 @@ export const openai: Protocol<Body> = {
       chunks: [
         ...(thinking ? [delta({ reasoning_content: thinking })] : []),
         ...pieces.map((content) => delta({ content })),
-        ...toolCalls.map(({ id, name, json }, index) =>
-          delta({
-            tool_calls: [{ index, id, type: "function", function: { name, arguments: json } }],
-          }),
-        ),
+        ...toolCalls.map(({ id, name, json }, index) => {
+          const signature = index === 0 ? signatureOf(model, { id, name }) : {};
+          const call = { index, id, type: "function", function: { name, arguments: json } };
+          return delta({ ...signature.delta, tool_calls: [{ ...call, ...signature.call }] });
+        }),
       ],
       ending:
-        delta({}, truncated ? "length" : toolCalls.length > 0 ? "tool_calls" : "stop") +
+        delta({}, FINISH_REASONS[finish]) +
         (body.stream_options?.include_usage ? frame({ ...head, choices: [], usage: counts }) : "") +
         "data: [DONE]\n\n",
     };

@@ -90,7 +90,7 @@ export const responses: Protocol<Body> = {
   overflow: () =>
     invalid("Your input exceeds the context window of this model.", "context_length_exceeded"),
 
-  stream({ model, thinking, pieces, toolCalls, truncated, usage }) {
+  stream({ model, thinking, pieces, toolCalls, finish, usage }) {
     const chunks: string[] = [];
     let outputs = 0;
     const output = (begun: object, deltas: [string, object][], done: object) => {
@@ -128,14 +128,15 @@ export const responses: Protocol<Body> = {
       );
     }
 
+    const reason = { length: "max_output_tokens", refusal: "content_filter" }[finish];
     const response = { id: `resp_${++items}`, created_at: 0, model };
     return {
       opening: event("response.created", { response }),
       chunks,
-      ending: event(truncated ? "response.incomplete" : "response.completed", {
+      ending: event(reason ? "response.incomplete" : "response.completed", {
         response: {
           ...response,
-          incomplete_details: truncated ? { reason: "max_output_tokens" } : null,
+          incomplete_details: reason ? { reason } : null,
           usage: {
             input_tokens: usage.input,
             input_tokens_details: { cached_tokens: usage.cached ?? 0 },

@@ -48,7 +48,7 @@ export interface Reply {
   thinking?: string;
   /** Arguments given as a string are sent as they are, so they can be broken JSON. */
   toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[];
-  finish?: "length";
+  finish?: "length" | "refusal";
   /** `cached` is the part of `input` that came from the cache. */
   usage?: Answer["usage"];
   /** How many pieces the text arrives in. */
@@ -74,12 +74,21 @@ export interface Answer {
   thinking: string;
   pieces: string[];
   toolCalls: { id: string; name: string; json: string }[];
-  truncated: boolean;
+  finish: "stop" | "tools" | "length" | "refusal";
   usage: { input: number; output: number; cached?: number };
 }
 
 export const sign = (model: string, thinking: string) =>
   createHash("sha256").update(`${model}\n${thinking}`).digest("base64");
+
+/** Claude's signature also covers all that preceded the thought, but for cache marks and other thoughts. */
+export function signAfter(prefix: unknown, model: string, thinking: string) {
+  const counts = (block) => !(block?.cachePoint ?? block?.reasoningContent ?? block?.thinking);
+  const json = JSON.stringify(prefix, (key, value) =>
+    key === "cache_control" ? undefined : Array.isArray(value) ? value.filter(counts) : value,
+  );
+  return sign(model, json + thinking);
+}
 
 export const event = (type: string, fields: object = {}) =>
   `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;

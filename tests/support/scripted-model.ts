@@ -10,6 +10,7 @@ import { google } from "./scripted-model-google";
 import { ollama } from "./scripted-model-ollama";
 import { openai } from "./scripted-model-openai";
 import { responses } from "./scripted-model-responses";
+import { brokenRule } from "./scripted-model-rules";
 import type {
   Answer,
   Handler,
@@ -107,8 +108,11 @@ export async function startScriptedModel(
     };
   }
 
-  function objection(protocol: Protocol, { body, model, tokens, maxTokens = 0 }: ModelRequest) {
-    const fault = body.stream ? protocol.fault(body) : "The scripted model only streams.";
+  function objection(protocol: Protocol, request: ModelRequest) {
+    const { body, model, tokens, maxTokens = 0 } = request;
+    const fault = body.stream
+      ? (protocol.fault(body) ?? brokenRule(request))
+      : "The scripted model only streams.";
     if (fault) return protocol.invalid(fault);
     const window = options.windows?.[model] ?? options.window ?? Infinity;
     return tokens + maxTokens > window ? protocol.overflow(window, tokens, maxTokens) : undefined;
@@ -123,7 +127,7 @@ export async function startScriptedModel(
       name,
       json: typeof input === "string" ? input : JSON.stringify(input),
     })),
-    truncated: reply.finish === "length",
+    finish: reply.finish ?? (reply.toolCalls?.length ? "tools" : "stop"),
     usage: reply.usage ?? { input: request.tokens, output: countTokens(wholeText(reply)) },
   });
 

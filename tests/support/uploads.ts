@@ -27,3 +27,9 @@ export const textFile = (name: string, content: string | Buffer) => ({
   mimeType: "text/plain",
   buffer: Buffer.from(content),
 });
+
+/** A small picture, as `chat.send` takes it. */
+export const pictureUpload = (comment = "") => ({
+  name: "picture.png",
+  data: pngFile("picture.png", { comment }).buffer.toString("base64"),
+});

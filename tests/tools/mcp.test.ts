@@ -1,6 +1,7 @@
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { testGateway, testThread } from "../support/gateway";
+import { noticesOf } from "../support/long-chat";
 import { MCP_ARGS, startMcpServer } from "../support/mcp";
 import { freePort } from "../support/programs";
 import { callTool, callTools, seedSession, toolsOf } from "../support/tool-calls";
@@ -19,10 +20,10 @@ const serving = (server: object) => ({
 });
 
 /** On a slow machine a server may take longer to start than a turn waits for it. */
-const ready = (t, key) =>
+const ready = (t, key, tool = "box__echo") =>
   expect
     .poll(async () => (await toolsOf(t, key)).map(({ name }) => name), { timeout: 30_000 })
-    .toContain("box__echo");
+    .toContain(tool);
 
 describe.each([
   ["stdio", async () => stdio],
@@ -133,4 +134,19 @@ test("only admins get a server's tools, until the configuration opens it", async
   expect(await equipped({ allowChannels: false, allowHooks: true })).toBe(
     "admin home cron hook wake",
   );
+});
+
+test("odd schemas lose no tool, and those past a model's limit are left out with a word", async () => {
+  const { t, ana, key } = await testThread({
+    config: serving({ ...stdio, args: [...MCP_ARGS, "odd"] }),
+  });
+  await ready(t, key, "box__either");
+
+  expect(await callTools(t, key, ["box__either", { id: 1 }], ["box__list"])).toEqual([
+    expect.stringContaining("called either"),
+    expect.stringContaining("called list"),
+  ]);
+  expect(t.model.rejected).toEqual([]);
+  expect(t.model.requests[0].tools).toHaveLength(128);
+  expect(await noticesOf(ana, key)).toEqual([expect.stringContaining("128 tools at most")]);
 });

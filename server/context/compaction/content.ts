@@ -47,11 +47,12 @@ export class ContentBuilder {
     const room = plan.budget.summary - FRAME;
     const recentTurns = preserves ? lastTurns(plan.span, recentTurnsPreserve, room / 3) : "";
     const summary = await this.summarise(active, plan, room - estimateText(recentTurns));
+    const keepsIdentifiers = identifierPolicy === "strict";
     const ledger = await buildLedger({
       span: plan.span,
       previous: boundary?.ledger,
       pins: session.pins,
-      keepsIdentifiers: identifierPolicy === "strict",
+      keepsIdentifiers,
       budget: plan.budget.ledger,
     });
     return {
@@ -62,7 +63,12 @@ export class ContentBuilder {
       ...summary,
       ledger: {
         ...ledger,
-        quotes: chooseQuotes(boundary?.ledger.quotes ?? [], plan.span, plan.budget.quotes),
+        quotes: chooseQuotes({
+          span: plan.span,
+          previous: boundary?.ledger,
+          keepsIdentifiers,
+          budget: plan.budget.quotes,
+        }),
       },
       recentTurns: recentTurns || undefined,
       request: plan.request,

@@ -4,6 +4,8 @@ import { isHumanMessage, typedTextOf } from "../../core/messages";
 import { wordsOf } from "../../core/terms";
 import { estimateText } from "../../models/estimate";
 import { QUOTES_HEADING, quoteLine } from "../head";
+import { findIdentifiers } from "./identifiers";
+import type { LedgerInput } from "./ledger";
 
 /** In estimated tokens: two or three sentences. */
 const LONGEST = 80;
@@ -34,12 +36,11 @@ function scoresOf(quotes: Quote[]): number[] {
  * People's short messages, which outlast a summary word for word: a standing request is seldom
  * long, and nothing in its wording marks it. Over the budget, the most repetitive ones go.
  */
-export function chooseQuotes(
-  earlier: Quote[],
-  span: StoredMessage[],
-  budget: number,
-): Quote[] | undefined {
-  const all = [...earlier, ...span.flatMap(quoteOf).slice(-MOST_WEIGHED)];
+export function chooseQuotes(input: Omit<LedgerInput, "pins">): Quote[] | undefined {
+  const { previous, span, keepsIdentifiers, budget } = input;
+  const all = [...(previous?.quotes ?? []), ...span.flatMap(quoteOf).slice(-MOST_WEIGHED)].filter(
+    ({ text }) => keepsIdentifiers || findIdentifiers(text).next().done,
+  );
   // Of a repeat the later stands, since it may revoke what was said in between.
   const quotes = uniqBy(all.toReversed(), quoteLine).reverse();
   const scores = scoresOf(quotes);

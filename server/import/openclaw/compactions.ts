@@ -22,6 +22,7 @@ const own = z.looseObject({
         source: z.enum(["user", "assistant", "toolResult"]),
       }),
     ),
+    quotes: z.array(z.object({ author: z.string().optional(), text: z.string() })).optional(),
     omitted: z.number(),
   }),
 });
