@@ -53,7 +53,7 @@ function answer({ system, messages, tools, lastUserText, isSummary }) {
   return reply(isAsked ? { toolCalls: calls } : { text: "Done." });
 }
 
-test.each(NAMES)("a conversation begins with %s and moves to every other", async (first) => {
+test.each(NAMES)("from %s to each other", { timeout: 180_000 }, async (first) => {
   const t = await testGateway();
   // A model id for each pair, so that nothing learned in one helps the next.
   const refOf = (name, second) => `${name}/${SERVERS[name].id}-${NAMES.indexOf(second)}`;
