@@ -1,10 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { signIn } from "next-auth/react";
-import type { ReactNode } from "react";
-import { UNREACHABLE } from "../lib/api";
+import { type ReactNode, useRef } from "react";
 import { Button } from "../ui/button";
 import { Field, Form, Input } from "../ui/field";
 import { Callout } from "../ui/states";
+import { requestSignIn } from "./request-sign-in";
 
 type Account = Record<"username" | "password", string>;
 
@@ -17,11 +16,18 @@ interface Props {
 }
 
 export function AccountForm({ action, create, next }: Props): ReactNode {
+  // A link makes only one account, so a second try after a failed sign-in only signs in.
+  const isCreated = useRef(false);
   const enter = useMutation({
     async mutationFn(account: Account) {
-      await create?.(account);
-      const result = await signIn("credentials", { ...account, redirect: false }).catch(() => {});
-      if (!result?.ok) throw new Error(result?.error ?? UNREACHABLE);
+      if (!isCreated.current) await create?.(account);
+      isCreated.current = true;
+      const { searchParams } = await requestSignIn("callback/credentials", {
+        ...account,
+        callbackUrl: "/",
+      });
+      const refusal = searchParams.get("error");
+      if (refusal) throw new Error(refusal);
       // Joined to the origin, so that a crafted link cannot lead to another site.
       location.replace(location.origin + next);
     },

@@ -1,11 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
-import { signIn } from "next-auth/react";
 import type { ReactNode } from "react";
 import type { OidcRefusal } from "@/server/people/oidc";
-import { UNREACHABLE } from "../lib/api";
 import { Button } from "../ui/button";
 import { Callout } from "../ui/states";
+import { requestSignIn } from "./request-sign-in";
 
 const REFUSALS: Record<OidcRefusal, string> = {
   unverified:
@@ -31,8 +30,11 @@ interface Props {
 }
 
 export function OidcButton({ name, next, error }: Props): ReactNode {
-  const start = useMutation({ mutationFn: () => signIn("oidc", { callbackUrl: next }) });
-  const problem = start.error ? UNREACHABLE : error && explain(error);
+  const start = useMutation({
+    mutationFn: () => requestSignIn("signin/oidc", { callbackUrl: next }),
+    onSuccess: (url) => location.assign(url),
+  });
+  const problem = start.error?.message ?? (error && explain(error));
   return (
     <>
       <Button

@@ -3,20 +3,38 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc } from "../lib/api";
+import { type Ending, usePreviousEnding } from "../lib/page-sign-in";
+import { buttonClass } from "../ui/button";
 import { Doorway } from "../ui/page";
 import { Callout } from "../ui/states";
 import { AccountForm } from "./account-form";
 import { OidcButton } from "./oidc-button";
 
+const ENDINGS: Record<Ending, string | null> = {
+  none: null,
+  "signed-out": "You signed out, so this window was cleared, with any unsaved text.",
+  ended:
+    "Your sign-in expired or was ended, as happens when a password changes. This window was cleared, with any unsaved text.",
+  replaced:
+    "This browser was signed in anew from another window. This one was cleared, with any unsaved text.",
+};
+
 export function SignIn({ next = "/", error }: { next?: string; error?: string }): ReactNode {
   const path = next.startsWith("/") ? next : "/";
   const { data } = useQuery(trpc.auth.state.queryOptions());
+  const ending = ENDINGS[usePreviousEnding() ?? "none"];
   return (
     <Doorway title="Sign in to Tacet" description="No account yet? Ask an admin to invite you.">
       {data?.needsSetup && (
         <Callout>
           This gateway has no admin yet. Open the set-up link that it printed when it started.
         </Callout>
+      )}
+      {ending && <Callout>{ending}</Callout>}
+      {data?.me && (
+        <a href={location.origin + path} className={`${buttonClass()} w-full`}>
+          <span className="truncate">Continue as {data.me.name}</span>
+        </a>
       )}
       {data?.oidc && <OidcButton name={data.oidc} next={path} error={error} />}
       <AccountForm action="Sign in" next={path} />

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { isCleared, onClear } from "../lib/page-sign-in";
 import type { Upload } from "./files";
 
 export interface Draft {
@@ -11,6 +12,7 @@ export const EMPTY: Draft = { text: "", files: [] };
 export const isEmpty = ({ text, files }: Draft): boolean => !text.trim() && files.length === 0;
 
 const inMemory = new Map<string, Draft>();
+onClear(() => inMemory.clear());
 
 export const hasDraft = (id: string): boolean => !isEmpty(inMemory.get(id) ?? EMPTY);
 
@@ -28,6 +30,8 @@ export function useDraft(
   const [draft, setDraft] = useState(read);
 
   function update(change: (draft: Draft) => Draft): void {
+    // A message that fails to send comes back here, which can be after signing out.
+    if (isCleared()) return;
     const next = change(read());
     inMemory.set(id, next);
     setDraft(next);

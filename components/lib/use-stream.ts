@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from "react";
-import { recheckAccess } from "./api";
+import { isRefusal, recheckAccess } from "./api";
 import { useTabMayStream } from "./tabs";
 
 const RETRY_MS = 2000;
@@ -21,18 +21,23 @@ export function useStream(
   const [attempt, setAttempt] = useState(0);
   const [lost, setLost] = useState(false);
   const open = useEffectEvent(subscribe);
+  const connected = useEffectEvent(() => {
+    // No event told of what happened to this person's access in the meantime.
+    if (lost) recheckAccess();
+    setLost(false);
+  });
 
   useEffect(() => {
     if (!allowed || id === undefined) return;
     let retry: number | undefined;
     const subscription = open({
       onError(error) {
-        recheckAccess(error);
-        setLost(true);
+        setLost(!isRefusal(error));
         retry = window.setTimeout(() => setAttempt(attempt + 1), RETRY_MS);
       },
       onConnectionStateChange({ state, error }) {
-        if (state === "pending" || error) setLost(Boolean(error));
+        if (error) setLost(true);
+        else if (state === "pending") connected();
       },
     });
     return () => {
@@ -41,5 +46,5 @@ export function useStream(
     };
   }, [allowed, id, attempt]);
 
-  return lost;
+  return lost && allowed;
 }

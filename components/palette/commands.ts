@@ -21,6 +21,6 @@ export function useGlobalCommands(): Action[] {
       icon: SunMoon,
       run: () => setTheme(value),
     })),
-    { name: "Sign out", icon: LogOut, run: () => void signOut() },
+    { name: "Sign out", icon: LogOut, run: signOut },
   ];
 }

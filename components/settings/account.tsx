@@ -7,6 +7,7 @@ import { useMe } from "../shell/me";
 import { Page } from "../ui/page";
 import { Identities } from "./identities";
 import { Password } from "./password";
+import { SignIns } from "./sign-ins";
 
 export function Account(): ReactNode {
   const { username, role } = useMe();
@@ -17,6 +18,7 @@ export function Account(): ReactNode {
       description={`Signed in as ${username} (${role})${byOidc ? ", by single sign-on" : ""}.`}
     >
       {!byOidc && <Password />}
+      <SignIns />
       <Identities />
     </Page>
   );

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { queryClient, trpc } from "../lib/api";
+import { recheckAccess, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import { Field, Form, Input } from "../ui/field";
@@ -10,9 +10,7 @@ import { Callout } from "../ui/states";
 export function Password(): ReactNode {
   const { username } = useMe();
   const change = useMutation(
-    trpc.auth.changePassword.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.auth.state.queryFilter()),
-    }),
+    trpc.auth.changePassword.mutationOptions({ onSuccess: recheckAccess }),
   );
   return (
     <Section title="Password" description="Changing it signs you out everywhere, here too.">

@@ -1,20 +1,20 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { WifiOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
-import { trpc } from "../lib/api";
+import { useEnding } from "../lib/page-sign-in";
 import { Palette } from "../palette/palette";
 import { ThreadDialogs } from "../threads/dialogs";
 import { Modal, ModalTitle } from "../ui/dialog";
 import { Logo } from "../ui/logo";
 import { Failure } from "../ui/states";
+import { Leaving } from "./leaving";
 import { MeContext } from "./me";
 import { ConnectionLost, holdLinks } from "./navigation";
-import { leaveForSignIn } from "./sign-out";
 import { Sidebar } from "./sidebar";
 import { OpenSidebar } from "./top-bar";
+import { useAuthState } from "./use-auth-state";
 import { useSessionEvents } from "./use-session-events";
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
@@ -85,15 +85,9 @@ const TOASTS = {
   },
 };
 
-/** All that surrounds a screen for someone who is signed in. */
-export function Shell({ children }: { children: ReactNode }): ReactNode {
-  const state = useQuery(trpc.auth.state.queryOptions());
+function SignedIn({ children }: { children: ReactNode }): ReactNode {
+  const state = useAuthState();
   const actor = state.data?.me;
-
-  useEffect(() => {
-    if (actor === null) leaveForSignIn(location.pathname);
-  }, [actor]);
-
   if (!actor) {
     return (
       <main className="fixed inset-0 grid place-items-center">
@@ -110,4 +104,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       <Toaster position="top-center" toastOptions={TOASTS} />
     </MeContext>
   );
+}
+
+/** All that surrounds a screen for someone who is signed in. */
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const ending = useEnding();
+  return ending ? <Leaving why={ending} /> : <SignedIn>{children}</SignedIn>;
 }

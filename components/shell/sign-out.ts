@@ -1,18 +1,18 @@
-let isLeaving = false;
+import { alertOtherWindows } from "../lib/api";
+import { clearPage, pageSignIn } from "../lib/page-sign-in";
 
-/**
- * Loads a new page, which also drops all that this one held in memory. A request that was under way
- * at signing out is refused and leads here again, and must not cancel the first navigation.
- */
-export function leaveForSignIn(next = "/"): void {
-  if (isLeaving) return;
-  isLeaving = true;
-  sessionStorage.clear();
-  location.replace(next === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(next)}`);
-}
+/** As long as a sign-in can last. */
+const MAX_AGE_SECONDS = 30 * 24 * 60 * 60;
 
-export async function signOut(): Promise<void> {
-  const auth = await import("next-auth/react");
-  await auth.signOut({ redirect: false });
-  leaveForSignIn();
+// A script cannot remove the sign-in cookie, and the gateway may be down. So signing out sets this
+// second cookie, and the gateway ends the sign-in that it names at the browser's next request.
+const signedOutCookie = (): string => `tacet.signed-out=${pageSignIn()}`;
+
+/** Whether any window of this browser has signed this page's sign-in out. */
+export const hasSignedOut = (): boolean => document.cookie.split("; ").includes(signedOutCookie());
+
+export function signOut(): void {
+  document.cookie = `${signedOutCookie()}; path=/; max-age=${MAX_AGE_SECONDS}; samesite=lax`;
+  clearPage("signed-out");
+  alertOtherWindows();
 }

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, createContext, useState } from "react";
-import { type SessionRow, trpc } from "../lib/api";
+import { type SessionRow, recheckAccess, trpc } from "../lib/api";
+import { withSignIn } from "../lib/page-sign-in";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
 import { buttonClass } from "../ui/button";
 import { CopyField } from "../ui/copy";
@@ -79,8 +80,12 @@ function Export({ session: { key, incognito }, onClose }: Props): ReactNode {
   const link = (format: string, name: string): ReactNode => (
     <a
       download
-      href={`/api/export?${new URLSearchParams({ key, format })}`}
-      onClick={onClose}
+      href={withSignIn(`/api/export?${new URLSearchParams({ key, format })}`)}
+      onClick={() => {
+        // The page never hears that a download was refused.
+        recheckAccess();
+        onClose();
+      }}
       className={buttonClass()}
     >
       {name}

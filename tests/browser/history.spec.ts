@@ -25,7 +25,7 @@ test("a long history opens at its end and scrolls back to its start, with few ro
 
   // An older page that arrives above does not move what is being read.
   const { opened: allowed, open: allow } = gate();
-  await page.route("**/chat.history", (route) => allowed.then(() => route.continue()));
+  await page.route("**/chat.history?*", (route) => allowed.then(() => route.continue()));
   await expect(async () => {
     await messages(page).evaluate((box) => box.scrollTo(0, 0));
     await expect(line(page, "Question 471")).toBeInViewport({ timeout: 500 });

@@ -1,0 +1,58 @@
+// All windows of a browser share one cookie, which any of them can replace. So a page is bound to
+// the sign-in that it was drawn for, names it in every request, and is cleared when it ends.
+import { useSyncExternalStore } from "react";
+
+/** Why a page was cleared. With `none`, it was opened by nobody who is signed in. */
+export type Ending = "none" | "signed-out" | "ended" | "replaced";
+
+const OWNER_KEY = "tacet.signIn";
+const ENDING_KEY = "tacet.ending";
+
+let signInId: string | undefined;
+let ending: Ending | undefined;
+const listeners = new Set<() => void>();
+
+export const pageSignIn = (): string | undefined => signInId;
+
+export const isCleared = (): boolean => ending !== undefined;
+
+export function bindPage(id: string): void {
+  signInId = id;
+  // Session storage outlasts the page, and may hold the drafts of whoever used this tab before.
+  if (sessionStorage.getItem(OWNER_KEY) !== id) sessionStorage.clear();
+  sessionStorage.setItem(OWNER_KEY, id);
+}
+
+/** The gateway refuses this address if the browser's cookie is for another sign-in. */
+export const withSignIn = (url: string): string =>
+  signInId ? `${url}${url.includes("?") ? "&" : "?"}signIn=${encodeURIComponent(signInId)}` : url;
+
+/** For whatever keeps a person's data outside React. Returns the function that unsubscribes. */
+export function onClear(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** Needs no gateway. Only the first reason counts. */
+export function clearPage(why: Ending): void {
+  if (ending) return;
+  ending = why;
+  sessionStorage.clear();
+  sessionStorage.setItem(ENDING_KEY, why);
+  for (const listener of listeners) listener();
+}
+
+export const useEnding = (): Ending | undefined =>
+  useSyncExternalStore(
+    onClear,
+    () => ending,
+    () => undefined,
+  );
+
+/** Why this tab's previous page was cleared. */
+export const usePreviousEnding = (): Ending | null =>
+  useSyncExternalStore(
+    onClear,
+    () => sessionStorage.getItem(ENDING_KEY) as Ending | null,
+    () => null,
+  );

@@ -1,0 +1,54 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect } from "react";
+import { client, codeOf, reach } from "../lib/api";
+import type { Ending } from "../lib/page-sign-in";
+import { Doorway } from "../ui/page";
+import { Callout } from "../ui/states";
+
+const RETRY_MS = 2000;
+const TIMEOUT_MS = 10_000;
+
+/** Any request that the gateway answers has ended the sign-in, as sign-out.ts explains. */
+async function tellGateway(): Promise<true> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  await client.auth.state.query(undefined, { signal }).catch((error: unknown) => {
+    // The browser has a newer sign-in, whose start ended this one.
+    if (codeOf(error) !== "UNAUTHORIZED") throw error;
+  });
+  // This makes next-auth remove a cookie whose sign-in has ended.
+  await reach("/api/auth/session", { signal });
+  return true;
+}
+
+/** Stands in for a cleared page, and opens the sign-in page once the gateway can serve it. */
+export function Leaving({ why }: { why: Ending }): ReactNode {
+  const mustTell = why === "signed-out";
+  const told = useQuery({
+    queryKey: ["sign-out"],
+    queryFn: tellGateway,
+    enabled: mustTell,
+    refetchInterval: ({ state }) => !state.data && RETRY_MS,
+    refetchIntervalInBackground: true,
+  });
+
+  const mayLeave = !mustTell || told.isSuccess;
+  useEffect(() => {
+    if (!mayLeave) return;
+    const next = why === "none" || why === "ended" ? location.pathname : "/";
+    location.replace(next === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(next)}`);
+  }, [mayLeave, why]);
+
+  if (mayLeave) return <title>Tacet</title>;
+  return (
+    <Doorway title="Signed out of this browser" description="Its windows have been cleared.">
+      {told.errorUpdateCount > 0 ? (
+        <Callout tone="warning">
+          The gateway has not been told yet, because it is not answering. This page keeps trying. If
+          you close it, the sign-out finishes when this browser next opens Tacet.
+        </Callout>
+      ) : (
+        <Callout>Telling the gateway…</Callout>
+      )}
+    </Doorway>
+  );
+}
