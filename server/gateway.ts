@@ -41,6 +41,7 @@ import { Audit } from "./people/audit";
 import { Invitations } from "./people/invitations";
 import { People } from "./people/people";
 import { SignIn } from "./people/sign-in";
+import { SignIns } from "./people/sign-ins";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
 import { Controls } from "./runs/controls";
@@ -103,7 +104,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
   const people = new People({ clock, events, tables, audit });
   const tokens = new Tokens({ clock, events, tables, people, audit });
-  const signIn = new SignIn({ config, clock, tables, people, audit });
+  const signIns = new SignIns({ clock, log, events, tables, audit });
+  const signIn = new SignIn({ config, clock, tables, people, signIns, audit });
   const invitations = new Invitations({ config, clock, tables, people, audit });
   const sessions = new Sessions({ config, clock, events, stores, quota, models, audit });
   const directory = new Directory({ config, clock, stores, people, models });
@@ -286,7 +288,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
-    ...{ usage, access, audit, people, tokens, signIn, invitations, models, calls, completer, mcp },
+    ...{ usage, access, audit, people, tokens, signIn, signIns, invitations },
+    ...{ models, calls, completer, mcp },
     ...{ sessions, directory, history, copies, finder, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, modelSetup, metrics },
@@ -305,7 +308,7 @@ export interface Gateway extends Awaited<ReturnType<typeof assemble>> {
 /** The caller holds the state directory's lock. */
 export async function createGateway(options: GatewayOptions): Promise<Gateway> {
   const services = await assemble(options);
-  const { configFile, log, stores, usage, mcp, compactor } = services;
+  const { configFile, log, stores, signIns, usage, mcp, compactor } = services;
   const { inbox, controls, channels, automation, maintenance } = services;
   let unwatch: (() => void) | undefined;
   let expiry: NodeJS.Timeout | undefined;
@@ -321,6 +324,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       maintenance.start();
       expiry = setInterval(() => {
         controls.endIdleIncognito().catch((err: unknown) => log.error({ err }, "expiry failed"));
+        signIns.removeExpired().catch((err: unknown) => log.error({ err }, "expiry failed"));
       }, EXPIRY_CHECK_MS);
     },
 

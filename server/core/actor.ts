@@ -19,7 +19,9 @@ export interface Actor {
   personId: string | null;
   name: string;
   scope: Scope;
+  /** A person acts through either an API token or a browser's sign-in. */
   tokenId?: string;
+  signInId?: string;
   /** Whether this connection may start incognito threads and see the ones that its person started. */
   mayGoIncognito: boolean;
 }

@@ -50,10 +50,11 @@ export type SessionEvent =
   | { type: "session.changed"; session: Session; before?: Session }
   | { type: "session.removed"; session: Session };
 
-/** A person's connections, or just one token's, may no longer do what they could. */
+/** A person's connections, or just some, may no longer do what they could. */
 export interface AccessEvent {
   personId: string;
-  tokenId?: string;
+  /** The token or sign-in that has ended, if the change goes no further. */
+  credentialId?: string;
 }
 
 /** A new configuration is in force. */

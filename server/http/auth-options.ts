@@ -4,20 +4,27 @@ import type { OidcConfig } from "../config/gateway";
 import { explain } from "../core/errors";
 import type { Gateway } from "../gateway";
 import { type Claims, type OidcRefusal, signInWithOidc } from "../people/oidc";
+import { SIGN_IN_MS } from "../people/sign-ins";
 import type { Person } from "../store/people";
+import type { Browser } from "./handle";
+import { readSignIn } from "./sign-in-cookie";
 
 /** Set by the server on every request that goes on to Next.js, whatever the client sent. */
 export const ADDRESS_HEADER = "x-tacet-address";
 
-type SignedIn = User & { signInVersion?: number; refusal?: OidcRefusal };
+type SignedIn = User & { signInId?: string; refusal?: OidcRefusal };
 
-const toUser = ({ id, username, signInVersion }: Person): SignedIn => ({
-  id,
-  name: username,
-  signInVersion,
-});
+async function beginSignIn(gateway: Gateway, browser: Browser, person: Person): Promise<SignedIn> {
+  const previous = await readSignIn(gateway, browser.cookie);
+  const signInId = await gateway.signIns.begin(person, browser.name, previous);
+  return { id: person.id, name: person.username, signInId };
+}
 
-const oidcProvider = (gateway: Gateway, oidc: OidcConfig): OAuthConfig<Claims> => ({
+const oidcProvider = (
+  gateway: Gateway,
+  browser: Browser,
+  oidc: OidcConfig,
+): OAuthConfig<Claims> => ({
   id: "oidc",
   type: "oauth",
   name: oidc.name,
@@ -36,16 +43,17 @@ const oidcProvider = (gateway: Gateway, oidc: OidcConfig): OAuthConfig<Claims> =
   },
   async profile(claims): Promise<SignedIn> {
     const outcome = await signInWithOidc(gateway, claims);
-    return typeof outcome === "string" ? { id: claims.sub, refusal: outcome } : toUser(outcome);
+    if (typeof outcome === "string") return { id: claims.sub, refusal: outcome };
+    return beginSignIn(gateway, browser, outcome);
   },
 });
 
-export function authOptions(gateway: Gateway): NextAuthOptions {
-  const { signIn, secrets, log } = gateway;
+export function authOptions(gateway: Gateway, browser: Browser): NextAuthOptions {
+  const { signIn, signIns, secrets, log } = gateway;
   const { oidc } = gateway.config().gateway.auth;
   return {
     secret: secrets.signIn,
-    session: { strategy: "jwt" },
+    session: { strategy: "jwt", maxAge: SIGN_IN_MS / 1000 },
     pages: { signIn: "/sign-in", error: "/sign-in" },
     providers: [
       {
@@ -53,28 +61,41 @@ export function authOptions(gateway: Gateway): NextAuthOptions {
         type: "credentials",
         name: "Password",
         credentials: { username: {}, password: { type: "password" } },
-        async authorize(given, { headers }): Promise<SignedIn> {
+        authorize(given, { headers }): Promise<SignedIn> {
           const { username = "", password = "" } = given ?? {};
-          const person = await signIn
-            .withPassword(String(username), String(password), String(headers?.[ADDRESS_HEADER]))
-            // next-auth hands the message to the sign-in page.
-            .catch((error: unknown) => Promise.reject(new Error(explain(error))));
-          return toUser(person);
+          return (
+            signIn
+              .withPassword(String(username), String(password), String(headers?.[ADDRESS_HEADER]))
+              .then((person) => beginSignIn(gateway, browser, person))
+              // next-auth hands the message to the sign-in page.
+              .catch((error: unknown) => Promise.reject(new Error(explain(error))))
+          );
         },
       },
-      ...(oidc ? [oidcProvider(gateway, oidc)] : []),
+      ...(oidc ? [oidcProvider(gateway, browser, oidc)] : []),
     ],
     callbacks: {
       signIn({ user }) {
         const { refusal } = user as SignedIn;
         return refusal ? `/sign-in?error=${refusal}` : true;
       },
-      jwt: ({ token, user }) =>
-        user ? { ...token, signInVersion: (user as SignedIn).signInVersion } : token,
+      async jwt({ token, user }) {
+        if (user) return { ...token, signInId: (user as SignedIn).signInId };
+        if (await readSignIn(gateway, browser.cookie)) return token;
+        // next-auth then removes the cookie, where it would otherwise renew it.
+        throw new Error("The sign-in has ended.");
+      },
+    },
+    events: {
+      async signOut() {
+        const current = await readSignIn(gateway, browser.cookie);
+        if (current) await signIns.signOut(current);
+      },
     },
     // Its own logger prints whole requests.
     logger: {
-      error: (code) => log.warn({ code }, "sign-in failed"),
+      error: (code) =>
+        log[code === "JWT_SESSION_ERROR" ? "debug" : "warn"]({ code }, "sign-in failed"),
       warn: (code) => log.debug({ code }, "sign-in warning"),
       debug: () => {},
     },

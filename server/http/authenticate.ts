@@ -1,11 +1,9 @@
 import type { IncomingMessage } from "node:http";
-import { parse as parseCookies } from "cookie";
 import { type Actor, OPERATOR } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { sameSecret } from "../core/secrets";
 import type { Gateway } from "../gateway";
-
-const COOKIE = "next-auth.session-token";
+import { readSignIn } from "./sign-in-cookie";
 
 /** Null for a request with no valid credential. */
 export type Authenticate = (request: IncomingMessage) => Promise<Actor | null>;
@@ -33,6 +31,14 @@ function refuseOtherSites({ headers }: IncomingMessage, publicUrl?: string): voi
   throw new GatewayError("forbidden", message);
 }
 
+/** A page names the sign-in that it was drawn for, since another window can replace the cookie. */
+function refuseStalePage({ url }: IncomingMessage, signInId: string): void {
+  const named = URL.parse(`http://gateway${url}`)?.searchParams.get("signIn");
+  if (!named || named === signInId) return;
+  const message = "This browser was signed in anew after this page was opened. Reload the page.";
+  throw new GatewayError("unauthorized", message);
+}
+
 /** `operatorToken` is the command line's credential. */
 export function authenticator(gateway: Gateway, operatorToken: string): Authenticate {
   return async (request) => {
@@ -40,12 +46,11 @@ export function authenticator(gateway: Gateway, operatorToken: string): Authenti
     if (bearer)
       return sameSecret(bearer, operatorToken) ? OPERATOR : gateway.signIn.withToken(bearer);
 
-    const cookies = parseCookies(request.headers.cookie ?? "");
-    const token = cookies[`__Secure-${COOKIE}`] ?? cookies[COOKIE];
-    if (!token) return null;
+    const signIn = await readSignIn(gateway, request.headers.cookie);
+    if (!signIn) return null;
     refuseOtherSites(request, gateway.config().gateway.publicUrl);
-    const { decode } = await import("next-auth/jwt");
-    const claims = await decode({ token, secret: gateway.secrets.signIn }).catch(() => null);
-    return claims?.sub ? gateway.signIn.browser(claims.sub, claims.signInVersion) : null;
+    refuseStalePage(request, signIn.id);
+    await gateway.signIns.markUsed(signIn);
+    return gateway.signIn.withSignIn(signIn);
   };
 }

@@ -1,8 +1,16 @@
 import type { NextAuthOptions } from "next-auth";
 
+/** The browser that a request to next-auth comes from. */
+export interface Browser {
+  /** Such as "Firefox on Linux". */
+  name: string;
+  /** Its `Cookie` header. */
+  cookie?: string;
+}
+
 /** Next.js bundles its own copy of any module, so its routes reach the gateway through a global. */
 export interface Handle {
-  authOptions(): NextAuthOptions;
+  authOptions(browser: Browser): NextAuthOptions;
 }
 
 declare global {

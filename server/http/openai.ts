@@ -47,13 +47,15 @@ function usageOf({ steps }: Completion): object {
 
 async function complete(
   gateway: Gateway,
-  actor: Actor,
+  caller: Actor,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   const body = await readJson(request, completionRequest);
+  // A body can take minutes to arrive, and access can end meanwhile.
+  const actor = requireScope(await gateway.signIn.refresh(caller), "operator.write");
   const question = {
     agentId: requireAgent(gateway, body.model),
     key: request.headersDistinct[KEY_HEADER]?.[0] || undefined,

@@ -38,7 +38,7 @@ function requireSmallBody(request: IncomingMessage): void {
 
 /** The Control UI. Next.js loads with the first page, so that the API never waits for it to start. */
 export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Door {
-  const handle: Handle = { authOptions: () => authOptions(gateway) };
+  const handle: Handle = { authOptions: (browser) => authOptions(gateway, browser) };
   globalThis.tacet = handle;
   process.env.NEXTAUTH_URL = gateway.config().gateway.publicUrl ?? url;
   process.env.NEXT_TELEMETRY_DISABLED = "1";

@@ -22,8 +22,8 @@ export class Subscription<T> {
     signal?.addEventListener("abort", () => this.close(), { once: true });
     if (actor.personId === null) return;
     this.until(
-      events.access.on(({ tokenId = actor.tokenId }) => {
-        if (tokenId !== actor.tokenId) return;
+      events.access.on(({ credentialId }) => {
+        if (credentialId && credentialId !== (actor.tokenId ?? actor.signInId)) return;
         this.fail(new GatewayError("unauthorized", "Your access has changed. Sign in again."));
       }, actor.personId),
     );

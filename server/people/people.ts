@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { requireAccountAccess } from "../access/account";
 import type { Actor, Role } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
@@ -120,6 +121,7 @@ export class People {
   }
 
   async changeOwnPassword(actor: Actor, current: string, password: string): Promise<void> {
+    requireAccountAccess(actor);
     if (!(await verifyPassword(current, (await this.get(actor.name)).passwordHash))) {
       throw new GatewayError("bad_request", "The current password is wrong.");
     }

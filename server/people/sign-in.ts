@@ -5,10 +5,12 @@ import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import { newSecret, sameSecret, sha256 } from "../core/secrets";
 import type { Person } from "../store/people";
+import type { SignIn as SignInRecord } from "../store/sign-ins";
 import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { verifyPassword } from "./passwords";
 import { type People, type PersonRow, foldUsername } from "./people";
+import type { SignIns } from "./sign-ins";
 import { Throttle } from "./throttle";
 
 const PERIOD_MINUTES = 5;
@@ -18,6 +20,7 @@ interface Dependencies {
   clock: Clock;
   tables: Tables<"people">;
   people: People;
+  signIns: SignIns;
   audit: Audit;
 }
 
@@ -77,21 +80,31 @@ export class SignIn {
     return person;
   }
 
-  /** For the claims of a sign-in cookie. */
-  async browser(personId: string, signInVersion: unknown): Promise<Actor | null> {
-    const person = await this.deps.tables.people.find({ id: personId });
-    if (!person || person.disabled || person.signInVersion !== signInVersion) return null;
+  async withSignIn(signIn: SignInRecord | null): Promise<Actor | null> {
+    const person = signIn && (await this.deps.tables.people.find({ id: signIn.personId }));
+    if (!person || person.disabled) return null;
     const { allow } = this.deps.config().session.incognito;
     return {
-      personId,
+      personId: person.id,
       name: person.username,
       scope: SCOPE_OF_ROLE[person.role],
+      signInId: signIn.id,
       mayGoIncognito: allow === "members" || (allow === "admins" && person.role === "admin"),
     };
   }
 
-  async withToken(secret: string): Promise<Actor | null> {
-    const token = await this.deps.tables.people.findToken({ hash: sha256(secret) });
+  withToken(secret: string): Promise<Actor | null> {
+    return this.tokenActor({ hash: sha256(secret) });
+  }
+
+  /** The actor as things stand now, for a request that took time to arrive. It reads the cache. */
+  async refresh(actor: Actor): Promise<Actor | null> {
+    if (actor.tokenId) return this.tokenActor({ id: actor.tokenId });
+    return actor.signInId ? this.withSignIn(await this.deps.signIns.find(actor.signInId)) : actor;
+  }
+
+  private async tokenActor(where: { id: string } | { hash: string }): Promise<Actor | null> {
+    const token = await this.deps.tables.people.findToken(where);
     if (!token || token.person.disabled) return null;
     const most = SCOPE_OF_ROLE[token.person.role];
     return {

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { requireAccountAccess } from "../access/account";
 import { type Actor, SCOPE_OF_ROLE, type Scope, includesScope, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
@@ -27,6 +28,7 @@ export class Tokens {
     actor: Actor,
     { username = actor.name, name, ...asked }: { username?: string; scope?: Scope; name?: string },
   ): Promise<{ id: string; token: string }> {
+    requireAccountAccess(actor);
     // With someone else's token, an admin could read and write as them, and leave no record.
     const isOperator = actor.personId === null;
     if (!isOperator && foldUsername(username) !== actor.name) {
@@ -52,8 +54,9 @@ export class Tokens {
     return { id, token };
   }
 
-  /** One person's, or everyone's. */
-  async list(personId?: string): Promise<TokenRow[]> {
+  /** One's own or, for an admin who asks, everyone's. */
+  async list(actor: Actor, everyone = false): Promise<TokenRow[]> {
+    const personId = everyone && isAdmin(actor) ? undefined : (actor.personId ?? "");
     const tokens = await this.deps.tables.people.listTokens(personId);
     return tokens.map(({ id, name, scope, createdAt, person: { username } }) => ({
       id,
@@ -65,13 +68,14 @@ export class Tokens {
   }
 
   async revoke(actor: Actor, id: string): Promise<void> {
+    requireAccountAccess(actor);
     const { people } = this.deps.tables;
     const token = await people.findToken({ id });
     if (!token || (token.personId !== actor.personId && !isAdmin(actor))) {
       throw new GatewayError("not_found", "There is no such token.");
     }
     await people.removeToken(id);
-    this.deps.events.access.emit({ personId: token.personId, tokenId: id }, token.personId);
+    this.deps.events.access.emit({ personId: token.personId, credentialId: id }, token.personId);
     await this.deps.audit.record(actor, "token.revoke", id);
   }
 }

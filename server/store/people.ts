@@ -1,6 +1,7 @@
 import type { Role, Scope } from "../core/actor";
 import { GatewayError, codeOf } from "../core/errors";
 import type { Database } from "./database";
+import type { RowCache } from "./row-cache";
 import { fromRow } from "./rows";
 
 export interface Person {
@@ -10,7 +11,6 @@ export interface Person {
   passwordHash: string | null;
   oidcId: string | null;
   monthlyTokens: number | null;
-  signInVersion: number;
   disabled: boolean;
   createdAt: number;
 }
@@ -35,12 +35,10 @@ const toPerson = fromRow<Person>;
 const ACTIVE_ADMIN = { role: "admin", disabled: false };
 
 export class PeopleTable {
-  /** Every request asks for a person by id or a token by hash, and only this class changes one. */
-  private readonly known = { people: new Map<string, Person>(), tokens: new Map<string, Token>() };
-  /** Tells a row that was read before a change from one that may be kept. */
-  private changes = 0;
-
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly cache: RowCache,
+  ) {}
 
   async create(person: NewAccount): Promise<Person> {
     const created = await this.db.person.create({ data: person }).catch((error: unknown) => {
@@ -50,16 +48,12 @@ export class PeopleTable {
     return toPerson(created);
   }
 
-  async find(
-    where: { id: string } | { username: string } | { oidcId: string },
-  ): Promise<Person | null> {
-    const known = "id" in where && this.known.people.get(where.id);
-    if (known) return known;
-    const { changes } = this;
-    const row = await this.db.person.findFirst({ where });
-    const person = row && toPerson(row);
-    if (person && changes === this.changes) this.known.people.set(person.id, person);
-    return person;
+  find(where: { id: string } | { username: string } | { oidcId: string }): Promise<Person | null> {
+    const load = async (): Promise<Person | null> => {
+      const row = await this.db.person.findFirst({ where });
+      return row && toPerson(row);
+    };
+    return "id" in where ? this.cache.get(`person ${where.id}`, load) : load();
   }
 
   async list(ids?: string[]): Promise<Person[]> {
@@ -75,8 +69,8 @@ export class PeopleTable {
   update({ id, role, disabled }: Person, change: PersonChange, signOut: boolean): Promise<Person> {
     return this.db
       .$transaction(async (tx) => {
-        const data = { ...change, signInVersion: { increment: signOut ? 1 : 0 } };
-        const person = await tx.person.update({ where: { id }, data });
+        const person = await tx.person.update({ where: { id }, data: change });
+        if (signOut) await tx.signIn.deleteMany({ where: { personId: id } });
         if (
           role === "admin" &&
           !disabled &&
@@ -89,13 +83,13 @@ export class PeopleTable {
         }
         return toPerson(person);
       })
-      .finally(() => this.forget());
+      .finally(() => this.cache.clear());
   }
 
-  /** Their tokens and chat identities go with them. */
+  /** Their tokens, sign-ins and chat identities go with them. */
   async remove(id: string): Promise<void> {
     await this.db.person.deleteMany({ where: { id } });
-    this.forget();
+    this.cache.clear();
   }
 
   async createToken(token: Token): Promise<void> {
@@ -105,8 +99,10 @@ export class PeopleTable {
   async findToken(
     where: { id: string } | { hash: string },
   ): Promise<(Token & { person: Person }) | null> {
-    const known = "hash" in where && this.known.tokens.get(where.hash);
-    const token = known || (await this.loadToken(where));
+    const token = await this.cache.get(`token ${JSON.stringify(where)}`, async () => {
+      const row = await this.db.token.findFirst({ where });
+      return row && fromRow<Token>(row);
+    });
     const person = token && (await this.find({ id: token.personId }));
     return person && { ...token, person };
   }
@@ -122,20 +118,6 @@ export class PeopleTable {
 
   async removeToken(id: string): Promise<void> {
     await this.db.token.deleteMany({ where: { id } });
-    this.forget();
-  }
-
-  private async loadToken(where: { id: string } | { hash: string }): Promise<Token | null> {
-    const { changes } = this;
-    const row = await this.db.token.findFirst({ where });
-    const token = row && fromRow<Token>(row);
-    if (token && changes === this.changes) this.known.tokens.set(token.hash, token);
-    return token;
-  }
-
-  private forget(): void {
-    this.changes++;
-    this.known.people.clear();
-    this.known.tokens.clear();
+    this.cache.clear();
   }
 }

@@ -8,10 +8,12 @@ import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
 import { ModelFormsTable } from "./model-forms";
 import { PeopleTable } from "./people";
+import { RowCache } from "./row-cache";
 import { RunTable } from "./runs";
 import { SearchIndex } from "./search-index";
 import { SenderTable } from "./senders";
 import { SessionTable } from "./sessions";
+import { SignInTable } from "./sign-ins";
 import { SystemEventTable } from "./system-events";
 import { TranscriptTable } from "./transcripts";
 import { Upkeep } from "./upkeep";
@@ -46,6 +48,7 @@ export class SessionStore {
 /** The store on disk. It also holds all that belongs to no session. */
 export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
+  readonly signIns: SignInTable;
   readonly invitations: InvitationTable;
   readonly usage: UsageTable;
   readonly audit: AuditTable;
@@ -58,7 +61,9 @@ export class DurableStore extends SessionStore {
 
   constructor(db: Database) {
     super(db, false);
-    this.people = new PeopleTable(db);
+    const accounts = new RowCache();
+    this.people = new PeopleTable(db, accounts);
+    this.signIns = new SignInTable(db, accounts);
     this.invitations = new InvitationTable(db);
     this.usage = new UsageTable(db);
     this.audit = new AuditTable(db);

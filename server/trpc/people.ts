@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { erasePerson } from "../admin/erase";
-import { ROLES, SCOPES, isAdmin } from "../core/actor";
-import { GatewayError } from "../core/errors";
+import { ROLES, SCOPES } from "../core/actor";
 import { adminProcedure, publicProcedure, readProcedure, router } from "./procedures";
 
 const username = z.string().min(1).max(256);
@@ -9,12 +8,6 @@ const password = z.string();
 const role = z.enum(ROLES);
 
 const token = z.string().max(256);
-
-/** A narrowed token must not make itself a successor, or revoke its owner's other tokens. */
-const accountProcedure = readProcedure.use(({ ctx: { actor }, next }) => {
-  if (!actor.tokenId || isAdmin(actor)) return next();
-  throw new GatewayError("forbidden", "This token cannot change the account. Sign in to do that.");
-});
 
 export const authRouter = router({
   /** What the sign-in page needs. `me` is null when signed out. */
@@ -34,12 +27,24 @@ export const authRouter = router({
     return { ...person, used: (await gateway.usage.thisMonth(person.id)).get(person.id) ?? 0 };
   }),
 
-  changePassword: accountProcedure
+  changePassword: readProcedure
     .input(z.object({ current: password, password }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.people.changeOwnPassword(actor, input.current, input.password);
       return { ok: true };
     }),
+});
+
+export const signInsRouter = router({
+  list: readProcedure.query(({ ctx: { gateway, actor } }) => gateway.signIns.list(actor)),
+
+  end: readProcedure
+    .input(z.object({ id: z.string() }))
+    .mutation(({ ctx: { gateway, actor }, input }) => gateway.signIns.end(actor, input.id)),
+
+  endOthers: readProcedure.mutation(({ ctx: { gateway, actor } }) =>
+    gateway.signIns.endOthers(actor),
+  ),
 });
 
 export const usersRouter = router({
@@ -121,7 +126,7 @@ export const usageRouter = router({
 });
 
 export const tokensRouter = router({
-  create: accountProcedure
+  create: readProcedure
     .input(
       z
         .object({ username, scope: z.enum(SCOPES), name: z.string().trim().min(1).max(100) })
@@ -130,14 +135,11 @@ export const tokensRouter = router({
     )
     .mutation(({ ctx: { gateway, actor }, input }) => gateway.tokens.create(actor, input)),
 
-  /** One's own or, for an admin who asks, everyone's. */
   list: readProcedure
     .input(z.object({ everyone: z.boolean().optional() }).prefault({}))
-    .query(({ ctx: { gateway, actor }, input }) =>
-      gateway.tokens.list(input.everyone && isAdmin(actor) ? undefined : (actor.personId ?? "")),
-    ),
+    .query(({ ctx: { gateway, actor }, input }) => gateway.tokens.list(actor, input.everyone)),
 
-  revoke: accountProcedure
+  revoke: readProcedure
     .input(z.object({ id: z.string() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.tokens.revoke(actor, input.id);

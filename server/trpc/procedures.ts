@@ -71,7 +71,13 @@ export const publicProcedure = t.procedure.use(async ({ ctx, next }) => {
 });
 
 const scoped = (scope: Scope) =>
-  publicProcedure.use(({ ctx, next }) => next({ ctx: { actor: requireScope(ctx.actor, scope) } }));
+  publicProcedure.use(async ({ ctx, getRawInput, next }) => {
+    const early = requireScope(ctx.actor, scope);
+    // A body can take minutes to arrive, and access can end meanwhile. The procedure's parser is
+    // given the same body, or the same failure, and reports it.
+    await getRawInput().catch(() => {});
+    return next({ ctx: { actor: requireScope(await ctx.gateway.signIn.refresh(early), scope) } });
+  });
 
 export const readProcedure = scoped("operator.read");
 export const writeProcedure = scoped("operator.write");

@@ -8,7 +8,14 @@ import { importsRouter } from "./imports";
 import { memoryRouter } from "./memory";
 import { maintenanceRouter } from "./maintenance";
 import { modelsRouter } from "./models";
-import { authRouter, invitationsRouter, tokensRouter, usageRouter, usersRouter } from "./people";
+import {
+  authRouter,
+  invitationsRouter,
+  signInsRouter,
+  tokensRouter,
+  usageRouter,
+  usersRouter,
+} from "./people";
 import { router } from "./procedures";
 import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
@@ -31,6 +38,7 @@ export const appRouter = router({
   security: securityRouter,
   sessions: sessionsRouter,
   tasks: tasksRouter,
+  signIns: signInsRouter,
   tokens: tokensRouter,
   usage: usageRouter,
   users: usersRouter,

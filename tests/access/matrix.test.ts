@@ -8,6 +8,7 @@ import { type Harness, startHarness } from "../support/harness";
 import {
   CALLERS,
   type Caller,
+  FITTING_INPUTS,
   type Kind,
   LEVELS,
   type Level,
@@ -151,9 +152,9 @@ test("no query names a session that its caller does not see", async () => {
 }, 120_000);
 
 describe("access", { timeout: 60_000 }, () => {
-  // The input fits no procedure, so that being let in changes nothing.
+  // The input is wrong on purpose, so that being let in changes nothing.
   test.each(levels)("%s is for %s", (name, level) =>
-    check(level, (caller) => call(caller, name, "unfit")),
+    check(level, (caller) => call(caller, name, FITTING_INPUTS[name] ?? "unfit")),
   );
 
   test.each(Object.entries(ON_SESSIONS))("%s on a session", (name, [right, input]) =>

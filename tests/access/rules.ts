@@ -46,10 +46,19 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   },
   security: { admin: "audit" },
   sessions: { read: "list events", write: "create" },
+  signIns: { account: "list end endOthers" },
   tasks: { read: "list" },
   tokens: { read: "list", account: "create revoke" },
   usage: { read: "mine", admin: "everyone" },
   users: { admin: "list add update setLimit erase" },
+};
+
+/** Where the rule is behind the door, only an input that fits reaches it. */
+export const FITTING_INPUTS: Record<string, object> = {
+  "auth.changePassword": { current: "wrong", password: "never set" },
+  "signIns.end": { id: "none" },
+  "tokens.create": {},
+  "tokens.revoke": { id: "none" },
 };
 
 export const SESSIONS = [

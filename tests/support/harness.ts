@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { encode } from "next-auth/jwt";
 import { serve } from "../../server/cli/serve";
 import { ConfigFile } from "../../server/config/file";
 import { openState, writePrivateJson } from "../../server/config/state";
@@ -13,6 +12,7 @@ import { hashPassword } from "../../server/people/passwords";
 import { connect } from "./client";
 import "./loopback-only.mjs";
 import { type ScriptedModelOptions, startScriptedModel } from "./scripted-model";
+import { addSignIn } from "./sign-in";
 
 export const PASSWORD = "correct horse battery";
 let passwordHash: Promise<string> | undefined;
@@ -98,14 +98,17 @@ export async function startHarness(options: HarnessOptions = {}) {
     async person(username: string, role: Role = "member") {
       const { stores, secrets, signIn } = running.gateway;
       const id = randomUUID();
-      const account = { id, username, role, signInVersion: 0, disabled: false, createdAt: now };
+      const account = { id, username, role, disabled: false, createdAt: now };
       passwordHash ??= hashPassword(PASSWORD);
-      await stores.durable.people.create({ ...account, passwordHash: await passwordHash });
-      const cookie = await encode({ token: { sub: id, signInVersion: 0 }, secret: secrets.signIn });
+      const person = await stores.durable.people.create({
+        ...account,
+        passwordHash: await passwordHash,
+      });
+      const { row, cookie } = await addSignIn(stores.durable, secrets.signIn, person);
       return {
-        ...connect(url, { cookie: `next-auth.session-token=${cookie}` }),
+        ...connect(url, { cookie }),
         username,
-        actor: await signIn.browser(id, 0),
+        actor: await signIn.withSignIn(row),
         /** The same person, through an API token. */
         async token(scope?: Scope) {
           const { id, token } = await running.gateway.tokens.create(OPERATOR, { username, scope });

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { encode } from "next-auth/jwt";
 import { loadSecrets, openState, writePrivateJson } from "../../server/config/state";
 import { newSecret, sha256 } from "../../server/core/secrets";
 import { type DurableStore, openStores } from "../../server/store/stores";
@@ -10,6 +9,7 @@ import { connect } from "./client";
 import { type GatewayProcess, type ProcessOptions, startGatewayProcess } from "./gateway-process";
 import { type HarnessOptions, scriptedConfig } from "./harness";
 import { startScriptedModel } from "./scripted-model";
+import { addSignIn } from "./sign-in";
 
 /**
  * A state directory with a scripted model and some people, for the built gateway to be started on.
@@ -34,10 +34,11 @@ export async function install(options: HarnessOptions & { people?: number } = {}
     }
   }
 
-  async function addPerson({ people }: DurableStore, number: number) {
+  async function addPerson(store: DurableStore, number: number) {
+    const { people } = store;
     const [id, token, createdAt] = [randomUUID(), newSecret(), Date.now()];
     const role = number === 0 ? "admin" : "member";
-    await people.create({ id, username: `person${number}`, role, signInVersion: 0, createdAt });
+    const person = await people.create({ id, username: `person${number}`, role, createdAt });
     const scope = "operator.write";
     await people.createToken({
       id,
@@ -47,8 +48,8 @@ export async function install(options: HarnessOptions & { people?: number } = {}
       scope,
       createdAt,
     });
-    const cookie = await encode({ token: { sub: id, signInVersion: 0 }, secret });
-    return { ...connect(url, { cookie: `next-auth.session-token=${cookie}` }), id, token };
+    const { cookie } = await addSignIn(store, secret, person);
+    return { ...connect(url, { cookie }), id, token };
   }
 
   const { people: length = 2 } = options;

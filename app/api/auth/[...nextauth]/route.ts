@@ -1,9 +1,15 @@
 import NextAuth from "next-auth";
-import type { NextRequest } from "next/server";
+import { type NextRequest, userAgent } from "next/server";
 
 type Context = { params: Promise<{ nextauth: string[] }> };
 
-const handle = (request: NextRequest, context: Context): Promise<Response> =>
-  NextAuth(request, context, globalThis.tacet.authOptions()) as Promise<Response>;
+function handle(request: NextRequest, context: Context): Promise<Response> {
+  const { browser, os } = userAgent(request);
+  const options = globalThis.tacet.authOptions({
+    name: `${browser.name ?? "Unknown browser"}${os.name ? ` on ${os.name}` : ""}`,
+    cookie: request.headers.get("cookie") ?? undefined,
+  });
+  return NextAuth(request, context, options) as Promise<Response>;
+}
 
 export { handle as GET, handle as POST };
