@@ -53,7 +53,11 @@ export const client = createTRPCClient<AppRouter>({
       condition: ({ type }) => type === "subscription",
       true: httpSubscriptionLink({ url: () => withSignIn("/api/trpc") }),
       // POST keeps search text out of addresses, and so out of proxies' logs.
-      false: httpLink({ url: "/api/trpc", methodOverride: "POST", fetch: reach }),
+      false: httpLink({
+        url: "/api/trpc",
+        methodOverride: "POST",
+        fetch: (url, init) => reach(url as string, init),
+      }),
     }),
   ],
 });

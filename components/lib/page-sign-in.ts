@@ -14,6 +14,9 @@ const listeners = new Set<() => void>();
 
 export const pageSignIn = (): string | undefined => signInId;
 
+/** Also true after a reload, before the new page is bound. */
+export const tabHadSignIn = (): boolean => sessionStorage.getItem(OWNER_KEY) !== null;
+
 export const isCleared = (): boolean => ending !== undefined;
 
 export function bindPage(id: string): void {

@@ -29,7 +29,11 @@ function SignIn({ id, browser, current, createdAt, lastUsedAt }: Row): ReactNode
         </>
       }
       actions={
-        <Button size="sm" busy={end.isPending} onClick={current ? signOut : () => end.mutate({ id })}>
+        <Button
+          size="sm"
+          busy={end.isPending}
+          onClick={current ? signOut : () => end.mutate({ id })}
+        >
           Sign out
         </Button>
       }

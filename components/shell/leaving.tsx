@@ -43,8 +43,8 @@ export function Leaving({ why }: { why: Ending }): ReactNode {
     <Doorway title="Signed out of this browser" description="Its windows have been cleared.">
       {told.errorUpdateCount > 0 ? (
         <Callout tone="warning">
-          The gateway has not been told yet, because it is not answering. This page keeps trying. If
-          you close it, the sign-out finishes when this browser next opens Tacet.
+          The gateway could not be told yet. This page keeps trying. If you close it, the sign-out
+          finishes when this browser next opens Tacet.
         </Callout>
       ) : (
         <Callout>Telling the gateway…</Callout>

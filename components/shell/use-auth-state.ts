@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { type Outputs, alertOtherWindows, client, codeOf, queryClient, trpc } from "../lib/api";
-import { type Ending, bindPage, clearPage, pageSignIn } from "../lib/page-sign-in";
+import { type Ending, bindPage, clearPage, tabHadSignIn } from "../lib/page-sign-in";
 import { hasSignedOut } from "./sign-out";
 
 type AuthState = Outputs["auth"]["state"];
@@ -19,7 +19,7 @@ async function checkSignIn(): Promise<AuthState | null> {
   if (hasSignedOut()) return end("signed-out");
   try {
     const state = await client.auth.state.query();
-    if (!state.me?.signInId) return end(pageSignIn() ? "ended" : "none");
+    if (!state.me?.signInId) return end(tabHadSignIn() ? "ended" : "none");
     bindPage(state.me.signInId);
     return state;
   } catch (error) {

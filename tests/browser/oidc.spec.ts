@@ -44,6 +44,7 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
 
   await signInAs("1", "Ana@Team.example");
   await welcomed();
+  await expect(page.getByRole("list", { name: "Sign-ins" })).toContainText("This browser");
   await signInAs("1", "married-name@team.example");
   await welcomed();
   await signInAs("2", "ana@team.example");
@@ -55,4 +56,9 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
   provider.close();
   await signInAs("1", "ana@team.example");
   await refused("did not finish");
+
+  errors.allow(/ERR_CONNECTION/);
+  await site.stop();
+  await button(page, "Continue with Team ID").click();
+  await refused("The gateway cannot be reached");
 });
