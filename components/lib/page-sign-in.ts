@@ -19,7 +19,9 @@ export const tabHadSignIn = (): boolean => sessionStorage.getItem(OWNER_KEY) !==
 
 export const isCleared = (): boolean => ending !== undefined;
 
+/** A page is bound once, for good. */
 export function bindPage(id: string): void {
+  if (signInId) return;
   signInId = id;
   // Session storage outlasts the page, and may hold the drafts of whoever used this tab before.
   if (sessionStorage.getItem(OWNER_KEY) !== id) sessionStorage.clear();

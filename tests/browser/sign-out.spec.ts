@@ -93,7 +93,8 @@ test("Settings lists a person's browsers, and signs out one or all the others", 
   ]);
   await expectAccessible(page);
 
-  await rows.last().getByRole("button", { name: "Sign out" }).dblclick();
+  await rows.last().getByRole("button", { name: "Sign out" }).click();
+  await expect(rows).toHaveCount(3);
   await expect(others[0].page.getByText("Your sign-in expired or was ended")).toBeVisible();
   await button(page, "Sign out all others").click();
   await expect(rows).toHaveCount(1);
