@@ -38,9 +38,9 @@ import { removeWorkspacesWithThreads } from "./memory/workspaces";
 import { ModelCalls } from "./models/calls";
 import { Models } from "./models/models";
 import { Audit } from "./people/audit";
+import { Credentials } from "./people/credentials";
 import { Invitations } from "./people/invitations";
 import { People } from "./people/people";
-import { SignIn } from "./people/sign-in";
 import { SignIns } from "./people/sign-ins";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
@@ -105,7 +105,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const people = new People({ clock, events, tables, audit });
   const tokens = new Tokens({ clock, events, tables, people, audit });
   const signIns = new SignIns({ clock, log, events, tables, audit });
-  const signIn = new SignIn({ config, clock, tables, people, signIns, audit });
+  const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
   const invitations = new Invitations({ config, clock, tables, people, audit });
   const sessions = new Sessions({ config, clock, events, stores, quota, models, audit });
   const directory = new Directory({ config, clock, stores, people, models });
@@ -288,7 +288,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
-    ...{ usage, access, audit, people, tokens, signIn, signIns, invitations },
+    ...{ usage, access, audit, people, tokens, credentials, signIns, invitations },
     ...{ models, calls, completer, mcp },
     ...{ sessions, directory, history, copies, finder, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },

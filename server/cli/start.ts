@@ -43,7 +43,7 @@ export async function start(options: { port?: number; bind?: string }): Promise<
   writePrivateJson(state.connection, { url: serving.url, token: serving.token });
 
   const url = config.gateway.publicUrl?.replace(/\/$/, "") ?? serving.url;
-  const setupToken = await gateway.signIn.setupToken();
+  const setupToken = await gateway.credentials.setupToken();
   const setup = setupToken ? `\nCreate the first admin at ${url}/setup?token=${setupToken}` : "";
   console.log(`Tacet is running at ${url}${setup}`);
 

@@ -49,7 +49,7 @@ const oidcProvider = (
 });
 
 export function authOptions(gateway: Gateway, browser: Browser): NextAuthOptions {
-  const { signIn, signIns, secrets, log } = gateway;
+  const { credentials, signIns, secrets, log } = gateway;
   const { oidc } = gateway.config().gateway.auth;
   return {
     secret: secrets.signIn,
@@ -64,7 +64,7 @@ export function authOptions(gateway: Gateway, browser: Browser): NextAuthOptions
         authorize(given, { headers }): Promise<SignedIn> {
           const { username = "", password = "" } = given ?? {};
           return (
-            signIn
+            credentials
               .withPassword(String(username), String(password), String(headers?.[ADDRESS_HEADER]))
               .then((person) => beginSignIn(gateway, browser, person))
               // next-auth hands the message to the sign-in page.

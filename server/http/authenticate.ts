@@ -44,13 +44,13 @@ export function authenticator(gateway: Gateway, operatorToken: string): Authenti
   return async (request) => {
     const bearer = bearerOf(request);
     if (bearer)
-      return sameSecret(bearer, operatorToken) ? OPERATOR : gateway.signIn.withToken(bearer);
+      return sameSecret(bearer, operatorToken) ? OPERATOR : gateway.credentials.withToken(bearer);
 
     const signIn = await readSignIn(gateway, request.headers.cookie);
     if (!signIn) return null;
     refuseOtherSites(request, gateway.config().gateway.publicUrl);
     refuseStalePage(request, signIn.id);
     await gateway.signIns.markUsed(signIn);
-    return gateway.signIn.withSignIn(signIn);
+    return gateway.credentials.withSignIn(signIn);
   };
 }

@@ -55,7 +55,7 @@ async function complete(
   response.on("close", () => gone.abort());
   const body = await readJson(request, completionRequest);
   // A body can take minutes to arrive, and access can end meanwhile.
-  const actor = requireScope(await gateway.signIn.refresh(caller), "operator.write");
+  const actor = requireScope(await gateway.credentials.refresh(caller), "operator.write");
   const question = {
     agentId: requireAgent(gateway, body.model),
     key: request.headersDistinct[KEY_HEADER]?.[0] || undefined,

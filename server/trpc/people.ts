@@ -12,14 +12,16 @@ const token = z.string().max(256);
 export const authRouter = router({
   /** What the sign-in page needs. `me` is null when signed out. */
   state: publicProcedure.query(async ({ ctx: { gateway, actor } }) => ({
-    needsSetup: (await gateway.signIn.setupToken()) !== null,
+    needsSetup: (await gateway.credentials.setupToken()) !== null,
     oidc: gateway.config().gateway.auth.oidc?.name ?? null,
     me: actor,
   })),
 
   setup: publicProcedure
     .input(z.object({ token, username, password }))
-    .mutation(({ ctx, input: { token, ...account } }) => ctx.gateway.signIn.setUp(token, account)),
+    .mutation(({ ctx, input: { token, ...account } }) =>
+      ctx.gateway.credentials.setUp(token, account),
+    ),
 
   /** The caller's account, and the tokens that it has used this month. */
   profile: readProcedure.query(async ({ ctx: { gateway, actor } }) => {

@@ -76,7 +76,9 @@ const scoped = (scope: Scope) =>
     // A body can take minutes to arrive, and access can end meanwhile. The procedure's parser is
     // given the same body, or the same failure, and reports it.
     await getRawInput().catch(() => {});
-    return next({ ctx: { actor: requireScope(await ctx.gateway.signIn.refresh(early), scope) } });
+    return next({
+      ctx: { actor: requireScope(await ctx.gateway.credentials.refresh(early), scope) },
+    });
   });
 
 export const readProcedure = scoped("operator.read");

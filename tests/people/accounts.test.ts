@@ -149,7 +149,7 @@ test("the last admin cannot be demoted, disabled or erased, even by two at once"
 test("five failed sign-ins block an account at that address for five minutes", async () => {
   const { t } = await testThread();
   const signIn = (password: string, address = "192.0.2.1") =>
-    t.gateway.signIn.withPassword(" ANA", password, address).then(
+    t.gateway.credentials.withPassword(" ANA", password, address).then(
       () => "ok",
       ({ code }) => code,
     );

@@ -1,8 +1,8 @@
 import { request } from "@playwright/test";
 import { expect, onTestFinished, test } from "vitest";
+import { loadSecrets, openState } from "../../server/config/state";
 import { openDatabase } from "../../server/store/database";
 import { readMigrations } from "../../server/store/migrate";
-import { loadSecrets, openState } from "../../server/config/state";
 import { connect } from "../support/client";
 import { temporaryFolder } from "../support/folders";
 import { refusal } from "../support/gateway";

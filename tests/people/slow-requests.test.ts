@@ -41,7 +41,10 @@ describe.each(Object.entries(ROUTES))("while the body for %s arrives", (path, bo
     const t = await testGateway();
     const ana = await t.person("ana");
     const caller = credential === "token" ? await ana.token() : ana;
-    const check = vi.spyOn(t.gateway.signIn, credential === "token" ? "withToken" : "withSignIn");
+    const check = vi.spyOn(
+      t.gateway.credentials,
+      credential === "token" ? "withToken" : "withSignIn",
+    );
     const headers = { ...caller.headers, "content-type": "application/json" };
     const request = http.request(t.url + path, { method: "POST", headers });
     const answered = once(request, "response");

@@ -96,7 +96,7 @@ export async function startHarness(options: HarnessOptions = {}) {
 
     /** Creates an account, and connects as its browser would. */
     async person(username: string, role: Role = "member") {
-      const { stores, secrets, signIn } = running.gateway;
+      const { stores, secrets, credentials } = running.gateway;
       const id = randomUUID();
       const account = { id, username, role, disabled: false, createdAt: now };
       passwordHash ??= hashPassword(PASSWORD);
@@ -108,7 +108,7 @@ export async function startHarness(options: HarnessOptions = {}) {
       return {
         ...connect(url, { cookie }),
         username,
-        actor: await signIn.withSignIn(row),
+        actor: await credentials.withSignIn(row),
         /** The same person, through an API token. */
         async token(scope?: Scope) {
           const { id, token } = await running.gateway.tokens.create(OPERATOR, { username, scope });

@@ -5,7 +5,7 @@ import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import { newSecret, sameSecret, sha256 } from "../core/secrets";
 import type { Person } from "../store/people";
-import type { SignIn as SignInRecord } from "../store/sign-ins";
+import type { SignIn } from "../store/sign-ins";
 import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { verifyPassword } from "./passwords";
@@ -25,7 +25,7 @@ interface Dependencies {
 }
 
 /** Turns a credential into an actor. */
-export class SignIn {
+export class Credentials {
   private readonly setupSecret = newSecret();
   private readonly settingUp = new Mutex();
   private readonly byAccount: Throttle;
@@ -80,7 +80,7 @@ export class SignIn {
     return person;
   }
 
-  async withSignIn(signIn: SignInRecord | null): Promise<Actor | null> {
+  async withSignIn(signIn: SignIn | null): Promise<Actor | null> {
     const person = signIn && (await this.deps.tables.people.find({ id: signIn.personId }));
     if (!person || person.disabled) return null;
     const { allow } = this.deps.config().session.incognito;
