@@ -15,7 +15,7 @@ import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 import type { AppRouter } from "@/server/trpc/router";
-import { onClear, withSignIn } from "./page-sign-in";
+import { clearPage, onClear, pageSignIn, withSignIn } from "./page-sign-in";
 
 export type Outputs = inferRouterOutputs<AppRouter>;
 export type SessionRow = Outputs["sessions"]["get"];
@@ -85,13 +85,17 @@ export function recheckAccess(): void {
 
 let windows: BroadcastChannel | undefined;
 
-/** Has the browser's other windows check their access, hidden ones too. */
-export const alertOtherWindows = (): void => windows?.postMessage(null);
+/**
+ * Has the browser's other windows check their access, hidden ones too. A sign-out is named, because
+ * this message can reach a window before the cookie that records it does.
+ */
+export const alertOtherWindows = (signedOut?: string): void => windows?.postMessage(signedOut);
 
 export function ApiProvider({ children }: { children: ReactNode }): ReactNode {
   useEffect(() => {
     const channel = (windows = new BroadcastChannel("tacet.access"));
-    channel.onmessage = recheckAccess;
+    channel.onmessage = ({ data }) =>
+      data && data === pageSignIn() ? clearPage("signed-out") : recheckAccess();
     // Signing in or out, by whatever route, ends in a new page.
     alertOtherWindows();
     return () => {

@@ -8,13 +8,14 @@ import { Callout } from "../ui/states";
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 10_000;
 
-/** Any request that the gateway answers has ended the sign-in, as sign-out.ts explains. */
+/** Any request ends the sign-in, by the cookie that sign-out.ts sets. This one shows that it did. */
 async function tellGateway(): Promise<true> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  await client.auth.state.query(undefined, { signal }).catch((error: unknown) => {
+  const state = await client.auth.state.query(undefined, { signal }).catch((error: unknown) => {
     // The browser has a newer sign-in, whose start ended this one.
     if (codeOf(error) !== "UNAUTHORIZED") throw error;
   });
+  if (state?.me) throw new Error("The sign-in has not ended yet.");
   // This makes next-auth remove a cookie whose sign-in has ended.
   await reach("/api/auth/session", { signal });
   return true;

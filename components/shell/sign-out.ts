@@ -14,5 +14,5 @@ export const hasSignedOut = (): boolean => document.cookie.split("; ").includes(
 export function signOut(): void {
   document.cookie = `${signedOutCookie()}; path=/; max-age=${MAX_AGE_SECONDS}; samesite=lax`;
   clearPage("signed-out");
-  alertOtherWindows();
+  alertOtherWindows(pageSignIn());
 }
