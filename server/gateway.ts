@@ -2,6 +2,8 @@ import { Access } from "./access/access";
 import { IncognitoQuota } from "./access/incognito";
 import { Reach } from "./access/reach";
 import { UsageMeter } from "./access/usage";
+import { WriteGate } from "./access/write-gate";
+import { Erasure } from "./admin/erase";
 import { Metrics } from "./admin/metrics";
 import { ModelSetup } from "./admin/model-setup";
 import { Automation } from "./automation/automation";
@@ -63,6 +65,8 @@ import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
 import { History } from "./sessions/history";
 import { Sessions } from "./sessions/sessions";
+import { SessionSettings } from "./sessions/settings";
+import { settleTitles } from "./sessions/titles";
 import { openStores } from "./store/stores";
 import { McpServers } from "./tools/mcp";
 import { MemoryFlush } from "./tools/memory-flush";
@@ -88,10 +92,12 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const stores = await openStores(state.database);
   const tables = stores.durable;
   await tables.transcripts.purge(await tables.transcripts.abandoned());
+  await settleTitles(tables);
 
   // Rules
   const usage = new UsageMeter({ clock, log, events, tables });
   const quota = new IncognitoQuota({ config, stores });
+  const gate = new WriteGate();
   const access = new Access({ stores, tables, usage, quota });
   const reach = new Reach({ config, stores });
 
@@ -107,13 +113,14 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const signIns = new SignIns({ clock, log, events, tables, audit });
   const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
   const invitations = new Invitations({ config, clock, tables, people, audit });
-  const sessions = new Sessions({ config, clock, events, stores, quota, models, audit });
+  const sessions = new Sessions({ config, clock, events, stores, quota, gate, models, audit });
+  const settings = new SessionSettings({ models, audit, sessions });
   const directory = new Directory({ config, clock, stores, people, models });
   const history = new History({ stores, sessions, audit });
-  const copies = new Copies({ clock, stores, sessions, history });
-  const endings = new Endings({ state, clock, log, events, stores, sessions });
+  const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
+  const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
   const finder = new Finder({ stores, sessions, audit });
-  const memory = new MemoryEditor({ config, state, audit });
+  const memory = new MemoryEditor({ config, state, gate, audit });
   removeWorkspacesWithThreads({ state, events });
 
   // A turn
@@ -168,7 +175,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   // Runs
   const lanes = new Lanes({ config, events });
   const runs = new Runs({ clock, log, events, stores, sessions, models, lanes });
-  const inbox = new Inbox({ config, clock, stores, access, quota, lanes, runs });
+  const inbox = new Inbox({ config, clock, stores, access, quota, gate, lanes, runs });
   const controls = new Controls({
     config,
     clock,
@@ -176,6 +183,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     events,
     stores,
     tables,
+    gate,
     audit,
     sessions,
     endings,
@@ -185,12 +193,13 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     runs,
   });
   const openings = new Openings({ config, clock, events, sessions, controls });
-  const delegations = new Delegations({ clock, stores, quota, sessions, runs, inbox, controls });
+  const delegations = new Delegations({ clock, stores, sessions, runs, inbox, controls });
   new Worker({
     log,
     events,
     stores,
     access,
+    gate,
     sessions,
     agent,
     lanes,
@@ -203,7 +212,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   // Commands
   const pairing = new Pairing({ config, configFile, clock, tables, audit });
   const commands = commandTable([
-    ...sessionCommands({ config, sessions, models, contexts, controls }),
+    ...sessionCommands({ config, audit, sessions, models, contexts, controls }),
     ...channelCommands({ config, tables }, pairing),
   ]);
   const runner = new CommandRunner({
@@ -216,7 +225,17 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     inbox,
     openings,
   });
-  const chat = new Chat({ stores, access, sessions, contexts, lanes, inbox, commands, runner });
+  const chat = new Chat({
+    stores,
+    access,
+    audit,
+    sessions,
+    contexts,
+    lanes,
+    inbox,
+    commands,
+    runner,
+  });
 
   // Channels
   const mains = new MainSessions({
@@ -233,7 +252,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const reception = new Reception({ config, tables, chat, pairing, destinations, mains });
   const channels = new Channels({ config, clock, log, events, stores, tables, runs, reception });
   relayNotices({ config, log, events, stores, lanes, outbox: channels.outbox });
-  const completions = new Completions({ clock, events, stores, sessions, chat, runs, controls });
+  const completions = new Completions({ clock, events, sessions, chat, runs, controls });
 
   // Automation and administration
   const dispatcher = new Dispatcher({ stores, sessions, inbox, mains });
@@ -282,7 +301,29 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     audit,
     controls,
   });
-  const imports = new Imports({ config, configFile, state, clock, log, events, store: tables });
+  const imports = new Imports({
+    config,
+    configFile,
+    state,
+    clock,
+    log,
+    events,
+    gate,
+    store: tables,
+  });
+  const erasure = new Erasure({
+    config,
+    configFile,
+    state,
+    stores,
+    tables,
+    gate,
+    audit,
+    people,
+    sessions,
+    runs,
+    controls,
+  });
   const modelSetup = new ModelSetup({ config, configFile, env, models, completer, audit });
   const metrics = new Metrics({ state, events, stores });
 
@@ -290,9 +331,9 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
     ...{ usage, access, audit, people, tokens, credentials, signIns, invitations },
     ...{ models, calls, completer, mcp },
-    ...{ sessions, directory, history, copies, finder, memory, compactor, contexts },
+    ...{ sessions, settings, directory, history, copies, finder, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
-    ...{ cron, hooks, automation, maintenance, imports, modelSetup, metrics },
+    ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
   };
 }
 

@@ -1,27 +1,49 @@
-import { type Actor, includesScope, isAdmin } from "../core/actor";
+import { type Actor, includesScope, isAdmin, requireScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
-import type { Session } from "../core/session";
+import { type Session, VISIBILITIES, type Visibility } from "../core/session";
 
 /**
  * What someone who sees a session may do in it. `speak` sends messages; `manage` renames, shares,
- * resets and changes settings; `operate` stops, compacts and deletes.
+ * resets and changes settings; `operate` stops, compacts and deletes. `withdraw` is the part of
+ * those two that only takes away: it unshares and deletes.
  */
-export type Right = "speak" | "manage" | "operate";
+export type Right = "speak" | "manage" | "operate" | "withdraw";
 
-type Who = Pick<Actor, "personId" | "scope">;
+type Who = Pick<Actor, "personId" | "scope" | "tokenId">;
 
 export const isOwner = (actor: Who, session: Session): boolean =>
   actor.personId !== null && session.ownerId === actor.personId;
 
 export function rightsOf(actor: Who, session: Session): Right[] {
-  if (!includesScope(actor.scope, "operator.write")) return [];
+  if (!includesScope(actor.scope, "operator.write")) {
+    // A viewer may take back what is theirs. A token that was made to read never changes anything.
+    return isOwner(actor, session) && actor.tokenId === undefined ? ["withdraw"] : [];
+  }
   if (isOwner(actor, session) || (isAdmin(actor) && session.ownerId === null)) {
-    return ["speak", "manage", "operate"];
+    return ["speak", "manage", "operate", "withdraw"];
   }
   return [
     ...(session.visibility === "team" ? ["speak" as const] : []),
-    ...(isAdmin(actor) ? ["operate" as const] : []),
+    ...(isAdmin(actor) ? (["operate", "withdraw"] as const) : []),
   ];
+}
+
+/** The right that a change of settings needs. */
+export function rightToPatch(
+  session: Session,
+  { visibility, ...others }: { visibility?: Visibility },
+): Right {
+  const onlyNarrows =
+    visibility !== undefined &&
+    VISIBILITIES.indexOf(visibility) <= VISIBILITIES.indexOf(session.visibility) &&
+    Object.values(others).every((value) => value === undefined);
+  return onlyNarrows ? "withdraw" : "manage";
+}
+
+/** Its starter was told that admins see an incognito thread only while it is live. */
+export function requireMayCopy(actor: Actor, session: Session, how: "fork" | "export"): void {
+  if (!session.incognito || isOwner(actor, session)) return;
+  throw new GatewayError("forbidden", `Only its starter can ${how} an incognito thread.`);
 }
 
 /** Sharing shows the current transcript only. */
@@ -30,6 +52,7 @@ export const seesEarlierTranscripts = (actor: Actor, session: Session): boolean 
 
 export function requireRight(actor: Actor, session: Session, right: Right): void {
   if (rightsOf(actor, session).includes(right)) return;
+  requireScope(actor, "operator.write");
   const message =
     right === "speak"
       ? "You can read this thread but not write in it."

@@ -1,90 +1,139 @@
-import { createReadStream } from "node:fs";
-import fs from "node:fs/promises";
-import path from "node:path";
-import { text } from "node:stream/consumers";
+import { Mutex } from "async-mutex";
+import { partition } from "es-toolkit";
+import type { WriteGate } from "../access/write-gate";
 import type { ConfigFile } from "../config/file";
 import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Actor } from "../core/actor";
-import { codeOf } from "../core/errors";
-import { personWorkspace } from "../memory/workspaces";
+import { GatewayError, codeOf } from "../core/errors";
+import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { People } from "../people/people";
 import type { Controls } from "../runs/controls";
+import type { Runs } from "../runs/runs";
+import type { Sessions } from "../sessions/sessions";
+import type { Person } from "../store/people";
 import type { SessionStores, Tables } from "../store/stores";
+import { removeFiles } from "./erase-files";
 
-/** An archive's first line is far shorter. */
-const HEADER_BYTES = 16_384;
+/** What the team would lose by an erasure. */
+export interface ErasurePreview {
+  /** The shared threads, which can be handed over. */
+  sharedThreads: number;
+  /** What other people wrote in those threads' current transcripts. */
+  teammateMessages: number;
+  /** Shared direct chats, API sessions and sub-agents, which go in any case. */
+  otherSharedSessions: number;
+}
+
+export interface Erased {
+  username: string;
+  sessions: number;
+  archives: number;
+  handedOver?: { to: string; threads: number };
+}
 
 interface Dependencies {
   config: GetConfig;
+  configFile: ConfigFile;
   state: State;
   stores: SessionStores;
   tables: Tables<"people" | "scrub">;
-  configFile: ConfigFile;
-  people: People;
-  controls: Controls;
+  gate: WriteGate;
   audit: Audit;
+  people: People;
+  sessions: Sessions;
+  runs: Runs;
+  controls: Controls;
 }
 
-const namesIn = (dir: string): Promise<string[]> =>
-  fs.readdir(dir).catch((error: unknown) => {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
-    throw error;
-  });
+/** The key of any other kind of session can hold the username, which someone else may take next. */
+const canBeHandedOver = ({ kind }: Session): boolean => kind === "dashboard";
 
-async function ownerOf(file: string): Promise<string | undefined> {
-  const [line = ""] = (await text(createReadStream(file, { end: HEADER_BYTES }))).split("\n", 1);
-  try {
-    return (JSON.parse(line) as { ownerId?: string }).ownerId;
-  } catch {
-    return undefined;
+/** Removes a person with all that is theirs. */
+export class Erasure {
+  private readonly lock = new Mutex();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  async preview(username: string): Promise<ErasurePreview> {
+    const { sessions, transcripts } = this.deps.stores.durable;
+    const { id } = await this.deps.people.get(username);
+    const [threads, others] = partition(await sessions.sharedBy(id), canBeHandedOver);
+    let teammateMessages = 0;
+    for (const thread of threads) teammateMessages += await transcripts.countGuestMessages(thread);
+    return { sharedThreads: threads.length, teammateMessages, otherSharedSessions: others.length };
   }
-}
 
-async function removeSessions({ stores, controls }: Dependencies, id: string): Promise<number> {
-  let removed = 0;
-  for (const { sessions } of [stores.memory, stores.durable]) {
-    // One at a time, since a session can take its sub-agents with it, or start one while it stops.
-    for (let session; (session = await sessions.anyOwnedBy(id)); removed++) {
-      await controls.remove(session, { archive: false });
+  /** One at a time, so that nobody is handed threads while they are being erased themselves. */
+  erase(actor: Actor, username: string, handOverTo?: string): Promise<Erased> {
+    const { tables, gate, audit, people } = this.deps;
+    return this.lock.runExclusive(async () => {
+      const person = await people.get(username);
+      const heir = handOverTo === undefined ? undefined : await this.heirOf(person, handOverTo);
+      gate.close(person.id);
+      const erased = await this.remove(actor, person, heir).catch((error: unknown) => {
+        gate.reopen(person.id);
+        throw error;
+      });
+      await audit.record(actor, "user.erase", person.username);
+      await tables.scrub();
+      return erased;
+    });
+  }
+
+  private async heirOf(person: Person, name: string): Promise<Person> {
+    const heir = await this.deps.people.get(name);
+    if (heir.id !== person.id && !heir.disabled && heir.role !== "viewer") return heir;
+    const message = `${heir.username} cannot take the threads. Choose another member or admin, who is not disabled.`;
+    throw new GatewayError("bad_request", message);
+  }
+
+  /** The account is disabled first and removed last, so an erasure that fails can be run again. */
+  private async remove(actor: Actor, { id, username }: Person, heir?: Person): Promise<Erased> {
+    const { config, configFile, state, tables, gate, people, runs } = this.deps;
+    await people.update(actor, username, { disabled: true });
+    await gate.drain(id);
+    await runs.stopAllOf(id);
+    const handedOver = heir && { to: heir.username, threads: await this.handOver(actor, id, heir) };
+    const sessions = await this.removeSessions(id);
+    const archives = await removeFiles(state, id);
+    // Whoever takes the username next would otherwise own these identities' messages.
+    if (Object.hasOwn(config().session.identityLinks, username)) {
+      configFile.edit([{ path: ["session", "identityLinks", username] }]);
     }
+    await tables.people.remove(id);
+    return { username, sessions, archives, handedOver };
   }
-  return removed;
-}
 
-/** It goes by the folders on disk, since an agent may have left the configuration. */
-async function removeFiles({ state }: Dependencies, id: string): Promise<number> {
-  let archives = 0;
-  for (const agentId of await namesIn(path.join(state.dir, "agents"))) {
-    for (const name of await namesIn(state.archives(agentId))) {
-      if (!/\.jsonl\.(reset|deleted)\./.test(name)) continue;
-      const file = path.join(state.archives(agentId), name);
-      if ((await ownerOf(file)) !== id) continue;
-      await fs.rm(file, { force: true });
-      archives++;
+  /** A thread keeps only what the team could see. Teammates' turns in it go on meanwhile. */
+  private async handOver(actor: Actor, ownerId: string, heir: Person): Promise<number> {
+    const { stores, audit, sessions } = this.deps;
+    const { transcripts, runs } = stores.durable;
+    const threads = (await stores.durable.sessions.sharedBy(ownerId)).filter(canBeHandedOver);
+    for (const thread of threads) {
+      await audit.recordAct(actor, thread, "handover");
+      const earlier = (await transcripts.list(thread.key)).filter(
+        ({ endedAt }) => endedAt !== null,
+      );
+      await transcripts.purge(earlier.map(({ sessionId }) => sessionId));
+      await runs.forgetFinished(thread.key);
+      await sessions.update(thread, { ownerId: heir.id, pinned: false });
     }
-    await fs.rm(personWorkspace(state, agentId, id).root, { recursive: true, force: true });
+    return threads.length;
   }
-  return archives;
-}
 
-/** The account is disabled first and removed last, so an erasure that fails can be run again. */
-export async function erasePerson(
-  deps: Dependencies,
-  actor: Actor,
-  name: string,
-): Promise<{ username: string; sessions: number; archives: number }> {
-  const { config, configFile, people, tables, audit } = deps;
-  const { id, username } = await people.update(actor, name, { disabled: true });
-  const sessions = await removeSessions(deps, id);
-  const archives = await removeFiles(deps, id);
-  // Whoever takes the username next would otherwise own these identities' messages.
-  if (Object.hasOwn(config().session.identityLinks, username)) {
-    configFile.edit([{ path: ["session", "identityLinks", username] }]);
+  private async removeSessions(ownerId: string): Promise<number> {
+    const { stores, controls } = this.deps;
+    let removed = 0;
+    for (const { sessions } of [stores.memory, stores.durable]) {
+      // One at a time, since a session can take its sub-agents with it, or expire meanwhile.
+      for (let session; (session = await sessions.anyOwnedBy(ownerId)); removed++) {
+        await controls.remove(session, { archive: false }).catch((error: unknown) => {
+          if (codeOf(error) !== "not_found") throw error;
+        });
+      }
+    }
+    return removed;
   }
-  await tables.people.remove(id);
-  await audit.record(actor, "user.erase", username);
-  await tables.scrub();
-  return { username, sessions, archives };
 }

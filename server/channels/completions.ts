@@ -11,8 +11,7 @@ import { Subscription } from "../live/subscription";
 import type { Controls } from "../runs/controls";
 import type { Runs } from "../runs/runs";
 import { escapeId } from "../sessions/routing";
-import type { Sessions } from "../sessions/sessions";
-import type { SessionStores } from "../store/stores";
+import { type Sessions, contentsOf } from "../sessions/sessions";
 
 export interface Question {
   agentId: string;
@@ -53,7 +52,6 @@ function appender(send: (delta: string) => void): (text: string) => void {
 interface Dependencies {
   clock: Clock;
   events: Events;
-  stores: SessionStores;
   sessions: Sessions;
   chat: Chat;
   runs: Runs;
@@ -107,17 +105,12 @@ export class Completions {
   }
 
   private async open(actor: Actor, { agentId, user, history }: Question): Promise<string> {
-    const { stores, clock } = this.deps;
+    const { clock, sessions } = this.deps;
     const name = user ? `openai-user:${actor.name}:${escapeId(user)}` : `openai:${randomUUID()}`;
     const key = sessionKey(agentId, name);
-    if (await stores.durable.sessions.load(key)) return key;
-
-    const startedAt = clock.now();
-    const entries = history.map((message) => messageEntry(message, startedAt));
-    const staged = await stores.durable.transcripts.stage(entries, { startedAt });
+    const entries = history.map((message) => messageEntry(message, clock.now()));
     const fields = { key, agentId, kind: "openai", ownerId: actor.personId } as const;
-    const { sessionId } = await this.deps.sessions.ensure({ ...fields, ...staged });
-    if (sessionId !== staged.sessionId) await stores.durable.transcripts.purge([staged.sessionId]);
+    await sessions.ensure(fields, contentsOf(entries));
     return key;
   }
 }

@@ -1,6 +1,8 @@
 import readline from "node:readline/promises";
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
+import { compact } from "es-toolkit";
+import type { ErasurePreview } from "../admin/erase";
 import { ROLES, type Role } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { withClient } from "./client";
@@ -23,7 +25,26 @@ async function update(
   print(options, user, () => [`${user.username} ${done}.`]);
 }
 
-async function confirmErasure(username: string): Promise<void> {
+/** What becomes of a person's shared sessions, before the erasure or after it. */
+function describeShared(
+  preview: ErasurePreview,
+  heir: string | undefined,
+  done: boolean,
+): string[] {
+  const { sharedThreads, teammateMessages, otherSharedSessions } = preview;
+  const [remove, handOver] = done ? ["Removed", "Handed"] : ["This removes", "This hands"];
+  const threads = `${counted(sharedThreads, "shared thread")} with ${counted(teammateMessages, "message")} by teammates`;
+  const hint = done ? "" : " To keep them, use --hand-over-to <username>.";
+  const others = counted(otherSharedSessions, "other shared session");
+  return compact([
+    sharedThreads > 0 &&
+      (heir ? `${handOver} ${threads} to ${heir}.` : `${remove} ${threads}.${hint}`),
+    otherSharedSessions > 0 && `${remove} ${others}, of kinds that cannot be handed over.`,
+  ]);
+}
+
+async function confirmErasure(username: string, consequences: string[]): Promise<void> {
+  for (const line of consequences) console.error(line);
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question("This cannot be undone. Type the username again: ");
   terminal.close();
@@ -91,16 +112,26 @@ export function addUsers(program: Command): void {
     "erase <username>",
     "remove an account with its sessions, archives and memory, for good",
   )
+    .option("--hand-over-to <username>", "keep their shared threads, and give them to this person")
     .option("--yes", "do not ask first")
-    .action(async (username: string, options: JsonOption & { yes?: boolean }) => {
-      if (process.stdin.isTTY && !options.yes) await confirmErasure(username);
-      const erased = await withClient((client) => client.users.erase.mutate({ username }));
-      const [sessions, archives] = [
-        counted(erased.sessions, "session"),
-        counted(erased.archives, "archive"),
-      ];
-      print(options, erased, () => [
-        `Erased ${erased.username}, with ${sessions} and ${archives}.`,
-      ]);
-    });
+    .action(
+      async (username: string, options: JsonOption & { yes?: boolean; handOverTo?: string }) => {
+        const { yes, handOverTo } = options;
+        const preview = await withClient((client) => client.users.previewErase.query({ username }));
+        if (process.stdin.isTTY && !yes) {
+          await confirmErasure(username, describeShared(preview, handOverTo, false));
+        }
+        const erased = await withClient((client) =>
+          client.users.erase.mutate({ username, handOverTo }),
+        );
+        const [sessions, archives] = [
+          counted(erased.sessions, "session"),
+          counted(erased.archives, "archive"),
+        ];
+        print(options, erased, () => [
+          `Erased ${erased.username}, with ${sessions} and ${archives}.`,
+          ...describeShared(preview, erased.handedOver?.to, true),
+        ]);
+      },
+    );
 }

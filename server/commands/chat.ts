@@ -9,6 +9,7 @@ import { GatewayError } from "../core/errors";
 import { type UserMessage, isHumanMessage, typedTextOf } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
+import type { Audit } from "../people/audit";
 import type { Inbox } from "../runs/inbox";
 import type { Lanes } from "../runs/lanes";
 import type { LiveRun, Submission } from "../runs/submission";
@@ -21,6 +22,7 @@ import type { CommandRunner, Invocation } from "./runner";
 interface Dependencies {
   stores: SessionStores;
   access: Access;
+  audit: Audit;
   sessions: Sessions;
   contexts: Contexts;
   lanes: Lanes;
@@ -44,19 +46,23 @@ export class Chat {
     requireRight(actor, session, this.commandIn(message)?.command.right ?? "speak");
     const author = { id: actor.personId ?? actor.name, name: actor.name };
     const principals: Principals = [principalOf(actor)];
-    return this.receive(session, { principals, message: { ...message, author }, idempotencyKey });
+    const typed = { principals, message: { ...message, author }, idempotencyKey };
+    return this.receive(session, typed, actor);
   }
 
-  /** For a sender whom their channel has let in. */
+  /** Without an actor, for a sender whom their channel has let in. */
   receive(
     session: Session,
     typed: Omit<Submission, "origin"> & { message: UserMessage },
+    actor?: Actor,
   ): Promise<LiveRun> {
     const { inbox, runner } = this.deps;
     const submission = { ...typed, origin: "message" } as const;
     const invocation = this.commandIn(typed.message);
     if (!invocation) return inbox.submit(session, submission);
-    return inbox.once(session, submission, () => runner.run(session, submission, invocation));
+    return inbox.once(session, submission, () =>
+      runner.run(session, submission, { ...invocation, actor }),
+    );
   }
 
   /** Takes up a turn that failed, or else asks the latest question again under its author's name. */
@@ -90,11 +96,12 @@ export class Chat {
 
   /** Resolves once the compaction is over. */
   async compact(actor: Actor, key: string, instructions?: string): Promise<Outcome> {
-    const { access, sessions, contexts } = this.deps;
+    const { access, audit, sessions, contexts } = this.deps;
     const session = await sessions.get(actor, key, "operate");
     const principals: Principals = [principalOf(actor)];
     requireOpen(session);
     await access.requirePayer(principals);
+    await audit.recordAct(actor, session, "compact");
     return contexts.compact(session, principals, instructions);
   }
 

@@ -1,4 +1,5 @@
 import type { Right } from "../access/rights";
+import type { Actor } from "../core/actor";
 import type { Run } from "../core/run";
 import type { Session } from "../core/session";
 
@@ -15,8 +16,13 @@ export interface Command {
   needsNoRoom?: boolean;
   /** Whether it leads to a model call, and so is refused past a limit as a message would be. */
   callsModel?(text: string): boolean;
-  /** `next` is text to send as a message afterwards. */
-  run(session: Session, text: string, run: Run): Promise<string | { reply: string; next: string }>;
+  /** `next` is text to send as a message afterwards. A sender on a channel is no `actor`. */
+  run(
+    session: Session,
+    text: string,
+    run: Run,
+    actor?: Actor,
+  ): Promise<string | { reply: string; next: string }>;
 }
 
 /** In any letter case, and with Telegram's `@botname`. */

@@ -1,5 +1,6 @@
 import type { Access } from "../access/access";
 import type { IncognitoQuota } from "../access/incognito";
+import type { Actor } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError, asRefusal, explain } from "../core/errors";
 import { isAttachment, textBlock } from "../core/messages";
@@ -22,6 +23,7 @@ export interface Invocation {
   name: string;
   text: string;
   command: Command;
+  actor?: Actor;
 }
 
 interface Dependencies {
@@ -56,7 +58,7 @@ export class CommandRunner {
   private async answer(
     found: Session,
     run: LiveRun,
-    { name, text, command }: Invocation,
+    { name, text, command, actor }: Invocation,
   ): Promise<LiveRun> {
     const { lanes, inbox, openings } = this.deps;
     const { key, receivedAt, message } = run;
@@ -66,7 +68,7 @@ export class CommandRunner {
         : await lanes.exclusive(key, () => openings.resetIfDue(found, run));
 
     const touched = { ...session, ...interaction(session, receivedAt) };
-    const outcome = await command.run(touched, text, run).catch(asRefusal);
+    const outcome = await command.run(touched, text, run, actor).catch(asRefusal);
     const { reply = "", next = "" } =
       outcome instanceof GatewayError
         ? {}

@@ -4,6 +4,7 @@ import { GatewayError } from "../core/errors";
 import { QUEUE_MODES, type Session } from "../core/session";
 import { estimateText } from "../models/estimate";
 import type { Models } from "../models/models";
+import type { Audit } from "../people/audit";
 import type { Controls } from "../runs/controls";
 import type { Contexts } from "../runtimes/contexts";
 import type { Sessions } from "../sessions/sessions";
@@ -12,6 +13,7 @@ import { compactionReport, contextReport, pinsReport, statusReport } from "./rep
 
 interface Dependencies {
   config: GetConfig;
+  audit: Audit;
   sessions: Sessions;
   models: Models;
   contexts: Contexts;
@@ -26,7 +28,7 @@ function oneOf<T extends string>(text: string, choices: readonly T[]): T {
 
 /** The commands that work in every session. */
 export function sessionCommands(deps: Dependencies): Command[] {
-  const { config, sessions, models, contexts, controls } = deps;
+  const { config, audit, sessions, models, contexts, controls } = deps;
 
   /** The model that the first word names, if it does, and the message that follows. */
   function splitRenewal(text: string): { model?: string; next: string } {
@@ -86,15 +88,20 @@ export function sessionCommands(deps: Dependencies): Command[] {
       right: "operate",
       slow: true,
       callsModel: () => true,
-      run: async (session, text, { principals }) =>
-        compactionReport(await contexts.compact(session, principals, text || undefined)),
+      async run(session, text, { principals }, actor) {
+        if (actor) await audit.recordAct(actor, session, "compact");
+        return compactionReport(await contexts.compact(session, principals, text || undefined));
+      },
     },
     {
       usage: "/stop",
       description: "Stop the reply, and drop waiting messages",
       right: "speak",
       needsNoRoom: true,
-      run: async ({ key }) => ((await controls.stop(key)) ? "Stopped." : "Nothing was running."),
+      async run({ key }, _text, _run, actor) {
+        const stopped = await (actor ? controls.abort(actor, key) : controls.stop(key));
+        return stopped ? "Stopped." : "Nothing was running.";
+      },
     },
     {
       usage: "/status",

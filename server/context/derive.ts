@@ -10,11 +10,11 @@ import {
   toolCallsOf,
 } from "../core/messages";
 import { sha256 } from "../core/secrets";
-import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
 import { estimateMessages, estimateReasoning, estimateRequest } from "../models/estimate";
 import { type Sample, isCredible } from "../models/learning";
 import { type ModelRequest, type Preamble, type ToolSpec, systemPromptOf } from "../models/request";
+import { hasSeveralWriters } from "./authors";
 import { outputLimit } from "./budget";
 import { excluded, partId, sendable, withoutOmitted } from "./exclusions";
 import { toGroups } from "./groups";
@@ -46,9 +46,6 @@ export interface Context {
   /** The system prompt and tools, in the model's tokens. */
   fixed: number;
 }
-
-const isShared = ({ kind, visibility }: Session): boolean =>
-  visibility === "team" || ["group", "channel", "thread"].includes(kind);
 
 /**
  * Whether a model's reasoning is valid only after the very request that it answered. Others need
@@ -83,7 +80,7 @@ export function deriveContext(stored: ActiveHistory, target: Target): Context {
   const entries = prune(kept, pruning, model);
   const system = systemPromptOf(preamble);
   const pruned = entries.filter((entry, i) => entry !== kept[i]).length;
-  const namesAuthors = isShared(session);
+  const namesAuthors = hasSeveralWriters(session, kept);
   const derivation = [
     boundary?.id,
     pruned,

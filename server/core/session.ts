@@ -16,6 +16,7 @@ export const SESSION_KINDS = [
 /** `dashboard` is a thread in the Control UI; `thread` is a thread or topic on a chat platform. */
 export type SessionKind = (typeof SESSION_KINDS)[number];
 
+/** From the narrowest to the widest. */
 export const VISIBILITIES = ["private", "team-read", "team"] as const;
 export type Visibility = (typeof VISIBILITIES)[number];
 
@@ -36,6 +37,13 @@ export interface Route {
   threadId?: string;
 }
 
+/** Someone's session that a copy was made from. */
+export type Original = {
+  ownerId: string;
+  /** Its key as the audit log has it. */
+  digest: string;
+};
+
 /** A conversation, named by its key. The columns are explained in prisma/schema.prisma. */
 export interface Session {
   key: string;
@@ -49,6 +57,8 @@ export interface Session {
   channel: string | null;
   route: Route | null;
   label: string | null;
+  labelSource: "chosen" | "derived" | "unknown";
+  originals: Original[] | null;
   model: string | null;
   queueMode: QueueMode | null;
   pinned: boolean;

@@ -1,3 +1,4 @@
+import type { WriteGate } from "../access/write-gate";
 import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
@@ -34,6 +35,7 @@ export interface ImportDependencies {
   state: State;
   clock: Clock;
   events: Events;
+  gate: WriteGate;
   /** Nothing is imported into incognito. */
   store: SessionStore & Tables<"imports" | "people">;
 }

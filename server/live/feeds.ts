@@ -106,7 +106,7 @@ export class Feeds {
       const compacting = compactor.isCompacting(key);
       const state = { ...lanes.stateOf(key), ...agent.replySoFar(key), compacting };
       const session = await sessions.get(actor, key);
-      await audit.review(actor, session);
+      await audit.recordRead(actor, session);
 
       const { sessionId } = session;
       let seq = after ?? (await transcripts.page(sessionId, 1))[0]?.seq ?? 0;

@@ -109,7 +109,7 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
     const lineage = await transcripts.lineage({ ...session, ...ended });
     const sessionIds = lineage.filter((id) => !current.includes(id));
     if (sessionIds.length > 0) plan.transcripts.push({ key: ended.key, sessionIds });
-    for (const id of sessionIds) bytes -= STORED_PER_BYTE * (await upkeep.transcriptBytes(id));
+    for (const id of sessionIds) bytes -= STORED_PER_BYTE * (await transcripts.bytes(id));
   }
   return { ...plan, staysOver: bytes > usage.highWaterBytes };
 }

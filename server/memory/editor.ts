@@ -1,3 +1,4 @@
+import type { WriteGate } from "../access/write-gate";
 import { type GetConfig, agentIds } from "../config/schema";
 import type { State } from "../config/state";
 import { type Actor, isAdmin } from "../core/actor";
@@ -25,6 +26,7 @@ const toFile = (content: string): MemoryFile => ({ content, version: sha256(cont
 interface Dependencies {
   config: GetConfig;
   state: State;
+  gate: WriteGate;
   audit: Audit;
 }
 
@@ -54,8 +56,11 @@ export class MemoryEditor {
         `${path} has changed since you opened it. Copy your text, then discard to see the new version.`,
       );
     }
-    this.open(actor, place, path).write(path, content);
-    if (place.owner === "agent") await this.deps.audit.record(actor, "agent.edit", place.agentId);
+    const { gate, audit } = this.deps;
+    await gate.pass(actor.personId, async () => {
+      this.open(actor, place, path).write(path, content);
+      if (place.owner === "agent") await audit.record(actor, "agent.edit", place.agentId);
+    });
     return toFile(content);
   }
 

@@ -1,21 +1,32 @@
 import { createHmac } from "node:crypto";
+import { Mutex } from "async-mutex";
+import { isOwner } from "../access/rights";
 import { visibleTo } from "../access/visibility";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { sha256 } from "../core/secrets";
-import type { Session } from "../core/session";
+import type { Session, Visibility } from "../core/session";
 import type { AuditEvent, AuditQuery } from "../store/audit";
 import type { SessionStores, Tables } from "../store/stores";
 import { Throttle } from "./throttle";
 
 export type AuditRow = Omit<AuditEvent, "ownerId"> & { owner: string | null };
 
-/** An admin's look at someone's session. The session is null once it is gone. */
+/** What someone else did with a person's session, or with a copy. The session is null once gone. */
 export interface Visit extends Pick<AuditEvent, "seq" | "at" | "actor" | "action"> {
   session: Pick<Session, "key" | "label"> | null;
 }
 
-export type Review = "session.read" | "session.search" | "session.export";
+/** These are recorded of a copy too, as `session.copy.<act>`, for the owner of its original. */
+export type SpreadingAct = "fork" | "export" | `share.${Visibility}`;
+
+/** Recorded as `session.<act>`. */
+export type SessionAct =
+  SpreadingAct | "read" | "search" | "stop" | "compact" | "delete" | "end" | "handover";
+
+const SPREADING = /^(fork|export|share)/;
+/** The other acts are recorded only of an admin, in a session that is not theirs. */
+const OF_ANYONE = /^(share|delete|end|handover)/;
 
 interface Dependencies {
   clock: Clock;
@@ -26,11 +37,11 @@ interface Dependencies {
 
 /** Who did what and when. It holds no content, and names a session only by a keyed digest. */
 export class Audit {
-  // Opening a thread takes several requests, which make one record.
-  private readonly recentReads: Throttle;
+  private readonly recentLooks: Throttle;
+  private readonly looking = new Mutex();
 
   constructor(private readonly deps: Dependencies) {
-    this.recentReads = new Throttle(deps.clock, 1, 60_000);
+    this.recentLooks = new Throttle(deps.clock, 1, 60_000);
   }
 
   digest(key: string): string {
@@ -53,15 +64,32 @@ export class Audit {
     });
   }
 
-  /** Await this before handing over a session's content. It records only an admin's look. */
-  async review(actor: Actor, session: Session, action: Review = "session.read"): Promise<void> {
-    const isOwn = actor.personId !== null && session.ownerId === actor.personId;
-    if (!isAdmin(actor) || isOwn) return;
-    const subject = this.digest(session.key);
-    const read = `${actor.name} ${subject}`;
-    if (action === "session.read" && this.recentReads.isBlocked(read)) return;
-    await this.record(actor, action, subject, session.ownerId);
-    if (action === "session.read") this.recentReads.count(read);
+  /** Await this before the act takes effect, and after the checks that could refuse it. */
+  async recordAct(
+    actor: Actor,
+    session: Session,
+    act: Exclude<SessionAct, "read" | "search">,
+  ): Promise<void> {
+    const isOwn = isOwner(actor, session);
+    if (OF_ANYONE.test(act) || (isAdmin(actor) && !isOwn)) {
+      const ownerId = isOwn ? null : session.ownerId;
+      await this.record(actor, `session.${act}`, this.digest(session.key), ownerId);
+    }
+    // Whoever acts, or an admin could pass the copy on unseen through a narrower token.
+    for (const { ownerId, digest } of (SPREADING.test(act) && session.originals) || []) {
+      if (ownerId === actor.personId) continue;
+      await this.record(actor, `session.copy.${act}`, digest, ownerId);
+    }
+  }
+
+  /** Await this before handing over a session's content. */
+  recordRead(actor: Actor, session: Session): Promise<void> {
+    return this.recordLook(actor, "read", session);
+  }
+
+  /** Without a session, it is a search of everyone's. A query keeps its first letter as it is typed. */
+  recordSearch(actor: Actor, session: Session | null, query: string): Promise<void> {
+    return this.recordLook(actor, "search", session, query.trim().charAt(0));
   }
 
   /** Newest first. */
@@ -74,12 +102,12 @@ export class Audit {
     }));
   }
 
-  /** Admins' looks at the actor's own sessions, newest first. */
-  async visits(actor: Actor, limit: number): Promise<Visit[]> {
+  /** What others did with the actor's own sessions, newest first. */
+  async visits(actor: Actor, page: Pick<AuditQuery, "limit" | "before">): Promise<Visit[]> {
     const { personId } = actor;
     if (personId === null) return [];
     const { durable, memory } = this.deps.stores;
-    const events = await this.deps.tables.audit.list({ ownerId: personId, limit });
+    const events = await this.deps.tables.audit.list({ ownerId: personId, ...page });
     if (events.length === 0) return [];
     const own = await Promise.all(
       [durable, memory].map(({ sessions }) => sessions.labels(visibleTo(actor), personId)),
@@ -98,5 +126,22 @@ export class Audit {
       limit,
     });
     return events.filter((event) => event.actor !== actor.name);
+  }
+
+  /** Opening a thread or typing a search takes many requests. Those of a minute make one record. */
+  private async recordLook(
+    actor: Actor,
+    act: "read" | "search",
+    session: Session | null,
+    variant = "",
+  ): Promise<void> {
+    if (!isAdmin(actor) || (session && isOwner(actor, session))) return;
+    const subject = session && this.digest(session.key);
+    const look = [actor.name, act, subject, variant].join(" ");
+    await this.looking.runExclusive(async () => {
+      if (this.recentLooks.isBlocked(look)) return;
+      await this.record(actor, `session.${act}`, subject, session?.ownerId);
+      this.recentLooks.count(look);
+    });
   }
 }

@@ -1,10 +1,12 @@
 import { requireMayStop, requireOpen } from "../access/rights";
+import type { WriteGate } from "../access/write-gate";
 import type { GetConfig } from "../config/schema";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
 import type { Clock } from "../core/clock";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
+import type { Run } from "../core/run";
 import type { EndReason, Session } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { Copies } from "../sessions/copies";
@@ -23,6 +25,7 @@ interface Dependencies {
   events: Events;
   stores: SessionStores;
   tables: Tables<"scrub">;
+  gate: WriteGate;
   audit: Audit;
   sessions: Sessions;
   endings: Endings;
@@ -56,9 +59,13 @@ export class Controls {
   }
 
   /** At a person's request. */
-  async abort(actor: Actor, key: string): Promise<void> {
-    requireMayStop(actor, await this.deps.sessions.get(actor, key));
-    await this.stop(key);
+  async abort(actor: Actor, key: string): Promise<boolean> {
+    const session = await this.deps.sessions.get(actor, key);
+    requireMayStop(actor, session);
+    if (this.isBusy(key) || this.subagentsAtWork(key).length > 0) {
+      await this.deps.audit.recordAct(actor, session, "stop");
+    }
+    return this.stop(key);
   }
 
   /** At a person's request. */
@@ -80,17 +87,13 @@ export class Controls {
 
   /** Points the key at a copy of a checkpoint. */
   async restore(actor: Actor, key: string, entryId: string): Promise<Session> {
-    const { sessions, copies, endings } = this.deps;
-    requireOpen(await sessions.get(actor, key, "manage"));
-    const prefix = await copies.locate(actor, key, entryId);
-    return this.halted(key, (session) =>
-      copies.withCopy(session, prefix, prefix.transcript.predecessorId, (staged) =>
-        endings.renew(session, {
-          endReason: "restored",
-          change: { ...staged, pins: session.pins },
-        }),
-      ),
-    );
+    const { gate, sessions, copies } = this.deps;
+    const session = await sessions.get(actor, key, "manage");
+    requireOpen(session);
+    return gate.pass(session.ownerId, async () => {
+      const prefix = await copies.locate(actor, session, entryId);
+      return this.halted(key, (current) => copies.restore(current, prefix));
+    });
   }
 
   async remove(session: Session, options?: { archive: boolean }): Promise<void> {
@@ -122,12 +125,15 @@ export class Controls {
 
   /** At a person's request. */
   async delete(actor: Actor, key: string): Promise<void> {
-    const { sessions, audit } = this.deps;
-    const session = await sessions.get(actor, key, "operate");
-    await this.remove(session);
-    await audit.record(actor, "session.delete", audit.digest(key));
-    await this.removeSubagents(key);
-    if (!session.incognito) await this.deps.tables.scrub();
+    const { tables, gate, audit, sessions } = this.deps;
+    const session = await sessions.get(actor, key, "withdraw");
+    requireRemovable(session);
+    await gate.pass(session.ownerId, async () => {
+      await audit.recordAct(actor, session, session.incognito ? "end" : "delete");
+      await this.remove(session);
+      await this.removeSubagents(key);
+    });
+    if (!session.incognito) await tables.scrub();
   }
 
   /** Sub-agents hold their parent's words. A durable one that someone chose to keep stays. */
@@ -148,12 +154,16 @@ export class Controls {
     }
   }
 
-  /** Resolves once they have ended. A sub-agent that is stopped makes no report. */
-  private async stopSubagents(key: string): Promise<boolean> {
-    const { lanes, runs } = this.deps;
-    const working = lanes
+  private subagentsAtWork(key: string): Run[] {
+    return this.deps.lanes
       .all()
       .filter((run) => run.origin === "subagent" && run.requesterKey === key);
+  }
+
+  /** Resolves once they have ended. A sub-agent that is stopped makes no report. */
+  private async stopSubagents(key: string): Promise<boolean> {
+    const { runs } = this.deps;
+    const working = this.subagentsAtWork(key);
     await Promise.all(working.flatMap((run) => [this.stop(run.key), runs.result(run)]));
     return working.length > 0;
   }

@@ -1,6 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { sumBy } from "es-toolkit";
-import type { IncognitoQuota } from "../access/incognito";
 import { withDeadline } from "../core/abort";
 import type { Clock } from "../core/clock";
 import type { Entry } from "../core/entries";
@@ -10,8 +8,9 @@ import { userMessage } from "../core/messages";
 import { type Principals, type RunResult, chatRouteOf } from "../core/run";
 import type { Session } from "../core/session";
 import { oneLine } from "../core/text";
-import type { Sessions } from "../sessions/sessions";
-import { bytesOf } from "../store/entry-rows";
+import { type Sessions, contentsOf } from "../sessions/sessions";
+import { TITLE_LENGTH } from "../sessions/titles";
+import type { NewSession } from "../store/sessions";
 import type { SessionStores } from "../store/stores";
 import type { Delegation } from "../tools/tool";
 import type { Controls } from "./controls";
@@ -36,7 +35,6 @@ interface Requester {
 interface Dependencies {
   clock: Clock;
   stores: SessionStores;
-  quota: IncognitoQuota;
   sessions: Sessions;
   runs: Runs;
   inbox: Inbox;
@@ -116,14 +114,16 @@ export class Delegations {
   }
 
   private createChild(parent: Session, task: string, context: Entry[]): Promise<Session> {
-    const { clock, stores, quota, sessions } = this.deps;
     const { agentId, ownerId, model, incognito } = parent;
     const key = sessionKey(agentId, `subagent:${incognito ? "incognito-" : ""}${randomUUID()}`);
-    const pins = context.length > 0 ? parent.pins : [];
-    const fields = { key, agentId, ownerId, model, pins, label: oneLine(task, 60) };
-    return quota.reserve(parent, sumBy(context, bytesOf), async () => {
-      const staged = await stores.of(key).transcripts.stage(context, { startedAt: clock.now() });
-      return sessions.ensure({ ...fields, ...staged, kind: "subagent" });
-    });
+    const fields: NewSession = {
+      ...{ key, agentId, ownerId, model },
+      kind: "subagent",
+      label: oneLine(task, TITLE_LENGTH),
+      labelSource: "derived",
+      pins: context.length > 0 ? parent.pins : [],
+      originals: parent.originals ?? undefined,
+    };
+    return this.deps.sessions.ensure(fields, contentsOf(context));
   }
 }

@@ -2,7 +2,9 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { partition } from "es-toolkit";
 import type { Access } from "../access/access";
 import type { IncognitoQuota } from "../access/incognito";
+import { accountOf } from "../access/principals";
 import { requireOpen } from "../access/rights";
+import type { WriteGate } from "../access/write-gate";
 import type { GetConfig } from "../config/schema";
 import type { Clock } from "../core/clock";
 import { GatewayError, SHUTDOWN } from "../core/errors";
@@ -19,6 +21,7 @@ interface Dependencies {
   stores: SessionStores;
   access: Access;
   quota: IncognitoQuota;
+  gate: WriteGate;
   lanes: Lanes;
   runs: Runs;
 }
@@ -39,19 +42,20 @@ export class Inbox {
   /** Calls `accept` unless the submission is a repeat. */
   async once(
     session: Session,
-    { idempotencyKey, message }: Submission,
+    { idempotencyKey, message, principals }: Submission,
     accept: () => Promise<LiveRun>,
   ): Promise<LiveRun> {
-    const { stores, runs } = this.deps;
+    const { stores, gate, runs } = this.deps;
     const { key } = session;
     if (this.closed) throw new GatewayError("unavailable", "The gateway is restarting. Try again.");
     requireOpen(session);
     if (message) requireSendable(typedTextOf(message));
     for (const run of runs.takeStranded(key)) this.takeUp(run);
-    if (!idempotencyKey) return accept();
+    const admit = (): Promise<LiveRun> => gate.pass(accountOf(principals[0]), accept);
+    if (!idempotencyKey) return admit();
     return this.remember(key, idempotencyKey, async () => {
       const first = await stores.of(key).runs.findRepeat({ key, idempotencyKey });
-      return first ? toLive(first) : accept();
+      return first ? toLive(first) : admit();
     });
   }
 

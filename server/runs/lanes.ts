@@ -151,9 +151,9 @@ export class Lanes {
     return runsOf(lane.running);
   }
 
-  /** Empties a session's queue, and returns what was in it. */
-  drop(key: string): LiveRun[] {
-    const dropped = this.lanes.get(key)?.queued.splice(0) ?? [];
+  /** Takes runs out of a session's queue, by default all of them, and returns them. */
+  drop(key: string, which: (run: Run) => boolean = () => true): LiveRun[] {
+    const dropped = remove(this.lanes.get(key)?.queued ?? [], ({ run }) => which(run));
     for (const { share } of dropped) share.leave();
     if (dropped.length > 0) this.announceQueue(key);
     return runsOf(dropped);

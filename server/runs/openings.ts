@@ -2,16 +2,14 @@ import type { GetConfig } from "../config/schema";
 import type { Clock } from "../core/clock";
 import { messageEntry } from "../core/entries";
 import type { Events } from "../core/events";
-import { type UserMessage, textBlock, typedTextOf } from "../core/messages";
+import { type UserMessage, textBlock } from "../core/messages";
 import type { Principals, Run } from "../core/run";
 import type { Session } from "../core/session";
-import { oneLine } from "../core/text";
 import { dueReset, interaction } from "../sessions/reset";
 import type { Sessions } from "../sessions/sessions";
+import { titleOf } from "../sessions/titles";
 import type { Opening } from "../store/runs";
 import type { Controls } from "./controls";
-
-const TITLE_LENGTH = 60;
 
 function merge([first, ...rest]: UserMessage[]): UserMessage | undefined {
   const followUps = rest.flatMap(({ author, content }) => [
@@ -20,11 +18,6 @@ function merge([first, ...rest]: UserMessage[]): UserMessage | undefined {
   ]);
   return first && { ...first, content: [...first.content, ...followUps] };
 }
-
-/** Made by code, so that no model is asked and nothing leaves the session's store. */
-const titleOf = (message: UserMessage): string | undefined =>
-  oneLine(/[\p{L}\p{N}].*/u.exec(typedTextOf(message))?.[0] ?? "", TITLE_LENGTH) ||
-  message.content[0]?.fileName;
 
 interface Dependencies {
   config: GetConfig;
@@ -54,7 +47,7 @@ export class Openings {
     const isUntitled = session.label === null && ["dashboard", "openai"].includes(session.kind);
     const change = {
       ...interaction(session, Math.max(...runs.map((run) => run.receivedAt))),
-      label: isUntitled ? titleOf(message) : undefined,
+      ...(isUntitled && ({ label: titleOf(message), labelSource: "derived" } as const)),
       route: runs[0].route ?? undefined,
     };
     return { session, entry, change };

@@ -1,3 +1,5 @@
+import { remove } from "es-toolkit";
+import { accountOf } from "../access/principals";
 import type { Clock } from "../core/clock";
 import type { Delivery } from "../core/delivery";
 import { GatewayError, explain } from "../core/errors";
@@ -105,6 +107,24 @@ export class Runs {
     for (const run of [running, ...dropped]) run?.abort.abort();
     await Promise.all(dropped.map((run) => this.end([run], ABORTED)));
     return running !== undefined || dropped.length > 0;
+  }
+
+  /** Ends all that a person asked for, in anyone's session, and leaves other people's runs alone. */
+  async stopAllOf(personId: string): Promise<void> {
+    const { stores, lanes } = this.deps;
+    const isTheirs = ({ principals }: Run): boolean => accountOf(principals[0]) === personId;
+    const cancel = (run: LiveRun): Promise<void> => (run.abort.abort(), this.end([run], ABORTED));
+    for (const stranded of this.stranded.values()) remove(stranded, isTheirs);
+    const dropped = lanes.keys().flatMap((key) => lanes.drop(key, isTheirs));
+    const running = lanes.all().filter((run) => isTheirs(run) && !run.collected);
+    for (const run of running) run.abort.abort();
+    await Promise.all([...dropped.map(cancel), ...running.map((run) => this.result(run))]);
+
+    // These would be taken up at the next start.
+    const stored = [stores.durable, stores.memory].map(({ runs }) => runs.unfinished());
+    for (const run of (await Promise.all(stored)).flat().filter(isTheirs)) {
+      if (!lanes.all().some(({ id }) => id === run.id)) await cancel(toLive(run));
+    }
   }
 
   /** Aborts the turns whose time is up. The messages that wait behind them keep their turns. */

@@ -1,6 +1,7 @@
 import { filterAsync, isEqual } from "es-toolkit";
 import type { Access } from "../access/access";
-import { combine } from "../access/principals";
+import { accountOf, combine } from "../access/principals";
+import type { WriteGate } from "../access/write-gate";
 import { GatewayError, SHUTDOWN, asRefusal, explain, isDiskFull } from "../core/errors";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
@@ -34,6 +35,7 @@ interface Dependencies {
   events: Events;
   stores: SessionStores;
   access: Access;
+  gate: WriteGate;
   sessions: Sessions;
   agent: Agent;
   lanes: Lanes;
@@ -113,7 +115,10 @@ export class Worker {
   ): Promise<void> {
     const files = message.content.flatMap(({ fileName }) => fileName ?? []);
     const text = [`${reason} This message was not answered:`, typedTextOf(message), ...files];
-    await this.deps.sessions.notify(session, { text: text.join("\n\n") });
-    await this.deps.runs.end([run], failure(reason));
+    const { gate, sessions, runs } = this.deps;
+    await gate.pass(accountOf(run.principals[0]), () =>
+      sessions.notify(session, { text: text.join("\n\n") }),
+    );
+    await runs.end([run], failure(reason));
   }
 }

@@ -28,7 +28,7 @@ export class Finder {
     const { stores } = this.deps;
     if (key !== undefined) {
       const session = await this.deps.sessions.get(actor, key);
-      await this.deps.audit.review(actor, session, "session.search");
+      await this.deps.audit.recordSearch(actor, session, request.query);
       const filter = [{ key, currentOnly: !seesEarlierTranscripts(actor, session) }];
       const hits = await searchMessages(stores.of(key).index, filter, request);
       return hits.map((hit) => ({ ...hit, label: session.label }));
@@ -36,11 +36,11 @@ export class Finder {
 
     const hits = await searchMessages(stores.durable.index, searchedFor(actor, everyone), request);
     // Finding nothing also tells an admin something.
-    if (everyone) await this.deps.audit.record(actor, "session.search", null);
+    if (everyone) await this.deps.audit.recordSearch(actor, null, request.query);
     const found = new Map<string, Session | null>();
     for (const key of new Set(hits.map((hit) => hit.sessionKey))) {
       const session = await stores.durable.sessions.find(visibleTo(actor), key);
-      if (session && everyone) await this.deps.audit.review(actor, session, "session.search");
+      if (session && everyone) await this.deps.audit.recordSearch(actor, session, request.query);
       found.set(key, session);
     }
     return hits.flatMap((hit) => {

@@ -1,14 +1,18 @@
-import { isOwner } from "../access/rights";
-import type { Actor } from "../core/actor";
+import { uniqBy } from "es-toolkit";
+import { isOwner, requireMayCopy } from "../access/rights";
+import type { WriteGate } from "../access/write-gate";
+import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
-import { type Entry, type Stored, tokensAfter } from "../core/entries";
+import type { Entry } from "../core/entries";
 import { GatewayError } from "../core/errors";
-import type { Session, Transcript } from "../core/session";
-import { oneLine } from "../core/text";
+import type { Original, Session, Transcript } from "../core/session";
+import type { Audit } from "../people/audit";
 import type { SessionStores } from "../store/stores";
-import type { Staged } from "../store/transcripts";
-import type { History } from "./history";
+import type { Endings } from "./endings";
+import { readableTranscripts } from "./history";
 import type { Sessions } from "./sessions";
+import { withStaged } from "./staging";
+import { forkTitle, titleFor } from "./titles";
 
 /** The start of a transcript, up to and including a `seq`. */
 export interface Prefix {
@@ -19,8 +23,10 @@ export interface Prefix {
 interface Dependencies {
   clock: Clock;
   stores: SessionStores;
+  gate: WriteGate;
+  audit: Audit;
   sessions: Sessions;
-  history: History;
+  endings: Endings;
 }
 
 /** Copies of the start of a transcript: forks, and the checkpoints that compactions leave. */
@@ -31,9 +37,9 @@ export class Copies {
    * Through the entry, or the whole current transcript without one. For a compaction it is the
    * successor's start if the compaction began one, and otherwise the state just before it.
    */
-  async locate(actor: Actor, key: string, entryId?: string): Promise<Prefix> {
-    const { session, transcripts } = await this.deps.history.open(actor, key);
-    const table = this.deps.stores.of(key).transcripts;
+  async locate(actor: Actor, session: Session, entryId?: string): Promise<Prefix> {
+    const transcripts = await readableTranscripts(this.deps.stores, actor, session);
+    const table = this.deps.stores.of(session.key).transcripts;
     const ids = transcripts.map((transcript) => transcript.sessionId);
     const found = entryId ? await table.find(ids, entryId) : undefined;
     const sessionId = found?.sessionId ?? session.sessionId;
@@ -52,50 +58,59 @@ export class Copies {
 
   /** A new thread of the actor's. That of an incognito thread is incognito. */
   async fork(actor: Actor, key: string, entryId?: string): Promise<Session> {
-    const source = await this.deps.sessions.get(actor, key);
-    const own = isOwner(actor, source);
-    if (source.incognito && !own) {
-      throw new GatewayError("forbidden", "Only its starter can fork an incognito thread.");
-    }
-    const { agentId, incognito, model, pins } = source;
-    const label = `${oneLine(source.label ?? "Thread", 100)} (fork)`;
-    return this.withCopy(source, await this.locate(actor, key, entryId), null, (staged) =>
-      this.deps.sessions.create(actor, { agentId, incognito, label }, { ...staged, model, pins }),
-    );
-  }
+    const { stores, gate, audit, sessions } = this.deps;
+    const source = await sessions.get(actor, key);
+    requireMayCopy(actor, source, "fork");
+    return gate.pass(source.ownerId, async () => {
+      const store = stores.of(key);
+      const prefix = await this.locate(actor, source, entryId);
+      const { transcript, through } = prefix;
+      const title = await titleFor(store, source, transcript.sessionId, through);
+      const { agentId, incognito, model, pins } = source;
+      const labelSource = title === null ? "derived" : source.labelSource;
+      const originals = this.originalsOf(actor, source);
 
-  /** Stages the copy in the source's own store, and drops it again unless `adopt` succeeds. */
-  async withCopy<T>(
-    source: Session,
-    prefix: Prefix,
-    predecessorId: string | null,
-    adopt: (staged: Staged & Pick<Session, "totalTokens">) => Promise<T>,
-  ): Promise<T> {
-    const table = this.deps.stores.of(source.key).transcripts;
-    let totalTokens = 0;
-    const entries = upTo(table.read(prefix.transcript.sessionId), prefix.through, (entry) => {
-      totalTokens = tokensAfter(entry) ?? totalTokens;
+      await audit.recordAct(actor, source, "fork");
+      return sessions.create(
+        actor,
+        { agentId, incognito, label: forkTitle(title) },
+        { model, pins, labelSource, originals },
+        {
+          entries: this.read(source, prefix),
+          bytes: () => store.transcripts.bytes(transcript.sessionId, through),
+        },
+      );
     });
-    const staged = await table.stage(entries, { startedAt: this.deps.clock.now(), predecessorId });
-    try {
-      return await adopt({ ...staged, totalTokens });
-    } catch (error) {
-      await table.purge([staged.sessionId]);
-      throw error;
-    }
   }
-}
 
-async function* upTo(
-  batches: AsyncIterable<Stored[]>,
-  seq: number,
-  note: (entry: Entry) => void,
-): AsyncGenerator<Entry> {
-  for await (const batch of batches) {
-    for (const entry of batch) {
-      if (entry.seq > seq) return;
-      note(entry);
-      yield entry;
+  /** Points the key at a copy of a checkpoint. The caller holds the session's lane. */
+  restore(session: Session, prefix: Prefix): Promise<Session> {
+    const { clock, stores, endings } = this.deps;
+    const store = stores.of(session.key);
+    const { sessionId, predecessorId } = prefix.transcript;
+    const transcript = { startedAt: clock.now(), predecessorId };
+    return withStaged(store.transcripts, this.read(session, prefix), transcript, async (staged) => {
+      const label = await titleFor(store, session, sessionId, prefix.through);
+      const change = { ...staged, label, pins: session.pins };
+      return endings.renew(session, { endReason: "restored", change });
+    });
+  }
+
+  /** An admin's copy of someone's session remembers it, and so does every copy of that copy. */
+  private originalsOf(actor: Actor, source: Session): Original[] | undefined {
+    const { key, ownerId, originals } = source;
+    if (!isAdmin(actor) || ownerId === null || isOwner(actor, source))
+      return originals ?? undefined;
+    const all = [...(originals ?? []), { ownerId, digest: this.deps.audit.digest(key) }];
+    return uniqBy(all, (original) => original.ownerId);
+  }
+
+  private async *read({ key }: Session, { transcript, through }: Prefix): AsyncGenerator<Entry> {
+    for await (const batch of this.deps.stores.of(key).transcripts.read(transcript.sessionId)) {
+      for (const entry of batch) {
+        if (entry.seq > through) return;
+        yield entry;
+      }
     }
   }
 }

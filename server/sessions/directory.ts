@@ -14,7 +14,15 @@ import type { SessionStores } from "../store/stores";
 /** A session as clients see it. */
 export interface SessionRow extends Omit<
   Session,
-  "generation" | "ownerId" | "route" | "boundaryId" | "activeBytes" | "model" | "readBy"
+  | "generation"
+  | "ownerId"
+  | "route"
+  | "boundaryId"
+  | "activeBytes"
+  | "model"
+  | "readBy"
+  | "labelSource"
+  | "originals"
 > {
   /** A username. */
   owner: string | null;
@@ -69,7 +77,8 @@ export class Directory {
   constructor(private readonly deps: Dependencies) {}
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
-    const { generation, ownerId, route, boundaryId, activeBytes, readBy, ...fields } = session;
+    const { generation, ownerId, route, boundaryId, activeBytes, readBy, ...rest } = session;
+    const { labelSource, originals, ...fields } = rest;
     const model = this.deps.models.of(session);
     return {
       ...fields,

@@ -1,3 +1,4 @@
+import type { WriteGate } from "../access/write-gate";
 import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
@@ -15,6 +16,7 @@ interface Dependencies {
   log: Log;
   events: Events;
   stores: SessionStores;
+  gate: WriteGate;
   sessions: Sessions;
 }
 
@@ -23,7 +25,30 @@ export class Endings {
   constructor(private readonly deps: Dependencies) {}
 
   /** Points the key at a new transcript. The old one is archived or, in incognito, dropped. */
-  async renew(before: Session, renewal: Renewal): Promise<Session> {
+  renew(before: Session, renewal: Renewal): Promise<Session> {
+    return this.deps.gate.pass(before.ownerId, () => this.replaceTranscript(before, renewal));
+  }
+
+  /** Writes the archives of a session that is about to be removed. */
+  async archive(session: Session): Promise<void> {
+    for (const each of await this.deps.stores.of(session.key).transcripts.list(session.key)) {
+      await writeArchive(this.deps, session, each, "deleted");
+    }
+  }
+
+  /** Nothing goes until every archive is written and verified. */
+  async remove(session: Session, { archive = true } = {}): Promise<void> {
+    requireRemovable(session);
+    const { stores, events } = this.deps;
+    const store = stores.of(session.key);
+    const transcripts = await store.transcripts.list(session.key);
+    if (archive) await this.archive(session);
+    await store.sessions.remove(session.key);
+    events.sessions.emit({ type: "session.removed", session }, session.key);
+    await store.transcripts.purge(transcripts.map(({ sessionId }) => sessionId));
+  }
+
+  private async replaceTranscript(before: Session, renewal: Renewal): Promise<Session> {
     const { stores, clock, log } = this.deps;
     const { key } = before;
     const { sessions, transcripts, runs } = stores.of(key);
@@ -45,25 +70,6 @@ export class Endings {
       );
     }
     return session;
-  }
-
-  /** Writes the archives of a session that is about to be removed. */
-  async archive(session: Session): Promise<void> {
-    for (const each of await this.deps.stores.of(session.key).transcripts.list(session.key)) {
-      await writeArchive(this.deps, session, each, "deleted");
-    }
-  }
-
-  /** Nothing goes until every archive is written and verified. */
-  async remove(session: Session, { archive = true } = {}): Promise<void> {
-    requireRemovable(session);
-    const { stores, events } = this.deps;
-    const store = stores.of(session.key);
-    const transcripts = await store.transcripts.list(session.key);
-    if (archive) await this.archive(session);
-    await store.sessions.remove(session.key);
-    events.sessions.emit({ type: "session.removed", session }, session.key);
-    await store.transcripts.purge(transcripts.map(({ sessionId }) => sessionId));
   }
 }
 

@@ -1,8 +1,9 @@
-import { seesEarlierTranscripts } from "../access/rights";
+import { requireMayCopy } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Audit } from "../people/audit";
 import type { SessionStores } from "../store/stores";
+import { readableTranscripts } from "./history";
 import { toJsonl } from "./jsonl";
 import { toMarkdown } from "./markdown";
 import type { Sessions } from "./sessions";
@@ -36,15 +37,14 @@ export async function exportSession(
   request: ExportRequest,
 ): Promise<Export> {
   const session = await sessions.get(actor, request.key);
+  requireMayCopy(actor, session, "export");
   const { key, format, sessionId = session.sessionId } = request;
-  const { transcripts } = stores.of(key);
-  const mayRead = sessionId === session.sessionId || seesEarlierTranscripts(actor, session);
-  const transcript =
-    mayRead && (await transcripts.list(key)).find((t) => t.sessionId === sessionId);
+  const readable = await readableTranscripts(stores, actor, session);
+  const transcript = readable.find((each) => each.sessionId === sessionId);
   if (!transcript) throw new GatewayError("not_found", "There is no such transcript.");
-  await audit.review(actor, session, "session.export");
+  await audit.recordAct(actor, session, "export");
 
-  const entries = transcripts.read(sessionId);
+  const entries = stores.of(key).transcripts.read(sessionId);
   return {
     filename: `tacet-${sessionId.replace(/[^\w-]/g, "").slice(0, 36)}.${format}`,
     pieces: format === "md" ? toMarkdown(session, entries) : toJsonl(transcript, entries),

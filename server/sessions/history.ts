@@ -38,6 +38,17 @@ const MOST_POINTS = 400;
 export const isShown = (entry: Stored): boolean =>
   entry.type === "message" ? !isSilent(entry.message) : entry.type !== "custom";
 
+/** Oldest first. The caller records what the actor does with them. */
+export async function readableTranscripts(
+  stores: SessionStores,
+  actor: Actor,
+  session: Session,
+): Promise<Transcript[]> {
+  const all = await stores.of(session.key).transcripts.list(session.key);
+  if (seesEarlierTranscripts(actor, session)) return all;
+  return all.filter(({ sessionId }) => sessionId === session.sessionId);
+}
+
 function toPoint(entry: Stored): ContextPoint[] {
   const at = { entryId: entry.id, timestamp: entry.timestamp };
   if (entry.type === "compaction") return [{ ...at, tokens: entry.tokensAfter, compaction: true }];
@@ -60,10 +71,8 @@ export class History {
   /** The session, with the transcripts that the actor may read, oldest first. */
   async open(actor: Actor, key: string): Promise<{ session: Session; transcripts: Transcript[] }> {
     const session = await this.deps.sessions.get(actor, key);
-    await this.deps.audit.review(actor, session);
-    const all = await this.deps.stores.of(key).transcripts.list(key);
-    const current = all.filter(({ sessionId }) => sessionId === session.sessionId);
-    return { session, transcripts: seesEarlierTranscripts(actor, session) ? all : current };
+    await this.deps.audit.recordRead(actor, session);
+    return { session, transcripts: await readableTranscripts(this.deps.stores, actor, session) };
   }
 
   async page(

@@ -1,20 +1,23 @@
+import { sumBy } from "es-toolkit";
 import { type IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
 import { type Right, requireRight } from "../access/rights";
 import { visibleTo } from "../access/visibility";
+import type { WriteGate } from "../access/write-gate";
 import { type GetConfig, agentIds } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { type Entry, type NoticeEntry, newEntryId } from "../core/entries";
 import { GatewayError, codeOf, sessionNotFound } from "../core/errors";
 import type { Events } from "../core/events";
-import { DEFAULT_AGENT, mainKey, newThreadKey } from "../core/keys";
+import { DEFAULT_AGENT, isIncognito, mainKey, newThreadKey } from "../core/keys";
 import type { Session } from "../core/session";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
-import type { Appended } from "../store/entry-rows";
+import { type Appended, bytesOf } from "../store/entry-rows";
 import type { SessionChange } from "../store/rows";
 import type { NewSession } from "../store/sessions";
 import type { SessionStores } from "../store/stores";
+import { type Entries, withStaged } from "./staging";
 
 export interface NewThread {
   agentId?: string;
@@ -23,9 +26,17 @@ export interface NewThread {
   incognito?: boolean;
 }
 
-export type SessionPatch = Partial<
-  Pick<Session, "label" | "pinned" | "archived" | "model" | "visibility" | "pins">
->;
+/** The entries that a new session starts with. */
+export interface Contents {
+  entries: Entries;
+  /** Their size, for which an incognito session reserves room before anything is written. */
+  bytes(): number | Promise<number>;
+}
+
+export const contentsOf = (entries: Entry[]): Contents => ({
+  entries,
+  bytes: () => sumBy(entries, bytesOf),
+});
 
 export type Notice = Pick<NoticeEntry, "text"> & Partial<NoticeEntry>;
 
@@ -37,6 +48,7 @@ interface Dependencies {
   models: Models;
   audit: Audit;
   quota: IncognitoQuota;
+  gate: WriteGate;
 }
 
 /** Finds, creates and changes sessions, and announces each change once it is stored. */
@@ -60,32 +72,35 @@ export class Sessions {
     return session;
   }
 
-  /** A thread in the Control UI. `contents` names a staged transcript for it to start from. */
-  async create(actor: Actor, thread: NewThread, contents?: SessionChange): Promise<Session> {
+  /** A thread in the Control UI. */
+  async create(
+    actor: Actor,
+    thread: NewThread,
+    settings?: SessionChange,
+    contents?: Contents,
+  ): Promise<Session> {
+    const { config, models, audit } = this.deps;
     const { agentId = DEFAULT_AGENT, incognito = false } = thread;
-    if (incognito) requireIncognitoAllowed(this.deps.config(), actor);
+    if (incognito) requireIncognitoAllowed(config(), actor);
     const fields = {
       key: newThreadKey(this.requireAgent(agentId), incognito),
       agentId,
       kind: "dashboard" as const,
       ownerId: actor.personId,
       label: thread.label,
-      model: thread.model && this.deps.models.choose(thread.model),
-      ...contents,
+      model: thread.model && models.choose(thread.model),
+      ...settings,
     };
-    const session = await this.deps.quota.reserve({ ...fields, incognito }, fields.bytes ?? 0, () =>
-      this.insert(fields),
-    );
-    if (incognito)
-      await this.deps.audit.record(actor, "incognito.start", this.deps.audit.digest(session.key));
+    const session = await this.insert(fields, contents);
+    if (incognito) await audit.record(actor, "incognito.start", audit.digest(session.key));
     return session;
   }
 
   /** The session under a key that the gateway worked out itself, created if it is missing. */
-  async ensure(fields: NewSession): Promise<Session> {
+  async ensure(fields: NewSession, contents?: Contents): Promise<Session> {
     const found = await this.deps.stores.of(fields.key).sessions.load(fields.key);
     if (found) return found;
-    return this.insert(fields).catch((error: unknown) => {
+    return this.insert(fields, contents).catch((error: unknown) => {
       const createdMeanwhile = codeOf(error) === "P2002";
       if (!createdMeanwhile) throw error;
       return this.load(fields.key);
@@ -103,27 +118,6 @@ export class Sessions {
     throw new GatewayError("bad_request", message);
   }
 
-  async patch(actor: Actor, key: string, patch: SessionPatch): Promise<Session> {
-    const session = await this.get(actor, key, "manage");
-    const { visibility = session.visibility } = patch;
-    if (session.incognito && visibility !== "private") {
-      throw new GatewayError("bad_request", "An incognito thread cannot be shared.");
-    }
-    if (session.kind === "main" && patch.archived) {
-      throw new GatewayError("bad_request", "The main session cannot be archived.");
-    }
-    const model = patch.model && this.deps.models.choose(patch.model);
-    const patched = await this.update(session, { ...patch, model });
-    if (visibility !== session.visibility) {
-      await this.deps.audit.record(
-        actor,
-        `session.share.${visibility}`,
-        this.deps.audit.digest(key),
-      );
-    }
-    return patched;
-  }
-
   async markRead(actor: Actor, key: string): Promise<void> {
     await this.get(actor, key);
     if (actor.personId === null) return;
@@ -132,8 +126,10 @@ export class Sessions {
   }
 
   async update(before: Session, change: SessionChange): Promise<Session> {
-    const { stores, clock } = this.deps;
-    const session = await stores.of(before.key).sessions.update(before.key, change, clock.now());
+    const { stores, clock, gate } = this.deps;
+    const session = await gate.pass(change.ownerId, () =>
+      stores.of(before.key).sessions.update(before.key, change, clock.now()),
+    );
     return this.announce(session, before);
   }
 
@@ -164,9 +160,22 @@ export class Sessions {
     return appended;
   }
 
-  private async insert(fields: NewSession): Promise<Session> {
-    const { stores, clock } = this.deps;
-    return this.announce(await stores.of(fields.key).sessions.create(fields, clock.now()));
+  /** Every session but an imported one begins here. */
+  private insert(fields: NewSession, contents?: Contents): Promise<Session> {
+    const { stores, clock, gate, quota } = this.deps;
+    const { key, ownerId = null } = fields;
+    const { sessions, transcripts } = stores.of(key);
+    const create = async (staged?: SessionChange): Promise<Session> =>
+      this.announce(await sessions.create({ ...fields, ...staged }, clock.now()));
+    return gate.pass(ownerId, async () => {
+      const incognito = isIncognito(key);
+      const bytes = incognito && contents ? await contents.bytes() : 0;
+      return quota.reserve({ incognito, ownerId }, bytes, () =>
+        contents
+          ? withStaged(transcripts, contents.entries, { startedAt: clock.now() }, create)
+          : create(),
+      );
+    });
   }
 
   /** An agent's main session begins when an admin first looks for it. */

@@ -1,6 +1,6 @@
 import { mapValues } from "es-toolkit";
 import { codeOf, sessionNotFound } from "../core/errors";
-import type { Session } from "../core/session";
+import type { Original, Session } from "../core/session";
 import { Prisma } from "./generated/client";
 
 /** Only this folder writes the columns, so they hold what the domain types say, but for bigints. */
@@ -13,7 +13,10 @@ export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Pri
   value === null ? Prisma.DbNull : value;
 
 export type SessionChange = Partial<
-  Omit<Session, "key" | "incognito" | "readBy"> & { readBy: string[] }
+  Omit<Session, "key" | "incognito" | "readBy" | "originals"> & {
+    readBy: string[];
+    originals: Original[];
+  }
 >;
 
 export const toColumns = ({ route, ...rest }: SessionChange): Prisma.SessionUpdateInput => ({

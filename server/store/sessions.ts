@@ -121,6 +121,18 @@ export class SessionTable {
     return row && toSession(row);
   }
 
+  async sharedBy(ownerId: string): Promise<Session[]> {
+    const where = { ownerId, visibility: { not: "private" } };
+    return (await this.db.session.findMany({ where })).map(toSession);
+  }
+
+  /** The sessions whose titles are not yet known to be chosen or derived, oldest first. */
+  withUnknownLabels(): Promise<(Session & { label: string })[]> {
+    return this.db.direct.query(
+      Prisma.sql`SELECT * FROM Session WHERE labelSource = 'unknown' ORDER BY rowid`,
+    );
+  }
+
   async idleSince(time: number): Promise<Session[]> {
     const rows = await this.db.session.findMany({ where: { lastInteractionAt: { lte: time } } });
     return rows.map(toSession);
@@ -151,7 +163,7 @@ export class SessionTable {
     });
   }
 
-  /** Ends the current transcript and points the key at another, with fresh counters. */
+  /** Ends the current transcript and points the key at another, with nothing of it left in the row. */
   async renew(key: string, { endReason, change }: Renewal, now: number): Promise<Session> {
     const sessionId = change?.sessionId ?? randomUUID();
     const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
@@ -162,10 +174,15 @@ export class SessionTable {
           data: { endedAt: now, endReason },
         });
         await tx.systemEvent.deleteMany({ where: { key } });
+        await tx.session.updateMany({
+          where: { key, labelSource: "derived" },
+          data: { label: null },
+        });
         const row = await tx.session.update({
           where: { key },
           data: {
             ...toColumns({ ...FRESH, ...times, ...change, sessionId }),
+            readBy: Prisma.DbNull,
             generation: { increment: 1 },
           },
         });

@@ -104,6 +104,32 @@ export class TranscriptTable {
     return null;
   }
 
+  /** The first user messages up to a `seq`. `authored` leaves out those that name no author. */
+  async firstRequests(
+    sessionId: string,
+    { limit, through, authored }: { limit: number; through: number; authored: boolean },
+  ): Promise<StoredMessage[]> {
+    const rows = await this.db.direct.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
+      WHERE sessionId = ${sessionId} AND seq <= ${through} AND json ->> '$.message.role' = 'user'
+      AND (NOT ${authored} OR json -> '$.message.author' IS NOT NULL) ORDER BY seq LIMIT ${limit}`);
+    return rows.map(toEntry) as StoredMessage[];
+  }
+
+  /** How many messages of the session's current transcript have an author other than its owner. */
+  async countGuestMessages({ sessionId, ownerId }: Session): Promise<number> {
+    const [row] = await this.db.direct.query<{ count: number }>(Prisma.sql`SELECT count(*) AS count
+      FROM Entry WHERE sessionId = ${sessionId} AND json ->> '$.message.author.id' != ${ownerId}`);
+    return row?.count ?? 0;
+  }
+
+  /** The size of the entries up to a `seq`, found without reading them. */
+  async bytes(sessionId: string, through = Infinity): Promise<number> {
+    const [row] = await this.db.direct.query<{ bytes: number }>(Prisma.sql`
+      SELECT total(octet_length(json)) AS bytes FROM Entry
+      WHERE sessionId = ${sessionId} AND seq <= ${through}`);
+    return row?.bytes ?? 0;
+  }
+
   /** In the order asked for. */
   async at(seqs: number[]): Promise<Stored[]> {
     const rows = await this.db.entry.findMany({ where: { seq: { in: seqs } }, select: CONTENT });

@@ -92,12 +92,6 @@ export class Upkeep {
     );
   }
 
-  async transcriptBytes(sessionId: string): Promise<number> {
-    const [row] = await this.db.$queryRaw<{ bytes: number }[]>`
-      SELECT total(octet_length(json)) AS bytes FROM Entry WHERE sessionId = ${sessionId}`;
-    return Number(row?.bytes);
-  }
-
   /** The size of the database once its free pages are given back and its log is emptied. */
   async usedBytes(): Promise<number> {
     const [row] = await this.db.$queryRaw<{ bytes: bigint }[]>`

@@ -31,6 +31,13 @@ export const auditRouter = router({
       return { csv: toCsv(events, !cursor), nextCursor: events[CSV_ROWS - 1]?.seq ?? null };
     }),
 
-  /** Which admins looked at the caller's sessions. */
-  visits: readProcedure.query(({ ctx }) => ctx.gateway.audit.visits(ctx.actor, LIMITS.pageRows)),
+  /** What admins did with the caller's sessions. The next page's cursor is the last row's `seq`. */
+  visits: readProcedure
+    .input(z.object({ cursor: z.int().nullish(), limit: pageLimit.unwrap().optional() }).nullish())
+    .query(({ ctx: { gateway, actor }, input }) =>
+      gateway.audit.visits(actor, {
+        before: input?.cursor ?? undefined,
+        limit: input?.limit ?? LIMITS.pageRows,
+      }),
+    ),
 });

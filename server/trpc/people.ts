@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { erasePerson } from "../admin/erase";
 import { ROLES, SCOPES } from "../core/actor";
 import { adminProcedure, publicProcedure, readProcedure, router } from "./procedures";
 
@@ -71,9 +70,15 @@ export const usersRouter = router({
       gateway.people.setLimit(actor, input.username, input.monthlyTokens),
     ),
 
-  erase: adminProcedure
+  previewErase: adminProcedure
     .input(z.object({ username }))
-    .mutation(({ ctx: { gateway, actor }, input }) => erasePerson(gateway, actor, input.username)),
+    .query(({ ctx, input }) => ctx.gateway.erasure.preview(input.username)),
+
+  erase: adminProcedure
+    .input(z.object({ username, handOverTo: username.optional() }))
+    .mutation(({ ctx: { gateway, actor }, input }) =>
+      gateway.erasure.erase(actor, input.username, input.handOverTo),
+    ),
 });
 
 export const invitationsRouter = router({

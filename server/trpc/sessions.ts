@@ -72,7 +72,8 @@ export const sessionsRouter = router({
       results: await gateway.finder.search(actor, input),
     })),
 
-  patch: writeProcedure
+  // This and `delete` ask for no write scope, since a viewer may withdraw their own threads.
+  patch: readProcedure
     .input(
       byKey.extend({
         label: label.nullish(),
@@ -83,7 +84,7 @@ export const sessionsRouter = router({
       }),
     )
     .mutation(async ({ ctx: { gateway, actor }, input: { key, ...patch } }) =>
-      gateway.directory.row(actor, await gateway.sessions.patch(actor, key, patch)),
+      gateway.directory.row(actor, await gateway.settings.patch(actor, key, patch)),
     ),
 
   reset: writeProcedure
@@ -92,7 +93,7 @@ export const sessionsRouter = router({
       gateway.directory.row(actor, await gateway.controls.resetFor(actor, input.key)),
     ),
 
-  delete: writeProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
+  delete: readProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
     await gateway.controls.delete(actor, input.key);
     return { ok: true };
   }),

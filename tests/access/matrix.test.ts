@@ -20,6 +20,7 @@ import {
   type Route,
   SEES,
   SESSIONS,
+  VARIANTS,
 } from "./rules";
 import { takeTurn } from "../support/runs";
 
@@ -95,12 +96,11 @@ function expectedAt(level: Level, caller: Caller) {
 }
 
 function expectedOn(right: Right, caller: Caller, kind: Kind) {
-  const { level, ...may } = RIGHTS[right];
+  const { level, except, ...may } = RIGHTS[right];
   if (expectedAt(level, caller) !== "let in") return expectedAt(level, caller);
   if (!SEES[caller].includes(kind)) return "hidden";
-  return may[LEVELS.admin.includes(caller) ? "admin" : "person"].includes(kind)
-    ? "let in"
-    : "forbidden";
+  const kinds = except?.[caller] ?? may[LEVELS.admin.includes(caller) ? "admin" : "person"];
+  return kinds.includes(kind) ? "let in" : "forbidden";
 }
 
 async function check(
@@ -157,14 +157,16 @@ describe("access", { timeout: 60_000 }, () => {
     check(level, (caller) => call(caller, name, FITTING_INPUTS[name] ?? "unfit")),
   );
 
-  test.each(Object.entries(ON_SESSIONS))("%s on a session", (name, [right, input]) =>
-    check(right, async (caller, key) => {
-      const answer = await call(caller, name, { key, ...input });
-      if (outcomeOf(answer.status, answer.text) === "hidden") {
-        expect(answer).toEqual(await call(caller, name, { key: `${key}-missing`, ...input }));
-      }
-      return answer;
-    }),
+  test.each([...Object.entries(ON_SESSIONS), ...VARIANTS])(
+    "%s on a session",
+    (name, [right, input]) =>
+      check(right, async (caller, key) => {
+        const answer = await call(caller, name, { key, ...input });
+        if (outcomeOf(answer.status, answer.text) === "hidden") {
+          expect(answer).toEqual(await call(caller, name, { key: `${key}-missing`, ...input }));
+        }
+        return answer;
+      }),
   );
 
   test.each(Object.values(ROUTES).flat())("$path is for $rule", ({ rule, ...route }) =>

@@ -50,7 +50,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   tasks: { read: "list" },
   tokens: { read: "list", account: "create revoke" },
   usage: { read: "mine", admin: "everyone" },
-  users: { admin: "list add update setLimit erase" },
+  users: { admin: "list add update setLimit previewErase erase" },
 };
 
 /** Where the rule is behind the door, only an input that fits reaches it. */
@@ -86,19 +86,33 @@ export const SEES: Record<Caller, readonly Kind[]> = {
   operator: SESSIONS,
 };
 
+const COPIED: Kind[] = [...OWN, ...SHARED, "private", "unowned"];
+
+interface Rule {
+  level: Level;
+  person: readonly Kind[];
+  admin: readonly Kind[];
+  /** Callers for whom it is otherwise. */
+  except?: Partial<Record<Caller, readonly Kind[]>>;
+}
+
 /** Of the sessions that they see, where a person and where an admin may do it. */
 export const RIGHTS = {
   see: { level: "read", person: SESSIONS, admin: SESSIONS },
-  copy: {
-    level: "write",
-    person: [...OWN, ...SHARED],
-    admin: [...OWN, ...SHARED, "private", "unowned"],
-  },
+  export: { level: "read", person: COPIED, admin: COPIED },
+  copy: { level: "write", person: COPIED, admin: COPIED },
   speak: { level: "write", person: [...OWN, "team"], admin: [...OWN, "team", "unowned"] },
   stop: { level: "write", person: [...OWN, "team"], admin: SESSIONS },
   operate: { level: "write", person: OWN, admin: SESSIONS },
   manage: { level: "write", person: OWN, admin: [...OWN, "unowned"] },
-} satisfies Record<string, { level: Level; person: readonly Kind[]; admin: readonly Kind[] }>;
+  patch: {
+    level: "read",
+    person: OWN,
+    admin: [...OWN, "unowned"],
+    except: { viewer: [], readToken: [] },
+  },
+  withdraw: { level: "read", person: OWN, admin: SESSIONS, except: { readToken: [] } },
+} satisfies Record<string, Rule>;
 export type Right = keyof typeof RIGHTS;
 
 /** Procedures that take a `key`: the right that they need, and the rest of their input. */
@@ -113,17 +127,23 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
   "sessions.compact": ["operate"],
   "sessions.context": ["see"],
   "sessions.contextSeries": ["see"],
-  "sessions.delete": ["operate"],
-  "sessions.export": ["see"],
+  "sessions.delete": ["withdraw"],
+  "sessions.export": ["export"],
   "sessions.fork": ["copy"],
   "sessions.get": ["see"],
-  "sessions.patch": ["manage", { label: "Renamed" }],
+  "sessions.patch": ["patch", { label: "Renamed" }],
   "sessions.reset": ["manage"],
   "sessions.restore": ["manage", { entryId: "none" }],
   "sessions.reviews": ["see"],
   "sessions.search": ["see", { query: "hello" }],
   "sessions.transcripts": ["see"],
 };
+
+/** Inputs for which a procedure needs another right than above. */
+export const VARIANTS: [string, [Right, object]][] = [
+  ["sessions.patch", ["withdraw", { visibility: "private" }]],
+  ["sessions.patch", ["patch", { visibility: "private", pinned: true }]],
+];
 
 export interface Route {
   rule: Level | Right;
@@ -141,7 +161,7 @@ export const ROUTES: Record<string, Route[]> = {
     { rule: "ownSecret", path: "/hooks/wake", body: {} },
     { rule: "ownSecret", path: "/hooks/agent", body: {} },
   ],
-  "/api/export": [{ rule: "see", path: "/api/export?key=KEY" }],
+  "/api/export": [{ rule: "export", path: "/api/export?key=KEY" }],
   "/metrics": [{ rule: "admin", path: "/metrics" }],
   "/v1/": [
     { rule: "write", path: "/v1/models" },

@@ -22,7 +22,7 @@ const LOOKS = {
     (admin) => admin.api.sessions.search.query({ everyone: true, query: "zebra" }),
   ],
   export: ["session.export", (admin, key) => admin.api.sessions.export.query({ key })],
-  fork: ["session.read", (admin, key) => admin.api.sessions.fork.mutate({ key })],
+  fork: ["session.fork", (admin, key) => admin.api.sessions.fork.mutate({ key })],
   download: [
     "session.export",
     async ({ headers }, key, url) =>
@@ -60,7 +60,7 @@ test.each([false, true])(
 
     const { events } = await root.api.audit.list.query({ action: "session." });
     expect(events.map(({ action }) => action)).toEqual([
-      "session.delete",
+      incognito ? "session.end" : "session.delete",
       "session.search",
       "session.read",
     ]);
@@ -70,9 +70,43 @@ test.each([false, true])(
     expect(await ana.api.audit.visits.query()).toMatchObject([
       { session: null },
       { session: null },
+      { session: null },
     ]);
   },
 );
+
+test("a search makes one record as it is typed, and another search makes another", async () => {
+  const { t, ana, key, root } = await reviewed();
+  const type = (word: string, where: object) =>
+    Promise.all(
+      [...word].map((_, i) =>
+        root.api.sessions.search.query({ ...where, query: word.slice(0, i + 1), prefix: true }),
+      ),
+    );
+  await type("zebra plan", { key });
+  expect(await ana.api.audit.visits.query()).toHaveLength(1);
+  await type("plan", { key });
+  t.clock.advance(60_000);
+  await type("plan", { key });
+  expect(await ana.api.audit.visits.query()).toHaveLength(3);
+
+  await type("zebra", { everyone: true });
+  const { events } = await root.api.audit.list.query({ action: "session.search" });
+  expect(events.map(({ owner }) => owner)).toEqual(["ana", null, "ana", "ana", "ana"]);
+});
+
+test("an owner reaches every visit, page by page", async () => {
+  const { ana, key, root } = await reviewed();
+  await root.api.chat.history.query({ key });
+  for (let i = 0; i < 200; i++) await root.api.sessions.export.query({ key });
+
+  const newest = await ana.api.audit.visits.query();
+  expect(newest).toHaveLength(200);
+  expect(await ana.api.audit.visits.query({ limit: 2 })).toEqual(newest.slice(0, 2));
+  expect(await ana.api.audit.visits.query({ cursor: newest.at(-1).seq })).toMatchObject([
+    { action: "session.read", session: { key } },
+  ]);
+});
 
 test("the CSV is filtered, and holds no formula", async () => {
   const { t, root } = await reviewed();

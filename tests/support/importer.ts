@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { WriteGate } from "../../server/access/write-gate";
 import { type ImportRequest, runImport } from "../../server/import/openclaw/importer";
 import { ConfigFile } from "../../server/config/file";
 import { openState } from "../../server/config/state";
@@ -29,7 +30,15 @@ export async function importer(files: Record<string, string> = {}) {
   const configFile = new ConfigFile(state.config, {});
   const config = configFile.current;
   const store = stores.durable;
-  const deps = { config, state, clock: systemClock, events: createEvents(log), stores, store };
+  const deps = {
+    config,
+    state,
+    clock: systemClock,
+    events: createEvents(log),
+    stores,
+    store,
+    gate: new WriteGate(),
+  };
 
   async function run(path: string, options: Partial<ImportRequest> = {}) {
     const steps = runImport(deps, { path, ownerId: null, dryRun: false, ...options }, configFile);

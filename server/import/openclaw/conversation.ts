@@ -154,10 +154,11 @@ class Merge {
     if (current && !before) {
       session = await store.sessions.create({ ...current, key, agentId, kind }, clock.now());
     } else if (current && before) {
-      const { label, pinned, archived, ...change } = current;
+      const { label, labelSource, pinned, archived, ...change } = current;
+      const title = before.labelSource === "derived" && { label, labelSource };
       const renewal = {
         endReason: "reset" as const,
-        change: { ...change, ownerId: before.ownerId },
+        change: { ...change, ...title, ownerId: before.ownerId },
       };
       session = await store.sessions.renew(key, renewal, clock.now());
     }
@@ -179,5 +180,6 @@ export async function importConversation(
   conversation: Conversation,
 ): Promise<ImportedSession> {
   const before = await job.deps.store.sessions.load(conversation.fields.key);
-  return new Merge(job, conversation, before).run();
+  const ownerId = before?.ownerId ?? conversation.fields.ownerId;
+  return job.deps.gate.pass(ownerId, () => new Merge(job, conversation, before).run());
 }

@@ -2,10 +2,9 @@ import { type Entry, tokensAfter } from "../../core/entries";
 import { isHumanMessage, textOf } from "../../core/messages";
 import type { Session } from "../../core/session";
 import { oneLine } from "../../core/text";
+import { TITLE_LENGTH } from "../../sessions/titles";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
-
-const TITLE_LENGTH = 60;
 
 /** What a session's row needs to know of a transcript, gathered as its entries pass. */
 export class RowFields {
@@ -41,6 +40,7 @@ export class RowFields {
     return {
       ...fields,
       label: fields.label ?? (title || null),
+      labelSource: (fields.label ?? this.name) ? "chosen" : "derived",
       pins: this.pins,
       sessionStartedAt,
       // A row that does not say when someone last spoke has been idle since its start.

@@ -1,0 +1,49 @@
+import { Mutex } from "async-mutex";
+import { requireRight, rightToPatch } from "../access/rights";
+import type { Actor } from "../core/actor";
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+import type { Models } from "../models/models";
+import type { Audit } from "../people/audit";
+import type { Sessions } from "./sessions";
+
+export type SessionPatch = Partial<
+  Pick<Session, "label" | "pinned" | "archived" | "model" | "visibility">
+>;
+
+interface Dependencies {
+  models: Models;
+  audit: Audit;
+  sessions: Sessions;
+}
+
+/** People's changes to a session's title, model, sharing and place in the lists. */
+export class SessionSettings {
+  /** One change at a time, or one that was checked as narrowing could undo a narrower one. */
+  private readonly lock = new Mutex();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  patch(actor: Actor, key: string, patch: SessionPatch): Promise<Session> {
+    const { models, audit, sessions } = this.deps;
+    return this.lock.runExclusive(async () => {
+      const session = await sessions.get(actor, key);
+      const right = rightToPatch(session, patch);
+      requireRight(actor, session, right);
+      const { visibility = session.visibility } = patch;
+      if (session.incognito && visibility !== "private") {
+        throw new GatewayError("bad_request", "An incognito thread cannot be shared.");
+      }
+      if (session.kind === "main" && patch.archived) {
+        throw new GatewayError("bad_request", "The main session cannot be archived.");
+      }
+      const model = patch.model && models.choose(patch.model);
+      const labelSource = patch.label === undefined ? undefined : "chosen";
+
+      if (visibility !== session.visibility) {
+        await audit.recordAct(actor, session, `share.${visibility}`);
+      } else if (right === "withdraw") return session;
+      return sessions.update(session, { ...patch, model, labelSource });
+    });
+  }
+}
