@@ -17,9 +17,19 @@ type Filter = { actor?: string; action?: string };
 
 /** By the beginning of an action's name. */
 const ACTIONS = {
-  "session.read": "Threads opened by admins",
   "session.": "Anything on threads",
-  "incognito.": "Incognito",
+  "session.read": "Threads opened by admins",
+  "session.search": "Threads searched by admins",
+  "session.export": "Threads exported by admins",
+  "session.fork": "Threads forked by admins",
+  "session.copy.": "Admins' copies passed on",
+  "session.stop": "Threads stopped by admins",
+  "session.compact": "Threads compacted by admins",
+  "session.share.": "Threads shared or unshared",
+  "session.delete": "Threads deleted",
+  "session.handover": "Threads handed over",
+  "incognito.": "Incognito threads started",
+  "session.end": "Incognito threads ended",
   "sign-in": "Sign-ins",
   "sign-in.failed": "Failed sign-ins",
   "user.": "Accounts",
@@ -32,25 +42,26 @@ const ACTIONS = {
 };
 
 const NOTABLE =
-  /^(session\.(read|search|export)|sign-in\.failed|user\.(erase|disable|role\.admin))$/;
+  /^(session\.(read|search|export|fork)|sign-in\.failed|user\.(erase|disable|role\.admin))$/;
 
 const Id = ({ id }: { id: string }): ReactNode => (
   <span className="font-mono text-xs text-soft">{id}</span>
 );
 
-function Subject({ subject, owner }: AuditRow): ReactNode {
+function Subject({ action, subject, owner }: AuditRow): ReactNode {
   if (!subject) return null;
   const digest = /^hmac-sha256:.*:(\w{8})\w+$/.exec(subject)?.[1];
   if (!digest) return /^[\da-f-]{12,}$/.test(subject) ? <Id id={subject} /> : subject;
   return (
     <span title={subject}>
+      {action.startsWith("session.copy.") && "A copy of "}
       {owner ? `${owner}'s thread` : "Thread"} <Id id={digest} />
     </span>
   );
 }
 
-function Action({ action }: AuditRow): ReactNode {
-  return <Badge tone={NOTABLE.test(action) ? "warning" : "neutral"}>{action}</Badge>;
+function Action({ action, owner }: AuditRow): ReactNode {
+  return <Badge tone={owner || NOTABLE.test(action) ? "warning" : "neutral"}>{action}</Badge>;
 }
 
 const COLUMNS: Column<AuditRow>[] = [

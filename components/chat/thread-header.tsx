@@ -36,7 +36,7 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
           <span className="max-sm:sr-only">Incognito</span>
         </Badge>
       )}
-      {incognito && rights.includes("operate") && (
+      {incognito && rights.includes("withdraw") && (
         <Button size="sm" onClick={() => openDialog("delete", session)}>
           End now
         </Button>

@@ -11,6 +11,7 @@ import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
 import { Empty, Failure, Skeleton } from "../ui/states";
 import { Activity } from "./activity";
+import { othersWrote } from "./authors";
 import { EntryRow } from "./entry-row";
 import { Marker } from "./marker";
 import type { ReplyActions } from "./message";
@@ -70,7 +71,7 @@ interface Props {
 export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNode {
   const { session, sessionId, isCurrent, history, rows, live } = conversation;
   const { key, owner, visibility } = session;
-  const { username } = useMe();
+  const { username, personId } = useMe();
   const path = usePathname();
   const fork = useFork(session);
   const [restoring, setRestoring] = useState<string>();
@@ -106,7 +107,8 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
     session,
     sessionId,
     contextFrom: isCurrent ? session.contextFrom : 0,
-    namesAuthors: visibility !== "private" || owner !== username,
+    namesAuthors:
+      visibility !== "private" || owner !== username || othersWrote(rows, session, personId),
     fork: readOnly ? undefined : fork,
     restore: rights.includes("manage") ? setRestoring : undefined,
   };

@@ -15,7 +15,7 @@ export interface PersonDialogProps {
 }
 
 /** Runs a request, then says so and closes the dialog. */
-function useChange(
+export function useChange(
   done: string,
   onClose: () => void,
 ): UseMutationResult<unknown, Error, () => Promise<unknown>> {
@@ -118,29 +118,5 @@ export function DisableDialog({
         change.mutate(() => client.users.update.mutate({ username, disabled: !disabled }))
       }
     />
-  );
-}
-
-export function EraseDialog({ person: { username }, onClose }: PersonDialogProps): ReactNode {
-  const change = useChange(`Erased ${username}.`, onClose);
-  const [mistake, setMistake] = useState<Error | null>(null);
-  return (
-    <FormDialog
-      title={`Erase ${username}?`}
-      description="This removes their account, threads, archives, memory, tokens and chat identities. It cannot be undone. The audit log, and what they wrote in other people's threads, stay."
-      action="Erase for good"
-      danger
-      state={{ isPending: change.isPending, error: mistake ?? change.error }}
-      onClose={onClose}
-      onSubmit={(field) => {
-        const matches = field("name").trim() === username;
-        setMistake(matches ? null : new Error(`Type ${username} to go on.`));
-        if (matches) change.mutate(() => client.users.erase.mutate({ username }));
-      }}
-    >
-      <Field label="Type their username to confirm">
-        <Input name="name" autoComplete="off" autoCapitalize="none" required />
-      </Field>
-    </FormDialog>
   );
 }

@@ -25,13 +25,13 @@ import { type Column, Table } from "../ui/table";
 import { RelativeTime } from "../ui/time";
 import {
   DisableDialog,
-  EraseDialog,
   LimitDialog,
   PasswordDialog,
   type Person,
   type PersonDialogProps,
   RoleDialog,
 } from "./dialogs";
+import { EraseDialog } from "./erase-dialog";
 import { Invitations, InviteDialog } from "./invitations";
 
 function Name({ person }: { person: Person }): ReactNode {

@@ -1,58 +1,93 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { trpc } from "../lib/api";
+import type { SessionAct, SpreadingAct, Visit } from "@/server/people/audit";
+import { client } from "../lib/api";
 import { threadPath } from "../lib/sessions";
 import { Avatar } from "../ui/badge";
 import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, ShowOlder } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 
-const VERBS: Record<string, string> = {
+const PAGE = 50;
+
+/** The words between the actor and the thread. */
+const WORDS: Partial<Record<string, string>> = {
+  "session.read": "opened",
   "session.search": "searched",
   "session.export": "exported",
+  "session.fork": "made a copy of",
+  "session.stop": "stopped the agent in",
+  "session.compact": "started a compaction of",
+  "session.share.private": "unshared",
+  "session.share.team-read": "stopped the team from writing in",
+  "session.share.team": "let the team write in",
+  "session.delete": "deleted",
+  "session.end": "ended",
+  "session.handover": "handed over",
+  "session.copy.fork": "made a further copy of",
+  "session.copy.export": "exported a copy of",
+  "session.copy.share.private": "unshared a copy of",
+  "session.copy.share.team-read": "let the team read a copy of",
+  "session.copy.share.team": "let the team read and write in a copy of",
+} satisfies Record<`session.${SessionAct | `copy.${SpreadingAct}`}`, string>;
+
+/** What a thread is called once its title has gone with it. */
+const GONE: Partial<Record<string, string>> = {
+  "session.delete": "one of your threads",
+  "session.end": "one of your incognito threads",
 };
 
+function Sentence({ actor, action, session }: Visit): ReactNode {
+  return (
+    <p>
+      {actor} <span className="font-normal text-soft">{WORDS[action] ?? action}</span>{" "}
+      {session ? (
+        <Link
+          href={threadPath(session.key)}
+          prefetch={false}
+          className="underline decoration-edge underline-offset-3"
+        >
+          {session.label ?? "an untitled thread"}
+        </Link>
+      ) : (
+        <span className="font-normal text-soft">
+          {GONE[action] ?? "a thread that no longer exists"}
+        </span>
+      )}
+    </p>
+  );
+}
+
 export function Privacy(): ReactNode {
-  const list = useQuery(trpc.audit.visits.queryOptions(undefined, { staleTime: 0 }));
+  const list = useInfiniteQuery({
+    queryKey: ["visits"],
+    queryFn: ({ pageParam: cursor }) => client.audit.visits.query({ cursor, limit: PAGE }),
+    initialPageParam: null as number | null,
+    getNextPageParam: (page) => page[PAGE - 1]?.seq,
+    staleTime: 0,
+  });
+  const visits = list.data?.pages.flat() ?? [];
   return (
     <Page
       title="Privacy"
-      description="Admins can review any thread. When one opens, searches or exports yours, it shows here."
+      description="Admins can review any thread. What one does with yours, or with a copy of it, shows here."
     >
       <Loaded query={list}>
-        {(visits) =>
+        {() =>
           visits.length > 0 ? (
             <List label="Admins' visits">
-              {visits.map(({ seq, at, actor, action, session }) => (
+              {visits.map((visit) => (
                 <ListItem
-                  key={seq}
-                  lead={<Avatar name={actor} />}
-                  title={
-                    <p>
-                      {actor}{" "}
-                      <span className="font-normal text-soft">{VERBS[action] ?? "opened"}</span>{" "}
-                      {session ? (
-                        <Link
-                          href={threadPath(session.key)}
-                          prefetch={false}
-                          className="underline decoration-edge underline-offset-3"
-                        >
-                          {session.label ?? "an untitled thread"}
-                        </Link>
-                      ) : (
-                        <span className="font-normal text-soft">
-                          a thread that no longer exists
-                        </span>
-                      )}
-                    </p>
-                  }
+                  key={visit.seq}
+                  lead={<Avatar name={visit.actor} />}
+                  title={<Sentence {...visit} />}
                 >
-                  <RelativeTime time={at} />
+                  <RelativeTime time={visit.at} />
                 </ListItem>
               ))}
             </List>
@@ -61,6 +96,7 @@ export function Privacy(): ReactNode {
           )
         }
       </Loaded>
+      <ShowOlder list={list} />
     </Page>
   );
 }

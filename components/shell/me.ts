@@ -10,6 +10,7 @@ const ROLES: Record<Scope, Role> = {
 };
 
 export interface Me {
+  personId: string | null;
   username: string;
   role: Role;
   isAdmin: boolean;
@@ -19,9 +20,10 @@ export interface Me {
 
 /** Who is signed in. For anything inside the shell. */
 export function useMe(): Me {
-  const { name, scope, mayGoIncognito } = use(MeContext)!;
+  const { personId, name, scope, mayGoIncognito } = use(MeContext)!;
   const role = ROLES[scope];
   return {
+    personId,
     username: name,
     role,
     isAdmin: role === "admin",

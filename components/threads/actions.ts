@@ -3,6 +3,7 @@ import {
   ArchiveRestore,
   Download,
   GitBranch,
+  Lock,
   type LucideIcon,
   Pencil,
   Pin,
@@ -13,7 +14,7 @@ import {
 import { useRouter } from "next/navigation";
 import { use } from "react";
 import { toast } from "sonner";
-import type { SessionPatch } from "@/server/sessions/sessions";
+import type { SessionPatch } from "@/server/sessions/settings";
 import { type SessionRow, client, showError } from "../lib/api";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { useMe } from "../shell/me";
@@ -33,11 +34,18 @@ export function patchSession(key: string, patch: SessionPatch, then?: () => void
     .then(then, showError);
 }
 
+/** Only its starter may fork or export an incognito thread. */
+function useMayCopy({ incognito, owner }: SessionRow): boolean {
+  const { username } = useMe();
+  return !incognito || owner === username;
+}
+
 /** Undefined where the viewer may not fork the session. */
 export function useFork(session: SessionRow): ((entryId?: string) => void) | undefined {
   const router = useRouter();
-  const { username, canWrite } = useMe();
-  if (!canWrite || (session.incognito && session.owner !== username)) return undefined;
+  const { canWrite } = useMe();
+  const mayCopy = useMayCopy(session);
+  if (!canWrite || !mayCopy) return undefined;
   return (entryId) =>
     void client.sessions.fork.mutate({ key: session.key, entryId }).then((fork) => {
       cacheSession(fork);
@@ -47,10 +55,12 @@ export function useFork(session: SessionRow): ((entryId?: string) => void) | und
 
 /** What the viewer can do with a thread, for its menu and for the command palette. */
 export function useThreadActions(session: SessionRow): Action[] {
-  const { key, pinned, archived, incognito, rights, kind } = session;
+  const { key, pinned, archived, incognito, rights, kind, visibility } = session;
   const openDialog = use(OpenDialog);
   const fork = useFork(session);
+  const mayCopy = useMayCopy(session);
   const manages = rights.includes("manage");
+  const withdraws = rights.includes("withdraw");
   const isHome = kind === "main";
 
   const unarchive = (): void => patchSession(key, { archived: false });
@@ -71,15 +81,22 @@ export function useThreadActions(session: SessionRow): Action[] {
       },
     manages &&
       !incognito && { name: "Share", icon: Users, run: () => openDialog("share", session) },
+    withdraws &&
+      !manages &&
+      visibility !== "private" && {
+        name: "Unshare",
+        icon: Lock,
+        run: () => openDialog("unshare", session),
+      },
     fork && { name: "Fork", icon: GitBranch, run: () => fork() },
-    { name: "Export", icon: Download, run: () => openDialog("export", session) },
+    mayCopy && { name: "Export", icon: Download, run: () => openDialog("export", session) },
     manages &&
       !isHome &&
       !incognito &&
       (archived
         ? { name: "Unarchive", icon: ArchiveRestore, run: unarchive }
         : { name: "Archive", icon: Archive, run: archive }),
-    rights.includes("operate") &&
+    withdraws &&
       !isHome && {
         name: incognito ? "End now" : "Delete",
         icon: Trash,

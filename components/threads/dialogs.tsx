@@ -4,6 +4,7 @@ import { type ReactNode, createContext, useState } from "react";
 import { type SessionRow, recheckAccess, trpc } from "../lib/api";
 import { withSignIn } from "../lib/page-sign-in";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
+import { useMe } from "../shell/me";
 import { buttonClass } from "../ui/button";
 import { CopyField } from "../ui/copy";
 import { Dialog, DialogActions, FormDialog } from "../ui/dialog";
@@ -76,6 +77,27 @@ function Share({ session: { key, visibility: was }, onClose }: Props): ReactNode
   );
 }
 
+/** For those who may end the sharing, and not begin it again. */
+function Unshare({ session, onClose }: Props): ReactNode {
+  const { key, owner } = session;
+  const isOwn = useMe().username === owner;
+  const patch = useMutation(trpc.sessions.patch.mutationOptions({ onSuccess: cacheSession }));
+  return (
+    <FormDialog
+      title={`Unshare “${titleOf(session)}”?`}
+      description={
+        isOwn
+          ? "Only you and admins will be able to open it. As a viewer, you cannot share it again."
+          : `Only ${owner} and admins will be able to open it. You cannot share it again, and ${owner} will see that you unshared it.`
+      }
+      action="Unshare"
+      state={patch}
+      onClose={onClose}
+      onSubmit={() => patch.mutate({ key, visibility: "private" }, { onSuccess: onClose })}
+    />
+  );
+}
+
 function Export({ session: { key, incognito }, onClose }: Props): ReactNode {
   const link = (format: string, name: string): ReactNode => (
     <a
@@ -136,7 +158,7 @@ function Delete({ session, onClose }: Props): ReactNode {
   );
 }
 
-const DIALOGS = { rename: Rename, share: Share, export: Export, delete: Delete };
+const DIALOGS = { rename: Rename, share: Share, unshare: Unshare, export: Export, delete: Delete };
 
 type Name = keyof typeof DIALOGS;
 

@@ -1,0 +1,92 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { type Outputs, client, trpc } from "../lib/api";
+import { formatCount } from "../lib/format";
+import { FormDialog } from "../ui/dialog";
+import { Field, Input, Select } from "../ui/field";
+import { Callout, Loaded } from "../ui/states";
+import { type PersonDialogProps, useChange } from "./dialogs";
+
+const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+interface SharedProps {
+  username: string;
+  preview: Outputs["users"]["previewErase"];
+  heir: string;
+  onChange: (heir: string) => void;
+}
+
+/** What the team would lose, and the choice of who keeps it. */
+function Shared({ username, preview, heir, onChange }: SharedProps): ReactNode {
+  const { sharedThreads, teammateMessages, otherSharedSessions } = preview;
+  const heirs = useQuery(trpc.users.list.queryOptions()).data?.filter(
+    (each) => each.username !== username && !each.disabled && each.role !== "viewer",
+  );
+  return (
+    <>
+      {sharedThreads > 0 && (
+        <>
+          <Callout tone={heir ? "info" : "warning"}>
+            {username} owns {counted(sharedThreads, "shared thread")}, with{" "}
+            {counted(teammateMessages, "message")} by teammates.{" "}
+            {heir
+              ? `${heir} gets what the team can see there now, and the files. Earlier transcripts are erased.`
+              : "Unless you hand them over, these are erased too."}
+          </Callout>
+          <Field label="Hand their shared threads to">
+            <Select value={heir} onChange={({ target }) => onChange(target.value)}>
+              <option value="">Nobody: erase them</option>
+              {heirs?.map(({ username }) => (
+                <option key={username}>{username}</option>
+              ))}
+            </Select>
+          </Field>
+        </>
+      )}
+      {otherSharedSessions > 0 && (
+        <Callout tone="warning">
+          The team also loses {counted(otherSharedSessions, "shared session")}. Direct chats, API
+          sessions and sub-agents cannot be handed over.
+        </Callout>
+      )}
+    </>
+  );
+}
+
+export function EraseDialog({ person: { username }, onClose }: PersonDialogProps): ReactNode {
+  // Static, or it would be asked again once the person is gone.
+  const preview = useQuery(
+    trpc.users.previewErase.queryOptions({ username }, { gcTime: 0, staleTime: "static" }),
+  );
+  const [heir, setHeir] = useState("");
+  const [mistake, setMistake] = useState<Error | null>(null);
+  const handed = heir && ` Their shared threads are now ${heir}'s.`;
+  const change = useChange(`Erased ${username}.${handed}`, onClose);
+
+  function erase(typed: string): void {
+    if (typed !== username) return setMistake(new Error(`Type ${username} to go on.`));
+    if (!preview.data) return setMistake(new Error("Their shared threads are not counted yet."));
+    setMistake(null);
+    change.mutate(() => client.users.erase.mutate({ username, handOverTo: heir || undefined }));
+  }
+
+  return (
+    <FormDialog
+      title={`Erase ${username}?`}
+      description="This removes their account, threads, archives, memory, tokens and chat identities. It cannot be undone. The audit log, and what they wrote in other people's threads, stay."
+      action="Erase for good"
+      danger
+      state={{ isPending: change.isPending, error: mistake ?? change.error }}
+      onClose={onClose}
+      onSubmit={(field) => erase(field("name").trim())}
+    >
+      <Loaded query={preview}>
+        {(data) => <Shared username={username} preview={data} heir={heir} onChange={setHeir} />}
+      </Loaded>
+      <Field label="Type their username to confirm">
+        <Input name="name" autoComplete="off" autoCapitalize="none" required />
+      </Field>
+    </FormDialog>
+  );
+}
