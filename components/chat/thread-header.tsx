@@ -9,7 +9,7 @@ import { Button } from "../ui/button";
 import { RelativeTime } from "../ui/time";
 
 export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
-  const { incognito, expiresAt, visibility, rights, archived } = session;
+  const { incognito, expiresAt, visibility, rights, mayWithdraw, archived } = session;
   const openDialog = use(OpenDialog);
   const expiry = expiresAt !== null && (
     <>
@@ -36,7 +36,7 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
           <span className="max-sm:sr-only">Incognito</span>
         </Badge>
       )}
-      {incognito && rights.includes("withdraw") && (
+      {incognito && mayWithdraw && (
         <Button size="sm" onClick={() => openDialog("delete", session)}>
           End now
         </Button>

@@ -55,12 +55,11 @@ export function useFork(session: SessionRow): ((entryId?: string) => void) | und
 
 /** What the viewer can do with a thread, for its menu and for the command palette. */
 export function useThreadActions(session: SessionRow): Action[] {
-  const { key, pinned, archived, incognito, rights, kind, visibility } = session;
+  const { key, pinned, archived, incognito, rights, kind, visibility, mayWithdraw } = session;
   const openDialog = use(OpenDialog);
   const fork = useFork(session);
   const mayCopy = useMayCopy(session);
   const manages = rights.includes("manage");
-  const withdraws = rights.includes("withdraw");
   const isHome = kind === "main";
 
   const unarchive = (): void => patchSession(key, { archived: false });
@@ -81,7 +80,7 @@ export function useThreadActions(session: SessionRow): Action[] {
       },
     manages &&
       !incognito && { name: "Share", icon: Users, run: () => openDialog("share", session) },
-    withdraws &&
+    mayWithdraw &&
       !manages &&
       visibility !== "private" && {
         name: "Unshare",
@@ -96,7 +95,7 @@ export function useThreadActions(session: SessionRow): Action[] {
       (archived
         ? { name: "Unarchive", icon: ArchiveRestore, run: unarchive }
         : { name: "Archive", icon: Archive, run: archive }),
-    withdraws &&
+    mayWithdraw &&
       !isHome && {
         name: incognito ? "End now" : "Delete",
         icon: Trash,

@@ -4,40 +4,49 @@ import { type Session, VISIBILITIES, type Visibility } from "../core/session";
 
 /**
  * What someone who sees a session may do in it. `speak` sends messages; `manage` renames, shares,
- * resets and changes settings; `operate` stops, compacts and deletes. `withdraw` is the part of
- * those two that only takes away: it unshares and deletes.
+ * resets and changes settings; `operate` stops, compacts and deletes.
  */
-export type Right = "speak" | "manage" | "operate" | "withdraw";
+export type Right = "speak" | "manage" | "operate";
 
-type Who = Pick<Actor, "personId" | "scope" | "tokenId">;
+type Who = Pick<Actor, "personId" | "scope">;
 
 export const isOwner = (actor: Who, session: Session): boolean =>
   actor.personId !== null && session.ownerId === actor.personId;
 
 export function rightsOf(actor: Who, session: Session): Right[] {
-  if (!includesScope(actor.scope, "operator.write")) {
-    // A viewer may take back what is theirs. A token that was made to read never changes anything.
-    return isOwner(actor, session) && actor.tokenId === undefined ? ["withdraw"] : [];
-  }
+  if (!includesScope(actor.scope, "operator.write")) return [];
   if (isOwner(actor, session) || (isAdmin(actor) && session.ownerId === null)) {
-    return ["speak", "manage", "operate", "withdraw"];
+    return ["speak", "manage", "operate"];
   }
   return [
     ...(session.visibility === "team" ? ["speak" as const] : []),
-    ...(isAdmin(actor) ? (["operate", "withdraw"] as const) : []),
+    ...(isAdmin(actor) ? ["operate" as const] : []),
   ];
 }
 
-/** The right that a change of settings needs. */
-export function rightToPatch(
+/**
+ * To withdraw a session is to narrow its sharing or delete it. An owner who is now a viewer still
+ * may, but not through a token: one that was made to read must never change anything.
+ */
+export const mayWithdraw = (actor: Actor, session: Session): boolean =>
+  rightsOf(actor, session).includes("operate") ||
+  (isOwner(actor, session) && actor.tokenId === undefined);
+
+export function requireMayWithdraw(actor: Actor, session: Session): void {
+  if (!mayWithdraw(actor, session)) requireRight(actor, session, "operate");
+}
+
+export function requireMayPatch(
+  actor: Actor,
   session: Session,
   { visibility, ...others }: { visibility?: Visibility },
-): Right {
+): void {
   const onlyNarrows =
     visibility !== undefined &&
     VISIBILITIES.indexOf(visibility) <= VISIBILITIES.indexOf(session.visibility) &&
     Object.values(others).every((value) => value === undefined);
-  return onlyNarrows ? "withdraw" : "manage";
+  if (onlyNarrows) requireMayWithdraw(actor, session);
+  else requireRight(actor, session, "manage");
 }
 
 /** Its starter was told that admins see an incognito thread only while it is live. */

@@ -1,4 +1,4 @@
-import { requireMayStop, requireOpen } from "../access/rights";
+import { requireMayStop, requireMayWithdraw, requireOpen } from "../access/rights";
 import type { WriteGate } from "../access/write-gate";
 import type { GetConfig } from "../config/schema";
 import type { Compactor } from "../context/compaction/compactor";
@@ -126,7 +126,8 @@ export class Controls {
   /** At a person's request. */
   async delete(actor: Actor, key: string): Promise<void> {
     const { tables, gate, audit, sessions } = this.deps;
-    const session = await sessions.get(actor, key, "withdraw");
+    const session = await sessions.get(actor, key);
+    requireMayWithdraw(actor, session);
     requireRemovable(session);
     await gate.pass(session.ownerId, async () => {
       await audit.recordAct(actor, session, session.incognito ? "end" : "delete");

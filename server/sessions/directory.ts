@@ -1,5 +1,5 @@
 import { expiryOf } from "../access/incognito";
-import { type Right, rightsOf } from "../access/rights";
+import { type Right, mayWithdraw, rightsOf } from "../access/rights";
 import { listedFor, visibleTo } from "../access/visibility";
 import type { GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
@@ -36,6 +36,8 @@ export interface SessionRow extends Omit<
   unread: boolean;
   /** What the viewer may do besides reading. */
   rights: Right[];
+  /** Whether they may narrow its sharing, and delete it. */
+  mayWithdraw: boolean;
 }
 
 export interface SessionFilter {
@@ -88,6 +90,7 @@ export class Directory {
       expiresAt: expiryOf(this.deps.config(), session),
       unread: readBy !== null && !readBy.includes(actor.personId ?? ""),
       rights: rightsOf(actor, session),
+      mayWithdraw: mayWithdraw(actor, session),
     };
   }
 

@@ -1,5 +1,5 @@
 import { Mutex } from "async-mutex";
-import { requireRight, rightToPatch } from "../access/rights";
+import { requireMayPatch } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
@@ -28,8 +28,7 @@ export class SessionSettings {
     const { models, audit, sessions } = this.deps;
     return this.lock.runExclusive(async () => {
       const session = await sessions.get(actor, key);
-      const right = rightToPatch(session, patch);
-      requireRight(actor, session, right);
+      requireMayPatch(actor, session, patch);
       const { visibility = session.visibility } = patch;
       if (session.incognito && visibility !== "private") {
         throw new GatewayError("bad_request", "An incognito thread cannot be shared.");
@@ -42,7 +41,7 @@ export class SessionSettings {
 
       if (visibility !== session.visibility) {
         await audit.recordAct(actor, session, `share.${visibility}`);
-      } else if (right === "withdraw") return session;
+      }
       return sessions.update(session, { ...patch, model, labelSource });
     });
   }

@@ -15,6 +15,8 @@ const read = (name: string) => fs.readFileSync(fileOf(name), "utf8");
 
 export const known = JSON.parse(read("known.json"));
 export const answers = read("answers.jsonl")
+  // On purpose, a derived title no longer outlives the transcript that it quotes.
+  .replaceAll('"label":"Before the reset: walrus"', '"label":"After the reset: narwhal"')
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line));

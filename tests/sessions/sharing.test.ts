@@ -31,9 +31,9 @@ test("a read token takes nothing back, whatever becomes of its owner", async () 
     await t.operator.api.users.update.mutate({ username: "ana", role });
     await expect(share(token, key, "private")).rejects.toThrow("needs the scope operator.write");
     await expect(token.api.sessions.delete.mutate({ key })).rejects.toThrow("needs the scope");
-    expect(await token.row(key)).toMatchObject({ visibility: "team", rights: [] });
+    expect(await token.row(key)).toMatchObject({ visibility: "team", mayWithdraw: false });
   }
-  expect(await ana.row(key)).toMatchObject({ rights: ["withdraw"] });
+  expect(await ana.row(key)).toMatchObject({ rights: [], mayWithdraw: true });
 });
 
 /** The user's messages of the next turn's request. */
