@@ -5,6 +5,7 @@ import { Composer } from "../composer/composer";
 import type { Draft } from "../composer/draft";
 import { type SessionRow, client, showError } from "../lib/api";
 import { useTabMayStream } from "../lib/tabs";
+import { useMe } from "../shell/me";
 import { TopBar } from "../shell/top-bar";
 import { patchSession, useFork } from "../threads/actions";
 import { Button } from "../ui/button";
@@ -22,6 +23,7 @@ import { useConversation } from "./use-conversation";
 function Closed({ session }: { session: SessionRow }): ReactNode {
   const { key, archived, owner, rights } = session;
   const fork = useFork(session);
+  const { username } = useMe();
   if (archived) {
     const action = rights.includes("manage") && (
       <Button size="sm" onClick={() => patchSession(key, { archived: false })}>
@@ -35,6 +37,9 @@ function Closed({ session }: { session: SessionRow }): ReactNode {
       Fork to go on
     </Button>
   );
+  if (owner === username) {
+    return <Callout>As a viewer, you can read your thread, but not write in it.</Callout>;
+  }
   return (
     <Callout action={action}>
       You can read {owner ? `${owner}'s` : "this"} thread, but not write in it.

@@ -72,6 +72,7 @@ test("a viewer unshares and deletes their own thread, whose names stay", async (
   await ana.page.goto(`/chat/${alone}`);
   await expect(messages(ana.page)).toContainText("Only me");
   await expect(name("ana")).toHaveCount(0);
+  await expect(ana.page.getByText("As a viewer, you can read your thread")).toBeVisible();
 
   await ana.page.goto(`/chat/${key}`);
   expect(await menuOf(ana.page)).toEqual(["Unshare", "Export", "Delete"]);
