@@ -10,8 +10,10 @@ import {
 } from "@slack/web-api";
 import { Mutex } from "async-mutex";
 import { memoize, noop } from "es-toolkit";
+import { getGlobalDispatcher } from "undici";
 import type { ConfigOf } from "../config/channels";
 import { untilAborted } from "../core/abort";
+import { hasProxy } from "../core/outgoing";
 import { type CreateAdapter, type Inbound, NotSent } from "./adapter";
 import { networkCode, unsentIfUnreachable } from "./network";
 import { type Listen, type Outage, stayConnected } from "./reconnect";
@@ -113,6 +115,8 @@ export const createSlackAdapter: CreateAdapter<ConfigOf<"slack">> = (config, hos
       appToken: config.appToken,
       autoReconnectEnabled: false,
       clientOptions: options,
+      // The library's own dispatcher knows of no proxy, but is better at closing a dead socket.
+      dispatcher: hasProxy() ? getGlobalDispatcher() : undefined,
       logger,
     });
     socket.on("message", ({ body, ack }: Envelope<{ team_id: string; event: MessageEvent }>) =>

@@ -49,6 +49,8 @@ export const createTelegramAdapter: CreateAdapter<ConfigOf<"telegram">> = (confi
   const api = new Api(config.botToken, {
     apiRoot: config.apiRoot,
     timeoutSeconds: POLL_SECONDS + 15,
+    // The library's own agent would pass by a proxy, which the global one knows of.
+    baseFetchConfig: { agent: undefined },
   });
   // Asking from this offset confirms all before it, so it moves only once a message is stored.
   let offset: number | undefined;

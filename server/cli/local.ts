@@ -4,6 +4,7 @@ import type { State } from "../config/state";
 import { OPERATOR } from "../core/actor";
 import { systemClock } from "../core/clock";
 import { createLog } from "../core/log";
+import { applyProxy } from "../core/outgoing";
 import { type Gateway, createGateway } from "../gateway";
 import type { Context } from "../trpc/procedures";
 import { type AppRouter, appRouter } from "../trpc/router";
@@ -17,6 +18,7 @@ export async function openLocally(
   const { env } = process;
   const configFile = new ConfigFile(state.config, env);
   const log = createLog("error", process.stderr);
+  await applyProxy(env);
   const gateway = await createGateway({ state, configFile, env, clock: systemClock, log });
   const createContext = (): Promise<Context> => Promise.resolve({ gateway, actor: OPERATOR });
   return { gateway, router: appRouter, createContext };

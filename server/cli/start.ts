@@ -3,6 +3,7 @@ import { ConfigFile } from "../config/file";
 import { openState, writePrivateJson } from "../config/state";
 import { systemClock } from "../core/clock";
 import { createLog } from "../core/log";
+import { applyProxy } from "../core/outgoing";
 import { createGateway } from "../gateway";
 import { requireState } from "./lock";
 import { serve } from "./serve";
@@ -16,6 +17,7 @@ export async function start(options: { port?: number; bind?: string }): Promise<
   const state = openState(env);
   const configFile = new ConfigFile(state.config, env);
   const config = configFile.current();
+  await applyProxy(env);
   const unlock = requireState(state);
 
   // The log may go to a file on a disk that fills up, and the gateway must outlive that.

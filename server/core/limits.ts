@@ -5,6 +5,7 @@ export const LIMITS = {
   attachmentBytes: 10 * MB,
   attachments: 10,
   requestBytes: 20 * MB,
+  responseBytes: 64 * MB,
   unansweredBytes: 64 * MB,
   unreadBytes: 64 * MB,
   /** In characters, of text, reasoning and tool arguments together. */

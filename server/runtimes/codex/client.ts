@@ -22,8 +22,13 @@ import { toInput, toItem } from "./items";
 import { type Notification, readTurn } from "./notifications";
 import { markOf, openThread } from "./threads";
 
+const PROXY = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [
+  name,
+  name.toLowerCase(),
+]);
+
 /** Its shell can print its environment, so the gateway's other secrets stay out of it. */
-const INHERITED = ["PATH", "HOME", "LANG", "CODEX_HOME", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"];
+const INHERITED = ["PATH", "HOME", "LANG", "CODEX_HOME", ...PROXY];
 
 const OWN_TOOLS =
   "Of the tools named above you have none. Use your own: the working directory is your workspace.";
