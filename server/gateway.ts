@@ -11,6 +11,7 @@ import { Cron } from "./automation/cron";
 import { Dispatcher } from "./automation/dispatcher";
 import { Heartbeat } from "./automation/heartbeat";
 import { Hooks } from "./automation/hooks";
+import { ApiSessions } from "./channels/api-sessions";
 import { Channels } from "./channels/channels";
 import { channelCommands } from "./channels/commands";
 import { Completions } from "./channels/completions";
@@ -192,7 +193,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     lanes,
     runs,
   });
-  const openings = new Openings({ config, clock, events, sessions, controls });
+  const openings = new Openings({ config, clock, events, stores, sessions, controls });
   const delegations = new Delegations({ clock, stores, sessions, runs, inbox, controls });
   new Worker({
     log,
@@ -252,7 +253,17 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const reception = new Reception({ config, tables, chat, pairing, destinations, mains });
   const channels = new Channels({ config, clock, log, events, stores, tables, runs, reception });
   relayNotices({ config, log, events, stores, lanes, outbox: channels.outbox });
-  const completions = new Completions({ clock, events, sessions, chat, runs, controls });
+  const apiSessions = new ApiSessions({
+    clock,
+    stores,
+    sessions,
+    models,
+    chat,
+    lanes,
+    inbox,
+    controls,
+  });
+  const completions = new Completions({ events, apiSessions, runs, controls });
 
   // Automation and administration
   const dispatcher = new Dispatcher({ stores, sessions, inbox, mains });

@@ -9,7 +9,7 @@ import { useMe } from "../shell/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { Field, Input, Select } from "../ui/field";
+import { Field, Input, Radios, Select } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
 import { SecretDialog } from "../ui/secret-dialog";
@@ -22,12 +22,26 @@ const SCOPES: Record<Scope, string> = {
   "operator.admin": "Admin",
 };
 
+const CHATS = [
+  {
+    value: "kept",
+    label: "Kept as sessions",
+    hint: "For a script that sends only its newest message.",
+  },
+  {
+    value: "stateless",
+    label: "Stateless",
+    hint: "Nothing is kept. For a chat app that has its own history.",
+  },
+] as const;
+
 const onSettled = (): Promise<void> =>
   queryClient.invalidateQueries(trpc.tokens.list.queryFilter());
 
 function NewToken({ onClose }: { onClose: () => void }): ReactNode {
   const { canWrite, isAdmin } = useMe();
   const create = useMutation(trpc.tokens.create.mutationOptions({ onSettled, gcTime: 0 }));
+  const [chats, setChats] = useState<(typeof CHATS)[number]["value"]>("kept");
   const scopes = Object.entries(SCOPES).slice(0, 1 + Number(canWrite) + Number(isAdmin));
   if (create.data) {
     return (
@@ -46,7 +60,13 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
       action="Create token"
       state={create}
       onClose={onClose}
-      onSubmit={(field) => create.mutate({ name: field("name"), scope: field("scope") as Scope })}
+      onSubmit={(field) =>
+        create.mutate({
+          name: field("name"),
+          scope: field("scope") as Scope,
+          stateless: chats === "stateless",
+        })
+      }
     >
       <Field label="Name">
         <Input
@@ -66,11 +86,25 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
           ))}
         </Select>
       </Field>
+      {canWrite && (
+        <Radios
+          label="An OpenAI client's chats"
+          value={chats}
+          options={CHATS}
+          onChange={setChats}
+        />
+      )}
     </FormDialog>
   );
 }
 
-function Token({ id, name, scope, createdAt }: Outputs["tokens"]["list"][number]): ReactNode {
+function Token({
+  id,
+  name,
+  scope,
+  stateless,
+  createdAt,
+}: Outputs["tokens"]["list"][number]): ReactNode {
   const [asking, setAsking] = useState(false);
   const revoke = useMutation(trpc.tokens.revoke.mutationOptions({ onSettled }));
   return (
@@ -79,7 +113,8 @@ function Token({ id, name, scope, createdAt }: Outputs["tokens"]["list"][number]
       title={
         <>
           {name ?? "Unnamed"}{" "}
-          <Badge tone={scope === "operator.admin" ? "warning" : "neutral"}>{SCOPES[scope]}</Badge>
+          <Badge tone={scope === "operator.admin" ? "warning" : "neutral"}>{SCOPES[scope]}</Badge>{" "}
+          {stateless && <Badge tone="neutral">Stateless</Badge>}
         </>
       }
       actions={

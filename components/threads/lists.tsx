@@ -1,9 +1,10 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronRight, HatGlasses, Users } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import type { SessionFilter } from "@/server/sessions/directory";
 import { type SessionRow, trpc } from "../lib/api";
 import { HOME, cacheSession, threadPath, titleOf } from "../lib/sessions";
 import { useMe } from "../shell/me";
@@ -51,7 +52,7 @@ function Item({ session }: { session: SessionRow }): ReactNode {
 
 interface GroupProps {
   label: string;
-  filter: { limit: number; pinned?: boolean; team?: boolean; archived?: boolean };
+  filter: SessionFilter & { limit: number };
   /** Whether it stands under a heading of its own. */
   headed?: boolean;
   /** Without this, an empty group is not shown. */
@@ -87,34 +88,46 @@ function Group({ label, filter, headed = true, empty }: GroupProps): ReactNode {
   );
 }
 
+/** A group that is loaded only once someone opens it. */
+function Folded(props: GroupProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        className="mt-4 flex h-7 items-center gap-1 rounded-lg px-2.5 text-xs font-medium text-soft hover:text-ink"
+      >
+        {props.label}
+        <ChevronRight className={clsx("size-3", open && "rotate-90")} />
+      </button>
+      {open && <Group {...props} headed={false} />}
+    </>
+  );
+}
+
+const API_SESSIONS = { team: false, pinned: false, kind: "openai" } as const;
+
 export function ThreadLists(): ReactNode {
   const { canWrite } = useMe();
-  const [showArchived, setShowArchived] = useState(false);
+  const api = useQuery(trpc.sessions.list.queryOptions({ ...API_SESSIONS, limit: 1 }));
   return (
     <nav aria-label="Threads" className="min-h-0 flex-1 overflow-y-auto px-2 pb-3">
       <Group label="Pinned" filter={{ team: false, pinned: true, limit: 40 }} />
       <Group
         label="Recent"
-        filter={{ team: false, pinned: false, limit: 20 }}
+        filter={{ team: false, pinned: false, exceptKind: "openai", limit: 20 }}
         empty={canWrite ? "Your threads will appear here." : undefined}
       />
       <Group label="Team" filter={{ team: true, limit: 20 }} />
-      <button
-        aria-expanded={showArchived}
-        onClick={() => setShowArchived(!showArchived)}
-        className="mt-4 flex h-7 items-center gap-1 rounded-lg px-2.5 text-xs font-medium text-soft hover:text-ink"
-      >
-        Archived
-        <ChevronRight className={clsx("size-3", showArchived && "rotate-90")} />
-      </button>
-      {showArchived && (
-        <Group
-          label="Archived"
-          filter={{ archived: true, limit: 40 }}
-          headed={false}
-          empty="Nothing is archived."
-        />
+      {api.data?.sessions[0] && (
+        <Folded label="API sessions" filter={{ ...API_SESSIONS, limit: 20 }} />
       )}
+      <Folded
+        label="Archived"
+        filter={{ archived: true, limit: 40 }}
+        empty="Nothing is archived."
+      />
     </nav>
   );
 }

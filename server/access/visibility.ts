@@ -4,18 +4,25 @@ import type { Session } from "../core/session";
 import { type Match, fits } from "../store/match";
 import type { TranscriptFilter } from "../store/transcript-filter";
 
+/** Incognito threads and their sub-agents. Nobody sees the session of a stateless API request. */
+const INCOGNITO: Match[] = [
+  { incognito: true, kind: "dashboard" },
+  { incognito: true, kind: "subagent" },
+];
+
 /**
  * The one rule for who sees a session: it must fit one of these matches. The rule is data, so that
  * queries put it in their WHERE clause and event streams apply the very same rule in memory.
  */
 export function visibleTo(actor: Actor): Match[] {
-  if (isAdmin(actor)) return [{ incognito: false }, { incognito: true }];
-  if (actor.personId === null) return [];
+  if (isAdmin(actor)) return [{ incognito: false }, ...INCOGNITO];
+  const ownerId = actor.personId;
+  if (ownerId === null) return [];
   return [
-    { incognito: false, ownerId: actor.personId },
+    { incognito: false, ownerId },
     { incognito: false, visibility: "team-read" },
     { incognito: false, visibility: "team" },
-    ...(actor.mayGoIncognito ? [{ incognito: true, ownerId: actor.personId }] : []),
+    ...(actor.mayGoIncognito ? INCOGNITO.map((match) => ({ ...match, ownerId })) : []),
   ];
 }
 

@@ -1,28 +1,13 @@
-import { randomUUID } from "node:crypto";
-import type { Chat } from "../commands/chat";
 import type { Actor } from "../core/actor";
-import type { Clock } from "../core/clock";
-import { messageEntry } from "../core/entries";
+import { GatewayError, SHUTDOWN } from "../core/errors";
 import type { ChatEvent, Events, RunEvent } from "../core/events";
-import { sessionKey } from "../core/keys";
-import type { AssistantMessage, Message, UserMessage } from "../core/messages";
+import { isIncognito } from "../core/keys";
+import type { AssistantMessage } from "../core/messages";
 import type { RunResult } from "../core/run";
 import { Subscription } from "../live/subscription";
 import type { Controls } from "../runs/controls";
 import type { Runs } from "../runs/runs";
-import { escapeId } from "../sessions/routing";
-import { type Sessions, contentsOf } from "../sessions/sessions";
-
-export interface Question {
-  agentId: string;
-  /** A session to continue. Without one, `user` names a session of the caller's own. */
-  key?: string;
-  user?: string;
-  /** What a new session starts with. */
-  history: Message[];
-  message: UserMessage;
-  idempotencyKey?: string;
-}
+import { type ApiSessions, type Question, keyOf } from "./api-sessions";
 
 export interface Completion extends RunResult {
   /** One for each call of the model. */
@@ -32,7 +17,8 @@ export interface Completion extends RunResult {
 export interface Listener {
   /** Aborts when the caller has gone. */
   signal: AbortSignal;
-  accepted(key: string, runId: string): void;
+  /** A stateless request has no key to tell of. */
+  accepted(runId: string, key?: string): void;
   text(delta: string): void;
 }
 
@@ -50,10 +36,8 @@ function appender(send: (delta: string) => void): (text: string) => void {
 }
 
 interface Dependencies {
-  clock: Clock;
   events: Events;
-  sessions: Sessions;
-  chat: Chat;
+  apiSessions: ApiSessions;
   runs: Runs;
   controls: Controls;
 }
@@ -63,9 +47,28 @@ export class Completions {
   constructor(private readonly deps: Dependencies) {}
 
   async answer(actor: Actor, question: Question, listener: Listener): Promise<Completion> {
-    const { events, chat, runs, controls } = this.deps;
-    const { message, idempotencyKey } = question;
-    const key = question.key ?? (await this.open(actor, question));
+    const key = keyOf(actor, question);
+    const isStateless = question.key === undefined && isIncognito(key);
+    if (!isStateless) return this.follow(actor, key, question, listener);
+    try {
+      const completion = await this.follow(actor, key, question, {
+        ...listener,
+        accepted: (runId) => listener.accepted(runId),
+      });
+      if (completion.error !== SHUTDOWN.message) return completion;
+      throw new GatewayError("unavailable", "The gateway is restarting. Try again.");
+    } finally {
+      await this.deps.apiSessions.remove(key);
+    }
+  }
+
+  private async follow(
+    actor: Actor,
+    key: string,
+    question: Question,
+    listener: Listener,
+  ): Promise<Completion> {
+    const { events, apiSessions, runs, controls } = this.deps;
     const subscription = new Subscription<ChatEvent | RunEvent | RunResult>(
       events,
       actor,
@@ -76,11 +79,13 @@ export class Completions {
       subscription.until(
         events.runs.on((event) => event.type === "run.started" && subscription.put(event), key),
       );
-      const run = await chat.send(actor, key, message, idempotencyKey);
+      const run = await apiSessions.submit(actor, key, question);
       void runs.result(run).then((result) => subscription.put(result));
-      listener.accepted(key, run.id);
+      listener.accepted(run.id, key);
 
       const show = appender((delta) => listener.text(delta));
+      // What the agent says before it uses a tool would spoil an answer in JSON.
+      const showsDrafts = !question.client?.json;
       const steps: AssistantMessage[] = [];
       let [isOurs, text] = [false, ""];
       for await (const event of subscription.read()) {
@@ -91,7 +96,9 @@ export class Completions {
         if (event.type === "run.started") isOurs = event.run.id === run.id;
         if (!isOurs) continue;
         if (event.type === "draft.dropped") text = "";
-        if (event.type === "draft.grew" && event.part === "text") show((text += event.delta));
+        if (event.type === "draft.grew" && event.part === "text" && showsDrafts) {
+          show((text += event.delta));
+        }
         if (event.type === "entry.appended" && event.entry.type === "message") {
           if (event.entry.message.role === "assistant") steps.push(event.entry.message);
         }
@@ -102,15 +109,5 @@ export class Completions {
     } finally {
       subscription.close();
     }
-  }
-
-  private async open(actor: Actor, { agentId, user, history }: Question): Promise<string> {
-    const { clock, sessions } = this.deps;
-    const name = user ? `openai-user:${actor.name}:${escapeId(user)}` : `openai:${randomUUID()}`;
-    const key = sessionKey(agentId, name);
-    const entries = history.map((message) => messageEntry(message, clock.now()));
-    const fields = { key, agentId, kind: "openai", ownerId: actor.personId } as const;
-    await sessions.ensure(fields, contentsOf(entries));
-    return key;
   }
 }

@@ -8,6 +8,7 @@ interface CreateOptions extends JsonOption {
   user: string;
   scope?: (typeof SCOPE_NAMES)[number];
   name?: string;
+  stateless?: boolean;
 }
 
 export function addTokens(program: Command): void {
@@ -21,11 +22,12 @@ export function addTokens(program: Command): void {
       ),
     )
     .option("--name <name>", "a note on what the token is for")
+    .option("--stateless", "keep nothing of its chat completions")
     .action(async (options: CreateOptions) => {
-      const { user: username, name } = options;
+      const { user: username, name, stateless } = options;
       const scope = options.scope && (`operator.${options.scope}` as const);
       const made = await withClient((client) =>
-        client.tokens.create.mutate({ username, scope, name }),
+        client.tokens.create.mutate({ username, scope, name, stateless }),
       );
       print(options, made, () => [made.token]);
     });
@@ -34,8 +36,15 @@ export function addTokens(program: Command): void {
     const tokens = await withClient((client) => client.tokens.list.query({ everyone: true }));
     print(options, { tokens }, () =>
       table(
-        ["ID", "USER", "SCOPE", "CREATED", "NAME"],
-        tokens.map((t) => [t.id, t.username, t.scope, localTime(t.createdAt), t.name]),
+        ["ID", "USER", "SCOPE", "CREATED", "STATELESS", "NAME"],
+        tokens.map((t) => [
+          t.id,
+          t.username,
+          t.scope,
+          localTime(t.createdAt),
+          t.stateless ? "yes" : "no",
+          t.name,
+        ]),
         "There are no tokens.",
       ),
     );

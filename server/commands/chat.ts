@@ -41,12 +41,13 @@ export class Chat {
     key: string,
     message: UserMessage,
     idempotencyKey?: string,
+    client?: Submission["client"],
   ): Promise<LiveRun> {
     const session = await this.deps.sessions.get(actor, key, "speak");
     requireRight(actor, session, this.commandIn(message)?.command.right ?? "speak");
     const author = { id: actor.personId ?? actor.name, name: actor.name };
     const principals: Principals = [principalOf(actor)];
-    const typed = { principals, message: { ...message, author }, idempotencyKey };
+    const typed = { principals, message: { ...message, author }, idempotencyKey, client };
     return this.receive(session, typed, actor);
   }
 

@@ -22,6 +22,8 @@ export interface Actor {
   /** A person acts through either an API token or a browser's sign-in. */
   tokenId?: string;
   signInId?: string;
+  /** Every chat completion that it asks for is stateless. */
+  stateless?: boolean;
   /** Whether this connection may start incognito threads and see the ones that its person started. */
   mayGoIncognito: boolean;
 }

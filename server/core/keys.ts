@@ -17,7 +17,7 @@ export const RESERVED_SEGMENTS = [
   "internal-session-effects",
 ];
 
-const INCOGNITO = /^agent:[^:]+:(?:dashboard|subagent|internal-session-effects):incognito-/i;
+const INCOGNITO = /^agent:[^:]+:(?:dashboard|subagent|openai|internal-session-effects):incognito-/i;
 
 export const isIncognito = (key: string): boolean => INCOGNITO.test(key);
 
@@ -31,3 +31,6 @@ export const mainKey = (agentId: string): string => sessionKey(agentId, "main");
 
 export const newThreadKey = (agentId: string, incognito: boolean): string =>
   sessionKey(agentId, `dashboard:${incognito ? "incognito-" : ""}${randomUUID()}`);
+
+export const newStatelessKey = (agentId: string): string =>
+  sessionKey(agentId, `openai:incognito-${randomUUID()}`);

@@ -3,9 +3,6 @@ import type { Dispatcher } from "undici";
 import { LIMITS } from "./limits";
 import { type ProxyFor, proxyRules } from "./proxy-rules";
 
-// Taken before Next.js replaces it with a version that caches.
-const { fetch } = globalThis;
-
 /** `stallSeconds` is what bounds a model's silence. `fetch` would give up after 300 seconds. */
 const FOR_MODELS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LIMITS.responseBytes };
 
@@ -19,13 +16,10 @@ export async function applyProxy(env: NodeJS.ProcessEnv): Promise<void> {
   if (proxyFor) (await import("./proxy")).routeEverything(proxyFor);
 }
 
-const modelDispatcher = once(async (): Promise<Dispatcher> => {
+/** For calls of a model: it has no timeout of its own, and bounds a response. */
+export const modelDispatcher = once(async (): Promise<Dispatcher> => {
   if (proxyFor) return (await import("./proxy")).proxyDispatcher(proxyFor, FOR_MODELS);
   // The whole of undici takes over three times as long to load, which the first reply would wait for.
   const { default: Agent } = await import("undici/lib/dispatcher/agent.js");
   return new Agent(FOR_MODELS);
 });
-
-/** The `fetch` for a model's provider: it has no timeout of its own, and bounds a response. */
-export const modelFetch: typeof fetch = async (input, init) =>
-  fetch(input, { ...init, dispatcher: await modelDispatcher() } as RequestInit);

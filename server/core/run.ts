@@ -1,4 +1,5 @@
-import type { UserMessage } from "./messages";
+import type { ClientOptions } from "./client";
+import type { ToolCallBlock, UserMessage } from "./messages";
 import type { Route } from "./session";
 
 /** Whom a run acts for. Its tools, reach, limits and bill all follow from this. */
@@ -42,6 +43,8 @@ export interface RunResult {
   error?: string;
   /** The reply was cut off at the model's output limit. */
   truncated?: boolean;
+  /** The calls that an API client is to run, if they ended the turn. */
+  toolCalls?: ToolCallBlock[];
 }
 
 /** For a reader who gets nothing but text. */
@@ -57,6 +60,7 @@ export interface Run {
   state: RunState;
   idempotencyKey: string | null;
   message: UserMessage | null;
+  client: ClientOptions | null;
   entryId: string | null;
   route: Route | null;
   requesterKey: string | null;

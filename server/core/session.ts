@@ -77,6 +77,10 @@ export interface Session {
   updatedAt: number;
 }
 
+/** It holds one stateless API request, in memory, for as long as that is being answered. */
+export const isStateless = ({ incognito, kind }: Session): boolean =>
+  incognito && kind === "openai";
+
 export type EndReason = "reset" | "daily" | "idle" | "compacted" | "restored";
 
 export interface Transcript {

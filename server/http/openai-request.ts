@@ -1,70 +1,144 @@
+import { isNil, omitBy } from "es-toolkit";
 import { z } from "zod";
-import { GatewayError } from "../core/errors";
-import { type Message, type UserMessage, textBlock } from "../core/messages";
-import { type Upload, messageWith } from "../files/attachments";
-import { requireSendable } from "../runs/submission";
+import type { ClientOptions, ClientResult, JsonFormat, Sampling } from "../core/client";
+import { wireMessage } from "./openai-messages";
 
-const DATA_URL = /^data:[^,]{0,100};base64,/;
+const jsonSchema = z.record(z.string(), z.unknown());
 
-const part = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("text"), text: z.string() }),
+const tool = z.object({
+  type: z.literal("function", 'must be "function"'),
+  function: z.object({
+    name: z.string().regex(/^[\w-]{1,64}$/, "must be up to 64 letters, digits, _ and -"),
+    description: z.string().nullish(),
+    parameters: jsonSchema.nullish(),
+    strict: z.boolean().nullish(),
+  }),
+});
+
+const toolChoice = z.union(
+  [z.enum(["auto", "none", "required"]), z.object({ function: z.object({ name: z.string() }) })],
+  'must be "auto", "none", "required" or one function',
+);
+
+const responseFormat = z.discriminatedUnion("type", [
+  z.object({ type: z.enum(["text", "json_object"]) }),
   z.object({
-    type: z.literal("image_url"),
-    image_url: z.object({
-      url: z.string().regex(DATA_URL, "must be a base64 data URL, since Tacet fetches no images"),
+    type: z.literal("json_schema"),
+    json_schema: z.object({
+      name: z.string().optional(),
+      description: z.string().optional(),
+      schema: jsonSchema.optional(),
+      strict: z.boolean().nullish(),
     }),
   }),
 ]);
 
-const wireMessage = z.object({
-  role: z.enum(["system", "developer", "user", "assistant", "tool"]),
-  content: z.preprocess(
-    (content) =>
-      typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []),
-    z.array(part),
-  ),
-});
-type WireMessage = z.output<typeof wireMessage>;
+/** Some clients say "no limit" with 0 or -1. */
+const tokenLimit = z.int().min(-1).nullish();
+const penalty = z.number().min(-2).max(2).nullish();
 
-/** Sampling settings and the client's tools are ignored: the agent has its own. */
-export const completionRequest = z.object({
+/** A field that cannot be honoured. Clients send many with a value that asks for nothing. */
+const unsupported = (advice: string, ...idle: unknown[]): z.ZodType =>
+  z
+    .unknown()
+    .refine(
+      (value) => [null, ...idle].some((each) => JSON.stringify(each) === JSON.stringify(value)),
+      `is not supported. ${advice}`,
+    )
+    .optional();
+
+/** Any other field is ignored, as are `metadata` and `service_tier`, which change no answer. */
+const fields = z.object({
   model: z.string(),
   messages: z.array(wireMessage).max(10_000),
   user: z.string().max(256).nullish(),
+  store: z.boolean().nullish(),
   stream: z.boolean().nullish(),
   stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
+
+  tools: z.array(tool).max(128).nullish(),
+  tool_choice: toolChoice.nullish(),
+  parallel_tool_calls: z.boolean().nullish(),
+  response_format: responseFormat.nullish(),
+  max_tokens: tokenLimit,
+  max_completion_tokens: tokenLimit,
+  temperature: z.number().min(0).max(2).nullish(),
+  top_p: z.number().min(0).max(1).nullish(),
+  frequency_penalty: penalty,
+  presence_penalty: penalty,
+  seed: z.int().nullish(),
+  stop: z.union([z.string(), z.array(z.string())]).nullish(),
+
   n: z.literal(1, "must be 1, since a session has one answer to a message").nullish(),
+  functions: unsupported("Use tools.", []),
+  function_call: unsupported("Use tool_choice.", "none", "auto"),
+  logit_bias: unsupported("Leave it out.", {}),
+  logprobs: unsupported("Leave it out.", false, 0),
+  top_logprobs: unsupported("Leave it out.", 0),
+  audio: unsupported("Answers are text."),
+  modalities: unsupported("Answers are text.", ["text"]),
+  moderation: unsupported("Leave it out."),
+  web_search_options: unsupported("The agent has its own tools."),
+  reasoning_effort: unsupported("The model's settings on the gateway apply.", "medium"),
+  verbosity: unsupported("The model's settings on the gateway apply.", "medium"),
+});
+export type CompletionRequest = z.output<typeof fields>;
+
+export const completionRequest = fields.superRefine(({ tools, tool_choice: choice }, context) => {
+  const refuse = (field: string, message: string): void =>
+    context.addIssue({ code: "custom", path: [field], message });
+  const names = tools?.map((each) => each.function.name) ?? [];
+  const repeated = names.find((name, i) => names.indexOf(name) !== i);
+  if (repeated) refuse("tools", `has two functions named "${repeated}"`);
+  if (choice === "required" && names.length === 0) refuse("tool_choice", "needs tools");
+  if (choice && typeof choice === "object" && !names.includes(choice.function.name)) {
+    refuse("tool_choice", "names a function that is not among the tools");
+  }
 });
 
-const wordsOf = ({ content }: WireMessage): string =>
-  content.flatMap((each) => (each.type === "text" ? each.text : [])).join("\n");
-
-function toUserMessage(message: WireMessage): UserMessage {
-  const uploads = message.content.flatMap((each): Upload[] =>
-    each.type === "text" ? [] : [{ name: "image", data: each.image_url.url.replace(DATA_URL, "") }],
-  );
-  requireSendable(wordsOf(message));
-  return messageWith(wordsOf(message), uploads);
+/** Undefined if no field is set. */
+function present<T extends object>(values: { [Key in keyof T]: T[Key] | null }): T | undefined {
+  const set = omitBy(values, isNil);
+  return Object.keys(set).length > 0 ? (set as T) : undefined;
 }
 
-function toMessage(wire: WireMessage): Message {
-  const message = toUserMessage(wire);
-  if (wire.role === "user") return message;
-  if (wire.role === "assistant") {
-    const content = [textBlock(wordsOf(wire))];
-    return { role: "assistant", content, provider: "client", model: "unknown", stopReason: "stop" };
-  }
-  const heading = wire.role === "tool" ? "A tool's result:" : "Instructions for this conversation:";
-  return { ...message, content: [textBlock(heading), ...message.content], synthetic: true };
+/** Values that change nothing are left out, since some providers reject the field itself. */
+function samplingOf(body: CompletionRequest): Sampling | undefined {
+  const stop = [body.stop ?? []].flat().filter(Boolean);
+  return present<Sampling>({
+    temperature: body.temperature,
+    top_p: body.top_p === 1 ? null : body.top_p,
+    frequency_penalty: body.frequency_penalty || null,
+    presence_penalty: body.presence_penalty || null,
+    seed: body.seed,
+    stop: stop.length > 0 ? stop : null,
+  });
 }
 
-/** The newest user message, and all the others. */
-export function splitMessages(wire: WireMessage[]): { history: Message[]; message: UserMessage } {
-  const newest = wire.findLast(({ role }) => role === "user");
-  const message = newest && toUserMessage(newest);
-  if (!message?.content.length) {
-    throw new GatewayError("bad_request", "messages: needs a user message that is not empty.");
-  }
-  const others = wire.filter((each) => each !== newest && each.content.length > 0);
-  return { history: others.map(toMessage), message };
+function jsonOf({ response_format: format }: CompletionRequest): JsonFormat | undefined {
+  if (format?.type !== "json_schema") return format?.type === "json_object" ? {} : undefined;
+  return { ...format.json_schema, strict: format.json_schema.strict ?? false };
+}
+
+export function optionsOf(body: CompletionRequest, results: ClientResult[]): ClientOptions | null {
+  const choice = body.tool_choice ?? "auto";
+  const limit = body.max_completion_tokens ?? body.max_tokens ?? 0;
+  const tools = body.tools?.map(({ function: { name, description, parameters, strict } }) => ({
+    name,
+    description: description ?? "",
+    parameters: { type: "object", properties: {}, ...parameters },
+    ...(strict && { strict }),
+  }));
+  const options = present<ClientOptions>({
+    ...(tools?.length && {
+      tools,
+      toolChoice: typeof choice === "object" ? choice.function : choice === "auto" ? null : choice,
+      oneCallAtATime: body.parallel_tool_calls === false || null,
+    }),
+    json: jsonOf(body),
+    sampling: samplingOf(body),
+    maxTokens: limit > 0 ? limit : null,
+    results: results.length > 0 ? results : null,
+  });
+  return options ?? null;
 }

@@ -1,5 +1,5 @@
 import type { JSONObject, LanguageModelV3 } from "@ai-sdk/provider";
-import { memoize } from "es-toolkit";
+import { memoize, omit } from "es-toolkit";
 import type { ProviderDialect } from "../config/models";
 import { cleanRequest } from "./clean";
 import { fetchModel } from "./http";
@@ -27,7 +27,11 @@ function extraFields(call: Call): JSONObject {
   const isOpenRouter = dialectOf(call) === "openrouter";
   const routing = model.params.provider as JSONObject | undefined;
   return {
-    ...model.params,
+    ...omit(model.params, Object.keys(request.sampling ?? {})),
+    // The packages would drop the schema or make it strict. DeepSeek takes none.
+    ...(request.json?.schema && dialectOf(call) !== "deepseek" && {
+      response_format: { type: "json_schema", json_schema: { name: "answer", ...request.json } as JSONObject },
+    }),
     ...((isOpenAi || model.forms.includes("max-completion-tokens")) && {
       max_tokens: undefined,
       max_completion_tokens: request.maxTokens,

@@ -84,8 +84,9 @@ function cleanMessages(messages: Message[], shortIds: boolean): Message[] {
 
 /** Every request passes through this on its way to a model, in that model's forms. */
 export function cleanRequest(request: ModelRequest, forms: readonly Form[]): ModelRequest {
-  const tools = request.tools.map(({ name, description, parameters }) => ({
+  const tools = request.tools.map(({ name, description, parameters, strict }) => ({
     name,
+    strict,
     description: cleanText(description),
     parameters: cleanSchema(parameters),
   }));

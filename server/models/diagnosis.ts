@@ -111,7 +111,7 @@ const CHECKS: Check[] = [
   },
   {
     applies: ({ tools }) => tools.length > 0,
-    sample: ({ tools }) => ({ tools }),
+    sample: ({ tools }) => ({ tools: tools.filter(({ fromClient }) => !fromClient) }),
     remedies: [["plain-schemas"]],
   },
   {

@@ -91,6 +91,9 @@ export function toModelError(model: Model, thrown: unknown): ModelError {
 
   if (InvalidResponseDataError.isInstance(thrown)) return brokeOff(model);
   const code = codeOf(rootCause(thrown)) ?? thrown.name;
+  if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") {
+    return new ModelError(model, { kind: "runaway", message: "its response had no end" });
+  }
   if (status === undefined && "url" in thrown) {
     return new ModelError(model, { kind: "unreachable", message: code });
   }

@@ -42,10 +42,12 @@ const toBody = ({ model, request }: Call): object => ({
     type: "function",
     function: { name, description, parameters },
   })),
+  ...(request.json && { format: request.json.schema ?? "json" }),
   // Left to itself, Ollama picks a small window and silently drops what does not fit.
   truncate: false,
   options: {
     ...(model.params.options as JSONObject | undefined),
+    ...request.sampling,
     num_ctx: model.window,
     num_predict: request.maxTokens,
   },

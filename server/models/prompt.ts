@@ -63,6 +63,26 @@ export interface Hints {
   strict?: boolean;
 }
 
+function toSettings({
+  sampling = {},
+  json,
+  toolChoice,
+}: ModelRequest): Partial<LanguageModelV3CallOptions> {
+  return {
+    temperature: sampling.temperature,
+    topP: sampling.top_p,
+    frequencyPenalty: sampling.frequency_penalty,
+    presencePenalty: sampling.presence_penalty,
+    seed: sampling.seed,
+    stopSequences: sampling.stop,
+    responseFormat: json && { type: "json", ...json },
+    toolChoice:
+      typeof toolChoice === "object"
+        ? { type: "tool", toolName: toolChoice.name }
+        : toolChoice && { type: toolChoice },
+  };
+}
+
 /** A request in the AI SDK's terms. */
 export function toCallOptions(
   request: ModelRequest,
@@ -75,12 +95,13 @@ export function toCallOptions(
   return {
     prompt: request.system ? [system, ...messages] : messages,
     maxOutputTokens: request.maxTokens,
-    tools: request.tools.map(({ name, description, parameters }) => ({
+    tools: request.tools.map(({ name, description, parameters, ...tool }) => ({
       type: "function",
       name,
       description,
       inputSchema: parameters,
-      strict,
+      strict: tool.strict ?? strict,
     })),
+    ...toSettings(request),
   };
 }

@@ -30,8 +30,9 @@ export const PROVIDERS: Record<Exclude<ModelApi, "codex">, (call: Call) => Parts
     const { createOpenAI } = await import("@ai-sdk/openai");
     const provider = createOpenAI(settingsOf(call.endpoint)).responses(call.model.id);
     const promptCacheKey = sha256(call.session?.sessionId ?? "").slice(0, 32);
+    const strictJsonSchema = call.request.json?.strict;
     // Tacet holds the history, so no session needs OpenAI to keep a copy.
-    const openai = { promptCacheKey, ...call.model.params, store: false };
+    const openai = { promptCacheKey, strictJsonSchema, ...call.model.params, store: false };
     // Strict is this API's default, and would make every optional argument of a tool required.
     yield* stream(provider, call, { openai }, { strict: false });
   },

@@ -21,7 +21,7 @@ import { ThinkTags } from "./think-tags";
 export type OnDelta = (part: keyof PartialReply, delta: string) => void;
 
 /** Arguments that are no JSON object are kept as text, and the tool's own check refuses them. */
-function parseArguments(json: string): Record<string, unknown> {
+export function parseArguments(json: string): Record<string, unknown> {
   try {
     const value: unknown = JSON.parse(json || "{}");
     if (value?.constructor === Object) return value as Record<string, unknown>;

@@ -1,3 +1,4 @@
+import type { ModelSettings } from "../core/client";
 import type { AssistantMessage, Message } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
@@ -9,6 +10,9 @@ export interface ToolSpec {
   description: string;
   /** JSON Schema. */
   parameters: object;
+  strict?: boolean;
+  /** An API client brought it, for one request. */
+  fromClient?: boolean;
 }
 
 /** The part of a request that does not depend on the conversation. */
@@ -18,7 +22,7 @@ export interface Preamble {
   tools: ToolSpec[];
 }
 
-export interface ModelRequest {
+export interface ModelRequest extends ModelSettings {
   system: string;
   tools: ToolSpec[];
   messages: Message[];

@@ -112,6 +112,7 @@ export class Credentials {
       name: token.person.username,
       scope: includesScope(most, token.scope) ? token.scope : most,
       tokenId: token.id,
+      stateless: token.stateless,
       mayGoIncognito: false,
     };
   }

@@ -10,7 +10,16 @@ import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
 import { type People, foldUsername } from "./people";
 
-export type TokenRow = Pick<Token, "id" | "name" | "scope" | "createdAt"> & { username: string };
+export type TokenRow = Pick<Token, "id" | "name" | "scope" | "stateless" | "createdAt"> & {
+  username: string;
+};
+
+interface NewToken {
+  username?: string;
+  scope?: Scope;
+  name?: string;
+  stateless?: boolean;
+}
 
 interface Dependencies {
   clock: Clock;
@@ -26,7 +35,7 @@ export class Tokens {
   /** The secret is returned once. Only its hash is stored. */
   async create(
     actor: Actor,
-    { username = actor.name, name, ...asked }: { username?: string; scope?: Scope; name?: string },
+    { username = actor.name, name, stateless = false, ...asked }: NewToken,
   ): Promise<{ id: string; token: string }> {
     requireAccountAccess(actor);
     // With someone else's token, an admin could read and write as them, and leave no record.
@@ -48,6 +57,7 @@ export class Tokens {
       hash: sha256(token),
       name: name ?? null,
       scope,
+      stateless,
       createdAt: this.deps.clock.now(),
     });
     await this.deps.audit.record(actor, "token.create", id);
@@ -58,10 +68,11 @@ export class Tokens {
   async list(actor: Actor, everyone = false): Promise<TokenRow[]> {
     const personId = everyone && isAdmin(actor) ? undefined : (actor.personId ?? "");
     const tokens = await this.deps.tables.people.listTokens(personId);
-    return tokens.map(({ id, name, scope, createdAt, person: { username } }) => ({
+    return tokens.map(({ id, name, scope, stateless, createdAt, person: { username } }) => ({
       id,
       name,
       scope,
+      stateless,
       createdAt,
       username,
     }));

@@ -1,4 +1,5 @@
 import type { GetConfig } from "../config/schema";
+import { readActive } from "../context/history";
 import type { Clock } from "../core/clock";
 import { messageEntry } from "../core/entries";
 import type { Events } from "../core/events";
@@ -9,6 +10,8 @@ import { dueReset, interaction } from "../sessions/reset";
 import type { Sessions } from "../sessions/sessions";
 import { titleOf } from "../sessions/titles";
 import type { Opening } from "../store/runs";
+import type { SessionStores } from "../store/stores";
+import { awaitedResults } from "./client-results";
 import type { Controls } from "./controls";
 
 function merge([first, ...rest]: UserMessage[]): UserMessage | undefined {
@@ -23,6 +26,7 @@ interface Dependencies {
   config: GetConfig;
   clock: Clock;
   events: Events;
+  stores: SessionStores;
   sessions: Sessions;
   controls: Controls;
 }
@@ -37,6 +41,7 @@ export class Openings {
     runs: [Run, ...Run[]],
     principals: Principals,
   ): Promise<Opening | undefined> {
+    await this.storeResults(found, runs[0]);
     const message = merge(runs.flatMap((run) => run.message ?? []));
     if (!message) return undefined;
     const byPerson = !message.synthetic;
@@ -64,5 +69,15 @@ export class Openings {
     const { session: noted, entry } = await sessions.notify(renewed, { text });
     events.runs.emit({ type: "run.resetSession", run, notice: { id: entry.id, text } }, run.key);
     return noted;
+  }
+
+  /** Only calls that are still open take a result, so a resumed run stores none twice. */
+  private async storeResults(session: Session, { client }: Run): Promise<void> {
+    if (!client?.results) return;
+    const { clock, stores, sessions } = this.deps;
+    const { entries } = await readActive(stores.of(session.key), session);
+    for (const result of awaitedResults(entries, client.results)) {
+      await sessions.append(session, messageEntry(result, clock.now()));
+    }
   }
 }

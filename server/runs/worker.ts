@@ -28,6 +28,7 @@ const sharesTurn = (a: Run, b: Run): boolean =>
   a.origin === b.origin &&
   a.entryId === b.entryId &&
   isEqual(a.route, b.route) &&
+  isEqual(a.client, b.client) &&
   (a.state === "queued") === (b.state === "queued");
 
 interface Dependencies {
@@ -102,8 +103,8 @@ export class Worker {
       return runs.end(batch, failure(GIVEN_UP));
     }
     const delegation = delegations.of(run, principals, slot);
-    const { signal } = run.abort;
-    await runs.end(batch, await agent.run(session, { principals, signal, delegation, resumed }));
+    const turn = { principals, signal: run.abort.signal, client: run.client, delegation, resumed };
+    await runs.end(batch, await agent.run(session, turn));
   }
 
   /** The message stays where people can read it, and no later turn shows it to the model. */

@@ -4,6 +4,7 @@ import type { Compactor } from "../context/compaction/compactor";
 import { OUTCOME_UNKNOWN, openCalls, toGroups } from "../context/groups";
 import type { HistoryCache } from "../context/history-cache";
 import { untilAborted } from "../core/abort";
+import { type ClientOptions, isClientCall } from "../core/client";
 import type { Clock } from "../core/clock";
 import { GatewayError, SHUTDOWN, explain } from "../core/errors";
 import type { Delay, Events, PartialReply } from "../core/events";
@@ -33,12 +34,16 @@ import { TurnHistory } from "./turn-history";
 const NO_ANSWER =
   "The model reached its output limit before it began to answer. Ask again, or have an admin raise its maxTokens.";
 
-function resultOf(reply: AssistantMessage): RunResult {
+function resultOf(reply: AssistantMessage, client: ClientOptions | null): RunResult {
   const { stopReason, errorMessage } = reply;
   const text = isSilent(reply) ? "" : textOf(reply);
   if (stopReason === "error") return { status: "error", reply: "", error: errorMessage };
-  if (stopReason === "length" && !text) return { status: "error", reply: "", error: NO_ANSWER };
-  if (stopReason === "length") return { status: "ok", reply: text, truncated: true };
+  const toolCalls = toolCallsOf(reply).filter((call) => isClientCall(client, call));
+  if (toolCalls.length > 0) return { status: "ok", reply: text, toolCalls };
+  if (stopReason === "length") {
+    if (text || client?.maxTokens) return { status: "ok", reply: text, truncated: true };
+    return { status: "error", reply: "", error: NO_ANSWER };
+  }
   return { status: stopReason === "aborted" ? "aborted" : "ok", reply: text };
 }
 
@@ -48,7 +53,7 @@ const isFinal = (message?: Message): message is AssistantMessage =>
   message.stopReason !== "error" &&
   toolCallsOf(message).length === 0;
 
-export interface TurnOptions extends Pick<Turn, "principals" | "signal" | "delegation"> {
+export interface TurnOptions extends Pick<Turn, "principals" | "signal" | "delegation" | "client"> {
   /** The turn had begun before the gateway last stopped. */
   resumed: boolean;
 }
@@ -87,17 +92,17 @@ export class Agent {
     const { key } = session;
     const history = new TurnHistory(this.deps, await histories.read(session));
     const last = history.active.entries.at(-1)?.message;
-    if (resumed && isFinal(last)) return resultOf(last);
+    if (resumed && isFinal(last)) return resultOf(last, options.client);
 
     const stream = new ReplyStream((event) => events.chat.emit(event, key));
     const turn = { ...options, history, stream, repeats: new RepeatGuard() };
     this.streams.set(key, stream);
     try {
       if (resumed) await this.closeOpenCalls(turn);
-      return resultOf(await this.answer(turn));
+      return resultOf(await this.answer(turn), turn.client);
     } catch (error) {
       if (turn.signal.reason === SHUTDOWN) throw SHUTDOWN;
-      return resultOf(await this.giveUp(turn, error));
+      return resultOf(await this.giveUp(turn, error), turn.client);
     } finally {
       stream.drop();
       this.streams.delete(key);
@@ -114,9 +119,9 @@ export class Agent {
     }
     await this.guardBytes(turn);
 
-    const { reply, target } = await this.takeSteps(turn, request?.model);
+    const { reply, target, isStored } = await this.takeSteps(turn, request?.model);
 
-    const session = await history.add(reply, target);
+    const session = isStored ? history.session : await history.add(reply, target);
     const { compaction } = config().agents.defaults;
     const { threshold } = limitsOf(target.model.window, compaction);
     if (compaction.enabled && session.totalTokens > threshold) {

@@ -1,8 +1,10 @@
+import { isClientCall } from "../core/client";
 import { type ToolCallBlock, type ToolResultMessage, toolCallsOf } from "../core/messages";
 import type { ModelCalls } from "../models/calls";
 import type { Model } from "../models/catalog";
 import type { Candidate } from "../models/fallback";
 import { runCall } from "../tools/tool";
+import { answerFor } from "./client-answer";
 import type { Answer, Runtime, Turn } from "./runtime";
 import { Step, type StepDependencies } from "./step";
 
@@ -16,14 +18,15 @@ export class LoopRuntime implements Runtime {
 
   async advance(turn: Turn, model: Candidate): Promise<Answer | undefined> {
     const { history, stream, repeats } = turn;
-    const answer = await new Step(this.deps, turn, model, this.deps.calls).run();
+    const answer = answerFor(turn, await new Step(this.deps, turn, model, this.deps.calls).run());
     const { reply, target } = answer;
     const toolCalls = toolCallsOf(reply);
     if (toolCalls.length === 0) return answer;
 
     await history.add(reply, target);
     stream.drop();
-    for (const call of toolCalls) {
+    const own = toolCalls.filter((call) => !isClientCall(turn.client, call));
+    for (const call of own) {
       await history.refresh();
       await history.add(
         repeats.review(call, await this.callTool(turn, call, target.model)),
@@ -32,7 +35,7 @@ export class LoopRuntime implements Runtime {
       repeats.requireProgress();
     }
     await history.refresh();
-    return undefined;
+    return own.length < toolCalls.length ? { ...answer, isStored: true } : undefined;
   }
 
   /** Rights are looked up for each call, so that sharing or a demotion applies in mid-turn. */

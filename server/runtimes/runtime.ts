@@ -1,5 +1,6 @@
 import type { Target } from "../context/derive";
 import type { Recalled } from "../context/remember";
+import type { ClientOptions } from "../core/client";
 import type { AssistantMessage } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Candidate } from "../models/fallback";
@@ -15,6 +16,7 @@ export interface Turn {
   stream: ReplyStream;
   signal: AbortSignal;
   delegation: Delegation;
+  client: ClientOptions | null;
   recalled?: Recalled;
   repeats: RepeatGuard;
 }
@@ -23,6 +25,8 @@ export interface Turn {
 export interface Answer {
   reply: AssistantMessage;
   target: Target;
+  /** The reply calls tools of the client's, and was stored ahead of the agent's own results. */
+  isStored?: boolean;
 }
 
 /** What answers a turn: Tacet's own loop, or a program that has one of its own. */

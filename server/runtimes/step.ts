@@ -16,6 +16,7 @@ import type { Models } from "../models/models";
 import type { Completer, ModelRequest } from "../models/request";
 import { BEFORE_FALLBACK, PATIENT, isAccepted, withRetries } from "../models/retries";
 import type { Sessions } from "../sessions/sessions";
+import { completerFor, targetFor, withoutClientTools } from "./client-request";
 import type { Contexts } from "./contexts";
 import { leftOutNotices } from "./left-out";
 import { type Remedy, RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
@@ -95,7 +96,7 @@ export class Step {
     };
     const { history, principals, recalled } = this.turn;
     const target = await this.deps.contexts.target(history.session, principals, capped);
-    return { ...target, addendum: recalled?.text };
+    return { ...targetFor(this.turn.client, target), addendum: recalled?.text };
   }
 
   /** Returns why no room was made, if none was. */
@@ -128,7 +129,7 @@ export class Step {
     if (!isRejection(error)) return undefined;
     const model = { ...target.model, forms: models.get(target.model.ref).forms };
     const options = { session: history.session, principals, signal, isProbe: true };
-    return rescue(error, history.active, { ...target, model }, (request) =>
+    return rescue(error, history.active, { ...withoutClientTools(target), model }, (request) =>
       isAccepted(signal, () => completer.complete(model, request, options)),
     ).catch((failure: unknown) => void asRefusal(failure));
   }
@@ -179,7 +180,7 @@ export class Step {
         onDelta: stream.grow,
         onActivity,
       };
-      return await this.completer.complete(model, request, options);
+      return await completerFor(this.turn.client, this.completer).complete(model, request, options);
     } finally {
       clearTimeout(silence);
     }

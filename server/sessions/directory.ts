@@ -47,6 +47,7 @@ export interface SessionFilter {
   agentId?: string;
   channel?: string;
   kind?: SessionKind;
+  exceptKind?: SessionKind;
   pinned?: boolean;
   /** Only what is listed because it is shared with the team or, if false, for another reason. */
   team?: boolean;
@@ -110,7 +111,15 @@ export class Directory {
     { limit, cursor, ...filter }: SessionFilter & { limit: number; cursor?: string | null },
   ): Promise<{ sessions: SessionRow[]; nextCursor: string | null }> {
     const { stores, clock } = this.deps;
-    const { everyone, archived = false, owner, activeMinutes, team, ...fields } = filter;
+    const {
+      everyone,
+      archived = false,
+      owner,
+      activeMinutes,
+      team,
+      exceptKind,
+      ...fields
+    } = filter;
     const listed = listedFor(actor, everyone).filter(
       (match) => team === undefined || team === Boolean(match.visibility),
     );
@@ -120,6 +129,7 @@ export class Directory {
     }
     const query = {
       filter: { ...fields, ownerId: owner && (await this.deps.people.get(owner)).id },
+      exceptKind,
       archived,
       updatedSince: activeMinutes && clock.now() - Math.round(activeMinutes * 60_000),
       before: cursor ? parseCursor(cursor) : undefined,

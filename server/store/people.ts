@@ -21,6 +21,7 @@ export interface Token {
   hash: string;
   name: string | null;
   scope: Scope;
+  stateless: boolean;
   createdAt: number;
 }
 

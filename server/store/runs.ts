@@ -38,12 +38,14 @@ const toRun = fromRow<Run>;
 function insert(direct: Direct, run: Run): void {
   const { id, key, principals, origin, state, idempotencyKey, message, entryId, route } = run;
   const { requesterKey, jobId, name, timeoutSeconds, result, attempts, receivedAt, endedAt } = run;
+  const { client } = run;
   const bytes = Buffer.byteLength(JSON.stringify(message ?? result));
   direct.run(sql`INSERT INTO Run (id, key, principals, origin, state, idempotencyKey, message,
       entryId, route, requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts,
-      receivedAt, endedAt)
+      receivedAt, endedAt, client)
     VALUES (${join([id, key, principals, origin, state, idempotencyKey, message, entryId, route])},
-      ${join([requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts, receivedAt, endedAt])})`);
+      ${join([requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts, receivedAt, endedAt])},
+      ${client})`);
 }
 
 /** Only `runs/` writes through this. */
@@ -85,7 +87,8 @@ export class RunTable {
     const write = (): void => {
       for (const run of runs) {
         direct.run(sql`DELETE FROM Run WHERE id = ${run.id}`);
-        if (isTask(run) || run.idempotencyKey !== null) insert(direct, { ...run, message: null });
+        if (isTask(run) || run.idempotencyKey !== null)
+          insert(direct, { ...run, message: null, client: null });
       }
       if (delivery) insertDelivery(direct, delivery);
       if (report) insert(direct, report);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { GatewayError } from "../core/errors";
 import { isIncognito } from "../core/keys";
-import type { EndReason, Session } from "../core/session";
+import type { EndReason, Session, SessionKind } from "../core/session";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
 import { type Match, anyInSql } from "./match";
@@ -17,6 +17,7 @@ export interface Position {
 export interface ListQuery {
   match: Match;
   filter?: Match;
+  exceptKind?: SessionKind;
   archived: boolean;
   updatedSince?: number;
   before?: Position;
@@ -90,11 +91,11 @@ export class SessionTable {
 
   /** Newest first. */
   async list(visible: Match[], query: ListQuery): Promise<Session[]> {
-    const { match, filter, archived, updatedSince, before, limit } = query;
+    const { match, filter, exceptKind, archived, updatedSince, before, limit } = query;
     const rows = await this.db.session.findMany({
       where: {
         ...match,
-        AND: filter,
+        AND: [{ ...filter }, { kind: { not: exceptKind } }],
         archived,
         updatedAt: { gte: updatedSince, lte: before?.updatedAt },
         ...(before && { NOT: { updatedAt: before.updatedAt, key: { gte: before.key } } }),

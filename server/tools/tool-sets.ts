@@ -3,7 +3,7 @@ import type { Reach } from "../access/reach";
 import type { State } from "../config/state";
 import { TINY_WINDOW } from "../context/system-prompt";
 import type { Clock } from "../core/clock";
-import type { Session } from "../core/session";
+import { type Session, isStateless } from "../core/session";
 import type { Models } from "../models/models";
 import type { SessionStores } from "../store/stores";
 import { delegateTools } from "./delegate";
@@ -19,8 +19,11 @@ const SMALL_WINDOW = 8000;
 const ESSENTIAL = ["recall", "read", "write", "memory_search"];
 /** Sub-agents cannot start others, and answer only by their report. */
 const FOR_PARENTS = ["sessions_send", "sessions_spawn"];
+/** What these do would outlast a stateless request. */
+const LASTING = ["write", "edit", ...FOR_PARENTS];
 
 function isOffered({ name }: Tool, session: Session, window: number): boolean {
+  if (isStateless(session) && LASTING.includes(name)) return false;
   if (window < TINY_WINDOW) return name === "recall";
   if (window < SMALL_WINDOW) return ESSENTIAL.includes(name);
   return session.kind !== "subagent" || !FOR_PARENTS.includes(name);

@@ -136,7 +136,12 @@ export const tokensRouter = router({
   create: readProcedure
     .input(
       z
-        .object({ username, scope: z.enum(SCOPES), name: z.string().trim().min(1).max(100) })
+        .object({
+          username,
+          scope: z.enum(SCOPES),
+          name: z.string().trim().min(1).max(100),
+          stateless: z.boolean(),
+        })
         .partial()
         .prefault({}),
     )

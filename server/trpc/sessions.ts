@@ -39,6 +39,7 @@ export const sessionsRouter = router({
           agentId: name,
           channel: name,
           kind: z.enum(SESSION_KINDS),
+          exceptKind: z.enum(SESSION_KINDS),
           activeMinutes: z.number().positive(),
         })
         .partial()

@@ -3,7 +3,7 @@ import type { Access } from "../../access/access";
 import type { IncognitoQuota } from "../../access/incognito";
 import { enterPool } from "../../core/abort";
 import { GatewayError, explain } from "../../core/errors";
-import type { Session } from "../../core/session";
+import { type Session, isStateless } from "../../core/session";
 import { ModelError } from "../../models/failure";
 import { Job, type JobDependencies } from "./job";
 import type { CompactionRequest, Outcome } from "./request";
@@ -48,6 +48,8 @@ export class Compactor {
   suggest(session: Session, request: CompactionRequest): Promise<Outcome> | undefined {
     const running = this.running.get(session.key);
     if (running) return running.outcome;
+    // A stateless request has no later turn that the summary could serve.
+    if (isStateless(session)) return undefined;
     return this.pause(session.key) ? undefined : this.start(session, request).outcome;
   }
 

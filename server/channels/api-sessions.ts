@@ -1,0 +1,141 @@
+import { randomUUID } from "node:crypto";
+import { noop } from "es-toolkit";
+import { principalOf, retryPrincipals } from "../access/principals";
+import type { Chat } from "../commands/chat";
+import { readActive } from "../context/history";
+import type { Actor } from "../core/actor";
+import type { ClientOptions } from "../core/client";
+import type { Clock } from "../core/clock";
+import { type MessageEntry, messageEntry } from "../core/entries";
+import { GatewayError } from "../core/errors";
+import { newStatelessKey, sessionKey } from "../core/keys";
+import type { Message, UserMessage } from "../core/messages";
+import type { Principals } from "../core/run";
+import { type Session, isStateless } from "../core/session";
+import type { Model } from "../models/catalog";
+import type { Models } from "../models/models";
+import { lateResults } from "../runs/client-results";
+import type { Controls } from "../runs/controls";
+import type { Inbox } from "../runs/inbox";
+import type { Lanes } from "../runs/lanes";
+import type { LiveRun, Submission } from "../runs/submission";
+import { escapeId } from "../sessions/routing";
+import type { Sessions } from "../sessions/sessions";
+import type { SessionStores } from "../store/stores";
+
+export interface Question {
+  agentId: string;
+  /** A session to continue. Without one, `user` names a session of the caller's own. */
+  key?: string;
+  user?: string;
+  /** Its session is in memory, and goes once it is answered. A token can demand this. */
+  stateless: boolean;
+  /** What a new session starts with. */
+  history: Message[];
+  /** Without one, the client's results let the latest turn go on. */
+  message?: UserMessage;
+  client: ClientOptions | null;
+  idempotencyKey?: string;
+}
+
+export function keyOf(actor: Actor, { agentId, key, user, stateless }: Question): string {
+  if (stateless || actor.stateless) {
+    if (key === undefined) return newStatelessKey(agentId);
+    const cause = actor.stateless ? "This token is stateless" : "With store: false nothing is kept";
+    const message = `${cause}, so x-tacet-session-key cannot name a session to continue.`;
+    throw new GatewayError("bad_request", message);
+  }
+  const name = user ? `openai-user:${actor.name}:${escapeId(user)}` : `openai:${randomUUID()}`;
+  return key ?? sessionKey(agentId, name);
+}
+
+function requireAble({ ref, runtime, forms }: Model, client: ClientOptions | null): void {
+  const isCodex = runtime === "codex";
+  const field =
+    (client?.tools && (isCodex || forms.includes("no-tools")) && "tools") ||
+    (client?.json && isCodex && "response_format");
+  if (field) throw new GatewayError("bad_request", `${field}: is not supported by ${ref}.`);
+}
+
+interface Dependencies {
+  clock: Clock;
+  stores: SessionStores;
+  sessions: Sessions;
+  models: Models;
+  chat: Chat;
+  lanes: Lanes;
+  inbox: Inbox;
+  controls: Controls;
+}
+
+/** Starts an API client's run, in a session that is made for it if need be. */
+export class ApiSessions {
+  /** By key. A second request waits, since a refusal of the first takes the new session away. */
+  private readonly opening = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  async submit(actor: Actor, key: string, question: Question): Promise<LiveRun> {
+    const { stores, sessions } = this.deps;
+    const exists = question.key !== undefined || (await stores.of(key).sessions.load(key));
+    const other = this.opening.get(key);
+    if (other) return other.then(() => this.submit(actor, key, question));
+    if (exists) return this.ask(actor, await sessions.get(actor, key, "speak"), question);
+
+    const run = this.open(actor, key, question).finally(() => this.opening.delete(key));
+    this.opening.set(key, run.catch(noop));
+    return run;
+  }
+
+  /** Stops its turn too, and leaves no archive. */
+  async remove(key: string): Promise<void> {
+    const session = await this.deps.stores.of(key).sessions.load(key);
+    if (session) await this.deps.controls.remove(session, { archive: false });
+  }
+
+  private async open(actor: Actor, key: string, question: Question): Promise<LiveRun> {
+    const { clock, stores, sessions } = this.deps;
+    const { agentId, history } = question;
+    const principals: Principals = [principalOf(actor)];
+    const entries = history.map((message): MessageEntry => {
+      const entry = messageEntry(message, clock.now());
+      return message.role === "user" ? { ...entry, principals } : entry;
+    });
+    const staged = await stores.of(key).transcripts.stage(entries, { startedAt: clock.now() });
+    const fields = { key, agentId, kind: "openai", ownerId: actor.personId } as const;
+    const session = await sessions.ensure({ ...fields, ...staged });
+    try {
+      return await this.ask(actor, session, question);
+    } catch (error) {
+      await this.remove(key);
+      throw error;
+    }
+  }
+
+  private ask(actor: Actor, session: Session, question: Question): Promise<LiveRun> {
+    const { models, chat, inbox } = this.deps;
+    const { message, client, idempotencyKey } = question;
+    requireAble(models.of(session), client);
+    if (message && !isStateless(session)) {
+      return chat.send(actor, session.key, message, idempotencyKey, client);
+    }
+    const principals: Principals = [principalOf(actor)];
+    const submission = { origin: "message", principals, message, client, idempotencyKey } as const;
+    // A command would act on a session that is about to go, so here it is a message as any other.
+    if (message) return inbox.submit(session, submission);
+    return inbox.once(session, submission, () => this.goOn(actor, session, submission));
+  }
+
+  private async goOn(actor: Actor, session: Session, submission: Submission): Promise<LiveRun> {
+    const { stores, lanes, inbox } = this.deps;
+    const store = stores.of(session.key);
+    const { entries } = await readActive(store, session);
+    const request = await store.transcripts.latestRequest(session);
+    const isBusy = Boolean(lanes.running(session.key) ?? lanes.queued(session.key)[0]);
+    const message = lateResults(entries, submission.client?.results ?? [], isBusy);
+    if (message) return inbox.accept(session, { ...submission, message });
+    const principals = retryPrincipals(actor, request);
+    const entryId = request?.id;
+    return inbox.accept(session, { ...submission, origin: "retry", principals, entryId });
+  }
+}

@@ -1,0 +1,51 @@
+import type { ToolCallBlock, ToolResultMessage } from "./messages";
+
+export interface ClientTool {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: object;
+  strict?: boolean;
+}
+
+/** Under the names that OpenAI's API and Ollama's share. */
+export interface Sampling {
+  temperature?: number;
+  top_p?: number;
+  frequency_penalty?: number;
+  presence_penalty?: number;
+  seed?: number;
+  stop?: string[];
+}
+
+/** The answer is JSON: any object, or a value that fits `schema`. */
+export interface JsonFormat {
+  name?: string;
+  description?: string;
+  schema?: object;
+  strict?: boolean;
+}
+
+/** What a client passes on to the model. */
+export interface ModelSettings {
+  sampling?: Sampling;
+  json?: JsonFormat;
+  toolChoice?: "required" | { name: string };
+}
+
+/** The result of a tool that the client ran. */
+export type ClientResult = Pick<ToolResultMessage, "toolCallId" | "content">;
+
+/** What an API client asks of one run, beside its message. */
+export interface ClientOptions extends Omit<ModelSettings, "toolChoice"> {
+  /** The client runs these itself, so a call of one ends the turn. */
+  tools?: ClientTool[];
+  toolChoice?: ModelSettings["toolChoice"] | "none";
+  oneCallAtATime?: boolean;
+  maxTokens?: number;
+  /** For the calls that ended the turn before. */
+  results?: ClientResult[];
+}
+
+export const isClientCall = (client: ClientOptions | null, { name }: ToolCallBlock): boolean =>
+  client?.toolChoice !== "none" && Boolean(client?.tools?.some((tool) => tool.name === name));

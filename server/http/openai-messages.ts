@@ -1,0 +1,122 @@
+import { partition, takeRightWhile } from "es-toolkit";
+import { z } from "zod";
+import type { ClientResult } from "../core/client";
+import { GatewayError } from "../core/errors";
+import {
+  type AssistantMessage,
+  type Message,
+  type UserMessage,
+  textBlock,
+  toolCallsOf,
+  toolResult,
+} from "../core/messages";
+import { type Upload, messageWith } from "../files/attachments";
+import { parseArguments } from "../models/reply";
+import { requireSendable } from "../runs/submission";
+
+const DATA_URL = /^data:[^,]{0,100};base64,/;
+
+const part = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({
+    type: z.literal("image_url"),
+    image_url: z.object({
+      url: z.string().regex(DATA_URL, "must be a base64 data URL, since Tacet fetches no images"),
+    }),
+  }),
+]);
+
+const toolCall = z.object({
+  id: z.string(),
+  function: z.object({ name: z.string(), arguments: z.string() }),
+});
+
+export const wireMessage = z.object({
+  role: z.enum(["system", "developer", "user", "assistant", "tool"]),
+  content: z.preprocess(
+    (content) =>
+      typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []),
+    z.array(part),
+  ),
+  tool_calls: z.array(toolCall).nullish(),
+  tool_call_id: z.string().nullish(),
+});
+type WireMessage = z.output<typeof wireMessage>;
+
+const isInstruction = ({ role }: WireMessage): boolean => role === "system" || role === "developer";
+
+const isResult = ({ role, tool_call_id }: WireMessage): boolean =>
+  role === "tool" && typeof tool_call_id === "string";
+
+const wordsOf = ({ content }: WireMessage): string =>
+  content.flatMap((each) => (each.type === "text" ? each.text : [])).join("\n");
+
+function toUserMessage(message: WireMessage): UserMessage {
+  const uploads = message.content.flatMap((each): Upload[] =>
+    each.type === "text" ? [] : [{ name: "image", data: each.image_url.url.replace(DATA_URL, "") }],
+  );
+  requireSendable(wordsOf(message));
+  return messageWith(wordsOf(message), uploads);
+}
+
+const toResult = (wire: WireMessage): ClientResult => ({
+  toolCallId: wire.tool_call_id ?? "",
+  content: toUserMessage(wire).content,
+});
+
+function toReply(wire: WireMessage): AssistantMessage {
+  const calls = (wire.tool_calls ?? []).map(({ id, function: { name, arguments: json } }) => ({
+    type: "toolCall" as const,
+    id,
+    name,
+    arguments: parseArguments(json),
+  }));
+  const content = [...toUserMessage(wire).content.filter((each) => each.type === "text"), ...calls];
+  const stopReason = calls.length > 0 ? "toolUse" : "stop";
+  return { role: "assistant", content, provider: "client", model: "unknown", stopReason };
+}
+
+/** A result that follows no call of its id is kept as text, since providers would reject it. */
+function toHistory(messages: WireMessage[]): Message[] {
+  let lead: Message | undefined;
+  return messages.flatMap((wire): Message | [] => {
+    const call = lead && toolCallsOf(lead).find(({ id }) => id === wire.tool_call_id);
+    if (call && isResult(wire)) return { ...toolResult(call, "", false), ...toResult(wire) };
+    if (wire.content.length === 0 && !wire.tool_calls?.length) return [];
+    if (wire.role === "assistant") return (lead = toReply(wire));
+    const message = toUserMessage(wire);
+    if (wire.role === "user") return (lead = message);
+    const heading = isInstruction(wire)
+      ? "Instructions for this conversation:"
+      : "A tool's result:";
+    const content = [textBlock(heading), ...message.content];
+    return (lead = { ...message, content, synthetic: true });
+  });
+}
+
+export interface Conversation {
+  history: Message[];
+  /** The newest user message. Missing if the request ends with results. */
+  message?: UserMessage;
+  /** The tool messages at the end, or just before that message. */
+  results: ClientResult[];
+}
+
+export function splitMessages(wire: WireMessage[]): Conversation {
+  const at = wire.findLastIndex(({ role }) => role === "user");
+  const [before, newest] = [wire.slice(0, Math.max(at, 0)), wire[at]];
+  const [instructions, after] = partition(wire.slice(at + 1), isInstruction);
+  const results = takeRightWhile(after, isResult);
+  if (results.length > 0) {
+    const turn = [...(newest ? [newest] : []), ...after.slice(0, -results.length)];
+    const history = toHistory([...before, ...instructions, ...turn]);
+    return { history, results: results.map(toResult) };
+  }
+
+  const message = newest && toUserMessage(newest);
+  if (!message?.content.length) {
+    throw new GatewayError("bad_request", "messages: needs a user message that is not empty.");
+  }
+  const history = toHistory(wire.filter((each) => each !== newest));
+  return { history, message, results: takeRightWhile(before, isResult).map(toResult) };
+}

@@ -1,0 +1,58 @@
+import type { Target } from "../context/derive";
+import type { ClientOptions, JsonFormat } from "../core/client";
+import { isMalformed } from "../models/failure";
+import type { Completer, ToolSpec } from "../models/request";
+
+/** A client's tool takes the place of the agent's of the same name. */
+function toolsFor(client: ClientOptions, own: ToolSpec[]): ToolSpec[] {
+  const { toolChoice } = client;
+  const tools = client.tools?.map((tool) => ({ ...tool, fromClient: true })) ?? [];
+  if (toolChoice === "required") return tools;
+  if (typeof toolChoice === "object") return tools.filter(({ name }) => name === toolChoice.name);
+  const others = own.filter(({ name }) => !tools.some((tool) => tool.name === name));
+  // Of too many tools, the last are left out.
+  return toolChoice === "none" ? others : [...tools, ...others];
+}
+
+/** Not every provider has a JSON mode, and OpenAI's needs the prompt to mention JSON. */
+const askForJson = ({ schema }: JsonFormat): string =>
+  schema
+    ? `Give your final answer as JSON that fits this schema, with no other text: ${JSON.stringify(schema)}`
+    : "Give your final answer as one JSON object, with no other text.";
+
+/** The client's part of the preamble, which takes room in the window as the agent's does. */
+export function targetFor(client: ClientOptions | null, target: Target): Target {
+  if (!client) return target;
+  const { parts, tools } = target.preamble;
+  const format = client.json ? [{ name: "Format", text: askForJson(client.json) }] : [];
+  return { ...target, preamble: { parts: [...parts, ...format], tools: toolsFor(client, tools) } };
+}
+
+/** A tool of the client's that is rejected fails the turn, and is never quietly left out. */
+export const withoutClientTools = ({ preamble, ...target }: Target): Target => ({
+  ...target,
+  preamble: { ...preamble, tools: preamble.tools.filter(({ fromClient }) => !fromClient) },
+});
+
+/** Adds the client's settings to the turn's own requests. No summary is cut short or made JSON. */
+export function completerFor(client: ClientOptions | null, completer: Completer): Completer {
+  if (!client) return completer;
+  const { sampling, json, maxTokens = Infinity } = client;
+  const toolChoice = client.toolChoice === "none" ? undefined : client.toolChoice;
+  return {
+    async complete(model, given, options) {
+      const limit = Math.min(given.maxTokens, maxTokens);
+      const request = { ...given, sampling, json, toolChoice, maxTokens: limit };
+      if (!json) return completer.complete(model, request, options);
+      try {
+        return await completer.complete(model, request, { ...options, isProbe: true });
+      } catch (error) {
+        if (!isMalformed(error)) throw error;
+        // Several providers take a format or tools, but not both. The client asked for the format.
+        const tools = request.tools.filter(({ fromClient }) => fromClient);
+        return completer.complete(model, { ...request, tools }, options);
+      }
+    },
+  };
+}
+
