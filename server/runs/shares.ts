@@ -33,7 +33,7 @@ export class Shares {
     const { agents, messages } = this.config();
     const name = senderOf(run);
     const sender = this.senders.get(name) ?? { pool: pLimit(1), runs: 0, bytes: 0 };
-    const bytes = Buffer.byteLength(JSON.stringify(run.message));
+    const bytes = Buffer.byteLength(JSON.stringify([run.message, run.client]));
     this.senders.set(name, sender);
     sender.pool.concurrency = Math.ceil(agents.defaults.maxConcurrent / 2);
     sender.runs++;

@@ -1,5 +1,5 @@
 import { WebSocketServer } from "ws";
-import { RETRY_AFTER_SECONDS, type Written, startFake } from "./fake";
+import { RETRY_AFTER_SECONDS, type Written, socketUrl, startFake } from "./fake";
 
 const BOT = { id: "999", username: "tacet", bot: true };
 const TOKEN = "discord-secret";
@@ -39,7 +39,7 @@ export async function fakeDiscord() {
         reset_after: 1000,
         max_concurrency: 1,
       };
-      return ok({ url: gatewayUrl, shards: 1, session_start_limit });
+      return ok({ url: socketUrl(exchange.headers), shards: 1, session_start_limit });
     }
 
     const [, , id, messages] = path.split("/");
@@ -65,13 +65,13 @@ export async function fakeDiscord() {
     }
   });
 
-  const gatewayUrl = fake.url.replace("http", "ws");
   function dispatch(t: string, d: object) {
     events.push(JSON.stringify({ op: OP.dispatch, s: events.length + 1, t, d }));
     for (const socket of listening) socket.send(events.at(-1));
   }
   const sockets = new WebSocketServer({ server: fake.server });
-  sockets.on("connection", (socket) => {
+  sockets.on("connection", (socket, { headers }) => {
+    const gatewayUrl = socketUrl(headers);
     socket.on("error", () => {}).on("close", () => listening.delete(socket));
     socket.send(JSON.stringify({ op: OP.hello, d: { heartbeat_interval: 41_250 } }));
     socket.on("message", (data) => {

@@ -101,6 +101,10 @@ export async function startFake(handle: (exchange: Exchange) => unknown) {
   return fake;
 }
 
+/** Where a platform tells the bot to connect: the address by which the bot has reached it. */
+export const socketUrl = ({ host }: http.IncomingHttpHeaders) =>
+  `${host.endsWith(".test") ? "wss" : "ws"}://${host}`;
+
 export const unescape = (text: string) =>
   text
     .replaceAll("&lt;", "<")

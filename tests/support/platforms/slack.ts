@@ -1,5 +1,5 @@
 import { WebSocketServer } from "ws";
-import { RETRY_AFTER_SECONDS, type Written, startFake, unescape } from "./fake";
+import { RETRY_AFTER_SECONDS, type Written, socketUrl, startFake, unescape } from "./fake";
 
 const BOT = "UBOT";
 const [BOT_TOKEN, APP_TOKEN] = ["xoxb-slack-secret", "xapp-slack-secret"];
@@ -18,7 +18,7 @@ export async function fakeSlack() {
     const token = method === "apps.connections.open" ? APP_TOKEN : platform.token;
     if (exchange.headers.authorization !== `Bearer ${token}`) return fail("invalid_auth");
     if (method === "auth.test") return ok({ user_id: BOT });
-    if (method === "apps.connections.open") return ok({ url: fake.url.replace("http", "ws") });
+    if (method === "apps.connections.open") return ok({ url: socketUrl(exchange.headers) });
     if (method === "users.info") return ok({ user: { real_name: "Ana" } });
 
     if (platform.refusals.length > 0) return fail(platform.refusals.shift());
