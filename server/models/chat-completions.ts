@@ -29,9 +29,13 @@ function extraFields(call: Call): JSONObject {
   return {
     ...omit(model.params, Object.keys(request.sampling ?? {})),
     // The packages would drop the schema or make it strict. DeepSeek takes none.
-    ...(request.json?.schema && dialectOf(call) !== "deepseek" && {
-      response_format: { type: "json_schema", json_schema: { name: "answer", ...request.json } as JSONObject },
-    }),
+    ...(request.json?.schema &&
+      dialectOf(call) !== "deepseek" && {
+        response_format: {
+          type: "json_schema",
+          json_schema: { name: "answer", ...request.json } as JSONObject,
+        },
+      }),
     ...((isOpenAi || model.forms.includes("max-completion-tokens")) && {
       max_tokens: undefined,
       max_completion_tokens: request.maxTokens,

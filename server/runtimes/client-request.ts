@@ -55,4 +55,3 @@ export function completerFor(client: ClientOptions | null, completer: Completer)
     },
   };
 }
-

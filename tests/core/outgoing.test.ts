@@ -3,7 +3,7 @@ import { Agent } from "undici";
 import timers from "undici/lib/util/timers.js";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../server/core/limits";
-import { modelFetch } from "../../server/core/outgoing";
+import { fetchModel } from "../../server/models/http";
 import { testThread } from "../support/gateway";
 import { startFake } from "../support/platforms/fake";
 
@@ -14,7 +14,7 @@ test("a model may be silent for longer than fetch would wait", async () => {
   const waiting = [];
   const server = await startFake(({ response }) => (waiting.push(response), server.changed()));
   const usual = fetch(server.url, { dispatcher: new Agent() }).catch(({ cause }) => cause.code);
-  const patient = modelFetch(server.url);
+  const patient = fetchModel(server.url);
   await server.until(() => waiting.length === 2);
 
   halfAnHour();
@@ -33,5 +33,5 @@ test("a response without end fails its turn", async () => {
   );
   const config = { models: { providers: { test: { baseUrl: server.url } } } };
   const { ana, key } = await testThread({ config });
-  expect((await ana.say(key, "Hi")).error).toContain("UND_ERR_RES_EXCEEDED_MAX_SIZE");
+  expect((await ana.say(key, "Hi")).error).toContain("its response had no end");
 });

@@ -75,13 +75,18 @@ test("an answer in JSON has nothing around it, or is an error", async () => {
   t.model.script(() => replies.shift());
   const fields = { response_format: { type: "json_object" } };
   expect(await stream(fields).finalContent()).toBe('{"a":1}');
-  expect(t.model.requests[0]).toMatchObject({ body: fields, system: expect.stringMatching(/JSON/) });
+  expect(t.model.requests[0]).toMatchObject({
+    body: fields,
+    system: expect.stringMatching(/JSON/),
+  });
   await expect(ask(fields)).rejects.toThrow(/response_format: the model's answer was not JSON/);
 });
 
 test("what cannot be honoured is refused by name, and what asks for nothing is not", async () => {
   const codex = { api: "codex", models: [{ id: "big" }] };
-  const { t, ana, ask, listed } = await testClient({ config: { models: { providers: { codex } } } });
+  const { t, ana, ask, listed } = await testClient({
+    config: { models: { providers: { codex } } },
+  });
   const refused = {
     functions: [{ name: "weather" }],
     logit_bias: { 1734: -100 },
@@ -100,11 +105,47 @@ test("what cannot be honoured is refused by name, and what asks for nothing is n
   }
   expect(await listed()).toEqual([]);
   const headers = { "x-tacet-session-key": await ana.thread({ model: "codex/big" }) };
-  await expect(ask({ tools: [toolNamed("time")] }, headers)).rejects.toThrow(/^400 tools: .*Codex/);
+  await expect(ask({ tools: [toolNamed("time")] }, headers)).rejects.toThrow(/^400 tools: .*codex/);
 
   const idle = { n: 1, top_p: 1, frequency_penalty: 0, logit_bias: {}, logprobs: false, stop: [] };
-  const empty = { tools: [], tool_choice: "auto", audio: null, max_tokens: -1, metadata: { a: "b" } };
+  const empty = {
+    tools: [],
+    tool_choice: "auto",
+    audio: null,
+    max_tokens: -1,
+    metadata: { a: "b" },
+  };
   await ask({ ...idle, ...empty, response_format: { type: "text" }, store: true });
   await ask();
   expect(t.model.requests[0].body).toEqual(t.model.requests[1].body);
+});
+
+const rejection = (message: string) => ({ error: { status: 400, body: { error: { message } } } });
+
+test("where a provider takes a format or tools, the format stays", async () => {
+  const { t, ask } = await testClient();
+  t.model.script(({ tools, body }) =>
+    tools.length > 0 && body.response_format ? rejection("Not both") : "{}",
+  );
+  await ask({ response_format });
+  await ask();
+  const [, json, plain] = t.model.requests;
+  expect(json).toMatchObject({ tools: [], body: { response_format } });
+  expect(plain.tools).toContain("recall");
+});
+
+test("what a provider rejects of a client's fails that request, and changes no other", async () => {
+  const { t, ask } = await testClient();
+  const odd = {
+    type: "function",
+    function: { name: "odd", parameters: { properties: { a: { walrus: 1 } } } },
+  };
+  t.model.script(({ body }) => {
+    if (JSON.stringify(body.tools ?? []).includes("walrus")) return rejection("Unknown keyword");
+    return body.seed ? rejection("Unsupported parameter: seed") : "Fine.";
+  });
+  await expect(ask({ user: "desk", tools: [odd] })).rejects.toThrow(/Unknown keyword/);
+  await expect(ask({ user: "desk", seed: 7 })).rejects.toThrow(/Unsupported parameter: seed/);
+  expect((await ask({ user: "desk" })).choices[0].message.content).toBe("Fine.");
+  expect(t.gateway.models.get("test/main").forms).toEqual([]);
 });

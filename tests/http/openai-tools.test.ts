@@ -39,7 +39,12 @@ describe.each([false, true])("with stream: %s", (stream) => {
       const step = ["user", "header"].includes(mode)
         ? ["weather+list+weather", "Snow in Oslo", "No files there.", "Snow in Rome"]
         : ["weather+weather", "Snow in Oslo", "Snow in Rome"];
-      expect(outline(t.model.requests[2])).toEqual(["Weather?", ...step, "weather", "Snow in Bern"]);
+      expect(outline(t.model.requests[2])).toEqual([
+        "Weather?",
+        ...step,
+        "weather",
+        "Snow in Bern",
+      ]);
       expect(t.model.rejected).toEqual([]);
     },
   );
@@ -63,7 +68,10 @@ test("a client's tool takes the place of the agent's of that name", async () => 
   expect(choices[0].message).toMatchObject({ content: null, tool_calls: [{ type: "function" }] });
   expect(t.model.requests[0].tools.filter((name) => name === "write")).toHaveLength(1);
   const [{ key }] = await listed();
-  expect((await ana.entries(key)).map(({ message }) => message.role)).toEqual(["user", "assistant"]);
+  expect((await ana.entries(key)).map(({ message }) => message.role)).toEqual([
+    "user",
+    "assistant",
+  ]);
 });
 
 test("tool_choice and parallel_tool_calls are held to", async () => {
