@@ -30,17 +30,18 @@ export interface JsonFormat {
 export interface ModelSettings {
   sampling?: Sampling;
   json?: JsonFormat;
-  toolChoice?: "required" | { name: string };
+  /** The model must call one of the tools that it is offered. */
+  mustCall?: boolean;
 }
 
 /** The result of a tool that the client ran. */
 export type ClientResult = Pick<ToolResultMessage, "toolCallId" | "content">;
 
 /** What an API client asks of one run, beside its message. */
-export interface ClientOptions extends Omit<ModelSettings, "toolChoice"> {
+export interface ClientOptions extends Omit<ModelSettings, "mustCall"> {
   /** The client runs these itself, so a call of one ends the turn. */
   tools?: ClientTool[];
-  toolChoice?: ModelSettings["toolChoice"] | "none";
+  toolChoice?: "none" | "required" | { name: string };
   oneCallAtATime?: boolean;
   maxTokens?: number;
   /** For the calls that ended the turn before. */
@@ -49,3 +50,6 @@ export interface ClientOptions extends Omit<ModelSettings, "toolChoice"> {
 
 export const isClientCall = (client: ClientOptions | null, { name }: ToolCallBlock): boolean =>
   client?.toolChoice !== "none" && Boolean(client?.tools?.some((tool) => tool.name === name));
+
+export const forcesCall = ({ toolChoice = "none" }: ClientOptions): boolean =>
+  toolChoice !== "none";

@@ -66,7 +66,7 @@ export interface Hints {
 function toSettings({
   sampling = {},
   json,
-  toolChoice,
+  mustCall,
 }: ModelRequest): Partial<LanguageModelV3CallOptions> {
   return {
     temperature: sampling.temperature,
@@ -76,10 +76,7 @@ function toSettings({
     seed: sampling.seed,
     stopSequences: sampling.stop,
     responseFormat: json && { type: "json", ...json },
-    toolChoice:
-      typeof toolChoice === "object"
-        ? { type: "tool", toolName: toolChoice.name }
-        : toolChoice && { type: toolChoice },
+    toolChoice: mustCall ? { type: "required" } : undefined,
   };
 }
 

@@ -1,10 +1,8 @@
-import { type ClientOptions, isClientCall } from "../core/client";
+import { type ClientOptions, forcesCall, isClientCall } from "../core/client";
 import { GatewayError } from "../core/errors";
 import { type AssistantMessage, textBlock, textOf, toolCallsOf } from "../core/messages";
 import { isStateless } from "../core/session";
 import type { Answer, Turn } from "./runtime";
-
-const isForced = ({ toolChoice = "none" }: ClientOptions): boolean => toolChoice !== "none";
 
 function withCallsToMake(
   client: ClientOptions,
@@ -41,7 +39,7 @@ export function answerFor({ client, history }: Turn, answer: Answer): Answer {
   const reply = withCallsToMake(client, answer.reply, isStateless(history.session));
   const calls = toolCallsOf(reply);
   if (reply.stopReason === "length") return { ...answer, reply };
-  if (isForced(client) && !calls.some((call) => isClientCall(client, call))) {
+  if (forcesCall(client) && !calls.some((call) => isClientCall(client, call))) {
     throw new GatewayError("unavailable", "tool_choice: the model called none of your tools.");
   }
   return { ...answer, reply: client.json && calls.length === 0 ? asJson(reply) : reply };

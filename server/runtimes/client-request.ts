@@ -1,5 +1,5 @@
 import type { Target } from "../context/derive";
-import type { ClientOptions, JsonFormat } from "../core/client";
+import { type ClientOptions, type JsonFormat, forcesCall } from "../core/client";
 import { isMalformed } from "../models/failure";
 import type { Completer, ToolSpec } from "../models/request";
 
@@ -8,6 +8,7 @@ function toolsFor(client: ClientOptions, own: ToolSpec[]): ToolSpec[] {
   const { toolChoice } = client;
   const tools = client.tools?.map((tool) => ({ ...tool, fromClient: true })) ?? [];
   if (toolChoice === "required") return tools;
+  // A named tool is offered alone, since servers such as llama.cpp take no name.
   if (typeof toolChoice === "object") return tools.filter(({ name }) => name === toolChoice.name);
   const others = own.filter(({ name }) => !tools.some((tool) => tool.name === name));
   // Of too many tools, the last are left out.
@@ -38,11 +39,11 @@ export const withoutClientTools = ({ preamble, ...target }: Target): Target => (
 export function completerFor(client: ClientOptions | null, completer: Completer): Completer {
   if (!client) return completer;
   const { sampling, json, maxTokens = Infinity } = client;
-  const toolChoice = client.toolChoice === "none" ? undefined : client.toolChoice;
+  const mustCall = forcesCall(client);
   return {
     async complete(model, given, options) {
       const limit = Math.min(given.maxTokens, maxTokens);
-      const request = { ...given, sampling, json, toolChoice, maxTokens: limit };
+      const request = { ...given, sampling, json, mustCall, maxTokens: limit };
       if (!json) return completer.complete(model, request, options);
       try {
         return await completer.complete(model, request, { ...options, isProbe: true });

@@ -95,7 +95,7 @@ test("it can start nothing that would outlast it", async () => {
 
 test("it is billed and limited, and no refused call leaves a session", async () => {
   const { t, ask, listed } = await testClient();
-  await t.operator.api.users.update.mutate({ username: "ana", monthlyTokens: 1000 });
+  await t.operator.api.users.setLimit.mutate({ username: "ana", monthlyTokens: 1000 });
   t.model.script(() => ({ text: "Done.", usage: { input: 1000, output: 5 } }));
   await ask(stateless);
   expect((await t.gateway.usage.report(1)).rows).toMatchObject([{ person: "ana", input: 1000 }]);

@@ -87,7 +87,7 @@ test("tool_choice and parallel_tool_calls are held to", async () => {
 
   const [required, one, none] = t.model.requests;
   expect(required).toMatchObject({ tools: ["weather", "time"], body: { tool_choice: "required" } });
-  expect(one).toMatchObject({ tools: ["weather"], body: { tool_choice: named } });
+  expect(one).toMatchObject({ tools: ["weather"], body: { tool_choice: "required" } });
   expect(choices[0].message.tool_calls).toHaveLength(1);
   expect(none.tools).toContain("recall");
   expect(none.tools).not.toContain("weather");
