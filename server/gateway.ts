@@ -5,7 +5,7 @@ import { UsageMeter } from "./access/usage";
 import { WriteGate } from "./access/write-gate";
 import { Erasure } from "./admin/erase";
 import { Metrics } from "./admin/metrics";
-import { ModelSetup } from "./admin/model-setup";
+import { ModelSetup } from "./admin/models/setup";
 import { Automation } from "./automation/automation";
 import { Cron } from "./automation/cron";
 import { Dispatcher } from "./automation/dispatcher";
@@ -65,6 +65,7 @@ import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
 import { History } from "./sessions/history";
+import { LastModels } from "./sessions/last-model";
 import { Sessions } from "./sessions/sessions";
 import { SessionSettings } from "./sessions/settings";
 import { settleTitles } from "./sessions/titles";
@@ -114,8 +115,9 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const signIns = new SignIns({ clock, log, events, tables, audit });
   const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
   const invitations = new Invitations({ config, clock, tables, people, audit });
-  const sessions = new Sessions({ config, clock, events, stores, quota, gate, models, audit });
-  const settings = new SessionSettings({ models, audit, sessions });
+  const lastModels = new LastModels({ tables, models });
+  const sessions = new Sessions({ config, clock, events, stores, quota, gate, models, lastModels, audit });
+  const settings = new SessionSettings({ models, lastModels, audit, sessions });
   const directory = new Directory({ config, clock, stores, people, models });
   const history = new History({ stores, sessions, audit });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
@@ -157,6 +159,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const contexts = new Contexts({
     config,
     state,
+    clock,
     log,
     stores,
     tables,
@@ -213,7 +216,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   // Commands
   const pairing = new Pairing({ config, configFile, clock, tables, audit });
   const commands = commandTable([
-    ...sessionCommands({ config, audit, sessions, models, contexts, controls }),
+    ...sessionCommands({ config, audit, sessions, models, lastModels, contexts, controls }),
     ...channelCommands({ config, tables }, pairing),
   ]);
   const runner = new CommandRunner({
@@ -335,13 +338,13 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     runs,
     controls,
   });
-  const modelSetup = new ModelSetup({ config, configFile, env, models, completer, audit });
+  const modelSetup = new ModelSetup({ config, configFile, env, stores, tables, models, completer, audit });
   const metrics = new Metrics({ state, events, stores });
 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
     ...{ usage, access, audit, people, tokens, credentials, signIns, invitations },
-    ...{ models, calls, completer, mcp },
+    ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, finder, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { BookOpen, Bot, HatGlasses } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
+import type { Effort } from "@/server/core/session";
 import { Composer } from "../composer/composer";
 import { type Draft, hasDraft } from "../composer/draft";
 import { client, trpc } from "../lib/api";
@@ -14,7 +15,7 @@ import { Switch } from "../ui/field";
 import { Logo } from "../ui/logo";
 import { Empty } from "../ui/states";
 import { IncognitoLimits } from "./incognito";
-import { ModelPicker, OfflineNotice, Picker } from "./pickers";
+import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
 import { sendDraft } from "./send";
 
@@ -26,12 +27,21 @@ let wasIncognito = false;
 function Start(): ReactNode {
   const router = useRouter();
   const { mayGoIncognito } = useMe();
-  const { data: options } = useQuery(trpc.gateway.options.queryOptions());
+  const { data: options } = useQuery({
+    ...trpc.gateway.options.queryOptions(),
+    // The last chosen model changes in other threads.
+    refetchOnMount: "always",
+  });
   const [incognito, setIncognito] = useState(() => wasIncognito && hasDraft(DRAFT));
   const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({});
+  const [chosenEffort, setEffort] = useState<Effort | null>(null);
   const agents = options?.agents ?? [];
   const agent = agents.find(({ id }) => id === choice.agentId) ?? agents[0];
-  const model = choice.model ?? agent?.model;
+  // Someone who picks an agent gets that agent's model.
+  const chosenModel = choice.model ?? (choice.agentId ? undefined : options?.lastModel);
+  const model = chosenModel ?? agent?.model;
+  const efforts = options?.models.find(({ ref }) => ref === model)?.efforts ?? [];
+  const effort = efforts.find((each) => each === chosenEffort);
 
   useEffect(() => {
     wasIncognito = incognito;
@@ -39,8 +49,9 @@ function Start(): ReactNode {
 
   async function start(draft: Draft): Promise<void> {
     const session = await client.sessions.create.mutate({
-      ...choice,
       agentId: agent?.id,
+      model: chosenModel ?? undefined,
+      effort,
       incognito,
     });
     const { key } = session;
@@ -105,6 +116,7 @@ function Start(): ReactNode {
                   onChange={(ref) => setChoice({ ...choice, model: ref })}
                 />
               )}
+              <EffortPicker efforts={efforts} value={effort ?? null} onChange={setEffort} />
             </span>
           </Composer>
           {incognito && <IncognitoLimits />}

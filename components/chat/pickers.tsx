@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, type LucideIcon } from "lucide-react";
+import clsx from "clsx";
+import { Brain, ChevronDown, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
+import type { Effort } from "@/server/core/session";
 import { trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
 import { OFFLINE } from "../models/providers";
@@ -10,9 +12,13 @@ import { Button } from "../ui/button";
 import { Menu, MenuChoices } from "../ui/menu";
 import { Callout } from "../ui/states";
 
-type PickerProps = ComponentProps<typeof MenuChoices<string>> & { icon?: LucideIcon };
+type PickerProps = ComponentProps<typeof MenuChoices<string>> & {
+  icon?: LucideIcon;
+  /** On a phone, only the icon shows. */
+  compact?: boolean;
+};
 
-export function Picker({ icon, ...props }: PickerProps): ReactNode {
+export function Picker({ icon, compact, ...props }: PickerProps): ReactNode {
   const chosen = props.options.find(({ value }) => value === props.value)?.label ?? props.value;
   const trigger = (
     <Button
@@ -20,10 +26,10 @@ export function Picker({ icon, ...props }: PickerProps): ReactNode {
       size="sm"
       icon={icon}
       aria-label={`${props.label}: ${chosen}`}
-      className="h-8 min-w-0 shrink!"
+      className={clsx("h-8", !compact && "min-w-0 shrink!")}
     >
-      <span className="truncate">{chosen}</span>
-      <ChevronDown className="size-3" />
+      <span className={clsx("truncate", compact && "max-sm:hidden")}>{chosen}</span>
+      <ChevronDown className={clsx("size-3", compact && "max-sm:hidden")} />
     </Button>
   );
   return (
@@ -41,6 +47,38 @@ export function ModelPicker(props: { value: string; onChange: (ref: string) => v
     hint: `${ref.split("/")[0]} · ${formatCompact(window)}`,
   }));
   return options && <Picker label="Model" options={options} {...props} />;
+}
+
+const EFFORT_NAMES: Record<Effort | "default", string> = {
+  default: "Default",
+  none: "None",
+  low: "Low",
+  medium: "Medium",
+  high: "High",
+  xhigh: "Extra high",
+  max: "Maximum",
+};
+
+interface EffortProps {
+  /** Those of the chosen model. */
+  efforts: Effort[];
+  value: Effort | null;
+  onChange: (effort: Effort | null) => void;
+}
+
+export function EffortPicker({ efforts, value, onChange }: EffortProps): ReactNode {
+  if (efforts.length === 0) return null;
+  const choices = ["default" as const, ...efforts];
+  return (
+    <Picker
+      label="Reasoning effort"
+      icon={Brain}
+      compact
+      value={value ?? "default"}
+      options={choices.map((choice) => ({ value: choice, label: EFFORT_NAMES[choice] }))}
+      onChange={(choice) => onChange(efforts.find((effort) => effort === choice) ?? null)}
+    />
+  );
 }
 
 export function OfflineNotice({ model }: { model: string | undefined }): ReactNode {

@@ -11,7 +11,7 @@ import { patchSession, useFork } from "../threads/actions";
 import { Button } from "../ui/button";
 import { Callout } from "../ui/states";
 import { ContextMeter } from "./context-meter";
-import { ModelPicker, OfflineNotice } from "./pickers";
+import { EffortPicker, ModelPicker, OfflineNotice } from "./pickers";
 import { COLUMN } from "./row-list";
 import { sendDraft } from "./send";
 import { SessionScreen } from "./session-screen";
@@ -89,7 +89,17 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
               onStop={conversation.live.running ? stop : undefined}
             >
               {rights.includes("manage") && (
-                <ModelPicker value={model} onChange={(ref) => patchSession(key, { model: ref })} />
+                <span className="flex min-w-0">
+                  <ModelPicker
+                    value={model}
+                    onChange={(ref) => patchSession(key, { model: ref })}
+                  />
+                  <EffortPicker
+                    efforts={session.efforts}
+                    value={session.effort}
+                    onChange={(effort) => patchSession(key, { effort })}
+                  />
+                </span>
               )}
               <ContextMeter session={session} />
             </Composer>

@@ -1,101 +1,102 @@
-import { Plus, X } from "lucide-react";
-import type { ChangeEvent, ReactNode } from "react";
-import type { ListedModel } from "@/server/admin/provider-edits";
-import { Button, IconButton } from "../ui/button";
-import { Field, Input } from "../ui/field";
-
-/** A model as it is being typed. */
-export type ModelText = Record<"id" | "window" | "input" | "output", string>;
-
-export const NO_MODEL: ModelText = { id: "", window: "", input: "", output: "" };
-
-export const toText = ({ id, contextWindow, cost }: ListedModel): ModelText => ({
-  id,
-  window: String(contextWindow ?? ""),
-  input: String(cost?.input ?? ""),
-  output: String(cost?.output ?? ""),
-});
-
-export const fromText = ({ id, window, input, output }: ModelText): ListedModel => ({
-  id: id.trim(),
-  contextWindow: window ? Number(window) : undefined,
-  cost: input || output ? { input: Number(input), output: Number(output) } : undefined,
-});
+import { useMutation } from "@tanstack/react-query";
+import { List, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Connection } from "@/server/admin/models/provider-edits";
+import type { ListedModel } from "@/server/models/discovery/listing";
+import { client, trpc } from "../lib/api";
+import { Button } from "../ui/button";
+import { Callout } from "../ui/states";
+import { ModelRow } from "./model-row";
+import { type ModelText, filledIn, newModel } from "./model-text";
+import { OfferedModels } from "./offered-models";
+import { exampleOf } from "./providers";
 
 interface Props {
+  connection: Connection;
+  canList: boolean;
   models: ModelText[];
-  /** A model ID of this provider. */
-  example?: string;
-  onChange: (models: ModelText[]) => void;
+  onChange: (change: (models: ModelText[]) => ModelText[]) => void;
 }
 
-export function ModelFields({ models, example, onChange }: Props): ReactNode {
+export function ModelFields({ connection, canList, models, onChange }: Props): ReactNode {
+  const discover = useMutation(trpc.models.discover.mutationOptions());
+  // An answer is about the address and the key that it was asked with.
+  const asked = discover.variables === connection ? discover : undefined;
+  const offered = asked?.data?.ok ? asked.data.models : undefined;
+  const problem = asked?.data?.ok === false ? asked.data.error : asked?.error?.message;
+  const ids = models.map(({ id }) => id.trim());
+
+  const update = (key: number, change: (row: ModelText) => ModelText): void =>
+    onChange((rows) => rows.map((row) => (row.key === key ? change(row) : row)));
+
+  // Not sooner, or a key typed first would go to an address that is about to be changed.
+  function listOnce(): void {
+    if (canList && connection.baseUrl && !asked) discover.mutate(connection);
+  }
+
+  async function fillIn({ key, id: typed, source }: ModelText): Promise<void> {
+    const id = typed.trim();
+    if (!id || id === source?.id) return;
+    const provider = { id: connection.id, baseUrl: connection.baseUrl };
+    const known =
+      offered?.find((model) => model.id === id) ??
+      // The fields are optional, so a failure only leaves them as they are.
+      (await client.models.lookUp.query({ provider, id }).catch(() => undefined));
+    if (known) update(key, (row) => (row.id.trim() === id ? filledIn(row, known) : row));
+  }
+
+  /** It takes the row with its id, or else one that is empty or half typed. */
+  const choose = (model: ListedModel): void =>
+    onChange((rows) => {
+      const isBegun = ({ id, previousId }: ModelText): boolean =>
+        !previousId && model.id.includes(id.trim()) && !offered?.some((each) => each.id === id);
+      const row = rows.find(({ id }) => id.trim() === model.id) ?? rows.find(isBegun);
+      if (!row) return [...rows, newModel(model)];
+      return rows.with(rows.indexOf(row), filledIn({ ...row, id: model.id }, model));
+    });
+
   return (
     <div className="space-y-2">
-      {models.map((model, i) => {
-        const bind = (field: keyof ModelText) => ({
-          value: model[field],
-          onChange: ({ target }: ChangeEvent<HTMLInputElement>) =>
-            onChange(models.with(i, { ...model, [field]: target.value })),
-        });
-        return (
-          <div
-            key={i}
-            role="group"
-            aria-label={`Model ${i + 1}`}
-            className="flex items-end gap-1 rounded-xl bg-wash/60 p-3"
-          >
-            <div className="grid flex-1 grid-cols-2 gap-2 sm:grid-cols-[2.2fr_1.3fr_1fr_1fr] max-sm:[&>:nth-child(-n+2)]:col-span-2">
-              <Field label="Model ID">
-                <Input
-                  {...bind("id")}
-                  required
-                  placeholder={example && `Such as ${example}`}
-                  autoCapitalize="none"
-                  spellCheck={false}
-                />
-              </Field>
-              <Field label="Context window">
-                <Input {...bind("window")} type="number" min={1} placeholder="Optional" />
-              </Field>
-              <Field label="Input $">
-                <Input {...bind("input")} type="number" min={0} step="any" placeholder="Optional" />
-              </Field>
-              <Field label="Output $">
-                <Input
-                  {...bind("output")}
-                  type="number"
-                  min={0}
-                  step="any"
-                  placeholder="Optional"
-                />
-              </Field>
-            </div>
-            {models.length > 1 && (
-              <IconButton
-                label={`Remove model ${i + 1}`}
-                icon={X}
-                onClick={() => onChange(models.toSpliced(i, 1))}
-                className="-mr-1.5 mb-0.5"
-              />
-            )}
-          </div>
-        );
-      })}
-      <div className="flex items-start justify-between gap-3">
-        <p className="text-xs text-soft">
-          The ID is the provider&apos;s own name for the model. Prices are per million tokens, and
-          let Usage show cost.
+      {models.map((model, i) => (
+        <ModelRow
+          key={model.key}
+          number={i + 1}
+          model={model}
+          example={exampleOf(connection.id)}
+          isDuplicate={model.id !== "" && ids.indexOf(model.id.trim()) < i}
+          onChange={(fields) => update(model.key, (row) => ({ ...row, ...fields }))}
+          onIdFocus={listOnce}
+          onIdBlur={() => void fillIn(model)}
+          onRemove={models.length > 1 ? () => onChange((rows) => rows.toSpliced(i, 1)) : undefined}
+        />
+      ))}
+      <div className="flex flex-wrap items-start justify-end gap-x-1 gap-y-2">
+        <p className="min-w-56 flex-1 text-xs text-soft">
+          Limits are in tokens, and the output includes thinking. Prices are per million tokens.
         </p>
+        {canList && (
+          <Button
+            size="sm"
+            variant="ghost"
+            icon={List}
+            busy={asked?.isPending}
+            disabled={!connection.baseUrl}
+            onClick={() => discover.mutate(connection)}
+          >
+            List models
+          </Button>
+        )}
         <Button
           size="sm"
           variant="ghost"
           icon={Plus}
-          onClick={() => onChange([...models, NO_MODEL])}
+          onClick={() => onChange((rows) => [...rows, newModel()])}
         >
           Add model
         </Button>
       </div>
+      {offered && <OfferedModels models={offered} chosen={ids} onChoose={choose} />}
+      {problem && <Callout tone="warning">{problem} You can still type a model&apos;s ID.</Callout>}
     </div>
   );
 }

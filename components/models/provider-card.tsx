@@ -2,18 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { showError, trpc } from "../lib/api";
-import { formatCompact } from "../lib/format";
 import { Badge } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
-import { type Provider, type Setup, nameOf, refresh } from "./providers";
+import { OFFLINE, type Provider, type Setup, factsOf, nameOf, refresh } from "./providers";
+import { RemoveProvider } from "./remove-provider";
 import { TestResult } from "./test-result";
-
-const price = new Intl.NumberFormat("en", {
-  style: "currency",
-  currency: "USD",
-  maximumFractionDigits: 4,
-});
 
 interface Props {
   setup: Setup;
@@ -25,7 +18,6 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
   const { id, api, baseUrl, hasKey, models } = provider;
   const [removing, setRemoving] = useState(false);
   const test = useMutation(trpc.models.test.mutationOptions());
-  const remove = useMutation(trpc.models.removeProvider.mutationOptions({ onSuccess: refresh }));
   const choose = useMutation(
     trpc.models.setDefault.mutationOptions({ onSuccess: refresh, onError: showError }),
   );
@@ -51,26 +43,26 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
           onClick={() => setRemoving(true)}
         />
       </div>
-      {models.map(({ id: name, contextWindow, cost }) => {
+      {models.map((model) => {
+        const name = model.id;
         const ref = `${id}/${name}`;
-        const facts = [
-          contextWindow && `${formatCompact(contextWindow)} context`,
-          cost && `${price.format(cost.input)} in, ${price.format(cost.output)} out per million`,
-        ];
         return (
           <div key={name} className="flex items-center gap-1.5 px-4 py-2.5">
             <p className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 wrap-anywhere">
               {name}
-              <span className="text-xs text-soft">{facts.filter(Boolean).join(" · ")}</span>
+              <span className="text-xs text-soft">{factsOf(model)}</span>
             </p>
             {ref !== setup.primary && (
               <Button
                 size="sm"
                 variant="ghost"
+                disabled={choose.isPending}
                 onClick={() =>
                   choose.mutate({
                     primary: ref,
-                    fallbacks: setup.fallbacks.filter((other) => other !== ref),
+                    fallbacks: [setup.primary, ...setup.fallbacks].filter(
+                      (other) => other !== ref && other !== OFFLINE,
+                    ),
                   })
                 }
               >
@@ -92,17 +84,7 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
           <TestResult test={test} />
         </div>
       )}
-      {removing && (
-        <FormDialog
-          title={`Remove ${nameOf(id)}?`}
-          description="Its key and its list of models are deleted from the configuration. No thread is lost."
-          action="Remove"
-          danger
-          state={remove}
-          onSubmit={() => remove.mutate({ id })}
-          onClose={() => setRemoving(false)}
-        />
-      )}
+      {removing && <RemoveProvider id={id} onClose={() => setRemoving(false)} />}
     </div>
   );
 }

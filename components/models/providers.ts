@@ -1,4 +1,6 @@
+import type { ListedModel } from "@/server/models/discovery/listing";
 import { type Outputs, queryClient } from "../lib/api";
+import { formatCompact } from "../lib/format";
 
 export type Setup = Outputs["models"]["overview"];
 export type Provider = Setup["providers"][number];
@@ -17,6 +19,21 @@ const KNOWN = new Map([
 export const nameOf = (id: string): string => KNOWN.get(id)?.name ?? id;
 
 export const exampleOf = (id: string): string | undefined => KNOWN.get(id)?.example;
+
+export const dollars = new Intl.NumberFormat("en", {
+  style: "currency",
+  currency: "USD",
+  maximumFractionDigits: 4,
+});
+
+export function factsOf({ contextWindow, maxTokens, cost }: ListedModel): string {
+  const facts = [
+    contextWindow && `${formatCompact(contextWindow)} context`,
+    maxTokens && `${formatCompact(maxTokens)} output`,
+    cost && `${dollars.format(cost.input)} in, ${dollars.format(cost.output)} out per million`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
 
 /** Threads, pickers and meters all show something of the models. */
 export const refresh = (): Promise<void> => queryClient.invalidateQueries();

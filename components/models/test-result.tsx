@@ -14,8 +14,8 @@ interface Props {
 export function TestResult({ test: { data, error, variables } }: Props): ReactNode {
   if (data?.ok) {
     return (
-      <Callout tone="success">
-        {variables?.ref} answered in {formatCount(data.ms)} ms.
+      <Callout tone={data.notes.length > 0 ? "warning" : "success"}>
+        {variables?.ref} answered in {formatCount(data.ms)} ms. {data.notes.join(" ")}
       </Callout>
     );
   }

@@ -2,11 +2,13 @@ import type { GetConfig } from "../config/schema";
 import { budgetOf } from "../context/budget";
 import { GatewayError } from "../core/errors";
 import { QUEUE_MODES, type Session } from "../core/session";
+import { effortOn, requireEffort } from "../models/effort";
 import { estimateText } from "../models/estimate";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
 import type { Controls } from "../runs/controls";
 import type { Contexts } from "../runtimes/contexts";
+import type { LastModels } from "../sessions/last-model";
 import type { Sessions } from "../sessions/sessions";
 import type { Command } from "./command";
 import { compactionReport, contextReport, pinsReport, statusReport } from "./reports";
@@ -16,6 +18,7 @@ interface Dependencies {
   audit: Audit;
   sessions: Sessions;
   models: Models;
+  lastModels: LastModels;
   contexts: Contexts;
   controls: Controls;
 }
@@ -28,7 +31,7 @@ function oneOf<T extends string>(text: string, choices: readonly T[]): T {
 
 /** The commands that work in every session. */
 export function sessionCommands(deps: Dependencies): Command[] {
-  const { config, audit, sessions, models, contexts, controls } = deps;
+  const { config, audit, sessions, models, lastModels, contexts, controls } = deps;
 
   /** The model that the first word names, if it does, and the message that follows. */
   function splitRenewal(text: string): { model?: string; next: string } {
@@ -45,6 +48,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
     async run(session, text) {
       const { model, next } = splitRenewal(text);
       const renewed = await controls.reset(session, { model });
+      if (model) await lastModels.remember(renewed);
       return { reply: `New session started on ${models.of(renewed).ref}.`, next };
     },
   };
@@ -76,7 +80,20 @@ export function sessionCommands(deps: Dependencies): Command[] {
       return `Model: ${models.of(session).ref}\nAvailable: ${others.join(", ")}`;
     }
     const model = name.toLowerCase() === "default" ? null : models.choose(name);
-    return `Model: ${models.of(await sessions.update(session, { model })).ref}`;
+    const changed = await sessions.update(session, { model });
+    await lastModels.remember(changed);
+    return `Model: ${models.of(changed).ref}`;
+  }
+
+  async function effort(session: Session, text: string): Promise<string> {
+    const [model, name] = [models.of(session), text.toLowerCase()];
+    if (!name && model.efforts.length > 0) {
+      const current = effortOn(model, session.effort) ?? "default";
+      return `Effort: ${current}\nAvailable: ${model.efforts.join(", ")}`;
+    }
+    const effort = name === "default" ? null : requireEffort(model, name);
+    await sessions.update(session, { effort });
+    return `Effort: ${name}`;
   }
 
   return [
@@ -122,6 +139,12 @@ export function sessionCommands(deps: Dependencies): Command[] {
       description: "Show or switch the model",
       right: "manage",
       run: model,
+    },
+    {
+      usage: "/effort [level|default]",
+      description: "Show or choose how hard the model reasons",
+      right: "manage",
+      run: effort,
     },
     {
       usage: "/pin <fact>",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { EFFORTS } from "../core/session";
 import { openness } from "./tools";
 import { count, httpUrl, id, section } from "./values";
 
@@ -82,7 +83,9 @@ const provider = section({
         cost: price.optional(),
         contextWindow: count.optional(),
         maxTokens: count.optional(),
-        /** Passed on to the provider, such as how hard the model should think. */
+        /** The reasoning efforts that people may choose from. */
+        efforts: z.array(z.enum(EFFORTS)).optional(),
+        /** Passed on to the provider. */
         params: z.record(z.string(), z.json()).optional(),
       }),
     )
@@ -101,6 +104,8 @@ export type CodexConfig = z.output<typeof codex>;
 
 export const modelsSection = section({
   codex: codex.prefault({}),
+  /** Predefined providers that are not used unless they have an entry. */
+  disabledPredefined: z.array(z.enum(Object.keys(PREDEFINED_PROVIDERS))).default([]),
   providers: z
     .record(id, provider)
     .superRefine((providers, context) => {

@@ -1,10 +1,13 @@
 import type { Grant } from "../access/access";
 import type { State } from "../config/state";
+import type { Clock } from "../core/clock";
+import type { Session } from "../core/session";
 import { promptFiles } from "../memory/prompt";
 import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
 import type { Preamble } from "../models/request";
+import type { Tables } from "../store/stores";
 
-const INSTRUCTIONS =
+export const INSTRUCTIONS =
   "You are a helpful assistant on Tacet, a gateway that a team shares. Answer in the user's language, in Markdown. In a long chat, earlier messages are replaced by a summary: use the recall tool for their exact words, and never guess them. Lines that start with System: are events, not requests.";
 
 const MEMORY =
@@ -20,8 +23,27 @@ export const TINY_WINDOW = 3500;
 /** Under a tenth of the window, even for a model that counts a quarter more than the estimate. */
 const FILES_SHARE = 0.08;
 
+/** In the machine's time zone. With the time of day, no request would hit the provider's cache. */
+const DATE = new Intl.DateTimeFormat("en", { dateStyle: "full" });
+
+/** A client of the API may speak for many people on one person's token. */
+const soleWriterOf = ({ kind, visibility, ownerId }: Session): string | null =>
+  visibility !== "team" && kind !== "openai" ? ownerId : null;
+
+interface Dependencies {
+  state: State;
+  clock: Clock;
+  tables: Tables<"people">;
+}
+
 /** `window` is in estimated tokens. */
-export function systemPromptParts(state: State, grant: Grant, window: number): Preamble["parts"] {
+export async function systemPromptParts(
+  { state, clock, tables }: Dependencies,
+  grant: Grant,
+  window: number,
+): Promise<Preamble["parts"]> {
+  const writerId = soleWriterOf(grant.host);
+  const writer = writerId === null ? null : await tables.people.find({ id: writerId });
   const { agentId, incognito, kind } = grant.session;
   const savesMemory = !incognito && window >= TINY_WINDOW;
   const [agent, own] = [agentWorkspace(state, agentId), grantedWorkspace(state, grant)];
@@ -30,5 +52,8 @@ export function systemPromptParts(state: State, grant: Grant, window: number): P
     ...(incognito ? [{ name: "Incognito", text: INCOGNITO }] : []),
     ...(kind === "subagent" ? [{ name: "Sub-agent", text: SUBAGENT }] : []),
     ...promptFiles(agent, own, Math.floor(FILES_SHARE * window)),
+    ...(writer ? [{ name: "Person", text: `The user is ${writer.username}.` }] : []),
+    // Last, so that what comes before it stays cached past midnight.
+    { name: "Date", text: `Today is ${DATE.format(clock.now())}.` },
   ];
 }

@@ -23,6 +23,10 @@ export type Visibility = (typeof VISIBILITIES)[number];
 export const QUEUE_MODES = ["followup", "collect", "interrupt"] as const;
 export type QueueMode = (typeof QUEUE_MODES)[number];
 
+export const EFFORTS = ["none", "low", "medium", "high", "xhigh", "max"] as const;
+/** How hard a model is asked to reason. */
+export type Effort = (typeof EFFORTS)[number];
+
 export const CHAT_TYPES = ["direct", "group", "channel"] as const;
 export type ChatType = (typeof CHAT_TYPES)[number];
 
@@ -60,6 +64,7 @@ export interface Session {
   labelSource: "chosen" | "derived" | "unknown";
   originals: Original[] | null;
   model: string | null;
+  effort: Effort | null;
   queueMode: QueueMode | null;
   pinned: boolean;
   archived: boolean;

@@ -1,4 +1,5 @@
 import type { JSONObject } from "@ai-sdk/provider";
+import { clamp } from "es-toolkit";
 import type { Environment } from "../config/load";
 import {
   type ModelApi,
@@ -9,13 +10,19 @@ import {
 } from "../config/models";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
-import type { Session } from "../core/session";
+import type { Effort, Session } from "../core/session";
+import { knownEfforts } from "./effort";
 import type { Form } from "./forms";
 
 export const OFFLINE_MODEL = `${OFFLINE_PROVIDER}/offline`;
 
 const ASSUMED_WINDOW = 32_768;
-const ASSUMED_MAX_TOKENS = 8192;
+
+/**
+ * Thinking counts as output, so the limit is generous. Each request asks only for what its window
+ * has left, and a model that allows less says so in a rejection.
+ */
+const assumedMaxTokens = (window: number): number => clamp(Math.floor(window / 2), 8192, 32_000);
 
 export interface Endpoint {
   api: ModelApi;
@@ -39,6 +46,8 @@ export interface Model {
   window: number;
   windowSource: "configured" | "assumed" | "learnt from an error" | "learnt from truncation";
   maxTokens: number;
+  /** The reasoning efforts that people may choose from. */
+  efforts: Effort[];
   params: JSONObject;
   /** The model's tokens for each estimated one. */
   rate: number;
@@ -73,7 +82,9 @@ export const providerOf = (ref: string): string => ref.slice(0, ref.indexOf("/")
 
 export const hasProvider = ({ models }: Config, ref: string): boolean =>
   ref === OFFLINE_MODEL ||
-  Object.hasOwn({ ...models.providers, ...PREDEFINED_PROVIDERS }, providerOf(ref));
+  Object.hasOwn(models.providers, providerOf(ref)) ||
+  (Object.hasOwn(PREDEFINED_PROVIDERS, providerOf(ref)) &&
+    !models.disabledPredefined.includes(providerOf(ref)));
 
 /** The session's own model, or else its agent's, and then the fallbacks. */
 export function chainOf(
@@ -95,6 +106,20 @@ function ollamaHost({ OLLAMA_HOST: host }: Environment): string | undefined {
   return `http://${host.replace(/^:/, "127.0.0.1:")}${/:\d+$/.test(host) ? "" : ":11434"}`;
 }
 
+/** Where a provider is reached, whether or not it is in use. Null if there is none of that name. */
+export function endpointOf(config: Config, env: Environment, provider: string): Endpoint | null {
+  const [own, preset] = [config.models.providers[provider], PREDEFINED_PROVIDERS[provider]];
+  if (!own && !preset) return null;
+  const baseUrl = own?.baseUrl ?? (provider === "ollama" ? ollamaHost(env) : undefined);
+  return {
+    api: own?.api ?? preset?.api ?? "openai-completions",
+    baseUrl: baseUrl ?? preset?.baseUrl ?? "",
+    apiKey: own?.apiKey ?? (preset && env[preset.keyVariable]),
+    headers: own?.headers,
+    dialect: own?.dialect,
+  };
+}
+
 /** The model as the configuration describes it. */
 export function describeModel(config: Config, env: Environment, ref: string): Model {
   if (!hasProvider(config, ref)) {
@@ -104,26 +129,19 @@ export function describeModel(config: Config, env: Environment, ref: string): Mo
   const id = ref.slice(provider.length + 1);
   const [own, preset] = [config.models.providers[provider], PREDEFINED_PROVIDERS[provider]];
   const listed = own?.models.find((model) => model.id === id);
-  const baseUrl = own?.baseUrl ?? (provider === "ollama" ? ollamaHost(env) : undefined);
+  const endpoint = endpointOf(config, env, provider);
+  const window = listed?.contextWindow ?? preset?.contextWindow ?? ASSUMED_WINDOW;
   return {
     ref,
     provider,
     id,
     name: listed?.name ?? id,
     runtime: own?.api === "codex" ? "codex" : "loop",
-    endpoint:
-      (own ?? preset)
-        ? {
-            api: own?.api ?? preset?.api ?? "openai-completions",
-            baseUrl: baseUrl ?? preset?.baseUrl ?? "",
-            apiKey: own?.apiKey ?? (preset && env[preset.keyVariable]),
-            headers: own?.headers,
-            dialect: own?.dialect,
-          }
-        : null,
-    window: listed?.contextWindow ?? preset?.contextWindow ?? ASSUMED_WINDOW,
+    endpoint,
+    window,
     windowSource: listed?.contextWindow ? "configured" : "assumed",
-    maxTokens: listed?.maxTokens ?? ASSUMED_MAX_TOKENS,
+    maxTokens: listed?.maxTokens ?? assumedMaxTokens(window),
+    efforts: listed?.efforts ?? (endpoint ? knownEfforts(endpoint.api, id) : []),
     params: listed?.params ?? {},
     rate: 1,
     forms: [],

@@ -14,6 +14,8 @@ export interface Sample {
 // No chat fits in less, so a smaller figure is taken for a misreading.
 const SMALLEST_WINDOW = 2000;
 const HIGHEST_RATE = 8;
+// The first guess when a rejection names no limit, since a turn has few tries to halve it in.
+const COMMON_OUTPUT_LIMIT = 8192;
 // A short request is mostly the provider's template, so it says little about the rate.
 const HALF_WEIGHT_AT = 2000;
 
@@ -75,7 +77,10 @@ export function learnFromFailure(
   request: { estimate: number; maxTokens: number },
 ): Lessons {
   if (exceeded === "output") {
-    const fallback = Math.max(256, Math.floor(request.maxTokens / 2));
+    const fallback = Math.max(
+      256,
+      Math.min(COMMON_OUTPUT_LIMIT, Math.floor(request.maxTokens / 2)),
+    );
     return { maxTokens: limit && limit < request.maxTokens ? limit : fallback };
   }
   if (exceeded !== "window") return {};

@@ -114,10 +114,10 @@ export class Delegations {
   }
 
   private createChild(parent: Session, task: string, context: Entry[]): Promise<Session> {
-    const { agentId, ownerId, model, incognito } = parent;
+    const { agentId, ownerId, model, effort, incognito } = parent;
     const key = sessionKey(agentId, `subagent:${incognito ? "incognito-" : ""}${randomUUID()}`);
     const fields: NewSession = {
-      ...{ key, agentId, ownerId, model },
+      ...{ key, agentId, ownerId, model, effort },
       kind: "subagent",
       label: oneLine(task, TITLE_LENGTH),
       labelSource: "derived",

@@ -8,9 +8,11 @@ import type { Target } from "../context/derive";
 import { readActive } from "../context/history";
 import { type Recalled, type RememberDependencies, remember } from "../context/remember";
 import { systemPromptParts } from "../context/system-prompt";
+import type { Clock } from "../core/clock";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
+import { withEffort } from "../models/effort";
 import type { Models } from "../models/models";
 import type { Tool } from "../tools/tool";
 import type { ToolSets } from "../tools/tool-sets";
@@ -21,6 +23,7 @@ const steadyWindow = ({ window, rate }: Model): number =>
 
 interface Dependencies extends RememberDependencies {
   state: State;
+  clock: Clock;
   access: Access;
   models: Models;
   toolSets: ToolSets;
@@ -36,11 +39,12 @@ export class Contexts {
     principals: Principals,
     model: Model = this.deps.models.of(session),
   ): Promise<Target> {
-    const { config, state, access } = this.deps;
+    const { config, access } = this.deps;
     const grant = await access.grant(session, principals);
-    const parts = systemPromptParts(state, grant, steadyWindow(model));
+    const parts = await systemPromptParts(this.deps, grant, steadyWindow(model));
     const preamble = { parts, tools: await this.tools(grant, model) };
-    return { model, preamble, pruning: config().agents.defaults.contextPruning };
+    const pruning = config().agents.defaults.contextPruning;
+    return { model: withEffort(model, session.effort), preamble, pruning };
   }
 
   /** Another runtime brings its own. */

@@ -66,7 +66,7 @@ export class Copies {
       const prefix = await this.locate(actor, source, entryId);
       const { transcript, through } = prefix;
       const title = await titleFor(store, source, transcript.sessionId, through);
-      const { agentId, incognito, model, pins } = source;
+      const { agentId, incognito, model, effort, pins } = source;
       const labelSource = title === null ? "derived" : source.labelSource;
       const originals = this.originalsOf(actor, source);
 
@@ -74,7 +74,7 @@ export class Copies {
       return sessions.create(
         actor,
         { agentId, incognito, label: forkTitle(title) },
-        { model, pins, labelSource, originals },
+        { model, effort, pins, labelSource, originals },
         {
           entries: this.read(source, prefix),
           bytes: () => store.transcripts.bytes(transcript.sessionId, through),

@@ -5,7 +5,8 @@ import type { GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
-import type { Session, SessionKind } from "../core/session";
+import type { Effort, Session, SessionKind } from "../core/session";
+import { effortOn } from "../models/effort";
 import type { Models } from "../models/models";
 import type { People } from "../people/people";
 import type { Position } from "../store/sessions";
@@ -28,6 +29,8 @@ export interface SessionRow extends Omit<
   owner: string | null;
   /** The model that the next turn starts on. */
   model: string;
+  /** The reasoning efforts of that model. `effort` is one of them, or null for its default. */
+  efforts: Effort[];
   /** The window of that model. `totalTokens` is how much of it is in use. */
   contextTokens: number;
   /** When an incognito thread ends, unless someone writes in it first. */
@@ -87,6 +90,8 @@ export class Directory {
       ...fields,
       owner: ownerId && (await this.deps.people.usernameOf(ownerId)),
       model: model.ref,
+      effort: effortOn(model, session.effort),
+      efforts: model.efforts,
       contextTokens: model.window,
       expiresAt: expiryOf(this.deps.config(), session),
       unread: readBy !== null && !readBy.includes(actor.personId ?? ""),

@@ -10,19 +10,22 @@ import { type Entry, type NoticeEntry, newEntryId } from "../core/entries";
 import { GatewayError, codeOf, sessionNotFound } from "../core/errors";
 import type { Events } from "../core/events";
 import { DEFAULT_AGENT, isIncognito, mainKey, newThreadKey } from "../core/keys";
-import type { Session } from "../core/session";
+import type { Effort, Session } from "../core/session";
+import { requireEffort } from "../models/effort";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
 import { type Appended, bytesOf } from "../store/entry-rows";
 import type { SessionChange } from "../store/rows";
 import type { NewSession } from "../store/sessions";
 import type { SessionStores } from "../store/stores";
+import type { LastModels } from "./last-model";
 import { type Entries, withStaged } from "./staging";
 
 export interface NewThread {
   agentId?: string;
   label?: string;
   model?: string;
+  effort?: Effort;
   incognito?: boolean;
 }
 
@@ -46,6 +49,7 @@ interface Dependencies {
   events: Events;
   stores: SessionStores;
   models: Models;
+  lastModels: LastModels;
   audit: Audit;
   quota: IncognitoQuota;
   gate: WriteGate;
@@ -79,7 +83,7 @@ export class Sessions {
     settings?: SessionChange,
     contents?: Contents,
   ): Promise<Session> {
-    const { config, models, audit } = this.deps;
+    const { config, models, lastModels, audit } = this.deps;
     const { agentId = DEFAULT_AGENT, incognito = false } = thread;
     if (incognito) requireIncognitoAllowed(config(), actor);
     const fields = {
@@ -88,10 +92,13 @@ export class Sessions {
       kind: "dashboard" as const,
       ownerId: actor.personId,
       label: thread.label,
-      model: thread.model && models.choose(thread.model),
+      model: thread.model ? models.choose(thread.model) : null,
+      effort: thread.effort,
       ...settings,
     };
+    if (thread.effort) requireEffort(models.of(fields), thread.effort);
     const session = await this.insert(fields, contents);
+    if (thread.model) await lastModels.remember(session);
     if (incognito) await audit.record(actor, "incognito.start", audit.digest(session.key));
     return session;
   }

@@ -8,11 +8,12 @@ import type { Audit } from "../people/audit";
 import type { Sessions } from "./sessions";
 
 export type SessionPatch = Partial<
-  Pick<Session, "label" | "pinned" | "archived" | "model" | "visibility">
+  Pick<Session, "label" | "pinned" | "archived" | "model" | "effort" | "visibility">
 >;
 
 interface Dependencies {
   models: Models;
+lastModels: LastModels;
   audit: Audit;
   sessions: Sessions;
 }
@@ -25,7 +26,7 @@ export class SessionSettings {
   constructor(private readonly deps: Dependencies) {}
 
   patch(actor: Actor, key: string, patch: SessionPatch): Promise<Session> {
-    const { models, audit, sessions } = this.deps;
+    const { models, lastModels, audit, sessions } = this.deps;
     return this.lock.runExclusive(async () => {
       const session = await sessions.get(actor, key);
       requireMayPatch(actor, session, patch);
@@ -37,12 +38,15 @@ export class SessionSettings {
         throw new GatewayError("bad_request", "The main session cannot be archived.");
       }
       const model = patch.model && models.choose(patch.model);
-      const labelSource = patch.label === undefined ? undefined : "chosen";
+      if (patch.effort) requireEffort(models.of(model === undefined ? session : { ...session, model }), patch.effort);
+const labelSource = patch.label === undefined ? undefined : "chosen";
 
       if (visibility !== session.visibility) {
         await audit.recordAct(actor, session, `share.${visibility}`);
       }
-      return sessions.update(session, { ...patch, model, labelSource });
+      const patched = await sessions.update(session, { ...patch, model, labelSource });
+if (model !== undefined) await lastModels.remember(patched);
+return patched;
     });
   }
 }

@@ -11,6 +11,7 @@ export interface Person {
   passwordHash: string | null;
   oidcId: string | null;
   monthlyTokens: number | null;
+  lastModel: string | null;
   disabled: boolean;
   createdAt: number;
 }
@@ -85,6 +86,11 @@ export class PeopleTable {
         return toPerson(person);
       })
       .finally(() => this.cache.clear());
+  }
+
+  async setLastModel(id: string, lastModel: string | null): Promise<void> {
+    await this.db.person.updateMany({ where: { id }, data: { lastModel } });
+    this.cache.clear();
   }
 
   /** Their tokens, sign-ins and chat identities go with them. */

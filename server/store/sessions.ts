@@ -153,6 +153,17 @@ export class SessionTable {
     return toSession(await this.db.session.update({ where: { key }, data }).catch(refuseLateWrite));
   }
 
+  /** How many sessions have chosen each model. */
+  async countByModel(): Promise<{ model: string; count: number }[]> {
+    const rows = await this.db.session.groupBy({ by: ["model"], _count: true });
+    return rows.flatMap(({ model, _count: count }) => (model ? { model, count } : []));
+  }
+
+  /** It moves no session up any list. */
+  async replaceModel(from: string, to: string | null): Promise<void> {
+    await this.db.session.updateMany({ where: { model: from }, data: { model: to } });
+  }
+
   /** Null if that changes nothing. Reading does not move a session up any list. */
   markRead(key: string, personId: string): Promise<Session | null> {
     return this.db.$transaction(async (tx) => {

@@ -4,7 +4,7 @@ import { adminProcedure, readProcedure, router } from "./procedures";
 
 export const gatewayRouter = router({
   /** What a new thread can be started with. */
-  options: readProcedure.query(({ ctx: { gateway } }) => {
+  options: readProcedure.query(async ({ ctx: { gateway, actor } }) => {
     const config = gateway.config();
     return {
       agents: agentIds(config).map((id) => ({
@@ -12,7 +12,10 @@ export const gatewayRouter = router({
         name: config.agents.entries[id]?.name ?? id,
         model: gateway.models.of({ agentId: id, model: null }).ref,
       })),
-      models: gateway.models.list().map(({ ref, name, window }) => ({ ref, name, window })),
+      models: gateway.models
+        .list()
+        .map(({ ref, name, window, efforts }) => ({ ref, name, window, efforts })),
+      lastModel: await gateway.lastModels.of(actor),
       incognito: config.session.incognito,
     };
   }),

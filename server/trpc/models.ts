@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { MODEL_APIS, OFFLINE_PROVIDER } from "../config/models";
 import { count, id } from "../config/values";
+import { EFFORTS } from "../core/session";
+import { withListPrices } from "../models/discovery/prices";
 import { adminProcedure, router } from "./procedures";
 
 const ref = z.string().trim().min(1).max(256);
-const price = z.number().min(0);
+const price = z.number("enter both the input and the output price, or neither").min(0);
 
-const draft = z.object({
+const connection = z.object({
   id: id.refine((name) => name !== OFFLINE_PROVIDER && !(name in {}), "is reserved"),
   api: z.enum(MODEL_APIS),
   baseUrl: z.string().trim().min(1).max(2048).optional(),
@@ -16,25 +18,60 @@ const draft = z.object({
     .max(8192)
     .regex(/^[ -~]*$/, "must be one line of plain ASCII")
     .optional(),
+});
+
+const model = z.object({
+  id: ref,
+  previousId: ref.nullish(),
+  contextWindow: count.optional(),
+  maxTokens: count.nullish(),
+  cost: z
+    .object({
+      input: price,
+      output: price,
+      cacheRead: price.optional(),
+      cacheWrite: price.optional(),
+    })
+    .optional(),
+  efforts: z.array(z.enum(EFFORTS)).max(EFFORTS.length).nullish(),
+});
+
+const draft = connection.extend({
   models: z
-    .array(
-      z.object({
-        id: ref,
-        contextWindow: count.optional(),
-        cost: z.object({ input: price, output: price }).optional(),
-      }),
-    )
+    .array(model)
     .min(1, "name at least one model")
-    .max(200),
+    .max(200)
+    .superRefine((models, context) => {
+      const twice = models.find(({ id }, i) => models.findIndex((other) => other.id === id) < i);
+      if (twice) context.addIssue({ code: "custom", message: `"${twice.id}" is listed twice` });
+    }),
 });
 
 export const modelsRouter = router({
   overview: adminProcedure.query(({ ctx }) => ctx.gateway.modelSetup.overview()),
 
+  /** A mutation, so that the key is never in an address. */
+  discover: adminProcedure
+    .input(connection)
+    .mutation(({ ctx, input }) => ctx.gateway.modelSetup.discover(input)),
+
+  /** What the price list says of an id that was typed by hand. It calls no provider. */
+  lookUp: adminProcedure
+    .input(z.object({ provider: connection.pick({ id: true, baseUrl: true }), id: ref }))
+    .query(async ({ input: { provider, id } }) => {
+      const [model = { id }] = await withListPrices(provider, [{ id }]);
+      return model;
+    }),
+
   saveProvider: adminProcedure.input(draft).mutation(async ({ ctx: { gateway, actor }, input }) => {
     await gateway.modelSetup.saveProvider(actor, input);
     return { ok: true };
   }),
+
+  /** What `removeProvider` would send back to its default. */
+  dependents: adminProcedure
+    .input(z.object({ id }))
+    .query(({ ctx, input }) => ctx.gateway.modelSetup.dependents(input.id)),
 
   removeProvider: adminProcedure
     .input(z.object({ id }))

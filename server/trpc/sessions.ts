@@ -1,18 +1,19 @@
 import { z } from "zod";
 import { LIMITS } from "../core/limits";
-import { SESSION_KINDS, VISIBILITIES } from "../core/session";
+import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const label = z.string().trim().min(1).max(LIMITS.labelLength);
 const name = z.string().min(1).max(256);
+const effort = z.enum(EFFORTS);
 
 export const sessionsRouter = router({
   create: writeProcedure
     .input(
       z
-        .object({ agentId: name, label, model: name, incognito: z.boolean() })
+        .object({ agentId: name, label, model: name, effort, incognito: z.boolean() })
         .partial()
         .prefault({}),
     )
@@ -81,6 +82,7 @@ export const sessionsRouter = router({
         pinned: z.boolean().optional(),
         archived: z.boolean().optional(),
         model: name.nullish(),
+        effort: effort.nullish(),
         visibility: z.enum(VISIBILITIES).optional(),
       }),
     )

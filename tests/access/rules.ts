@@ -38,7 +38,9 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
   memory: { read: "list read", write: "write" },
-  models: { admin: "overview saveProvider removeProvider setDefault test" },
+  models: {
+    admin: "overview discover lookUp saveProvider dependents removeProvider setDefault test",
+  },
   pairing: {
     read: "identities",
     write: "claim unlink",

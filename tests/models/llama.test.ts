@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { testThread } from "../support/gateway";
+import { testGateway, testThread } from "../support/gateway";
 import { assistantMessage, compactionsOf, exchanges, prose, seed } from "../support/long-chat";
 import { isMissing, startLlamaServer } from "../support/programs";
 import { call, result } from "../support/transcripts";
@@ -24,4 +24,21 @@ test.skipIf(isMissing("llama-server"))(
     expect((await ana.entries(key)).filter((entry) => entry.type === "message")).toHaveLength(48);
   },
   600_000,
+);
+
+test.skipIf(isMissing("llama-server"))(
+  "llama.cpp's models are discovered with the window that it serves, and pass the connection test",
+  async () => {
+    const llama = await startLlamaServer({ window: 4096 });
+    onTestFinished(() => llama.close());
+    const { models } = (await testGateway()).operator.api;
+    const connection = { id: "llama", api: "openai-completions", baseUrl: llama.url };
+
+    const found = await models.discover.mutate(connection);
+    expect(found).toEqual({ ok: true, models: [{ id: "tiny.gguf", contextWindow: 4096 }] });
+
+    const draft = { ...connection, models: [{ ...found.models[0], maxTokens: 32 }] };
+    expect(await models.test.mutate({ ref: "llama/tiny.gguf", draft })).toMatchObject({ ok: true });
+  },
+  120_000,
 );

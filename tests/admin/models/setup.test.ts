@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { refusal, testGateway } from "../support/gateway";
+import { refusal, testGateway } from "../../support/gateway";
 
 const KEY = "sk-not-for-browsers";
 
@@ -108,4 +108,34 @@ test("the default and its fallbacks follow the models that are left", async () =
   expect(await root.say(key, "hello")).toMatchObject({ status: "ok" });
   await models.removeProvider.mutate({ id: "local" });
   expect(await chain()).toEqual(["builtin/offline"]);
+});
+
+test("an id listed twice and half a price are refused, and nothing is saved", async () => {
+  const { models, draft, text } = await unconnected();
+  const save = (...listed) => models.saveProvider.mutate({ ...draft, models: listed });
+  await expect(save({ id: "main" }, { id: " main " })).rejects.toThrow('"main" is listed twice');
+  await expect(save({ id: "main", cost: { input: 3 } })).rejects.toThrow("both the input and the");
+  expect(text()).not.toContain("local");
+});
+
+test("the output limit is sent as saved, kept when left out, and cleared by null", async () => {
+  const { t, root, models, draft } = await unconnected();
+  const sent = async (fields) => {
+    const model = { id: "big", contextWindow: 200_000, ...fields };
+    await models.saveProvider.mutate({ ...draft, models: [model] });
+    await root.say(await root.thread(), "hello");
+    return t.model.requests.at(-1).maxTokens;
+  };
+  expect(await sent({ maxTokens: 50_000 })).toBe(50_000);
+  expect(await sent({})).toBe(50_000);
+  expect(await sent({ maxTokens: null })).toBe(32_000);
+  expect(await sent({ contextWindow: 32_768 })).toBe(16_384);
+});
+
+test("a model that refuses the default output limit without naming its own still answers", async () => {
+  const t = await testGateway();
+  const body = { error: { message: "max_tokens is too large for this model" } };
+  t.model.script(({ maxTokens }) => (maxTokens > 2048 ? { error: { status: 400, body } } : "Hi"));
+  const ana = await t.person("ana");
+  expect(await ana.say(await ana.thread(), "hello")).toMatchObject({ reply: "Hi" });
 });

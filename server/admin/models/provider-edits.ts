@@ -1,23 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
 import get from "es-toolkit/compat/get";
-import type { Edit } from "../config/edit";
-import type { ConfigFile } from "../config/file";
-import type { ModelApi } from "../config/models";
-import { GatewayError } from "../core/errors";
+import type { Edit } from "../../config/edit";
+import type { ConfigFile } from "../../config/file";
+import type { ModelApi } from "../../config/models";
+import { GatewayError } from "../../core/errors";
+import type { ListedModel } from "../../models/discovery/listing";
+import { type ModelForm, mergeModels } from "./listed-models";
 
-export interface ListedModel {
-  id: string;
-  contextWindow?: number;
-  cost?: { input: number; output: number };
-}
-
-/** A provider as the form describes it. Without `apiKey`, the stored key stays. */
-export interface ProviderForm {
+/** How the form says that a provider is reached. Without `apiKey`, the stored key stays. */
+export interface Connection {
   id: string;
   api: ModelApi;
   baseUrl?: string;
   apiKey?: string;
-  models: ListedModel[];
+}
+
+export interface ProviderForm extends Connection {
+  models: ModelForm[];
 }
 
 export interface ProviderRow {
@@ -33,29 +32,24 @@ export interface ProviderRow {
 
 const BEDROCK = /^https:\/\/bedrock-runtime(-fips)?\.[a-z]+(-[a-z]+)+-\d+\.amazonaws\.com$/;
 
-type Written = Partial<Omit<ProviderForm, "id">> & { headers?: object };
+type Written = Partial<Omit<Connection, "id">> & { headers?: object; models?: ListedModel[] };
 
 /** With `${NAME}` unexpanded, so that nothing from the environment reaches a browser. */
 export const writtenProvider = (file: ConfigFile, id: string): Written | undefined =>
   get(file.written(), ["models", "providers", id]) as Written | undefined;
 
-/** Settings that the form does not show, such as a model's `params`, are kept. */
-function mergeModels(listed: ListedModel[], written: ListedModel[] = []): unknown {
-  const merged = listed.map(({ id, contextWindow, cost }) => {
-    const before = written.find((model) => model.id === id);
-    return { ...before, id, contextWindow, cost: cost && { ...before?.cost, ...cost } };
-  });
-  return JSON.parse(JSON.stringify(merged));
-}
-
 /**
  * Edits for just the fields that differ. An admin's account gives no right to stored keys or the
  * environment, so neither can be sent to an address that the form chooses.
  */
-export function providerEdits(file: ConfigFile, draft: ProviderForm, known?: ProviderRow): Edit[] {
+export function providerEdits(
+  file: ConfigFile,
+  draft: Connection | ProviderForm,
+  known?: ProviderRow,
+): Edit[] {
   const written = writtenProvider(file, draft.id) ?? {};
   const before: Written = { api: known?.api, baseUrl: known?.baseUrl, ...written };
-  const models = mergeModels(draft.models, written.models);
+  const models = "models" in draft ? mergeModels(draft.models, written.models) : written.models;
   const { api, baseUrl = before.baseUrl, apiKey = before.apiKey } = draft;
   const edits = Object.entries({ api, baseUrl, apiKey, models })
     .filter(([field, value]) => !isDeepStrictEqual(value, before[field as keyof Written]))

@@ -1,0 +1,88 @@
+import { outputLimit } from "../../context/budget";
+import { INSTRUCTIONS } from "../../context/system-prompt";
+import { explain } from "../../core/errors";
+import {
+  type AssistantMessage,
+  type Message,
+  toolCallsOf,
+  toolResult,
+  userMessage,
+} from "../../core/messages";
+import type { Principals } from "../../core/run";
+import { formatCount } from "../../core/text";
+import type { Model } from "../../models/catalog";
+import { estimateRequest } from "../../models/estimate";
+import { ModelError } from "../../models/failure";
+import { applyLessons, learnFromFailure } from "../../models/learning";
+import type { Completer, ToolSpec } from "../../models/request";
+
+const SECONDS = 60;
+const QUESTION = "This is a connection test. Call the echo tool with the text OK, then say OK.";
+const ECHO: ToolSpec = {
+  name: "echo",
+  description: "Returns the text that it is given.",
+  parameters: { type: "object", properties: { text: { type: "string" } }, required: ["text"] },
+};
+
+/** `notes` are sentences on what the model turned out to lack. */
+export type TestResult = { ok: true; ms: number; notes: string[] } | { ok: false; error: string };
+
+/** One short turn: a request with a tool and, if the model calls it, another with the result. */
+export class ConnectionTest {
+  private readonly signal = AbortSignal.timeout(SECONDS * 1000);
+  /** As corrected by its provider's rejections. */
+  private model: Model;
+
+  constructor(
+    private readonly completer: Completer,
+    private readonly configured: Model,
+    private readonly principals: Principals,
+  ) {
+    this.model = configured;
+  }
+
+  async run(): Promise<TestResult> {
+    const started = performance.now();
+    try {
+      const question = userMessage(QUESTION);
+      const reply = await this.ask([question]);
+      const results = toolCallsOf(reply).map((call) => toolResult(call, "OK", false));
+      if (results.length > 0) await this.ask([question, reply, ...results]);
+      const ms = Math.round(performance.now() - started);
+      return { ok: true, ms, notes: this.notes(results.length > 0) };
+    } catch (thrown) {
+      const error = this.signal.aborted
+        ? `${this.model.ref} did not answer within ${SECONDS} seconds.`
+        : explain(thrown).replace("An admin can check the key under Models.", "Check the key.");
+      return { ok: false, error };
+    }
+  }
+
+  /** Asks for as much output as a turn would, and like a turn asks for less if that is refused. */
+  private async ask(messages: Message[]): Promise<AssistantMessage> {
+    const { completer, principals, signal } = this;
+    const request = { system: INSTRUCTIONS, tools: [ECHO], messages };
+    const estimate = estimateRequest(request);
+    const maxTokens = outputLimit(this.model, estimate);
+    try {
+      const options = { session: null, principals, signal };
+      return await completer.complete(this.model, { ...request, maxTokens }, options);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const lessons = learnFromFailure(this.model, error.failure, { estimate, maxTokens });
+      this.model = applyLessons(this.model, lessons);
+      if (outputLimit(this.model, estimate) >= maxTokens) throw error;
+      return this.ask(messages);
+    }
+  }
+
+  private notes(calledTool: boolean): string[] {
+    const { window, maxTokens, runtime } = this.model;
+    return [
+      window < this.configured.window && `Its window is only ${formatCount(window)} tokens.`,
+      maxTokens < this.configured.maxTokens &&
+        `Its output limit had to be lowered to ${formatCount(maxTokens)} tokens.`,
+      !calledTool && runtime === "loop" && "It did not call the tool that it was asked to call.",
+    ].filter((note) => note !== false);
+  }
+}

@@ -1,0 +1,54 @@
+import { pick } from "es-toolkit";
+import type { ConfigFile } from "../../config/file";
+import type { Environment } from "../../config/load";
+import { MODEL_APIS, type ModelApi, PREDEFINED_PROVIDERS } from "../../config/models";
+import type { Config, GetConfig } from "../../config/schema";
+import { DEFAULT_AGENT } from "../../core/keys";
+import { chainOf, endpointOf } from "../../models/catalog";
+import { LISTING_APIS } from "../../models/discovery/discover";
+import { type ProviderRow, writtenProvider } from "./provider-edits";
+
+export interface Overview {
+  apis: readonly ModelApi[];
+  /** The protocols in which a provider can be asked for its models. */
+  listingApis: ModelApi[];
+  providers: ProviderRow[];
+  primary: string;
+  fallbacks: string[];
+}
+
+interface Dependencies {
+  config: GetConfig;
+  configFile: ConfigFile;
+  env: Environment;
+}
+
+/** That of an agent with no model of its own. */
+export const defaultChain = (config: Config): [string, ...string[]] =>
+  chainOf(
+    { ...config, agents: { ...config.agents, entries: {} } },
+    { agentId: DEFAULT_AGENT, model: null },
+  );
+
+function describe({ config, configFile, env }: Dependencies, id: string): ProviderRow {
+  const endpoint = endpointOf(config(), env, id);
+  const written = writtenProvider(configFile, id);
+  return {
+    id,
+    api: endpoint?.api ?? "openai-completions",
+    baseUrl: written?.baseUrl ?? endpoint?.baseUrl ?? "",
+    hasKey: Boolean(endpoint?.apiKey),
+    predefined: Object.hasOwn(PREDEFINED_PROVIDERS, id),
+    configured: written !== undefined,
+    models: (written?.models ?? []).map((model) =>
+      pick(model, ["id", "contextWindow", "maxTokens", "cost", "efforts"]),
+    ),
+  };
+}
+
+export function overviewOf(deps: Dependencies): Overview {
+  const ids = Object.keys({ ...PREDEFINED_PROVIDERS, ...deps.config().models.providers });
+  const providers = ids.map((id) => describe(deps, id));
+  const [primary, ...fallbacks] = defaultChain(deps.config());
+  return { apis: MODEL_APIS, listingApis: LISTING_APIS, providers, primary, fallbacks };
+}

@@ -1,0 +1,93 @@
+import type { z } from "zod";
+import { GatewayError, codeOf } from "../../core/errors";
+import type { Endpoint } from "../catalog";
+import { classify } from "../classify";
+
+// Taken before Next.js replaces it with a version that caches.
+const { fetch } = globalThis;
+
+const SECONDS = 20;
+const MEGABYTES = 16;
+const CHECK_ADDRESS = "Check the address and the protocol. Most addresses end in /v1.";
+
+// No message names the address, which can hold a value from the environment.
+const failure = (cause: string): GatewayError =>
+  new GatewayError("unavailable", `The models could not be listed: ${cause}`);
+
+async function readText(response: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > MEGABYTES * 2 ** 20) throw failure(`the answer is over ${MEGABYTES} MB.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function explainStatus(status: number, body: unknown, key = ""): string {
+  if (status < 400) return `the server redirects elsewhere (${status}). Enter that address.`;
+  if (status === 404 || status === 405) {
+    return `the server has no list at this address (${status}). ${CHECK_ADDRESS}`;
+  }
+  const { kind, message } = classify({ status, body });
+  if (kind === "auth") return `the server ${key ? "refused the" : "needs an"} API key (${status}).`;
+  if (body === undefined) return `the server answered with status ${status}.`;
+  const words = key ? message.replaceAll(key, "(the key)") : message;
+  return `the server answered with status ${status}: ${words.replace(/\.$/, "")}.`;
+}
+
+interface Request {
+  headers?: Record<string, string>;
+  /** Makes it a POST. */
+  body?: object;
+}
+
+/** Makes the requests of one listing, which share a time limit. */
+export class ListClient {
+  private readonly signal = AbortSignal.timeout(SECONDS * 1000);
+
+  constructor(readonly endpoint: Endpoint) {}
+
+  /** Without `headers`, the key goes as a bearer token. */
+  async ask<T>(url: string, schema: z.ZodType<T>, request: Request = {}): Promise<T> {
+    const { status, text } = await this.send(url, request);
+    const body = parseJson(text);
+    if (status >= 300) throw failure(explainStatus(status, body, this.endpoint.apiKey));
+    const { data, error } = schema.safeParse(body);
+    if (!error) return data;
+    const answer = /^\s*</.test(text) ? "a web page" : "not a list of models";
+    throw failure(`the answer is ${answer}. ${CHECK_ADDRESS}`);
+  }
+
+  private async send(url: string, request: Request): Promise<{ status: number; text: string }> {
+    const { apiKey } = this.endpoint;
+    const { headers = apiKey ? { authorization: `Bearer ${apiKey}` } : {}, body } = request;
+    try {
+      const sent = new Headers(headers);
+      for (const header of Object.entries(this.endpoint.headers ?? {})) sent.set(...header);
+      const response = await fetch(url, {
+        method: body ? "POST" : "GET",
+        headers: sent,
+        body: JSON.stringify(body),
+        // A redirect would take the key's header to another address.
+        redirect: "manual",
+        signal: this.signal,
+      });
+      return { status: response.status, text: await readText(response) };
+    } catch (error) {
+      if (error instanceof GatewayError) throw error;
+      if (this.signal.aborted) throw failure(`there was no answer in ${SECONDS} seconds.`);
+      const code = codeOf((error as Error).cause) ?? "no connection";
+      throw failure(`the server could not be reached (${code}). Check that it is running.`);
+    }
+  }
+}
