@@ -8,6 +8,7 @@ import { Page, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { Defaults } from "./defaults";
 import { FirstSteps } from "./first-steps";
+import { LearntForms } from "./learnt-forms";
 import { ProviderCard } from "./provider-card";
 import { ProviderDialog } from "./provider-dialog";
 import { OFFLINE, type Provider, type Setup, nameOf } from "./providers";
@@ -48,6 +49,7 @@ function Providers({ setup }: { setup: Setup }): ReactNode {
           ))}
         </Section>
       )}
+      <LearntForms setup={setup} />
       <Section title={connected.length > 0 ? "Connect another" : "Connect a provider"}>
         <div className="grid grid-cols-1 gap-2 sm:grid-cols-2 lg:grid-cols-3">
           {setup.providers

@@ -17,7 +17,7 @@ interface Props {
 export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
   const { id, api, baseUrl, hasKey, models } = provider;
   const [removing, setRemoving] = useState(false);
-  const test = useMutation(trpc.models.test.mutationOptions());
+  const test = useMutation(trpc.models.test.mutationOptions({ onSuccess: () => void refresh() }));
   const choose = useMutation(
     trpc.models.setDefault.mutationOptions({ onSuccess: refresh, onError: showError }),
   );

@@ -14,7 +14,10 @@ const HOSTS: [ProviderDialect, RegExp][] = [
   ["azure", /^https:\/\/[\w-]+\.openai\.azure\.com(\/openai)?\/?$/],
 ];
 
-function dialectOf({ model, endpoint }: Call): ProviderDialect | undefined {
+export function dialectOf({
+  model,
+  endpoint,
+}: Pick<Call, "model" | "endpoint">): ProviderDialect | undefined {
   const named = model.provider === "openrouter" ? model.provider : undefined;
   return endpoint.dialect ?? named ?? HOSTS.find(([, host]) => host.test(endpoint.baseUrl))?.[0];
 }

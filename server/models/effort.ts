@@ -3,6 +3,7 @@ import type { ModelApi } from "../config/models";
 import { GatewayError } from "../core/errors";
 import type { Effort } from "../core/session";
 import type { Model } from "./catalog";
+import { dialectOf } from "./chat-completions";
 
 const USUAL: Effort[] = ["low", "medium", "high"];
 
@@ -53,12 +54,9 @@ function claudeThinking({ id }: Model, effort: Effort): JSONObject {
     : { type: "adaptive" };
 }
 
-const isOpenRouter = ({ provider, endpoint }: Model): boolean =>
-  provider === "openrouter" || URL.parse(endpoint?.baseUrl ?? "")?.hostname === "openrouter.ai";
-
 const PARAMS: Record<ModelApi, (model: Model, effort: Effort) => JSONObject> = {
   "openai-completions": (model, effort) =>
-    isOpenRouter(model)
+    model.endpoint && dialectOf({ model, endpoint: model.endpoint }) === "openrouter"
       ? within(model, "reasoning", { effort, max_tokens: undefined })
       : { reasoning_effort: effort },
 

@@ -45,9 +45,13 @@ export class Models {
 
   get(ref: string): Model {
     const { config, env } = this.deps;
-    const model = applyLessons(describeModel(config(), env, ref), this.lessons.get(ref));
+    return this.withForms(applyLessons(describeModel(config(), env, ref), this.lessons.get(ref)));
+  }
+
+  /** With the forms that were learnt for this model at its address. */
+  withForms(model: Model): Model {
     const learnt = this.learntForms.find(
-      (row) => row.ref === ref && row.endpoint === endpointOf(model),
+      (row) => row.ref === model.ref && row.endpoint === endpointOf(model),
     );
     return learnt ? { ...model, forms: learnt.forms as Form[] } : model;
   }
@@ -86,6 +90,14 @@ export class Models {
 
   learn({ ref }: Model, lessons: Lessons): void {
     this.lessons.set(ref, { ...this.lessons.get(ref), ...lessons });
+  }
+
+  /** Those that need plainer forms, also if only a thread names them. */
+  withLearntForms(): Model[] {
+    return this.learntForms
+      .filter(({ ref }) => hasProvider(this.deps.config(), ref))
+      .map(({ ref }) => this.get(ref))
+      .filter(({ forms }) => forms.length > 0);
   }
 
   async learnForms(model: Model, forms: Form[]): Promise<void> {

@@ -87,6 +87,13 @@ export const modelsRouter = router({
       return { ok: true };
     }),
 
+  forgetForms: adminProcedure
+    .input(z.object({ ref }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      await gateway.modelSetup.forgetForms(actor, input.ref);
+      return { ok: true };
+    }),
+
   test: adminProcedure
     .input(z.object({ ref, draft: draft.optional() }))
     .mutation(({ ctx: { gateway, actor }, input }) =>

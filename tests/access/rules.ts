@@ -39,7 +39,8 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   maintenance: { admin: "storage cleanup" },
   memory: { read: "list read", write: "write" },
   models: {
-    admin: "overview discover lookUp saveProvider dependents removeProvider setDefault test",
+    admin:
+      "overview discover lookUp saveProvider dependents removeProvider setDefault forgetForms test",
   },
   pairing: {
     read: "identities",

@@ -83,6 +83,19 @@ test("the default keeps its place through edits, and removal says what it affect
   await expect(chain(page)).toBeHidden();
 });
 
+test("a test shows what a model lacks, and an admin clears it", async ({ site, person }) => {
+  const body = { error: { message: "Tools are not supported" } };
+  site.model.script(({ tools }) => (tools.length > 0 ? { error: { status: 400, body } } : "OK"));
+  const { page } = await person("root", "admin");
+  await page.goto("/admin/models");
+  await button(page, "Test").first().click();
+  const learnt = page.getByRole("list", { name: "Plainer requests" });
+  await expect(learnt).toContainText(/test\/main.*It is offered no tools/);
+  await expectAccessible(page);
+  await learnt.getByRole("button", { name: "Clear" }).click();
+  await expect(learnt).toBeHidden();
+});
+
 test.describe(() => {
   const models = [{ id: "main" }, { id: "thinker", efforts: ["low", "high"] }];
   test.use({ siteOptions: { config: { models: { providers: { test: { models } } } } } });

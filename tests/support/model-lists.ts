@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 
 export const LIST_KEY = "sk-for-the-list";
 
+const NOT_FOUND = { status: 404, body: "Not Found" };
 const ok = (body) => ({ status: 200, body });
 const supported = (...levels) => Object.fromEntries(levels.map((l) => [l, { supported: true }]));
 
@@ -75,7 +76,7 @@ function google(query) {
 
 function answer({ pathname, searchParams }: URL, headers, body) {
   const [, server, path] = /^\/(\w+)(.*)/.exec(pathname);
-  if (server === "page") return ok("<!doctype html><title>Welcome</title>");
+  if (server === "page") return { ...ok("<title>Welcome</title>"), "content-type": "text/html" };
   if (server === "moved") return { status: 307, body: "", location: "/vllm/v1/models" };
   if (server === "broken") return { status: 500, body: { error: `No luck with ${LIST_KEY}` } };
 
@@ -88,9 +89,10 @@ function answer({ pathname, searchParams }: URL, headers, body) {
     if (server === "google") return google(searchParams);
     if (OPENAI_STYLE[server]) return ok({ object: "list", data: OPENAI_STYLE[server] });
   }
+  if (server !== "ollama") return NOT_FOUND;
   if (path === "/api/tags") return ok({ models: Object.keys(OLLAMA).map((name) => ({ name })) });
   const shown = path === "/api/show" && OLLAMA[JSON.parse(body).model];
-  return shown ? ok(shown) : { status: 404, body: "Not Found" };
+  return shown ? ok(shown) : NOT_FOUND;
 }
 
 /** Providers' lists of models on loopback, each under its provider's name. All want `LIST_KEY`. */

@@ -13,7 +13,9 @@ import { formatCount } from "../../core/text";
 import type { Model } from "../../models/catalog";
 import { estimateRequest } from "../../models/estimate";
 import { ModelError } from "../../models/failure";
+import { FORMS } from "../../models/forms";
 import { applyLessons, learnFromFailure } from "../../models/learning";
+import type { Models } from "../../models/models";
 import type { Completer, ToolSpec } from "../../models/request";
 
 const SECONDS = 60;
@@ -27,6 +29,11 @@ const ECHO: ToolSpec = {
 /** `notes` are sentences on what the model turned out to lack. */
 export type TestResult = { ok: true; ms: number; notes: string[] } | { ok: false; error: string };
 
+interface Dependencies {
+  models: Models;
+  completer: Completer;
+}
+
 /** One short turn: a request with a tool and, if the model calls it, another with the result. */
 export class ConnectionTest {
   private readonly signal = AbortSignal.timeout(SECONDS * 1000);
@@ -34,7 +41,7 @@ export class ConnectionTest {
   private model: Model;
 
   constructor(
-    private readonly completer: Completer,
+    private readonly deps: Dependencies,
     private readonly configured: Model,
     private readonly principals: Principals,
   ) {
@@ -53,20 +60,21 @@ export class ConnectionTest {
     } catch (thrown) {
       const error = this.signal.aborted
         ? `${this.model.ref} did not answer within ${SECONDS} seconds.`
-        : explain(thrown).replace("An admin can check the key under Models.", "Check the key.");
+        : explain(thrown).replace("An admin can check", "Check").replace(" under Models.", ".");
       return { ok: false, error };
     }
   }
 
   /** Asks for as much output as a turn would, and like a turn asks for less if that is refused. */
   private async ask(messages: Message[]): Promise<AssistantMessage> {
-    const { completer, principals, signal } = this;
+    const { deps, principals, signal } = this;
     const request = { system: INSTRUCTIONS, tools: [ECHO], messages };
     const estimate = estimateRequest(request);
     const maxTokens = outputLimit(this.model, estimate);
     try {
       const options = { session: null, principals, signal };
-      return await completer.complete(this.model, { ...request, maxTokens }, options);
+      const model = deps.models.withForms(this.model);
+      return await deps.completer.complete(model, { ...request, maxTokens }, options);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       const lessons = learnFromFailure(this.model, error.failure, { estimate, maxTokens });
@@ -77,12 +85,14 @@ export class ConnectionTest {
   }
 
   private notes(calledTool: boolean): string[] {
-    const { window, maxTokens, runtime } = this.model;
+    const { window, maxTokens, runtime, forms } = this.deps.models.withForms(this.model);
+    const hasTools = runtime === "loop" && !forms.includes("no-tools");
     return [
       window < this.configured.window && `Its window is only ${formatCount(window)} tokens.`,
       maxTokens < this.configured.maxTokens &&
         `Its output limit had to be lowered to ${formatCount(maxTokens)} tokens.`,
-      !calledTool && runtime === "loop" && "It did not call the tool that it was asked to call.",
+      ...forms.map((form) => FORMS[form].description),
+      hasTools && !calledTool && "It did not call the tool that it was asked to call.",
     ].filter((note) => note !== false);
   }
 }

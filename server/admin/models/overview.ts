@@ -6,6 +6,8 @@ import type { Config, GetConfig } from "../../config/schema";
 import { DEFAULT_AGENT } from "../../core/keys";
 import { chainOf, endpointOf } from "../../models/catalog";
 import { LISTING_APIS } from "../../models/discovery/discover";
+import { FORMS, type Form } from "../../models/forms";
+import type { Models } from "../../models/models";
 import { type ProviderRow, writtenProvider } from "./provider-edits";
 
 export interface Overview {
@@ -15,12 +17,15 @@ export interface Overview {
   providers: ProviderRow[];
   primary: string;
   fallbacks: string[];
+  /** The models that have been found to need plainer requests. */
+  learnt: { ref: string; forms: { form: Form; description: string }[] }[];
 }
 
 interface Dependencies {
   config: GetConfig;
   configFile: ConfigFile;
   env: Environment;
+  models: Models;
 }
 
 /** That of an agent with no model of its own. */
@@ -50,5 +55,9 @@ export function overviewOf(deps: Dependencies): Overview {
   const ids = Object.keys({ ...PREDEFINED_PROVIDERS, ...deps.config().models.providers });
   const providers = ids.map((id) => describe(deps, id));
   const [primary, ...fallbacks] = defaultChain(deps.config());
-  return { apis: MODEL_APIS, listingApis: LISTING_APIS, providers, primary, fallbacks };
+  const learnt = deps.models.withLearntForms().map(({ ref, forms }) => ({
+    ref,
+    forms: forms.map((form) => ({ form, description: FORMS[form].description })),
+  }));
+  return { apis: MODEL_APIS, listingApis: LISTING_APIS, providers, primary, fallbacks, learnt };
 }

@@ -106,6 +106,12 @@ export class ModelSetup {
     await this.commit(actor, "model.default", primary, edits);
   }
 
+  async forgetForms(actor: Actor, name: string): Promise<void> {
+    const ref = this.deps.models.choose(name);
+    await this.deps.models.forgetForms(ref);
+    await this.deps.audit.record(actor, "model.forms.clear", ref);
+  }
+
   /** Asks a provider for its models, as it would be reached if the form were saved. */
   async discover(draft: Connection): Promise<Discovery> {
     const { configFile, env } = this.deps;
@@ -117,10 +123,10 @@ export class ModelSetup {
 
   /** Tries a model as it is configured or, with a draft, as it would be. */
   test(actor: Actor, ref: string, draft?: ProviderForm): Promise<TestResult> {
-    const { configFile, env, completer } = this.deps;
+    const { configFile, env } = this.deps;
     const config = draft ? configFile.preview(this.editsFor(draft)) : this.deps.config();
     const model = describeModel(config, env, ref);
-    return new ConnectionTest(completer, model, [principalOf(actor)]).run();
+    return new ConnectionTest(this.deps, model, [principalOf(actor)]).run();
   }
 
   private editsFor(draft: Connection | ProviderForm): Edit[] {

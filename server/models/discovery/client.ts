@@ -1,10 +1,9 @@
+import { APICallError } from "@ai-sdk/provider";
 import type { z } from "zod";
 import { GatewayError, codeOf } from "../../core/errors";
 import type { Endpoint } from "../catalog";
 import { classify } from "../classify";
-
-// Taken before Next.js replaces it with a version that caches.
-const { fetch } = globalThis;
+import { fetchModel } from "../http";
 
 const SECONDS = 20;
 const MEGABYTES = 16;
@@ -64,8 +63,7 @@ export class ListClient {
     if (status >= 300) throw failure(explainStatus(status, body, this.endpoint.apiKey));
     const { data, error } = schema.safeParse(body);
     if (!error) return data;
-    const answer = /^\s*</.test(text) ? "a web page" : "not a list of models";
-    throw failure(`the answer is ${answer}. ${CHECK_ADDRESS}`);
+    throw failure(`the answer is not a list of models. ${CHECK_ADDRESS}`);
   }
 
   private async send(url: string, request: Request): Promise<{ status: number; text: string }> {
@@ -74,7 +72,7 @@ export class ListClient {
     try {
       const sent = new Headers(headers);
       for (const header of Object.entries(this.endpoint.headers ?? {})) sent.set(...header);
-      const response = await fetch(url, {
+      const response = await fetchModel(url, {
         method: body ? "POST" : "GET",
         headers: sent,
         body: JSON.stringify(body),
@@ -85,6 +83,8 @@ export class ListClient {
       return { status: response.status, text: await readText(response) };
     } catch (error) {
       if (error instanceof GatewayError) throw error;
+      if (APICallError.isInstance(error))
+        throw failure(`the answer is a web page. ${CHECK_ADDRESS}`);
       if (this.signal.aborted) throw failure(`there was no answer in ${SECONDS} seconds.`);
       const code = codeOf((error as Error).cause) ?? "no connection";
       throw failure(`the server could not be reached (${code}). Check that it is running.`);

@@ -30,6 +30,24 @@ test("it says when the model does not call the tool", async () => {
   expect(notes).toEqual([expect.stringContaining("did not call the tool")]);
 });
 
+test("it learns that a model takes no tools, which admins see and can clear", async () => {
+  const t = await testGateway();
+  const { models, audit } = (await t.person("root", "admin")).api;
+  const learnt = async () => (await models.overview.query()).learnt;
+  t.model.script(({ tools }) => (tools.length > 0 ? rejection("Tools are not supported") : "OK"));
+  const description = "It is offered no tools.";
+  expect(await testMain(t)).toMatchObject({ ok: true, notes: [description] });
+  expect(await learnt()).toEqual([
+    { ref: "test/main", forms: [{ form: "no-tools", description }] },
+  ]);
+
+  t.model.script(callsEcho);
+  await models.forgetForms.mutate({ ref: "test/main" });
+  expect(await learnt()).toEqual([]);
+  expect(await testMain(t)).toMatchObject({ ok: true, notes: [] });
+  expect(JSON.stringify(await audit.list.query())).toMatch(/model\.forms\.clear.*test\/main/);
+});
+
 test("it fails when the provider fails on the tool's result", async () => {
   const t = await testGateway();
   t.model.script((request) =>
