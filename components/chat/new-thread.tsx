@@ -105,6 +105,7 @@ function Start(): ReactNode {
                 <Picker
                   label="Agent"
                   icon={Bot}
+                  compact={efforts.length > 0}
                   value={agent.id}
                   options={agents.map(({ id, name }) => ({ value: id, label: name }))}
                   onChange={(agentId) => setChoice({ agentId })}

@@ -25,7 +25,7 @@ export function Defaults({ setup }: { setup: Setup }): ReactNode {
   return (
     <Section
       title="Default and fallbacks"
-      description="New threads start on the first. When its provider fails, the next one answers."
+      description="Threads use the first, unless their owner chooses another. When its provider fails, the next one answers."
       actions={
         unused.length > 0 && (
           <Select

@@ -80,30 +80,32 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
             save.reset();
           }}
         />
-        {isTaken && (
-          <Callout tone="warning">
-            There is already a provider named {id}. Choose another name.
-          </Callout>
-        )}
-        <TestResult test={test} />
-        {save.error && <Callout tone="danger">{save.error.message}</Callout>}
-        <DialogActions>
-          <Button
-            icon={PlugZap}
-            busy={test.isPending}
-            disabled={isTaken}
-            onClick={runTest}
-            className="mr-auto"
-          >
-            Test connection
-          </Button>
-          <Button onClick={onClose} className="max-sm:hidden">
-            Cancel
-          </Button>
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={isTaken}>
-            Save
-          </Button>
-        </DialogActions>
+        <div className="sticky -bottom-5 -mx-5 -mb-5 space-y-3 border-t bg-raised px-5 py-3">
+          {isTaken && (
+            <Callout tone="warning">
+              There is already a provider named {id}. Choose another name.
+            </Callout>
+          )}
+          <TestResult test={test} />
+          {save.error && <Callout tone="danger">{save.error.message}</Callout>}
+          <DialogActions>
+            <Button
+              icon={PlugZap}
+              busy={test.isPending}
+              disabled={isTaken}
+              onClick={runTest}
+              className="mr-auto"
+            >
+              Test connection
+            </Button>
+            <Button onClick={onClose} className="max-sm:hidden">
+              Cancel
+            </Button>
+            <Button type="submit" variant="primary" busy={save.isPending} disabled={isTaken}>
+              Save
+            </Button>
+          </DialogActions>
+        </div>
       </Form>
     </Dialog>
   );

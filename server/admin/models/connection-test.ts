@@ -91,6 +91,7 @@ export class ConnectionTest {
       window < this.configured.window && `Its window is only ${formatCount(window)} tokens.`,
       maxTokens < this.configured.maxTokens &&
         `Its output limit had to be lowered to ${formatCount(maxTokens)} tokens.`,
+      forms.length > 0 && "It rejects the usual request.",
       ...forms.map((form) => FORMS[form].description),
       hasTools && !calledTool && "It did not call the tool that it was asked to call.",
     ].filter((note) => note !== false);

@@ -36,7 +36,10 @@ test("it learns that a model takes no tools, which admins see and can clear", as
   const learnt = async () => (await models.overview.query()).learnt;
   t.model.script(({ tools }) => (tools.length > 0 ? rejection("Tools are not supported") : "OK"));
   const description = "It is offered no tools.";
-  expect(await testMain(t)).toMatchObject({ ok: true, notes: [description] });
+  expect(await testMain(t)).toMatchObject({
+    ok: true,
+    notes: ["It rejects the usual request.", description],
+  });
   expect(await learnt()).toEqual([
     { ref: "test/main", forms: [{ form: "no-tools", description }] },
   ]);
