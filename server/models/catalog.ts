@@ -18,11 +18,15 @@ export const OFFLINE_MODEL = `${OFFLINE_PROVIDER}/offline`;
 
 const ASSUMED_WINDOW = 32_768;
 
+/** An output limit that most models allow, and that holds any answer without long thinking. */
+export const MODEST_OUTPUT = 8192;
+
 /**
  * Thinking counts as output, so the limit is generous. Each request asks only for what its window
  * has left, and a model that allows less says so in a rejection.
  */
-const assumedMaxTokens = (window: number): number => clamp(Math.floor(window / 2), 8192, 32_000);
+const assumedMaxTokens = (window: number): number =>
+  clamp(Math.floor(window / 2), MODEST_OUTPUT, 32_000);
 
 export interface Endpoint {
   api: ModelApi;

@@ -1,5 +1,5 @@
 import { type Message, toolCallsOf } from "../core/messages";
-import type { Model } from "./catalog";
+import { MODEST_OUTPUT, type Model } from "./catalog";
 import type { Classification } from "./classify";
 
 /** What a provider's answers have shown about a model. It only ever lowers a configured limit. */
@@ -14,8 +14,6 @@ export interface Sample {
 // No chat fits in less, so a smaller figure is taken for a misreading.
 const SMALLEST_WINDOW = 2000;
 const HIGHEST_RATE = 8;
-// The first guess when a rejection names no limit, since a turn has few tries to halve it in.
-const COMMON_OUTPUT_LIMIT = 8192;
 // A short request is mostly the provider's template, so it says little about the rate.
 const HALF_WEIGHT_AT = 2000;
 
@@ -77,10 +75,7 @@ export function learnFromFailure(
   request: { estimate: number; maxTokens: number },
 ): Lessons {
   if (exceeded === "output") {
-    const fallback = Math.max(
-      256,
-      Math.min(COMMON_OUTPUT_LIMIT, Math.floor(request.maxTokens / 2)),
-    );
+    const fallback = Math.max(256, Math.min(MODEST_OUTPUT, Math.floor(request.maxTokens / 2)));
     return { maxTokens: limit && limit < request.maxTokens ? limit : fallback };
   }
   if (exceeded !== "window") return {};

@@ -2,6 +2,7 @@ import type { Context } from "../context/derive";
 import { excluded } from "../context/exclusions";
 import type { ActiveHistory } from "../context/history";
 import { hasImages } from "../context/shorten";
+import { MODEST_OUTPUT } from "../models/catalog";
 import type { Classification } from "../models/classify";
 import type { Notice } from "../sessions/sessions";
 
@@ -30,6 +31,10 @@ export function remedyFor(
   const pictured = entries.filter((entry) => hasImages(entry) && !withheld.has(entry.id));
   switch (exceeded) {
     case "window": {
+      // With no figure for the prompt, it may be the room asked for the answer that does not fit.
+      if (!(limit && input) && request.maxTokens > MODEST_OUTPUT) {
+        return { do: "retry", maxTokens: MODEST_OUTPUT };
+      }
       const room = limit && input ? Math.floor(0.9 * (limit - input)) : 0;
       const onlyOutput = room >= SMALLEST_ANSWER && room < request.maxTokens;
       return onlyOutput ? { do: "retry", maxTokens: room } : { do: "compact" };

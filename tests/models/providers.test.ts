@@ -40,7 +40,7 @@ describe.each(HTTP_APIS)("%s", (api) => {
       usage: { input: 3000 - usage.cached, cacheRead: usage.cached, output: 7 },
     });
     const [request] = t.model.requests;
-    expect(request).toMatchObject({ protocol: api, model: "main", maxTokens: 8192 });
+    expect(request).toMatchObject({ protocol: api, model: "main", maxTokens: 32_000 });
     expect(request.system).toContain("Tacet");
     expect(JSON.stringify(request.headers)).toMatch(/"(Bearer )?key"/);
   });
@@ -169,10 +169,10 @@ describe("what each provider is asked", () => {
 
   test("OpenAI's older API gets its own field names, and other servers do not", async () => {
     const own = await requestTo("openai/gpt-5", { api: "openai-completions" });
-    expect(own.body).toMatchObject({ max_completion_tokens: 8192, store: false });
+    expect(own.body).toMatchObject({ max_completion_tokens: 32_000, store: false });
     expect(own.body).not.toHaveProperty("max_tokens");
     const other = await requestTo("local/model");
-    expect(other.body).toMatchObject({ max_tokens: 8192 });
+    expect(other.body).toMatchObject({ max_tokens: 16_384 });
     expect(other.body).not.toHaveProperty("store");
   });
 

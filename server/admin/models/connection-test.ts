@@ -17,6 +17,7 @@ import { FORMS } from "../../models/forms";
 import { applyLessons, learnFromFailure } from "../../models/learning";
 import type { Models } from "../../models/models";
 import type { Completer, ToolSpec } from "../../models/request";
+import { SMALLEST_ANSWER } from "../../runtimes/recovery";
 
 const SECONDS = 60;
 const QUESTION = "This is a connection test. Call the echo tool with the text OK, then say OK.";
@@ -79,7 +80,11 @@ export class ConnectionTest {
       if (!(error instanceof ModelError)) throw error;
       const lessons = learnFromFailure(this.model, error.failure, { estimate, maxTokens });
       this.model = applyLessons(this.model, lessons);
-      if (outputLimit(this.model, estimate) >= maxTokens) throw error;
+      if (outputLimit(this.model, estimate) >= maxTokens) {
+        // The request is short, so whatever size it exceeds is taken up by the room for the answer.
+        if (!error.failure.exceeded || maxTokens < 4 * SMALLEST_ANSWER) throw error;
+        this.model = { ...this.model, maxTokens: Math.floor(maxTokens / 4) };
+      }
       return this.ask(messages);
     }
   }

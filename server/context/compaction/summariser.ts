@@ -3,7 +3,7 @@ import { withDeadline } from "../../core/abort";
 import { GatewayError } from "../../core/errors";
 import { type AssistantMessage, textOf, userMessage } from "../../core/messages";
 import { sliceText } from "../../core/text";
-import type { Model } from "../../models/catalog";
+import { MODEST_OUTPUT, type Model } from "../../models/catalog";
 import { estimateText, takeText } from "../../models/estimate";
 import { ModelError } from "../../models/failure";
 import type { Models } from "../../models/models";
@@ -104,7 +104,7 @@ export class Summariser {
       const reply = await this.ask(model, brief, summaryPrompt(brief, piece, complaint), maxTokens);
       complaint = faultOf(reply, budget);
       if (reply.stopReason === "length") {
-        maxTokens = outputRoom(model);
+        maxTokens = mostOutput(model);
         if (attempt === 0) left = Math.max(left, 1);
       }
       if (complaint) continue;
@@ -139,5 +139,8 @@ export class Summariser {
   }
 }
 
-const outputRoom = ({ maxTokens, window }: Model): number =>
+const mostOutput = ({ maxTokens, window }: Model): number =>
   Math.floor(Math.min(maxTokens, window / 4));
+
+/** Some providers count all that is asked for, so the most is asked for only after a cut-off. */
+const outputRoom = (model: Model): number => Math.min(mostOutput(model), MODEST_OUTPUT);

@@ -74,3 +74,15 @@ test("it gets past a lower output limit or a smaller window as a turn does, and 
   small.model.script(callsEcho);
   expect((await testMain(small)).notes).toEqual(["Its window is only 8,000 tokens."]);
 });
+
+test("it passes where only the room for the answer is over an allowance per minute", async () => {
+  const t = await testGateway();
+  t.model.script((request) => {
+    const asked = request.tokens + request.maxTokens;
+    const message = `Request too large on tokens per minute (TPM): Limit 6000, Requested ${asked}`;
+    return asked > 6000
+      ? { error: { status: 429, body: { error: { message } } } }
+      : callsEcho(request);
+  });
+  expect(await testMain(t)).toMatchObject({ ok: true });
+});
