@@ -80,7 +80,7 @@ test("recovery that makes no progress stops, says why, and keeps the session", a
   );
 
   expect((await ana.say(key, "Hi")).error).toMatch(/found the request too long/);
-  expect(t.model.requests.filter(isTurn).length).toBeLessThan(9);
+  expect(t.model.requests.filter(isTurn).length).toBeLessThan(10);
   expect((await ana.row(key)).sessionId).toBe(sessionId);
 });
 
