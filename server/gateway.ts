@@ -116,7 +116,17 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
   const invitations = new Invitations({ config, clock, tables, people, audit });
   const lastModels = new LastModels({ tables, models });
-  const sessions = new Sessions({ config, clock, events, stores, quota, gate, models, lastModels, audit });
+  const sessions = new Sessions({
+    config,
+    clock,
+    events,
+    stores,
+    quota,
+    gate,
+    models,
+    lastModels,
+    audit,
+  });
   const settings = new SessionSettings({ models, lastModels, audit, sessions });
   const directory = new Directory({ config, clock, stores, people, models });
   const history = new History({ stores, sessions, audit });
@@ -338,7 +348,16 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     runs,
     controls,
   });
-  const modelSetup = new ModelSetup({ config, configFile, env, stores, tables, models, completer, audit });
+  const modelSetup = new ModelSetup({
+    config,
+    configFile,
+    env,
+    stores,
+    tables,
+    models,
+    completer,
+    audit,
+  });
   const metrics = new Metrics({ state, events, stores });
 
   return {

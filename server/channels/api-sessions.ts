@@ -20,7 +20,7 @@ import type { Inbox } from "../runs/inbox";
 import type { Lanes } from "../runs/lanes";
 import type { LiveRun, Submission } from "../runs/submission";
 import { escapeId } from "../sessions/routing";
-import type { Sessions } from "../sessions/sessions";
+import { type Sessions, contentsOf } from "../sessions/sessions";
 import type { SessionStores } from "../store/stores";
 
 export interface Question {
@@ -94,16 +94,16 @@ export class ApiSessions {
   }
 
   private async open(actor: Actor, key: string, question: Question): Promise<LiveRun> {
-    const { clock, stores, sessions } = this.deps;
+    const { clock, sessions } = this.deps;
     const { agentId, history } = question;
     const principals: Principals = [principalOf(actor)];
     const entries = history.map((message): MessageEntry => {
       const entry = messageEntry(message, clock.now());
       return message.role === "user" ? { ...entry, principals } : entry;
     });
-    const staged = await stores.of(key).transcripts.stage(entries, { startedAt: clock.now() });
+
     const fields = { key, agentId, kind: "openai", ownerId: actor.personId } as const;
-    const session = await sessions.ensure({ ...fields, ...staged });
+    const session = await sessions.ensure(fields, contentsOf(entries));
     try {
       return await this.ask(actor, session, question);
     } catch (error) {

@@ -2,38 +2,22 @@ import type { JSONObject, LanguageModelV3 } from "@ai-sdk/provider";
 import { memoize, omit } from "es-toolkit";
 import type { ProviderDialect } from "../config/models";
 import { cleanRequest } from "./clean";
+import { dialectOf } from "./dialects";
 import { fetchModel } from "./http";
 import { type Call, type Parts, settingsOf, stream } from "./provider-call";
-
-const HOSTS: [ProviderDialect, RegExp][] = [
-  ["deepseek", /^https:\/\/api\.deepseek\.com\b/],
-  ["groq", /^https:\/\/api\.groq\.com\b/],
-  ["mistral", /^https:\/\/(api|codestral)\.mistral\.ai\b/],
-  ["openrouter", /^https:\/\/openrouter\.ai\b/],
-  // Under /openai/v1 Azure takes OpenAI's own requests, and a bearer token of either kind.
-  ["azure", /^https:\/\/[\w-]+\.openai\.azure\.com(\/openai)?\/?$/],
-];
-
-export function dialectOf({
-  model,
-  endpoint,
-}: Pick<Call, "model" | "endpoint">): ProviderDialect | undefined {
-  const named = model.provider === "openrouter" ? model.provider : undefined;
-  return endpoint.dialect ?? named ?? HOSTS.find(([, host]) => host.test(endpoint.baseUrl))?.[0];
-}
 
 /** Strict servers refuse fields that they do not know, so each gets only its own. */
 function extraFields(call: Call): JSONObject {
   const { model, endpoint, request, session } = call;
   const { hostname } = new URL(endpoint.baseUrl);
   const isOpenAi = model.provider === "openai" || /(^|\.)openai(\.azure)?\.com$/.test(hostname);
-  const isOpenRouter = dialectOf(call) === "openrouter";
+  const isOpenRouter = dialectOf(model) === "openrouter";
   const routing = model.params.provider as JSONObject | undefined;
   return {
     ...omit(model.params, Object.keys(request.sampling ?? {})),
     // The packages would drop the schema or make it strict. DeepSeek takes none.
     ...(request.json?.schema &&
-      dialectOf(call) !== "deepseek" && {
+      dialectOf(model) !== "deepseek" && {
         response_format: {
           type: "json_schema",
           json_schema: { name: "answer", ...request.json } as JSONObject,
@@ -88,7 +72,7 @@ const OWN_PACKAGES: Record<
 
 /** OpenAI's older protocol, which most servers speak in a way of their own. */
 export async function* streamChatCompletions(call: Call): Parts {
-  const [dialect, extra] = [dialectOf(call), extraFields(call)];
+  const [dialect, extra] = [dialectOf(call.model), extraFields(call)];
   if (!dialect) return yield* stream(await genericModel(call), call, { google: { extra } });
 
   // These packages take no fields of the caller's choice, and `params` are just that.

@@ -3,7 +3,7 @@ import type { ModelApi } from "../config/models";
 import { GatewayError } from "../core/errors";
 import type { Effort } from "../core/session";
 import type { Model } from "./catalog";
-import { dialectOf } from "./chat-completions";
+import { dialectOf } from "./dialects";
 
 const USUAL: Effort[] = ["low", "medium", "high"];
 
@@ -56,7 +56,7 @@ function claudeThinking({ id }: Model, effort: Effort): JSONObject {
 
 const PARAMS: Record<ModelApi, (model: Model, effort: Effort) => JSONObject> = {
   "openai-completions": (model, effort) =>
-    model.endpoint && dialectOf({ model, endpoint: model.endpoint }) === "openrouter"
+    dialectOf(model) === "openrouter"
       ? within(model, "reasoning", { effort, max_tokens: undefined })
       : { reasoning_effort: effort },
 

@@ -3,8 +3,10 @@ import { requireMayPatch } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
+import { requireEffort } from "../models/effort";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
+import type { LastModels } from "./last-model";
 import type { Sessions } from "./sessions";
 
 export type SessionPatch = Partial<
@@ -13,7 +15,7 @@ export type SessionPatch = Partial<
 
 interface Dependencies {
   models: Models;
-lastModels: LastModels;
+  lastModels: LastModels;
   audit: Audit;
   sessions: Sessions;
 }
@@ -38,15 +40,19 @@ export class SessionSettings {
         throw new GatewayError("bad_request", "The main session cannot be archived.");
       }
       const model = patch.model && models.choose(patch.model);
-      if (patch.effort) requireEffort(models.of(model === undefined ? session : { ...session, model }), patch.effort);
-const labelSource = patch.label === undefined ? undefined : "chosen";
+      if (patch.effort)
+        requireEffort(
+          models.of(model === undefined ? session : { ...session, model }),
+          patch.effort,
+        );
+      const labelSource = patch.label === undefined ? undefined : "chosen";
 
       if (visibility !== session.visibility) {
         await audit.recordAct(actor, session, `share.${visibility}`);
       }
       const patched = await sessions.update(session, { ...patch, model, labelSource });
-if (model !== undefined) await lastModels.remember(patched);
-return patched;
+      if (model !== undefined) await lastModels.remember(patched);
+      return patched;
     });
   }
 }
