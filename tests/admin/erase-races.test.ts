@@ -1,4 +1,5 @@
 import path from "node:path";
+import { Readable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WriteGate } from "../../server/access/write-gate";
 import { OPERATOR } from "../../server/core/actor";
@@ -19,9 +20,10 @@ function transcriptFile() {
   return path.join(dir, "a.jsonl");
 }
 
-const importFor = async (t, ownerId: string) => {
-  for await (const _ of t.gateway.imports.run({ path: transcriptFile(), ownerId, dryRun: false }));
-};
+const importFor = (t, ownerId: string) =>
+  Readable.from(
+    t.gateway.imports.run({ path: transcriptFile(), ownerId, dryRun: false }),
+  ).toArray();
 
 /** Each writes a transcript before any session of ana's holds it. */
 const STAGED = {
