@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { List, Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Connection } from "@/server/admin/models/provider-edits";
 import type { ListedModel } from "@/server/models/discovery/listing";
 import { client, trpc } from "../lib/api";
@@ -25,6 +25,14 @@ export function ModelFields({ connection, canList, models, onChange }: Props): R
   const offered = asked?.data?.ok ? asked.data.models : undefined;
   const problem = asked?.data?.ok === false ? asked.data.error : asked?.error?.message;
   const ids = models.map(({ id }) => id.trim());
+
+  const end = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // The answer can be below the fold, but a field that is being typed in stays where it is.
+    if ((offered ?? problem) && !(document.activeElement instanceof HTMLInputElement)) {
+      end.current?.scrollIntoView({ block: "nearest" });
+    }
+  }, [offered, problem]);
 
   const update = (key: number, change: (row: ModelText) => ModelText): void =>
     onChange((rows) => rows.map((row) => (row.key === key ? change(row) : row)));
@@ -97,6 +105,7 @@ export function ModelFields({ connection, canList, models, onChange }: Props): R
       </div>
       {offered && <OfferedModels models={offered} chosen={ids} onChoose={choose} />}
       {problem && <Callout tone="warning">{problem} You can still type a model&apos;s ID.</Callout>}
+      <div ref={end} className="scroll-mb-20" />
     </div>
   );
 }

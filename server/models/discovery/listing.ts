@@ -12,7 +12,8 @@ export interface ListedModel {
 }
 
 /** Servers fill in a field that they do not know with null, zero or another type. */
-export const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+export const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
+  schema.optional().catch(undefined);
 
 export const tokens = maybe(z.int().positive());
 
