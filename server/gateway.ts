@@ -60,7 +60,7 @@ import { CodexRuntime } from "./runtimes/codex/runtime";
 import { byRuntime } from "./runtimes/completers";
 import { Contexts } from "./runtimes/contexts";
 import { LoopRuntime } from "./runtimes/loop";
-import { Finder } from "./search/finder";
+import { Finder } from "./search/message-search";
 import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";

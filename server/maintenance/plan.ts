@@ -1,6 +1,6 @@
 import type { MaintenanceConfig } from "../config/session";
 import type { SessionKind } from "../core/session";
-import type { SessionStub } from "../store/upkeep";
+import type { SessionStub } from "../store/maintenance";
 
 export type RowAction = "retire-dm-scope" | "prune-model-run" | "prune-stale" | "cap-overflow";
 

@@ -14,7 +14,7 @@ import { type Endings, requireRemovable } from "../sessions/endings";
 import type { Sessions } from "../sessions/sessions";
 import type { SessionChange } from "../store/rows";
 import type { SessionStores, Tables } from "../store/stores";
-import type { SessionStub } from "../store/upkeep";
+import type { SessionStub } from "../store/maintenance";
 import type { Lanes } from "./lanes";
 import type { Runs } from "./runs";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CompactionEntry, Entry, Stored } from "../core/entries";
 import type { Session } from "../core/session";
 import type { Database, Transaction } from "./database";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { type Appended, appendEntry, bytesOf, insertEntry, toEntry } from "./entry-rows";
 import { toSession } from "./rows";
 

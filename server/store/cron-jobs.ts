@@ -1,7 +1,7 @@
 import type { JobSettings } from "../core/automation";
 import type { EndState } from "../core/run";
 import type { Database } from "./database";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { fromRow } from "./rows";
 

@@ -3,7 +3,7 @@ import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
 import type Sqlite from "better-sqlite3";
 import { GatewayError } from "../core/errors";
-import { Direct } from "./direct";
+import { Direct } from "./raw-sql";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type Adapter, type Migration, migrate, readMigrations } from "./migrate";
 

@@ -1,6 +1,6 @@
 import type { Delivery, DeliveryStatus } from "../core/delivery";
 import type { Database } from "./database";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { fromRow, refuseLateWrite } from "./rows";
 

@@ -1,7 +1,7 @@
 import type { Entry, Stored } from "../core/entries";
 import { sessionNotFound } from "../core/errors";
 import type { Session } from "../core/session";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import type { SessionChange } from "./rows";
 import { indexEntries } from "./search-index";

@@ -6,7 +6,7 @@ import type { Session } from "../core/session";
 import { type LastRun, recordJobRun } from "./cron-jobs";
 import type { Database } from "./database";
 import { insertDelivery } from "./deliveries";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { type Appended, appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
 import type { Match } from "./match";

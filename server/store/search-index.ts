@@ -2,7 +2,7 @@ import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../c
 import { type Message, leavesOf, systemTextOf, textOf, toolCallsOf } from "../core/messages";
 import { indexText } from "../core/terms";
 import type { Database } from "./database";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { type TranscriptFilter, condition, isNarrow } from "./transcript-filter";
 

@@ -16,7 +16,7 @@ import { SessionTable } from "./sessions";
 import { SignInTable } from "./sign-ins";
 import { SystemEventTable } from "./system-events";
 import { TranscriptTable } from "./transcripts";
-import { Upkeep } from "./upkeep";
+import { Upkeep } from "./maintenance";
 import { UsageTable } from "./usage";
 
 /** All that belongs to a session. The same code runs on the file and in memory. */

@@ -1,5 +1,5 @@
 import type { Database } from "./database";
-import type { Direct } from "./direct";
+import type { Direct } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { refuseLateWrite } from "./rows";
 
