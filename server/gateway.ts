@@ -16,7 +16,7 @@ import { Channels } from "./channels/channels";
 import { channelCommands } from "./channels/commands";
 import { Completions } from "./channels/completions";
 import { Destinations } from "./channels/destination";
-import { Reception } from "./channels/inbound";
+import { InboundRouter } from "./channels/inbound";
 import { MainSessions } from "./channels/main-session";
 import { relayNotices } from "./channels/notices";
 import { Pairing } from "./channels/pairing";
@@ -60,7 +60,7 @@ import { CodexRuntime } from "./runtimes/codex/runtime";
 import { byRuntime } from "./runtimes/completers";
 import { Contexts } from "./runtimes/contexts";
 import { LoopRuntime } from "./runtimes/loop";
-import { Finder } from "./search/message-search";
+import { MessageSearch } from "./search/message-search";
 import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
@@ -132,7 +132,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const history = new History({ stores, sessions, audit });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
   const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
-  const finder = new Finder({ stores, sessions, audit });
+  const search = new MessageSearch({ stores, sessions, audit });
   const memory = new MemoryEditor({ config, state, gate, audit });
   removeWorkspacesWithThreads({ state, events });
 
@@ -263,8 +263,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     sessions,
   });
   const destinations = new Destinations({ config, log, stores, tables, sessions, controls });
-  const reception = new Reception({ config, tables, chat, pairing, destinations, mains });
-  const channels = new Channels({ config, clock, log, events, stores, tables, runs, reception });
+  const router = new InboundRouter({ config, tables, chat, pairing, destinations, mains });
+  const channels = new Channels({ config, clock, log, events, stores, tables, runs, router });
   relayNotices({ config, log, events, stores, lanes, outbox: channels.outbox });
   const apiSessions = new ApiSessions({
     clock,
@@ -364,7 +364,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
     ...{ usage, access, audit, people, tokens, credentials, signIns, invitations },
     ...{ models, lastModels, calls, completer, mcp },
-    ...{ sessions, settings, directory, history, copies, finder, memory, compactor, contexts },
+    ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
   };

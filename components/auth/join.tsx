@@ -5,7 +5,7 @@ import { type ReactNode, useSyncExternalStore } from "react";
 import { client } from "../lib/api";
 import { ROLES } from "../people/roles";
 import { buttonClass } from "../ui/button";
-import { Doorway } from "../ui/page";
+import { AuthLayout } from "../ui/page";
 import { Callout, Skeleton } from "../ui/states";
 import { AccountForm } from "./account-form";
 
@@ -28,25 +28,25 @@ export function Join(): ReactNode {
 
   if (invitation.error) {
     return (
-      <Doorway title="This invitation does not work">
+      <AuthLayout title="This invitation does not work">
         <Callout tone="warning">{invitation.error.message}</Callout>
         <a href="/sign-in" className={`${buttonClass()} w-full`}>
           I already have an account
         </a>
-      </Doorway>
+      </AuthLayout>
     );
   }
   if (token === null || !invitation.data) {
     return (
-      <Doorway title="Join Tacet">
+      <AuthLayout title="Join Tacet">
         <Skeleton />
-      </Doorway>
+      </AuthLayout>
     );
   }
   const { invitedBy, role } = invitation.data;
   const hint = ROLES.find(({ value }) => value === role)?.hint;
   return (
-    <Doorway
+    <AuthLayout
       title="Join Tacet"
       description={`${invitedBy} invited you as ${role === "admin" ? "an" : "a"} ${role}. ${hint}`}
     >
@@ -55,6 +55,6 @@ export function Join(): ReactNode {
         create={(account) => client.invitations.accept.mutate({ token, ...account })}
         next="/"
       />
-    </Doorway>
+    </AuthLayout>
   );
 }

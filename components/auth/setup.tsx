@@ -5,22 +5,22 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { client, trpc } from "../lib/api";
 import { buttonClass } from "../ui/button";
-import { Doorway } from "../ui/page";
+import { AuthLayout } from "../ui/page";
 import { AccountForm } from "./account-form";
 
 export function Setup({ token = "" }: { token?: string }): ReactNode {
   const { data } = useQuery(trpc.auth.state.queryOptions(undefined, { staleTime: Infinity }));
   if (data?.needsSetup === false) {
     return (
-      <Doorway title="Tacet is already set up" description="The set-up link works only once.">
+      <AuthLayout title="Tacet is already set up" description="The set-up link works only once.">
         <Link href="/sign-in" className={`${buttonClass({ variant: "primary" })} w-full`}>
           Sign in
         </Link>
-      </Doorway>
+      </AuthLayout>
     );
   }
   return (
-    <Doorway
+    <AuthLayout
       title="Set up Tacet"
       description="Create the first admin. Then you connect a model and invite your team."
     >
@@ -29,6 +29,6 @@ export function Setup({ token = "" }: { token?: string }): ReactNode {
         create={(account) => client.auth.setup.mutate({ token, ...account })}
         next="/admin/models"
       />
-    </Doorway>
+    </AuthLayout>
   );
 }

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { trpc } from "../lib/api";
 import { type Ending, usePreviousEnding } from "../lib/page-sign-in";
 import { buttonClass } from "../ui/button";
-import { Doorway } from "../ui/page";
+import { AuthLayout } from "../ui/page";
 import { Callout } from "../ui/states";
 import { AccountForm } from "./account-form";
 import { OidcButton } from "./oidc-button";
@@ -24,7 +24,7 @@ export function SignIn({ next = "/", error }: { next?: string; error?: string })
   const { data } = useQuery(trpc.auth.state.queryOptions());
   const ending = ENDINGS[usePreviousEnding() ?? "none"];
   return (
-    <Doorway title="Sign in to Tacet" description="No account yet? Ask an admin to invite you.">
+    <AuthLayout title="Sign in to Tacet" description="No account yet? Ask an admin to invite you.">
       {data?.needsSetup && (
         <Callout>
           This gateway has no admin yet. Open the set-up link that it printed when it started.
@@ -38,6 +38,6 @@ export function SignIn({ next = "/", error }: { next?: string; error?: string })
       )}
       {data?.oidc && <OidcButton name={data.oidc} next={path} error={error} />}
       <AccountForm action="Sign in" next={path} />
-    </Doorway>
+    </AuthLayout>
   );
 }

@@ -8,7 +8,7 @@ export function othersWrote(rows: Row[], { kind }: SessionRow, personId: string 
     const id = entry.message.author?.id;
     if (id === undefined || id === personId) return false;
     // What reaches their direct chat from a platform is theirs, and stays so in a fork.
-    if (kind === "direct" && id.includes(":")) return false;
+    if (kind === "direct" && entry.principals?.[0].kind !== "person") return false;
     return !entry.principals?.some(
       (each) => each.kind === "sender" && each.identity === id && each.personId === personId,
     );

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { client, codeOf, reach } from "../lib/api";
 import type { Ending } from "../lib/page-sign-in";
-import { Doorway } from "../ui/page";
+import { AuthLayout } from "../ui/page";
 import { Callout } from "../ui/states";
 
 const RETRY_MS = 2000;
@@ -41,7 +41,7 @@ export function Leaving({ why }: { why: Ending }): ReactNode {
 
   if (mayLeave) return <title>Tacet</title>;
   return (
-    <Doorway title="Signed out of this browser" description="Its windows have been cleared.">
+    <AuthLayout title="Signed out of this browser" description="Its windows have been cleared.">
       {told.errorUpdateCount > 0 ? (
         <Callout tone="warning">
           The gateway could not be told yet. This page keeps trying. If you close it, the sign-out
@@ -50,6 +50,6 @@ export function Leaving({ why }: { why: Ending }): ReactNode {
       ) : (
         <Callout>Telling the gateway…</Callout>
       )}
-    </Doorway>
+    </AuthLayout>
   );
 }

@@ -52,7 +52,7 @@ export function Card(props: { className?: string; children: ReactNode }): ReactN
 }
 
 /** A screen for someone who is not signed in. */
-export function Doorway({ title, description, children }: Props): ReactNode {
+export function AuthLayout({ title, description, children }: Props): ReactNode {
   return (
     <main className="grid min-h-dvh place-items-center bg-panel px-4 pt-8 pb-[12dvh]">
       <title>{title}</title>

@@ -19,7 +19,7 @@ interface Dependencies {
   state: State;
   clock: Clock;
   log: Log;
-  tables: Tables<"upkeep">;
+  tables: Tables<"maintenance">;
   runs: Runs;
   controls: Controls;
   cron: Cron;
@@ -67,7 +67,7 @@ export class Automation {
     this.expiredAt = clock.now();
     if (isHeld(state)) return;
     const since = clock.now() - config().cron.sessionRetention;
-    for (const session of await tables.upkeep.staleCronSessions(since, EXPIRY_BATCH)) {
+    for (const session of await tables.maintenance.staleCronSessions(since, EXPIRY_BATCH)) {
       await controls.expire(session);
     }
   }

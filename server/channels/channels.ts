@@ -13,7 +13,7 @@ import { replyRoute } from "../sessions/origin";
 import type { SessionStores, Tables } from "../store/stores";
 import type { Inbound } from "./adapter";
 import { Connections } from "./connections";
-import type { Reception } from "./inbound";
+import type { InboundRouter } from "./inbound";
 import { Outbox } from "./outbox";
 
 /** What a bridge is told about its message. It posts `reply` if `deliveredTo` names its channel. */
@@ -33,7 +33,7 @@ interface Dependencies {
   stores: SessionStores;
   tables: Tables<"deliveries">;
   runs: Runs;
-  reception: Reception;
+  router: InboundRouter;
 }
 
 /** Messages from chat platforms, and everything that goes back to them. */
@@ -67,7 +67,7 @@ export class Channels {
 
   /** Runs a bridge's message to its end. If the caller hangs up, the reply goes by the outbox. */
   async ask(message: Inbound, hungUp: AbortSignal): Promise<BridgeAnswer> {
-    const admission = await this.deps.reception.admit(message);
+    const admission = await this.deps.router.admit(message);
     const nothing = { sessionKey: null, sessionId: null, reply: null, deliveredTo: null };
     if (admission.type === "unaddressed") return { ...nothing, status: "ignored" };
     if (admission.type === "stranger") {
@@ -94,7 +94,7 @@ export class Channels {
     const tell = (text: string): Promise<void> =>
       this.outbox.post({ id: sha256(JSON.stringify([route, messageId])), key: null, route, text });
     try {
-      const admission = await this.deps.reception.admit(message);
+      const admission = await this.deps.router.admit(message);
       if (admission.type === "stranger") await tell(admission.reply);
       if (admission.type === "admitted") await admission.submit();
     } catch (error) {

@@ -40,7 +40,7 @@ interface Dependencies {
 }
 
 /** The one path from any channel to a session: who may write, where it goes, who gets the reply. */
-export class Reception {
+export class InboundRouter {
   constructor(private readonly deps: Dependencies) {}
 
   /** Throws `forbidden` for a sender who is shut out. */

@@ -57,8 +57,8 @@ export function sessionCommands(deps: Dependencies): Command[] {
     if (!fact) return pinsReport(session.pins);
     const pins = [...new Set([...session.pins, fact])];
     const { system, tools } = await contexts.breakdown(session);
-    const demand = { fixed: system + tools, request: 0 };
-    const { ledger } = budgetOf(models.of(session), config().agents.defaults.compaction, demand);
+    const costs = { fixed: system + tools, request: 0 };
+    const { ledger } = budgetOf(models.of(session), config().agents.defaults.compaction, costs);
     if (estimateText(pins.join("\n- ")) > ledger) {
       const message = `Pinned facts can take ${Math.max(0, ledger)} tokens on this model. Shorten this one, or /unpin another.`;
       throw new GatewayError("too_large", message);

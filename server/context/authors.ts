@@ -5,7 +5,8 @@ import type { Session } from "../core/session";
 function writerOf({ message, principals }: MessageEntry, session: Session): string[] {
   if (message.role !== "user" || !message.author) return [];
   const { id } = message.author;
-  if (session.kind === "direct" && id.includes(":")) return [session.ownerId ?? session.key];
+  if (session.kind === "direct" && principals?.[0].kind !== "person")
+    return [session.ownerId ?? session.key];
   const sender = principals?.find((each) => each.kind === "sender" && each.identity === id);
   return [(sender?.kind === "sender" && sender.personId) || id];
 }

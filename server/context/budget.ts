@@ -45,7 +45,7 @@ export interface Budget {
 }
 
 /** All in the model's own tokens. */
-export interface Demand {
+export interface FixedCosts {
   /** The system prompt and the tools. */
   fixed: number;
   /** The user's request in hand, which is never shortened. */
@@ -54,27 +54,27 @@ export interface Demand {
   pins?: number;
 }
 
-export function requireRoom(model: Model, config: CompactionConfig, demand: Demand): void {
+export function requireRoom(model: Model, config: CompactionConfig, costs: FixedCosts): void {
   const { threshold, ceiling } = limitsOf(model.window, config);
   const window = `The window of ${model.ref} is ${formatCount(model.window)} tokens`;
-  if (threshold - demand.fixed < SMALLEST_BUDGET) {
+  if (threshold - costs.fixed < SMALLEST_BUDGET) {
     throw new GatewayError(
       "too_large",
-      `${window}. The system prompt and tools take ${formatCount(demand.fixed)} of the ${formatCount(threshold)} below the compaction threshold, which leaves too little for a conversation. Choose a model with a larger window.`,
+      `${window}. The system prompt and tools take ${formatCount(costs.fixed)} of the ${formatCount(threshold)} below the compaction threshold, which leaves too little for a conversation. Choose a model with a larger window.`,
     );
   }
-  const most = ceiling - demand.fixed - SMALLEST_BUDGET / 2;
-  const { pins = 0 } = demand;
-  if (demand.request <= most && demand.request + pins > most) {
+  const most = ceiling - costs.fixed - SMALLEST_BUDGET / 2;
+  const { pins = 0 } = costs;
+  if (costs.request <= most && costs.request + pins > most) {
     throw new GatewayError(
       "too_large",
       `${window}. The pinned facts take ${formatCount(pins)}, which leaves too little for this message. Drop some with /unpin, or choose a model with a larger window.`,
     );
   }
-  if (demand.request > most) {
+  if (costs.request > most) {
     throw new GatewayError(
       "too_large",
-      `${window}, so one message can have ${formatCount(most)}, and this one has about ${formatCount(demand.request)}. Send it in parts, or choose a model with a larger window.`,
+      `${window}, so one message can have ${formatCount(most)}, and this one has about ${formatCount(costs.request)}. Send it in parts, or choose a model with a larger window.`,
     );
   }
 }
@@ -83,7 +83,7 @@ export function requireRoom(model: Model, config: CompactionConfig, demand: Dema
 export function budgetOf(
   model: Model,
   config: CompactionConfig,
-  { fixed, request, pins = 0 }: Demand,
+  { fixed, request, pins = 0 }: FixedCosts,
   most = Infinity,
 ): Budget {
   const { threshold, ceiling } = limitsOf(model.window, config);

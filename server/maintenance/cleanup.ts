@@ -57,7 +57,7 @@ export interface CleanupDependencies {
   config: GetConfig;
   state: State;
   clock: Clock;
-  tables: Tables<"scrub" | "upkeep">;
+  tables: Tables<"scrub" | "maintenance">;
   controls: Controls;
 }
 
@@ -80,7 +80,7 @@ export class Cleanup {
     const retireDirect = fixDmScope === true && dmScope === "main";
 
     const rows = await this.rows(retireDirect);
-    const beforeCount = await this.deps.tables.upkeep.countSessions();
+    const beforeCount = await this.deps.tables.maintenance.countSessions();
     const expirableCount = rows.filter((row) => mayExpire(config, row) && !row.running).length;
     const protectedCount = beforeCount - expirableCount;
     const planned = this.plan(rows, "command", retireDirect);
@@ -128,7 +128,9 @@ export class Cleanup {
 
   private async rows(withDirect: boolean): Promise<Row[]> {
     const kinds = expirableKinds(this.deps.config().session.maintenance);
-    const stubs = await this.deps.tables.upkeep.stubs(withDirect ? [...kinds, "direct"] : kinds);
+    const stubs = await this.deps.tables.maintenance.stubs(
+      withDirect ? [...kinds, "direct"] : kinds,
+    );
     return stubs.map((stub) => ({ ...stub, running: this.deps.controls.isBusy(stub.key) }));
   }
 

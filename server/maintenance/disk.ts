@@ -38,7 +38,7 @@ interface Dependencies {
   state: State;
   clock: Clock;
   stores: SessionStores;
-  tables: Tables<"scrub" | "upkeep">;
+  tables: Tables<"scrub" | "maintenance">;
 }
 
 export async function measure(
@@ -68,14 +68,14 @@ export async function measure(
  * sessions that the same pass removes become archives, and are left for a later pass to weigh.
  */
 export async function planDisk(deps: Dependencies, leaving: Set<string>): Promise<DiskPlan> {
-  const { upkeep } = deps.tables;
+  const { maintenance } = deps.tables;
   const { sessions, transcripts } = deps.stores.durable;
   const { resetArchiveRetention = Infinity } = deps.config().session.maintenance;
   const { archives, strays } = await listFiles(deps.state);
   const usage = await measure(deps, archives);
   const mayGo = async (file: ArchiveFile): Promise<boolean> => {
     await yieldToOthers();
-    return !(await upkeep.belongsToArchived(file.sessionId));
+    return !(await maintenance.belongsToArchived(file.sessionId));
   };
 
   const cutoff = deps.clock.now() - resetArchiveRetention;
@@ -93,14 +93,14 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
   };
   if (!overBudget) return plan;
 
-  let bytes = (await upkeep.usedBytes()) + usage.archiveBytes - total(expired);
+  let bytes = (await maintenance.usedBytes()) + usage.archiveBytes - total(expired);
   for (const file of archives) {
     if (bytes <= usage.highWaterBytes) return plan;
     if (file.archivedAt < cutoff || !(await mayGo(file))) continue;
     plan.archives.push(file);
     bytes -= file.bytes;
   }
-  for await (const ended of upkeep.superseded()) {
+  for await (const ended of maintenance.superseded()) {
     if (bytes <= usage.highWaterBytes) return plan;
     await yieldToOthers();
     const session = leaving.has(ended.key) ? null : await sessions.load(ended.key);
@@ -126,6 +126,6 @@ export async function applyDisk(
     await stores.durable.transcripts.purge(sessionIds);
     await yieldToOthers();
   }
-  await tables.upkeep.releaseFreePages();
+  await tables.maintenance.releaseFreePages();
   await tables.scrub();
 }

@@ -80,7 +80,7 @@ export class Maintenance {
       if (due.actions + due.expiredFiles > 0)
         log[mode === "warn" ? "warn" : "info"](due, "maintenance pass");
       for (const warning of warnings) log.warn(warning);
-      await tables.upkeep.forgetReceipts(clock.now() - RECEIPT_RETENTION_MS);
+      await tables.maintenance.forgetReceipts(clock.now() - RECEIPT_RETENTION_MS);
     });
   }
 
@@ -88,7 +88,7 @@ export class Maintenance {
     const { state, tables, config } = this.deps;
     return {
       ...(await measure(this.deps, (await listFiles(state)).archives)),
-      sessionCount: await tables.upkeep.countSessions(),
+      sessionCount: await tables.maintenance.countSessions(),
       settings: config().session.maintenance,
     };
   }

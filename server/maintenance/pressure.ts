@@ -7,7 +7,7 @@ import { expirableKinds, mayExpire, pressureAt } from "./plan";
 interface Dependencies {
   config: GetConfig;
   clock: Clock;
-  tables: Tables<"upkeep">;
+  tables: Tables<"maintenance">;
 }
 
 /** Follows each agent's expirable sessions in memory, so that a write never has to count them. */
@@ -47,7 +47,7 @@ export class Pressure {
     if (this.readUnder !== config.conversations) {
       this.readUnder = config.conversations;
       this.keys.clear();
-      for (const stub of await this.deps.tables.upkeep.stubs(expirableKinds(config))) {
+      for (const stub of await this.deps.tables.maintenance.stubs(expirableKinds(config))) {
         if (mayExpire(config, stub)) this.keysOf(stub.agentId).add(stub.key);
       }
     }

@@ -1,7 +1,7 @@
 import { sliceText } from "../core/text";
 
 /** What an error's body says, whichever envelope it came in. */
-export interface Complaint {
+export interface ErrorBody {
   /** The innermost message: a proxy wraps the words of the provider behind it. */
   message: string;
   /** The messages in lower case, without quoted text, to match wording against. */
@@ -55,9 +55,9 @@ function embeddedJson(text: string): unknown {
   }
 }
 
-export function readComplaint(body: unknown): Complaint {
+export function readErrorBody(body: unknown): ErrorBody {
   const messages: string[] = [];
-  const found: Omit<Complaint, "message" | "words"> = { labels: "" };
+  const found: Omit<ErrorBody, "message" | "words"> = { labels: "" };
 
   function readText(text: string, depth: number): void {
     const head = sliceText(text, 0, MAX_LENGTH).trim();

@@ -169,7 +169,7 @@ test.each([
   { error: { message: `Cannot use "${OVERFLOW}" here` } },
   { error: { message: `Bad role. messages=[{"message": "${OVERFLOW}"}]` } },
   { detail: [{ msg: "Field required", input: { message: OVERFLOW } }] },
-])("an echoed prompt is not the provider's complaint: %j", (body) => {
+])("an echoed prompt is not the provider's parsed: %j", (body) => {
   expect(classify({ status: 400, body }).kind).toBe("invalid_request");
 });
 

@@ -1,4 +1,4 @@
-import { type Complaint, readComplaint } from "./classify-body";
+import { type ErrorBody, readErrorBody } from "./classify-body";
 import {
   OUTPUT_SETTING,
   outgrownAllowance,
@@ -125,7 +125,7 @@ const OVERLOADED =
 /** What the status or the error's type settles, however the message is worded. */
 function byStatus(
   status: number | undefined,
-  { labels, words }: Complaint,
+  { labels, words }: ErrorBody,
 ): FailureKind | undefined {
   if (status === 402 || /insufficient(?:quota|balance|credit)|billing|arrearage/.test(labels))
     return "billing";
@@ -152,12 +152,12 @@ const isAboutOutput = (words: string): boolean =>
   ![PROMPT, TOO_SMALL, RATE, BILLING].some((other) => other.test(words));
 
 /** From the surest wording to the vaguest. */
-function byWording(status: number | undefined, complaint: Complaint): Verdict {
-  const { labels, words } = complaint;
+function byWording(status: number | undefined, parsed: ErrorBody): Verdict {
+  const { labels, words } = parsed;
   const says = (pattern: RegExp): boolean => pattern.test(words);
   const window = (): Verdict => {
     const { limit, input, output } = windowSizes(words);
-    const sizes = { limit: complaint.limit ?? limit, input: complaint.input ?? input, output };
+    const sizes = { limit: parsed.limit ?? limit, input: parsed.input ?? input, output };
     return { kind: "overflow", exceeded: "window", ...sizes };
   };
 
@@ -181,7 +181,7 @@ function byWording(status: number | undefined, complaint: Complaint): Verdict {
 
   if (says(AUTH)) return { kind: "auth" };
   if (says(NO_MODEL) || (status === 404 && says(/\bmodel/))) return { kind: "unknown_model" };
-  if (status === 404 || status === 405 || (complaint.isPage && (status ?? 0) < 500))
+  if (status === 404 || status === 405 || (parsed.isPage && (status ?? 0) < 500))
     return { kind: "wrong_address" };
   if (status === 503 || says(OVERLOADED)) return { kind: "overloaded" };
   const isRefusal = status
@@ -195,16 +195,15 @@ function byWording(status: number | undefined, complaint: Complaint): Verdict {
  * frame's `error`. It must never be given chat text, which can quote any of these errors.
  */
 export function classify(failure: { status?: number; body: unknown }): Classification {
-  const complaint = readComplaint(failure.body);
-  const status = failure.status && failure.status >= 400 ? failure.status : complaint.status;
-  const kind = byStatus(status, complaint);
-  const verdict = kind ? { kind } : byWording(status, complaint);
-  const allowance = verdict.kind === "rate_limit" && outgrownAllowance(complaint.words);
+  const parsed = readErrorBody(failure.body);
+  const status = failure.status && failure.status >= 400 ? failure.status : parsed.status;
+  const kind = byStatus(status, parsed);
+  const verdict = kind ? { kind } : byWording(status, parsed);
+  const allowance = verdict.kind === "rate_limit" && outgrownAllowance(parsed.words);
   return {
     ...verdict,
     ...(allowance && { exceeded: "rate", limit: allowance }),
-    message:
-      complaint.message || `The provider gave no reason${status ? ` (HTTP ${status})` : ""}.`,
-    retryAfterMs: retryAfterMs(complaint.words),
+    message: parsed.message || `The provider gave no reason${status ? ` (HTTP ${status})` : ""}.`,
+    retryAfterMs: retryAfterMs(parsed.words),
   };
 }

@@ -3,7 +3,7 @@ import { MODEST_OUTPUT, type Model } from "./catalog";
 import type { Classification } from "./classify";
 
 /** What a provider's answers have shown about a model. It only ever lowers a configured limit. */
-export type Lessons = Partial<Pick<Model, "window" | "windowSource" | "maxTokens" | "rate">>;
+export type Learned = Partial<Pick<Model, "window" | "windowSource" | "maxTokens" | "rate">>;
 
 /** A request's uncorrected estimate, and the tokens that the provider counted in it. */
 export interface Sample {
@@ -54,26 +54,26 @@ export function learnFromUsage(
   messages: Message[],
   now: Sample,
   before?: Sample,
-): { lessons: Lessons; truncated: boolean } {
+): { learned: Learned; truncated: boolean } {
   if (before && hasLevelledOff(model, before, now) && !mayShrink(messages)) {
-    const lessons = { window: before.reported, windowSource: "learnt from truncation" } as const;
-    return { lessons, truncated: true };
+    const learned = { window: before.reported, windowSource: "learnt from truncation" } as const;
+    return { learned, truncated: true };
   }
-  if (!before && seemsTruncated(model, now)) return { lessons: {}, truncated: true };
+  if (!before && seemsTruncated(model, now)) return { learned: {}, truncated: true };
   if (!isCredible(now) || (before && now.reported <= before.reported)) {
-    return { lessons: {}, truncated: false };
+    return { learned: {}, truncated: false };
   }
 
   const weight = now.estimate / (now.estimate + HALF_WEIGHT_AT);
   const rate = model.rate + weight * (clampRate(now.reported / now.estimate) - model.rate);
-  return { lessons: { rate }, truncated: false };
+  return { learned: { rate }, truncated: false };
 }
 
 export function learnFromFailure(
   model: Model,
   { exceeded, limit, input }: Classification,
   request: { estimate: number; maxTokens: number },
-): Lessons {
+): Learned {
   if (exceeded === "output") {
     const fallback = Math.max(256, Math.min(MODEST_OUTPUT, Math.floor(request.maxTokens / 2)));
     return { maxTokens: limit && limit < request.maxTokens ? limit : fallback };
@@ -87,9 +87,9 @@ export function learnFromFailure(
   };
 }
 
-export const applyLessons = (model: Model, lessons: Lessons = {}): Model => ({
+export const applyLearned = (model: Model, learned: Learned = {}): Model => ({
   ...model,
-  ...(lessons.window && lessons.window < model.window && lessons),
-  maxTokens: Math.min(model.maxTokens, lessons.maxTokens ?? Infinity),
-  rate: lessons.rate ?? model.rate,
+  ...(learned.window && learned.window < model.window && learned),
+  maxTokens: Math.min(model.maxTokens, learned.maxTokens ?? Infinity),
+  rate: learned.rate ?? model.rate,
 });

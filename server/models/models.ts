@@ -17,7 +17,7 @@ import {
 import type { Classification } from "./classify";
 import { estimateRequest } from "./estimate";
 import type { Form } from "./forms";
-import { type Lessons, applyLessons, learnFromFailure } from "./learning";
+import { type Learned, applyLearned, learnFromFailure } from "./learning";
 import type { ModelRequest } from "./request";
 
 /** An address can hold a secret, so only its digest is stored. */
@@ -32,11 +32,11 @@ interface Dependencies {
 
 /** The configured models, as corrected by what their providers have answered since start-up. */
 export class Models {
-  private readonly lessons = new Map<string, Lessons>();
+  private readonly learned = new Map<string, Learned>();
   private learntForms: ModelFormsRow[] = [];
 
   constructor(private readonly deps: Dependencies) {
-    deps.events.config.on(({ changed }) => changed("models") && this.lessons.clear());
+    deps.events.config.on(({ changed }) => changed("models") && this.learned.clear());
   }
 
   async load(): Promise<void> {
@@ -45,7 +45,7 @@ export class Models {
 
   get(ref: string): Model {
     const { config, env } = this.deps;
-    return this.withForms(applyLessons(describeModel(config(), env, ref), this.lessons.get(ref)));
+    return this.withForms(applyLearned(describeModel(config(), env, ref), this.learned.get(ref)));
   }
 
   /** With the forms that were learnt for this model at its address. */
@@ -88,8 +88,8 @@ export class Models {
     );
   }
 
-  learn({ ref }: Model, lessons: Lessons): void {
-    this.lessons.set(ref, { ...this.lessons.get(ref), ...lessons });
+  learn({ ref }: Model, learned: Learned): void {
+    this.learned.set(ref, { ...this.learned.get(ref), ...learned });
   }
 
   /** Those that need plainer forms, also if only a thread names them. */
@@ -112,7 +112,7 @@ export class Models {
 
   learnFromFailure(model: Model, request: ModelRequest, failure: Classification): void {
     const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
-    const known = applyLessons(model, this.lessons.get(model.ref));
+    const known = applyLearned(model, this.learned.get(model.ref));
     this.learn(model, learnFromFailure(known, failure, sizes));
   }
 }

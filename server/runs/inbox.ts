@@ -51,12 +51,19 @@ export class Inbox {
     requireOpen(session);
     if (message) requireSendable(typedTextOf(message));
     for (const run of runs.takeStranded(key)) this.takeUp(run);
-    const admit = (): Promise<LiveRun> => gate.pass(accountOf(principals[0]), accept);
+    const account = accountOf(principals[0]);
+    const admit = (): Promise<LiveRun> => gate.pass(account, accept);
     if (!idempotencyKey) return admit();
-    return this.remember(key, idempotencyKey, async () => {
+    const run = await this.remember(key, idempotencyKey, async () => {
       const first = await stores.of(key).runs.findRepeat({ key, idempotencyKey });
       return first ? toLive(first) : admit();
     });
+    const [sender] = run.principals;
+    if (sender.kind === "unknown" || accountOf(sender) === account) return run;
+    throw new GatewayError(
+      "conflict",
+      "Someone else has used that idempotency key in this session. Choose another.",
+    );
   }
 
   /** Stores a run and lines it up, or refuses it with the reason. */

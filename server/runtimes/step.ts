@@ -192,8 +192,8 @@ export class Step {
     const { session } = this.turn.history;
     const model = models.get(this.candidate.ref);
     const sample = { estimate, reported };
-    const { lessons, truncated } = learnFromUsage(model, request.messages, sample, previous);
-    models.learn(model, lessons);
+    const { learned, truncated } = learnFromUsage(model, request.messages, sample, previous);
+    models.learn(model, learned);
     if (!truncated) return;
 
     log.warn({ key: session.key, model: model.ref, ...sample }, "provider truncated a request");

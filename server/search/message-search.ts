@@ -18,7 +18,7 @@ interface Dependencies {
 }
 
 /** Search for people. An incognito thread is searched only when its own key is given. */
-export class Finder {
+export class MessageSearch {
   constructor(private readonly deps: Dependencies) {}
 
   async search(

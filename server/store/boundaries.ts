@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CompactionEntry, Entry, Stored } from "../core/entries";
 import type { Session } from "../core/session";
 import type { Database, Transaction } from "./database";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { type Appended, appendEntry, bytesOf, insertEntry, toEntry } from "./entry-rows";
 import { toSession } from "./rows";
 
@@ -31,7 +31,7 @@ export class BoundaryTable {
       });
       const kept = rows.map(toEntry);
       const entry = boundary.complete(kept);
-      const appended = appendEntry(this.db.direct, session, entry, {
+      const appended = appendEntry(this.db.raw, session, entry, {
         boundaryId: entry.id,
         contextFrom: boundary.keepFrom,
         totalTokens: entry.tokensAfter,
@@ -39,7 +39,7 @@ export class BoundaryTable {
         activeBytes: 0,
       });
       if (!boundary.carryOver) return appended;
-      return startSuccessor(tx, this.db.direct, session, entry, boundary.carryOver(kept));
+      return startSuccessor(tx, this.db.raw, session, entry, boundary.carryOver(kept));
     });
   }
 }
@@ -47,7 +47,7 @@ export class BoundaryTable {
 /** A successor opens with the kept entries, and the compaction entry marks where its start ends. */
 async function startSuccessor(
   tx: Transaction,
-  direct: Direct,
+  raw: RawSql,
   { key, sessionId: predecessorId }: Session,
   compaction: CompactionEntry,
   carried: Entry[],
@@ -60,9 +60,9 @@ async function startSuccessor(
   });
   await tx.transcript.create({ data: { sessionId, key, predecessorId, startedAt: now } });
 
-  for (const entry of carried) insertEntry(direct, sessionId, entry);
+  for (const entry of carried) insertEntry(raw, sessionId, entry);
   const first = carried[0] ?? compaction;
-  const entry = insertEntry(direct, sessionId, { ...compaction, firstKeptEntryId: first.id });
+  const entry = insertEntry(raw, sessionId, { ...compaction, firstKeptEntryId: first.id });
   const increment = [...carried, compaction].reduce((sum, each) => sum + bytesOf(each), 0);
   const row = await tx.session.update({
     where: { key },

@@ -1,7 +1,7 @@
 import type { JobSettings } from "../core/automation";
 import type { EndState } from "../core/run";
 import type { Database } from "./database";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { fromRow } from "./rows";
 
@@ -24,9 +24,9 @@ export interface CronJob extends JobSettings {
 const toJob = fromRow<CronJob>;
 
 /** Inside a transaction. */
-export function recordJobRun(direct: Direct, id: string, lastRun: LastRun): void {
+export function recordJobRun(raw: RawSql, id: string, lastRun: LastRun): void {
   const hasFailed = lastRun.status === "failed" || lastRun.status === "timed_out";
-  direct.run(Prisma.sql`UPDATE CronJob
+  raw.run(Prisma.sql`UPDATE CronJob
     SET lastRun = ${lastRun}, failures = iif(${hasFailed}, failures + 1, 0) WHERE id = ${id}`);
 }
 
@@ -43,8 +43,8 @@ export class CronJobTable {
 
   /** For a run that had no turn of its own. */
   record(id: string, lastRun: LastRun): Promise<void> {
-    const { direct } = this.db;
-    return direct.transaction(() => recordJobRun(direct, id, lastRun));
+    const { raw } = this.db;
+    return raw.transaction(() => recordJobRun(raw, id, lastRun));
   }
 
   async find(id: string): Promise<CronJob | null> {

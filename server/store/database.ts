@@ -3,11 +3,11 @@ import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
 import type Sqlite from "better-sqlite3";
 import { GatewayError } from "../core/errors";
-import { Direct } from "./raw-sql";
+import { RawSql } from "./raw-sql";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type Adapter, type Migration, migrate, readMigrations } from "./migrate";
 
-export type Database = PrismaClient & { direct: Direct };
+export type Database = PrismaClient & { raw: RawSql };
 export type Transaction = Prisma.TransactionClient;
 
 export const IN_MEMORY = ":memory:";
@@ -60,7 +60,7 @@ function serialize(adapter: Adapter, lock: Mutex): Adapter {
 }
 
 class Connector extends PrismaBetterSqlite3 {
-  direct?: Direct;
+  raw?: RawSql;
 
   constructor(
     private readonly file: string,
@@ -81,7 +81,7 @@ class Connector extends PrismaBetterSqlite3 {
       throw new GatewayError("conflict", message, { cause: error });
     }
     const lock = new Mutex();
-    this.direct = new Direct((adapter as unknown as { client: Sqlite.Database }).client, lock);
+    this.raw = new RawSql((adapter as unknown as { client: Sqlite.Database }).client, lock);
     return serialize(adapter, lock);
   }
 }
@@ -96,5 +96,5 @@ export async function openDatabase(file: string, migrations = readMigrations()):
     transactionOptions: { maxWait: 120_000, timeout: 120_000 },
   });
   await database.$connect();
-  return Object.assign(database, { direct: connector.direct as Direct });
+  return Object.assign(database, { raw: connector.raw as RawSql });
 }

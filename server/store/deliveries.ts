@@ -1,6 +1,6 @@
 import type { Delivery, DeliveryStatus } from "../core/delivery";
 import type { Database } from "./database";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { fromRow, refuseLateWrite } from "./rows";
 
@@ -9,9 +9,9 @@ export type DeliveryChange = Partial<Pick<Delivery, "status" | "text" | "partsSe
 const toDelivery = fromRow<Delivery>;
 
 /** Inside a transaction. False if there is a delivery of this id already. */
-export function insertDelivery(direct: Direct, delivery: Delivery): boolean {
+export function insertDelivery(raw: RawSql, delivery: Delivery): boolean {
   const { id, key, route, text, partsSent, status, cause, createdAt } = delivery;
-  const added = direct.run(Prisma.sql`INSERT INTO Delivery
+  const added = raw.run(Prisma.sql`INSERT INTO Delivery
       (id, key, route, text, partsSent, status, cause, createdAt)
     VALUES (${Prisma.join([id, key, route, text, partsSent, status, cause, createdAt])})
     ON CONFLICT DO NOTHING RETURNING seq`);
@@ -23,8 +23,8 @@ export class DeliveryTable {
 
   /** False if there is a delivery of this id already. */
   add(delivery: Delivery): Promise<boolean> {
-    const { direct } = this.db;
-    return direct.transaction(() => insertDelivery(direct, delivery)).catch(refuseLateWrite);
+    const { raw } = this.db;
+    return raw.transaction(() => insertDelivery(raw, delivery)).catch(refuseLateWrite);
   }
 
   async find(id: string): Promise<Delivery | null> {

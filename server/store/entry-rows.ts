@@ -1,12 +1,12 @@
 import type { Entry, Stored } from "../core/entries";
 import { sessionNotFound } from "../core/errors";
 import type { Session } from "../core/session";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import type { SessionChange } from "./rows";
 import { indexEntries } from "./search-index";
 
-const { sql, raw, join, empty } = Prisma;
+const { sql, join, empty } = Prisma;
 
 export interface EntryRow {
   seq: number;
@@ -22,22 +22,22 @@ const toJson = (entry: Entry): string => JSON.stringify({ ...entry, seq: undefin
 
 export const bytesOf = (entry: Entry): number => Buffer.byteLength(toJson(entry));
 
-function insertRow(direct: Direct, sessionId: string, entry: Entry): Stored {
-  const [row] = direct.run<EntryRow>(sql`INSERT INTO Entry (sessionId, id, type, json)
+function insertRow(raw: RawSql, sessionId: string, entry: Entry): Stored {
+  const [row] = raw.run<EntryRow>(sql`INSERT INTO Entry (sessionId, id, type, json)
     VALUES (${sessionId}, ${entry.id}, ${entry.type}, ${toJson(entry)}) RETURNING seq`);
   return { ...entry, seq: row?.seq ?? 0 };
 }
 
-export function insertEntry(direct: Direct, sessionId: string, entry: Entry): Stored {
-  const stored = insertRow(direct, sessionId, entry);
-  indexEntries(direct, sessionId, [stored]);
+export function insertEntry(raw: RawSql, sessionId: string, entry: Entry): Stored {
+  const stored = insertRow(raw, sessionId, entry);
+  indexEntries(raw, sessionId, [stored]);
   return stored;
 }
 
 /** A few dozen entries, indexed at once for a fraction of the cost of one by one. */
-export function insertEntries(direct: Direct, sessionId: string, entries: Entry[]): void {
-  const stored = entries.map((entry) => insertRow(direct, sessionId, entry));
-  indexEntries(direct, sessionId, stored);
+export function insertEntries(raw: RawSql, sessionId: string, entries: Entry[]): void {
+  const stored = entries.map((entry) => insertRow(raw, sessionId, entry));
+  indexEntries(raw, sessionId, stored);
 }
 
 export interface Appended {
@@ -50,7 +50,7 @@ export interface Appended {
  * where the change holds a count of tokens, compacted: a count from before must not outlive that.
  */
 export function appendEntry(
-  direct: Direct,
+  raw: RawSql,
   { key, generation, boundaryId }: Session,
   entry: Entry,
   change: SessionChange = {},
@@ -64,11 +64,11 @@ export function appendEntry(
   };
   const assignments = Object.entries(values)
     .filter(([, value]) => value !== undefined)
-    .map(([column, value]) => sql`${raw(column)} = ${value}`);
-  const [session] = direct.run<Session>(sql`UPDATE Session SET ${join(assignments)}
+    .map(([column, value]) => sql`${Prisma.raw(column)} = ${value}`);
+  const [session] = raw.run<Session>(sql`UPDATE Session SET ${join(assignments)}
     WHERE key = ${key} AND generation = ${generation}
     ${change.totalTokens === undefined ? empty : sql`AND boundaryId IS ${boundaryId}`}
     RETURNING *`);
   if (!session) throw sessionNotFound();
-  return { session, entry: insertEntry(direct, session.sessionId, entry) };
+  return { session, entry: insertEntry(raw, session.sessionId, entry) };
 }

@@ -20,7 +20,7 @@ const RECEIPT_BATCH = 100;
 const VACUUM_PAGES = 25;
 
 /** What maintenance asks of the store on disk. Long jobs run in batches, with turns in between. */
-export class Upkeep {
+export class MaintenanceTable {
   constructor(private readonly db: Database) {}
 
   countSessions(): Promise<number> {

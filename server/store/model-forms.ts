@@ -14,16 +14,16 @@ export class ModelFormsTable {
   constructor(private readonly db: Database) {}
 
   list(): Promise<ModelFormsRow[]> {
-    return this.db.direct.query(sql`SELECT * FROM ModelForms`);
+    return this.db.raw.query(sql`SELECT * FROM ModelForms`);
   }
 
   async save({ ref, endpoint, forms }: ModelFormsRow): Promise<void> {
-    await this.db.direct.query(
+    await this.db.raw.query(
       sql`REPLACE INTO ModelForms (ref, endpoint, forms) VALUES (${ref}, ${endpoint}, ${forms})`,
     );
   }
 
   async remove(ref: string): Promise<void> {
-    await this.db.direct.query(sql`DELETE FROM ModelForms WHERE ref = ${ref}`);
+    await this.db.raw.query(sql`DELETE FROM ModelForms WHERE ref = ${ref}`);
   }
 }

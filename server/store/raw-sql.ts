@@ -34,7 +34,7 @@ function compile(connection: Sqlite.Database, sql: string): (values: unknown[]) 
  * Prisma's own connection, for the statements that every turn runs. Prisma spends ten times as long
  * on a statement as SQLite does, which elsewhere is worth its types and here was half of a turn.
  */
-export class Direct {
+export class RawSql {
   private readonly compiled = memoize((sql: string) => compile(this.connection, sql));
   private readonly inTransaction: (work: () => unknown) => unknown;
 

@@ -6,7 +6,7 @@ import type { Session } from "../core/session";
 import { type LastRun, recordJobRun } from "./cron-jobs";
 import type { Database } from "./database";
 import { insertDelivery } from "./deliveries";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { type Appended, appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
 import type { Match } from "./match";
@@ -35,12 +35,12 @@ export interface RunEnding {
 
 const toRun = fromRow<Run>;
 
-function insert(direct: Direct, run: Run): void {
+function insert(raw: RawSql, run: Run): void {
   const { id, key, principals, origin, state, idempotencyKey, message, entryId, route } = run;
   const { requesterKey, jobId, name, timeoutSeconds, result, attempts, receivedAt, endedAt } = run;
   const { client } = run;
   const bytes = Buffer.byteLength(JSON.stringify(message ?? result));
-  direct.run(sql`INSERT INTO Run (id, key, principals, origin, state, idempotencyKey, message,
+  raw.run(sql`INSERT INTO Run (id, key, principals, origin, state, idempotencyKey, message,
       entryId, route, requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts,
       receivedAt, endedAt, client)
     VALUES (${join([id, key, principals, origin, state, idempotencyKey, message, entryId, route])},
@@ -53,26 +53,26 @@ export class RunTable {
   constructor(private readonly db: Database) {}
 
   add(run: Run): Promise<void> {
-    const { direct } = this.db;
-    return direct.transaction(() => insert(direct, run)).catch(refuseLateWrite);
+    const { raw } = this.db;
+    return raw.transaction(() => insert(raw, run)).catch(refuseLateWrite);
   }
 
   /** Moves the runs' message, and the waiting system events, into the transcript in one step. */
   start(runs: Run[], { session, entry, change }: Opening): Promise<Appended> {
-    const { direct } = this.db;
-    return direct.transaction(() => {
+    const { raw } = this.db;
+    return raw.transaction(() => {
       for (const { id } of runs) {
-        direct.run(sql`UPDATE Run SET state = 'running', entryId = ${entry.id}, message = NULL,
+        raw.run(sql`UPDATE Run SET state = 'running', entryId = ${entry.id}, message = NULL,
           bytes = 0 WHERE id = ${id}`);
       }
-      const message = { ...entry.message, systemLines: takeSystemLines(direct, session.key) };
-      return appendEntry(direct, session, { ...entry, message }, change);
+      const message = { ...entry.message, systemLines: takeSystemLines(raw, session.key) };
+      return appendEntry(raw, session, { ...entry, message }, change);
     });
   }
 
   /** An ended run stays as it is. */
   async setState({ id }: Run, state: "running" | "waiting"): Promise<void> {
-    await this.db.direct.query(
+    await this.db.raw.query(
       sql`UPDATE Run SET state = ${state} WHERE id = ${id} AND endedAt IS NULL`,
     );
   }
@@ -83,19 +83,19 @@ export class RunTable {
 
   /** Wholly or not at all, so that no reply is delivered twice or left undelivered. */
   end({ runs, delivery, report, systemEvent, job }: RunEnding): Promise<void> {
-    const { direct } = this.db;
+    const { raw } = this.db;
     const write = (): void => {
       for (const run of runs) {
-        direct.run(sql`DELETE FROM Run WHERE id = ${run.id}`);
+        raw.run(sql`DELETE FROM Run WHERE id = ${run.id}`);
         if (isTask(run) || run.idempotencyKey !== null)
-          insert(direct, { ...run, message: null, client: null });
+          insert(raw, { ...run, message: null, client: null });
       }
-      if (delivery) insertDelivery(direct, delivery);
-      if (report) insert(direct, report);
-      if (systemEvent) insertSystemEvent(direct, systemEvent.key, systemEvent);
-      if (job) recordJobRun(direct, job.id, job.lastRun);
+      if (delivery) insertDelivery(raw, delivery);
+      if (report) insert(raw, report);
+      if (systemEvent) insertSystemEvent(raw, systemEvent.key, systemEvent);
+      if (job) recordJobRun(raw, job.id, job.lastRun);
     };
-    return direct.transaction(write).catch(refuseLateWrite);
+    return raw.transaction(write).catch(refuseLateWrite);
   }
 
   /** A message's key counts within its session, and a task's among all of its origin. */
@@ -130,13 +130,13 @@ export class RunTable {
 
   /** The runs of the sub-agents that a session started. */
   subagentsOf(requesterKey: string): Promise<Pick<Run, "key" | "receivedAt" | "endedAt">[]> {
-    return this.db.direct.query(sql`SELECT key, receivedAt, endedAt FROM Run
+    return this.db.raw.query(sql`SELECT key, receivedAt, endedAt FROM Run
       WHERE requesterKey = ${requesterKey} AND +origin = 'subagent'`);
   }
 
   /** The key of the session that started a sub-agent. */
   async parentOf(key: string): Promise<string | undefined> {
-    const [row] = await this.db.direct.query<{ requesterKey: string }>(
+    const [row] = await this.db.raw.query<{ requesterKey: string }>(
       sql`SELECT requesterKey FROM Run WHERE key = ${key} AND +origin = 'subagent'`,
     );
     return row?.requesterKey;

@@ -2,7 +2,7 @@ import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../c
 import { type Message, leavesOf, systemTextOf, textOf, toolCallsOf } from "../core/messages";
 import { indexText } from "../core/terms";
 import type { Database } from "./database";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { type TranscriptFilter, condition, isNarrow } from "./transcript-filter";
 
@@ -32,10 +32,10 @@ function toRow({ seq, timestamp, message }: Stored<MessageEntry>): Prisma.Sql {
 }
 
 /** Adds the messages among the entries to the full-text index. A trigger removes them. */
-export function indexEntries(direct: Direct, sessionId: string, entries: Stored[]): void {
+export function indexEntries(raw: RawSql, sessionId: string, entries: Stored[]): void {
   const rows = entries.filter(isMessageEntry).map(toRow);
   if (rows.length === 0) return;
-  direct.run(Prisma.sql`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
+  raw.run(Prisma.sql`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
     SELECT column1 << ${SHIFT} | number, column2, column3, column4, column5, column6
     FROM Transcript, (VALUES ${Prisma.join(rows)}) WHERE sessionId = ${sessionId}`);
 }

@@ -80,13 +80,13 @@ export class SessionTable {
 
   async find(visible: Match[], key: string): Promise<Session | null> {
     const sql = Prisma.sql`SELECT * FROM Session WHERE key = ${key} AND ${anyInSql(visible)}`;
-    return (await this.db.direct.query<Session>(sql))[0] ?? null;
+    return (await this.db.raw.query<Session>(sql))[0] ?? null;
   }
 
   /** For the gateway's own work on a session, after whoever asked for it was let in. */
   async load(key: string): Promise<Session | null> {
     const sql = Prisma.sql`SELECT * FROM Session WHERE key = ${key}`;
-    return (await this.db.direct.query<Session>(sql))[0] ?? null;
+    return (await this.db.raw.query<Session>(sql))[0] ?? null;
   }
 
   /** Newest first. */
@@ -129,7 +129,7 @@ export class SessionTable {
 
   /** The sessions whose titles are not yet known to be chosen or derived, oldest first. */
   withUnknownLabels(): Promise<(Session & { label: string })[]> {
-    return this.db.direct.query(
+    return this.db.raw.query(
       Prisma.sql`SELECT * FROM Session WHERE labelSource = 'unknown' ORDER BY rowid`,
     );
   }

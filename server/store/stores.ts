@@ -16,7 +16,7 @@ import { SessionTable } from "./sessions";
 import { SignInTable } from "./sign-ins";
 import { SystemEventTable } from "./system-events";
 import { TranscriptTable } from "./transcripts";
-import { Upkeep } from "./maintenance";
+import { MaintenanceTable } from "./maintenance";
 import { UsageTable } from "./usage";
 
 /** All that belongs to a session. The same code runs on the file and in memory. */
@@ -57,7 +57,7 @@ export class DurableStore extends SessionStore {
   readonly deliveries: DeliveryTable;
   readonly cronJobs: CronJobTable;
   readonly modelForms: ModelFormsTable;
-  readonly upkeep: Upkeep;
+  readonly maintenance: MaintenanceTable;
 
   constructor(db: Database) {
     super(db, false);
@@ -72,7 +72,7 @@ export class DurableStore extends SessionStore {
     this.deliveries = new DeliveryTable(db);
     this.cronJobs = new CronJobTable(db);
     this.modelForms = new ModelFormsTable(db);
-    this.upkeep = new Upkeep(db);
+    this.maintenance = new MaintenanceTable(db);
   }
 
   /** Deleted text stays in the write-ahead log, despite `secure_delete`, until this empties it. */

@@ -1,5 +1,5 @@
 import type { Database } from "./database";
-import type { Direct } from "./raw-sql";
+import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import { refuseLateWrite } from "./rows";
 
@@ -14,21 +14,21 @@ export interface SystemEvent {
 const MOST_WAITING = 20;
 
 /** Inside a transaction. */
-export function insertSystemEvent(direct: Direct, key: string, event: SystemEvent): void {
+export function insertSystemEvent(raw: RawSql, key: string, event: SystemEvent): void {
   const { text, topic = null, at } = event;
-  direct.run(sql`DELETE FROM SystemEvent WHERE key = ${key} AND topic = ${topic}`);
-  direct.run(sql`INSERT INTO SystemEvent (key, topic, text, at)
+  raw.run(sql`DELETE FROM SystemEvent WHERE key = ${key} AND topic = ${topic}`);
+  raw.run(sql`INSERT INTO SystemEvent (key, topic, text, at)
     VALUES (${key}, ${topic}, ${text}, ${at})`);
-  direct.run(sql`DELETE FROM SystemEvent WHERE seq IN (SELECT seq FROM SystemEvent
+  raw.run(sql`DELETE FROM SystemEvent WHERE seq IN (SELECT seq FROM SystemEvent
     WHERE key = ${key} ORDER BY seq DESC LIMIT -1 OFFSET ${MOST_WAITING})`);
 }
 
 /** Inside a transaction. Removes a session's events, and returns them as the model reads them. */
-export function takeSystemLines(direct: Direct, key: string): string[] | undefined {
+export function takeSystemLines(raw: RawSql, key: string): string[] | undefined {
   const waiting = sql`FROM SystemEvent WHERE key = ${key}`;
-  const events = direct.run<SystemEvent>(sql`SELECT text, at ${waiting} ORDER BY seq`);
+  const events = raw.run<SystemEvent>(sql`SELECT text, at ${waiting} ORDER BY seq`);
   if (events.length === 0) return undefined;
-  direct.run(sql`DELETE ${waiting}`);
+  raw.run(sql`DELETE ${waiting}`);
   return events.map(({ at, text }) => `System: [${new Date(at).toISOString()}] ${text}`);
 }
 
@@ -37,8 +37,8 @@ export class SystemEventTable {
   constructor(private readonly db: Database) {}
 
   add(key: string, event: SystemEvent): Promise<void> {
-    const { direct } = this.db;
-    return direct.transaction(() => insertSystemEvent(direct, key, event)).catch(refuseLateWrite);
+    const { raw } = this.db;
+    return raw.transaction(() => insertSystemEvent(raw, key, event)).catch(refuseLateWrite);
   }
 
   async any(key: string): Promise<boolean> {

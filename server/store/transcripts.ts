@@ -32,8 +32,8 @@ export class TranscriptTable {
   constructor(private readonly db: Database) {}
 
   append(session: Session, entry: Entry, change?: SessionChange): Promise<Appended> {
-    const { direct } = this.db;
-    return direct.transaction(() => appendEntry(direct, session, entry, change));
+    const { raw } = this.db;
+    return raw.transaction(() => appendEntry(raw, session, entry, change));
   }
 
   /** Oldest first. */
@@ -63,7 +63,7 @@ export class TranscriptTable {
   /** The entries from `seq` on, oldest first, in batches. */
   async *read(sessionId: string, seq = 0): AsyncGenerator<Stored[]> {
     for (let from = seq; ; await yieldToOthers()) {
-      const rows = await this.db.direct.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
+      const rows = await this.db.raw.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
         WHERE sessionId = ${sessionId} AND seq >= ${from} ORDER BY seq LIMIT ${READ_BATCH}`);
       yield rows.map(toEntry);
       const last = rows[READ_BATCH - 1];
@@ -96,7 +96,7 @@ export class TranscriptTable {
   /** The newest user message, also where a compaction has left it behind. */
   async latestRequest(session: Session): Promise<StoredMessage | null> {
     for (const sessionId of await this.lineage(session)) {
-      const [row] = await this.db.direct.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
+      const [row] = await this.db.raw.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
         WHERE sessionId = ${sessionId} AND type = 'message' AND json ->> '$.message.role' = 'user'
         ORDER BY seq DESC LIMIT 1`);
       if (row) return toEntry(row) as StoredMessage;
@@ -109,7 +109,7 @@ export class TranscriptTable {
     sessionId: string,
     { limit, through, authored }: { limit: number; through: number; authored: boolean },
   ): Promise<StoredMessage[]> {
-    const rows = await this.db.direct.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
+    const rows = await this.db.raw.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
       WHERE sessionId = ${sessionId} AND seq <= ${through} AND json ->> '$.message.role' = 'user'
       AND (NOT ${authored} OR json -> '$.message.author' IS NOT NULL) ORDER BY seq LIMIT ${limit}`);
     return rows.map(toEntry) as StoredMessage[];
@@ -117,14 +117,14 @@ export class TranscriptTable {
 
   /** How many messages of the session's current transcript have an author other than its owner. */
   async countGuestMessages({ sessionId, ownerId }: Session): Promise<number> {
-    const [row] = await this.db.direct.query<{ count: number }>(Prisma.sql`SELECT count(*) AS count
+    const [row] = await this.db.raw.query<{ count: number }>(Prisma.sql`SELECT count(*) AS count
       FROM Entry WHERE sessionId = ${sessionId} AND json ->> '$.message.author.id' != ${ownerId}`);
     return row?.count ?? 0;
   }
 
   /** The size of the entries up to a `seq`, found without reading them. */
   async bytes(sessionId: string, through = Infinity): Promise<number> {
-    const [row] = await this.db.direct.query<{ bytes: number }>(Prisma.sql`
+    const [row] = await this.db.raw.query<{ bytes: number }>(Prisma.sql`
       SELECT total(octet_length(json)) AS bytes FROM Entry
       WHERE sessionId = ${sessionId} AND seq <= ${through}`);
     return row?.bytes ?? 0;
@@ -149,7 +149,7 @@ export class TranscriptTable {
     let written = 0;
 
     const write = async (): Promise<void> => {
-      await this.db.direct.transaction(() => insertEntries(this.db.direct, sessionId, batch));
+      await this.db.raw.transaction(() => insertEntries(this.db.raw, sessionId, batch));
       [batch, written] = [[], staged.bytes];
       await yieldToOthers();
     };

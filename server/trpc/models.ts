@@ -36,7 +36,7 @@ const model = z.object({
   efforts: z.array(z.enum(EFFORTS)).max(EFFORTS.length).nullish(),
 });
 
-const draft = connection.extend({
+const providerForm = connection.extend({
   models: z
     .array(model)
     .min(1, "name at least one model")
@@ -63,10 +63,12 @@ export const modelsRouter = router({
       return model;
     }),
 
-  saveProvider: adminProcedure.input(draft).mutation(async ({ ctx: { gateway, actor }, input }) => {
-    await gateway.modelSetup.saveProvider(actor, input);
-    return { ok: true };
-  }),
+  saveProvider: adminProcedure
+    .input(providerForm)
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      await gateway.modelSetup.saveProvider(actor, input);
+      return { ok: true };
+    }),
 
   /** What `removeProvider` would send back to its default. */
   dependents: adminProcedure
@@ -95,7 +97,7 @@ export const modelsRouter = router({
     }),
 
   test: adminProcedure
-    .input(z.object({ ref, draft: draft.optional() }))
+    .input(z.object({ ref, draft: providerForm.optional() }))
     .mutation(({ ctx: { gateway, actor }, input }) =>
       gateway.modelSetup.test(actor, input.ref, input.draft),
     ),

@@ -71,7 +71,7 @@ export const sessionsRouter = router({
         }),
     )
     .query(async ({ ctx: { gateway, actor }, input }) => ({
-      results: await gateway.finder.search(actor, input),
+      results: await gateway.search.search(actor, input),
     })),
 
   // This and `delete` ask for no write scope, since a viewer may withdraw their own threads.

@@ -25,7 +25,7 @@ async function store(maintenance = {}) {
     ...bridge,
     folder,
     files: () => fs.readdirSync(folder),
-    count: () => t.gateway.stores.durable.upkeep.countSessions(),
+    count: () => t.gateway.stores.durable.maintenance.countSessions(),
     cleanup: (options = {}) => admin.api.maintenance.cleanup.mutate(options),
     /** Rows that were there before, as far as the running gateway can tell. */
     async seed(count: number, kind: string, days = 0, fields = {}) {
@@ -137,8 +137,8 @@ test("a session that is pinned or written to while it is being archived is spare
 
 test("a dry run changes nothing, and is what the real run does", async () => {
   const { t, seed, cleanup, files } = await store();
-  const { upkeep } = t.gateway.stores.durable;
-  const stored = async () => (await upkeep.stubs([...SESSION_KINDS])).map((row) => row.key);
+  const { maintenance } = t.gateway.stores.durable;
+  const stored = async () => (await maintenance.stubs([...SESSION_KINDS])).map((row) => row.key);
   const seldom = fc.constantFrom(false, false, false, true);
   const row = fc.tuple(
     fc.constantFrom(...SESSION_KINDS),
@@ -165,7 +165,7 @@ test("a dry run changes nothing, and is what the real run does", async () => {
         expect(await cleanup({ fixDmScope })).toEqual({ ...preview, dryRun: false });
         const gone = preview.actions.map(({ key }) => key);
         expect(await stored()).toEqual(before[0].filter((key) => !gone.includes(key)));
-        expect(await upkeep.countSessions()).toBe(preview.afterCount);
+        expect(await maintenance.countSessions()).toBe(preview.afterCount);
         for (const { action } of preview.actions) seen.add(action);
       },
     ),

@@ -97,10 +97,10 @@ test.each(["delete", "reset", "idle reset"])(
     expect(childKey).toContain(":subagent:incognito-");
     expect(await ana.row(childKey)).toMatchObject({ incognito: true });
     const { durable } = t.gateway.stores;
-    expect([await durable.upkeep.countSessions(), await durable.runs.subagentsOf(key)]).toEqual([
-      0,
-      [],
-    ]);
+    expect([
+      await durable.maintenance.countSessions(),
+      await durable.runs.subagentsOf(key),
+    ]).toEqual([0, []]);
 
     if (end === "idle reset") {
       t.configure({ session: { reset: { idleMinutes: 1 } } });

@@ -14,7 +14,7 @@ import type { Model } from "../../models/catalog";
 import { estimateRequest } from "../../models/estimate";
 import { ModelError } from "../../models/failure";
 import { FORMS } from "../../models/forms";
-import { applyLessons, learnFromFailure } from "../../models/learning";
+import { applyLearned, learnFromFailure } from "../../models/learning";
 import type { Models } from "../../models/models";
 import type { Completer, ToolSpec } from "../../models/request";
 import { SMALLEST_ANSWER } from "../../runtimes/recovery";
@@ -78,8 +78,8 @@ export class ConnectionTest {
       return await deps.completer.complete(model, { ...request, maxTokens }, options);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      const lessons = learnFromFailure(this.model, error.failure, { estimate, maxTokens });
-      this.model = applyLessons(this.model, lessons);
+      const learned = learnFromFailure(this.model, error.failure, { estimate, maxTokens });
+      this.model = applyLearned(this.model, learned);
       if (outputLimit(this.model, estimate) >= maxTokens) {
         // The request is short, so whatever size it exceeds is taken up by the room for the answer.
         if (!error.failure.exceeded || maxTokens < 4 * SMALLEST_ANSWER) throw error;

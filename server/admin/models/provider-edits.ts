@@ -44,16 +44,16 @@ export const writtenProvider = (file: ConfigFile, id: string): Written | undefin
  */
 export function providerEdits(
   file: ConfigFile,
-  draft: Connection | ProviderForm,
+  form: Connection | ProviderForm,
   known?: ProviderRow,
 ): Edit[] {
-  const written = writtenProvider(file, draft.id) ?? {};
+  const written = writtenProvider(file, form.id) ?? {};
   const before: Written = { api: known?.api, baseUrl: known?.baseUrl, ...written };
-  const models = "models" in draft ? mergeModels(draft.models, written.models) : written.models;
-  const { api, baseUrl = before.baseUrl, apiKey = before.apiKey } = draft;
+  const models = "models" in form ? mergeModels(form.models, written.models) : written.models;
+  const { api, baseUrl = before.baseUrl, apiKey = before.apiKey } = form;
   const edits = Object.entries({ api, baseUrl, apiKey, models })
     .filter(([field, value]) => !isDeepStrictEqual(value, before[field as keyof Written]))
-    .map(([field, value]) => ({ path: ["models", "providers", draft.id, field], value }));
+    .map(([field, value]) => ({ path: ["models", "providers", form.id, field], value }));
 
   const refuse = (message: string): never => {
     throw new GatewayError("bad_request", message);
@@ -65,7 +65,7 @@ export function providerEdits(
   if (originOf(baseUrl) !== originOf(before.baseUrl)) {
     if (written.headers)
       refuse("This provider has headers. Change its address in the configuration file.");
-    if (known?.hasKey && draft.apiKey === undefined)
+    if (known?.hasKey && form.apiKey === undefined)
       refuse("The address has changed, so enter the API key again.");
   }
   // Without a key of its own, this protocol signs with the machine's AWS credentials.

@@ -57,26 +57,26 @@ export class ModelSetup {
   }
 
   /** What names a renamed model follows it. A model that is no longer listed leaves the defaults. */
-  async saveProvider(actor: Actor, draft: ProviderForm): Promise<void> {
+  async saveProvider(actor: Actor, form: ProviderForm): Promise<void> {
     const config = this.deps.config();
-    const refOf = (id: string): string => `${draft.id}/${id}`;
-    const before = writtenProvider(this.deps.configFile, draft.id)?.models ?? [];
-    const renames = [...renamesOf(draft.models, before)];
+    const refOf = (id: string): string => `${form.id}/${id}`;
+    const before = writtenProvider(this.deps.configFile, form.id)?.models ?? [];
+    const renames = [...renamesOf(form.models, before)];
     const rename: Move = (ref) => {
       const [, id] = renames.find(([old]) => refOf(old) === ref) ?? [];
       return id === undefined ? ref : refOf(id);
     };
-    const listed = draft.models.map(({ id }) => refOf(id));
+    const listed = form.models.map(({ id }) => refOf(id));
     const dropped = before.map(({ id }) => refOf(id)).filter((ref) => !listed.includes(ref));
 
-    const edits = [...this.editsFor(draft), ...moveSettings(modelSettings(config), rename)];
+    const edits = [...this.editsFor(form), ...moveSettings(modelSettings(config), rename)];
     const chain = moved(defaultChain(config), rename);
     const kept = chain.filter((ref) => ref !== OFFLINE_MODEL && !dropped.includes(ref));
     // Unless it is written down, the default would move with the order of the providers.
     if (!config.agents.defaults.model || !isDeepStrictEqual(kept, chain)) {
       edits.push(...chainEdits(DEFAULT_CHAIN, kept.length > 0 ? kept : listed.slice(0, 1)));
     }
-    await this.commit(actor, "model.provider.save", draft.id, edits);
+    await this.commit(actor, "model.provider.save", form.id, edits);
     await moveSessionsAndJobs(this.deps, rename);
   }
 
@@ -113,25 +113,25 @@ export class ModelSetup {
   }
 
   /** Asks a provider for its models, as it would be reached if the form were saved. */
-  async discover(draft: Connection): Promise<Discovery> {
+  async discover(form: Connection): Promise<Discovery> {
     const { configFile, env } = this.deps;
-    const endpoint = endpointOf(configFile.preview(this.editsFor(draft)), env, draft.id);
+    const endpoint = endpointOf(configFile.preview(this.editsFor(form)), env, form.id);
     if (!endpoint) throw new GatewayError("bad_request", "Enter the provider's address.");
-    const models = await discoverModels(draft.id, endpoint).catch(asRefusal);
+    const models = await discoverModels(form.id, endpoint).catch(asRefusal);
     return models instanceof Error ? { ok: false, error: models.message } : { ok: true, models };
   }
 
-  /** Tries a model as it is configured or, with a draft, as it would be. */
-  test(actor: Actor, ref: string, draft?: ProviderForm): Promise<TestResult> {
+  /** Tries a model as it is configured or, with a form, as it would be. */
+  test(actor: Actor, ref: string, form?: ProviderForm): Promise<TestResult> {
     const { configFile, env } = this.deps;
-    const config = draft ? configFile.preview(this.editsFor(draft)) : this.deps.config();
+    const config = form ? configFile.preview(this.editsFor(form)) : this.deps.config();
     const model = describeModel(config, env, ref);
     return new ConnectionTest(this.deps, model, [principalOf(actor)]).run();
   }
 
-  private editsFor(draft: Connection | ProviderForm): Edit[] {
-    const known = this.overview().providers.find(({ id }) => id === draft.id);
-    return providerEdits(this.deps.configFile, draft, known);
+  private editsFor(form: Connection | ProviderForm): Edit[] {
+    const known = this.overview().providers.find(({ id }) => id === form.id);
+    return providerEdits(this.deps.configFile, form, known);
   }
 
   private async commit(

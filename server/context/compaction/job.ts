@@ -46,9 +46,9 @@ export class Job {
     const context = await thenRest(() => deriveContext(active, target));
     const { tokens } = context;
     const unchanged = { tokensBefore: tokens, tokensAfter: tokens };
-    const occasion = { reason, needed: this.attempt.isNeeded() };
+    const trigger = { reason, needed: this.attempt.isNeeded() };
     const plan = await thenRest(() =>
-      planCompaction(active, context, target, this.config, occasion),
+      planCompaction(active, context, target, this.config, trigger),
     );
     this.attempt.signal.throwIfAborted();
     if (!this.isWorthwhile(plan, active)) {

@@ -14,7 +14,7 @@ import { fitText } from "./transcript-text";
 // The least that an overflow of unknown size shrinks the budget to.
 const SMALLEST_GUESS = 3000;
 
-export interface Occasion {
+export interface Trigger {
   reason: CompactionReason;
   /** A turn is waiting for it. */
   needed: boolean;
@@ -64,7 +64,7 @@ export function planCompaction(
   context: Context,
   { model }: Target,
   config: CompactionConfig,
-  { reason, needed }: Occasion,
+  { reason, needed }: Trigger,
 ): Plan {
   const groups = toGroups(asKept({ ...active, boundary: null }));
   const last = groups.at(-1);
@@ -73,16 +73,16 @@ export function planCompaction(
   const current = openerOf(groups, carried);
   const asked = current && claimOf(current);
   const inHand = underWay ? (asked ?? estimateText(carried ?? "")) : 0;
-  const demand = {
+  const costs = {
     fixed: context.fixed,
     request: Math.ceil(model.rate * inHand),
     pins: Math.ceil(model.rate * estimateText(active.session.pins.map(pinLine).join("\n"))),
   };
-  requireRoom(model, config, demand);
+  requireRoom(model, config, costs);
 
   const history = context.tokens - context.fixed;
   const most = reason === "overflow" ? Math.max(SMALLEST_GUESS, history) : undefined;
-  const budget = budgetOf(model, config, demand, most);
+  const budget = budgetOf(model, config, costs, most);
   const before = sum(toGroups(asKept(active)).map((group) => weigh(group)));
   const isCheckpoint = reason === "manual" && config.keepRecentTokens === undefined;
   // An automatic compaction has to free something even when all would fit the tail.

@@ -10,7 +10,7 @@ import type { Models } from "../../models/models";
 import type { CallOptions, Completer } from "../../models/request";
 import { withRetries } from "../../models/retries";
 import { auditSummary, audits } from "./audit";
-import { type Brief, summaryPrompt, summarySystemPrompt } from "./instructions";
+import { type SummaryOptions, summaryPrompt, summarySystemPrompt } from "./instructions";
 
 const SMALLEST_PIECE = 100;
 const MOST_REJECTIONS = 12;
@@ -21,7 +21,7 @@ export interface Progress {
   summary: string;
 }
 
-export interface SummariserInput extends Omit<Brief, "words">, CallOptions {
+export interface SummariserInput extends Omit<SummaryOptions, "words">, CallOptions {
   text: string;
   /** In estimated tokens. */
   budget: number;
@@ -59,11 +59,11 @@ export class Summariser {
     let [most, rejections] = [Infinity, 0];
     for (;;) {
       const model = this.deps.models.get(this.ref);
-      const { brief, previous, room } = this.measure(model);
+      const { options, previous, room } = this.measure(model);
       const piece = takePiece(text, progress.offset, Math.min(room, most));
       const isLast = progress.offset + piece.length >= text.length;
       try {
-        const summary = await this.summarise(model, brief, { previous, text: piece, isLast });
+        const summary = await this.summarise(model, options, { previous, text: piece, isLast });
         if (isLast) return summary;
         Object.assign(progress, { summary, offset: progress.offset + piece.length });
       } catch (error) {
@@ -76,22 +76,22 @@ export class Summariser {
   }
 
   /** The summariser's own window holds the instructions, the summary so far, a piece and the answer. */
-  private measure(model: Model): { brief: Brief; previous: string; room: number } {
+  private measure(model: Model): { options: SummaryOptions; previous: string; room: number } {
     const { budget, progress } = this.job;
     const target = Math.min(0.7 * budget, outputRoom(model) / model.rate / 2.5);
-    const brief = { ...this.job, words: Math.max(10, Math.floor(0.6 * target)) };
+    const options = { ...this.job, words: Math.max(10, Math.floor(0.6 * target)) };
     const input = (0.85 * model.window - outputRoom(model)) / model.rate;
     const previous = takeText(progress.summary, input / 2);
-    const frame = summaryPrompt(brief, { previous, text: "", isLast: true }, " ".repeat(200));
-    const room = Math.floor(input - estimateText(summarySystemPrompt(brief) + frame));
-    if (room >= SMALLEST_PIECE) return { brief, previous, room };
+    const frame = summaryPrompt(options, { previous, text: "", isLast: true }, " ".repeat(200));
+    const room = Math.floor(input - estimateText(summarySystemPrompt(options) + frame));
+    if (room >= SMALLEST_PIECE) return { options, previous, room };
     throw new GatewayError("too_large", `The window of ${model.ref} is too small to summarise in.`);
   }
 
   /** Never returns an unusable summary. One that only fails its audit is left for code to repair. */
   private async summarise(
     model: Model,
-    brief: Brief,
+    options: SummaryOptions,
     piece: Parameters<typeof summaryPrompt>[1],
   ): Promise<string> {
     const { config, budget, latestRequest } = this.job;
@@ -101,7 +101,12 @@ export class Summariser {
     let usable: string | undefined;
 
     for (let attempt = 0, left = retries; left >= 0; attempt++, left--) {
-      const reply = await this.ask(model, brief, summaryPrompt(brief, piece, complaint), maxTokens);
+      const reply = await this.ask(
+        model,
+        options,
+        summaryPrompt(options, piece, complaint),
+        maxTokens,
+      );
       complaint = faultOf(reply, budget);
       if (reply.stopReason === "length") {
         maxTokens = mostOutput(model);
@@ -120,13 +125,13 @@ export class Summariser {
 
   private ask(
     model: Model,
-    brief: Brief,
+    options: SummaryOptions,
     prompt: string,
     maxTokens: number,
   ): Promise<AssistantMessage> {
     const { job } = this;
     const { session, principals } = job;
-    const system = summarySystemPrompt(brief);
+    const system = summarySystemPrompt(options);
     const request = { system, tools: [], messages: [userMessage(prompt)], maxTokens };
     const { timeoutSeconds } = job.config;
     const message = `no summary came in ${timeoutSeconds} seconds`;
