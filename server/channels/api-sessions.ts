@@ -53,7 +53,9 @@ function requireAble({ ref, runtime, forms }: Model, client: ClientOptions | nul
   const isCodex = runtime === "codex";
   const field =
     (client?.tools && (isCodex || forms.includes("no-tools")) && "tools") ||
-    (client?.json && isCodex && "response_format");
+    (client?.json && isCodex && "response_format") ||
+    (client?.maxTokens && isCodex && "max_tokens") ||
+    (isCodex && Object.keys(client?.sampling ?? {})[0]);
   if (field) throw new GatewayError("bad_request", `${field}: is not supported by ${ref}.`);
 }
 

@@ -4,6 +4,7 @@ import type { Clock } from "../core/clock";
 import type { Session } from "../core/session";
 import { promptFiles } from "../memory/prompt";
 import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
+import type { Model } from "../models/catalog";
 import type { Preamble } from "../models/request";
 import type { Tables } from "../store/stores";
 
@@ -41,6 +42,7 @@ export async function systemPromptParts(
   { state, clock, tables }: Dependencies,
   grant: Grant,
   window: number,
+  runtime: Model["runtime"],
 ): Promise<Preamble["parts"]> {
   const writerId = soleWriterOf(grant.host);
   const writer = writerId === null ? null : await tables.people.find({ id: writerId });
@@ -53,7 +55,10 @@ export async function systemPromptParts(
     ...(kind === "subagent" ? [{ name: "Sub-agent", text: SUBAGENT }] : []),
     ...promptFiles(agent, own, Math.floor(FILES_SHARE * window)),
     ...(writer ? [{ name: "Person", text: `The user is ${writer.username}.` }] : []),
-    // Last, so that what comes before it stays cached past midnight.
-    { name: "Date", text: `Today is ${DATE.format(clock.now())}.` },
+    // Last, so that what comes before it stays cached past midnight. Codex knows the date, and would
+    // need a new thread for each new prompt.
+    ...(runtime === "loop"
+      ? [{ name: "Date", text: `Today is ${DATE.format(clock.now())}.` }]
+      : []),
   ];
 }

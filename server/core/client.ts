@@ -1,4 +1,5 @@
 import type { ToolCallBlock, ToolResultMessage } from "./messages";
+import type { Effort } from "./session";
 
 export interface ClientTool {
   name: string;
@@ -44,6 +45,8 @@ export interface ClientOptions extends Omit<ModelSettings, "mustCall"> {
   toolChoice?: "none" | "required" | { name: string };
   oneCallAtATime?: boolean;
   maxTokens?: number;
+  /** It counts where the model has it. */
+  effort?: Effort;
   /** For the calls that ended the turn before. */
   results?: ClientResult[];
 }

@@ -1,6 +1,7 @@
 import { isNil, omitBy } from "es-toolkit";
 import { z } from "zod";
 import type { ClientOptions, ClientResult, JsonFormat, Sampling } from "../core/client";
+import { EFFORTS } from "../core/session";
 import { wireMessage } from "./openai-messages";
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -67,6 +68,7 @@ const fields = z.object({
   frequency_penalty: penalty,
   presence_penalty: penalty,
   seed: z.int().nullish(),
+  reasoning_effort: z.enum(EFFORTS).nullish().catch(null),
   stop: z.union([z.string(), z.array(z.string())]).nullish(),
 
   n: z.literal(1, "must be 1, since a session has one answer to a message").nullish(),
@@ -79,8 +81,6 @@ const fields = z.object({
   modalities: unsupported("Answers are text.", ["text"]),
   moderation: unsupported("Leave it out."),
   web_search_options: unsupported("The agent has its own tools."),
-  reasoning_effort: unsupported("The model's settings on the gateway apply.", "medium"),
-  verbosity: unsupported("The model's settings on the gateway apply.", "medium"),
 });
 export type CompletionRequest = z.output<typeof fields>;
 
@@ -138,6 +138,7 @@ export function optionsOf(body: CompletionRequest, results: ClientResult[]): Cli
     json: jsonOf(body),
     sampling: samplingOf(body),
     maxTokens: limit > 0 ? limit : null,
+    effort: body.reasoning_effort,
     results: results.length > 0 ? results : null,
   });
   return options ?? null;

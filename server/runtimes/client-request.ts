@@ -1,5 +1,6 @@
 import type { Target } from "../context/derive";
 import { type ClientOptions, type JsonFormat, forcesCall } from "../core/client";
+import { withEffort } from "../models/effort";
 import { isMalformed } from "../models/failure";
 import type { Completer, ToolSpec } from "../models/request";
 
@@ -26,7 +27,8 @@ export function targetFor(client: ClientOptions | null, target: Target): Target 
   if (!client) return target;
   const { parts, tools } = target.preamble;
   const format = client.json ? [{ name: "Format", text: askForJson(client.json) }] : [];
-  return { ...target, preamble: { parts: [...parts, ...format], tools: toolsFor(client, tools) } };
+  const preamble = { parts: [...parts, ...format], tools: toolsFor(client, tools) };
+  return { ...target, preamble, model: withEffort(target.model, client.effort ?? null) };
 }
 
 /** A tool of the client's that is rejected fails the turn, and is never quietly left out. */

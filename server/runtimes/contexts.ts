@@ -41,7 +41,7 @@ export class Contexts {
   ): Promise<Target> {
     const { config, access } = this.deps;
     const grant = await access.grant(session, principals);
-    const parts = await systemPromptParts(this.deps, grant, steadyWindow(model));
+    const parts = await systemPromptParts(this.deps, grant, steadyWindow(model), model.runtime);
     const preamble = { parts, tools: await this.tools(grant, model) };
     const pruning = config().agents.defaults.contextPruning;
     return { model: withEffort(model, session.effort), preamble, pruning };

@@ -93,7 +93,7 @@ test("what cannot be honoured is refused by name, and what asks for nothing is n
     logprobs: true,
     modalities: ["text", "audio"],
     web_search_options: {},
-    reasoning_effort: "high",
+
     temperature: 3,
     max_tokens: -5,
     tool_choice: "required",
@@ -106,6 +106,7 @@ test("what cannot be honoured is refused by name, and what asks for nothing is n
   expect(await listed()).toEqual([]);
   const headers = { "x-tacet-session-key": await ana.thread({ model: "codex/big" }) };
   await expect(ask({ tools: [toolNamed("time")] }, headers)).rejects.toThrow(/^400 tools: .*codex/);
+  await expect(ask({ temperature: 0 }, headers)).rejects.toThrow(/^400 temperature: .*codex/);
 
   const idle = { n: 1, top_p: 1, frequency_penalty: 0, logit_bias: {}, logprobs: false, stop: [] };
   const empty = {
