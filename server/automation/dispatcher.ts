@@ -39,10 +39,11 @@ export class Dispatcher {
 
   /** Resolves once the run is stored. A repeated idempotency key gives the first one. */
   dispatch(request: TaskRequest): Promise<Run> {
-    const { origin, idempotencyKey } = request;
+    const { agentId, idempotencyKey } = request;
+    const requesterKey = mainKey(agentId);
     return this.lock.runExclusive(async () => {
       const { runs } = this.deps.stores.durable;
-      const first = idempotencyKey && (await runs.findRepeat({ origin, idempotencyKey }));
+      const first = idempotencyKey && (await runs.findRepeat({ requesterKey, idempotencyKey }));
       return first || this.submit(request);
     });
   }

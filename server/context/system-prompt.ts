@@ -25,7 +25,7 @@ export const TINY_WINDOW = 3500;
 const FILES_SHARE = 0.08;
 
 /** In the machine's time zone. With the time of day, no request would hit the provider's cache. */
-const DATE = new Intl.DateTimeFormat("en", { dateStyle: "full" });
+const today = (now: number): string => `Today is ${new Date(now).toDateString()}.`;
 
 /** A client of the API may speak for many people on one person's token. */
 const soleWriterOf = ({ kind, visibility, ownerId }: Session): string | null =>
@@ -57,8 +57,6 @@ export async function systemPromptParts(
     ...(writer ? [{ name: "Person", text: `The user is ${writer.username}.` }] : []),
     // Last, so that what comes before it stays cached past midnight. Codex knows the date, and would
     // need a new thread for each new prompt.
-    ...(runtime === "loop"
-      ? [{ name: "Date", text: `Today is ${DATE.format(clock.now())}.` }]
-      : []),
+    ...(runtime === "loop" ? [{ name: "Date", text: today(clock.now()) }] : []),
   ];
 }

@@ -1,4 +1,5 @@
 import { OFFLINE_PROVIDER } from "../config/models";
+import { memoizeWeakly } from "../core/memoize";
 import {
   type AssistantMessage,
   type Message,
@@ -52,15 +53,20 @@ function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMess
 }
 
 /** Thoughts between tags are never sent back, also where they were stored as part of the text. */
-function spokenOf({ content }: AssistantMessage): AssistantMessage["content"] {
-  return content.flatMap((block) => {
+const spoken = memoizeWeakly((message: AssistantMessage): AssistantMessage => {
+  const content = message.content.flatMap((block) => {
     if (block.type === "thinking") return block.tagged ? [] : block;
     if (block.type !== "text") return block;
     const text = withoutThinkTags(block.text);
     if (!/\S/.test(text)) return [];
     return text === block.text ? block : textBlock(text);
   });
-}
+  return withContent(message, content);
+});
+
+const unreasoned = memoizeWeakly((message: AssistantMessage): AssistantMessage =>
+  withContent(message, withoutReasoning(message).content),
+);
 
 function renderReply(
   message: AssistantMessage,
@@ -68,7 +74,7 @@ function renderReply(
   rendering: Rendering,
 ): Message[] {
   const failed = message.stopReason === "error" && !calls.some(({ result }) => result);
-  const said = withContent(message, spokenOf(message));
+  const said = spoken(message);
   if (failed || said.content.every((block) => block.type === "thinking")) return [];
 
   const results = calls.map(({ call, result }) =>
@@ -77,10 +83,7 @@ function renderReply(
       : toolResult(call, OUTCOME_UNKNOWN, true),
   );
   if (rendering.flattened.has(lead.id)) return stepAsText(said, results);
-  return [
-    rendering.replays(message) ? said : withContent(said, withoutReasoning(said).content),
-    ...results,
-  ];
+  return [rendering.replays(message) ? said : unreasoned(said), ...results];
 }
 
 /** Messages that any provider takes: a user speaks first, roles alternate, and calls are answered. */

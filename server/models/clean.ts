@@ -51,6 +51,12 @@ const cleanBlock = memoizeWeakly((block: Block): Block => {
   }
 });
 
+/** Most messages are, and each is sent again with every turn. */
+const isCleanSpeech = memoizeWeakly(
+  ({ role, content }: Message): boolean =>
+    role !== "toolResult" && content.every((block) => cleanBlock(block) === block),
+);
+
 /** Providers want each id once in a request, and of few characters. */
 function idMaker(short: boolean): (id: string) => string {
   const taken = new Set<string>();
@@ -70,12 +76,12 @@ function cleanMessages(messages: Message[], shortIds: boolean): Message[] {
   const uniqueId = idMaker(shortIds);
   let calls: ToolCallBlock[] = [];
   return messages.map((message) => {
+    if (isCleanSpeech(message)) return message;
     const content = message.content.map((given) => {
       const block = cleanBlock(given);
       return block.type === "toolCall" ? { ...block, id: uniqueId(block.id) } : block;
     });
-    const isSame = content.every((block, i) => block === message.content[i]);
-    const cleaned = (isSame ? message : { ...message, content }) as Message;
+    const cleaned = { ...message, content } as Message;
     if (cleaned.role === "assistant") calls = toolCallsOf(cleaned);
     const call = cleaned.role === "toolResult" && calls.shift();
     return call ? { ...cleaned, toolCallId: call.id, toolName: call.name } : cleaned;

@@ -1,15 +1,15 @@
 import type { Delivery } from "../core/delivery";
 import type { MessageEntry } from "../core/entries";
 import type { UserMessage } from "../core/messages";
-import { OPEN_STATES, type Run, type RunOrigin, TASK_ORIGINS, isTask } from "../core/run";
+import { OPEN_STATES, type Run, TASK_ORIGINS, isTask } from "../core/run";
 import type { Session } from "../core/session";
 import { type LastRun, recordJobRun } from "./cron-jobs";
 import type { Database } from "./database";
 import { insertDelivery } from "./deliveries";
-import type { RawSql } from "./raw-sql";
 import { type Appended, appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
 import type { Match } from "./match";
+import type { RawSql } from "./raw-sql";
 import { type SessionChange, fromRow, refuseLateWrite } from "./rows";
 import { type SystemEvent, insertSystemEvent, takeSystemLines } from "./system-events";
 
@@ -98,9 +98,9 @@ export class RunTable {
     return raw.transaction(write).catch(refuseLateWrite);
   }
 
-  /** A message's key counts within its session, and a task's among all of its origin. */
+  /** A message's key counts within its session, and a task's among all of its requester's. */
   async findRepeat(
-    where: ({ key: string } | { origin: RunOrigin }) & { idempotencyKey: string },
+    where: ({ key: string } | { requesterKey: string }) & { idempotencyKey: string },
   ): Promise<Run | null> {
     const row = await this.db.run.findFirst({ where });
     return row && toRun(row);
@@ -131,13 +131,13 @@ export class RunTable {
   /** The runs of the sub-agents that a session started. */
   subagentsOf(requesterKey: string): Promise<Pick<Run, "key" | "receivedAt" | "endedAt">[]> {
     return this.db.raw.query(sql`SELECT key, receivedAt, endedAt FROM Run
-      WHERE requesterKey = ${requesterKey} AND +origin = 'subagent'`);
+      WHERE requesterKey = ${requesterKey} AND origin = 'subagent'`);
   }
 
   /** The key of the session that started a sub-agent. */
   async parentOf(key: string): Promise<string | undefined> {
     const [row] = await this.db.raw.query<{ requesterKey: string }>(
-      sql`SELECT requesterKey FROM Run WHERE key = ${key} AND +origin = 'subagent'`,
+      sql`SELECT requesterKey FROM Run WHERE key = ${key} AND origin = 'subagent'`,
     );
     return row?.requesterKey;
   }

@@ -8,9 +8,9 @@ test("the system prompt gives the date, and changes only at the machine's midnig
     await ana.say(key, "hello");
   }
   const [morning, night, next] = t.model.requests.map(({ system }) => system);
-  expect(morning).toMatch(/Today is Wednesday, January 16, 2030\.$/);
+  expect(morning).toMatch(/Today is Wed Jan 16 2030\.$/);
   expect(night).toBe(morning);
-  expect(next).toMatch(/Today is Thursday, January 17, 2030\.$/);
+  expect(next).toMatch(/Today is Thu Jan 17 2030\.$/);
 });
 
 test("it names the person only where nobody else writes", async () => {

@@ -99,7 +99,5 @@ DROP TABLE "Task";
 DROP TABLE "Run";
 ALTER TABLE "new_Run" RENAME TO "Run";
 CREATE UNIQUE INDEX "Run_id_key" ON "Run"("id");
-CREATE INDEX "Run_state_idx" ON "Run"("state");
-CREATE INDEX "Run_origin_idempotencyKey_idx" ON "Run"("origin", "idempotencyKey");
-CREATE INDEX "Run_requesterKey_receivedAt_idx" ON "Run"("requesterKey", "receivedAt");
+CREATE INDEX "Run_requesterKey_idempotencyKey_idx" ON "Run"("requesterKey", "idempotencyKey");
 CREATE UNIQUE INDEX "Run_key_idempotencyKey_key" ON "Run"("key", "idempotencyKey");
