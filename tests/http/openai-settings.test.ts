@@ -37,6 +37,17 @@ test.each([
   expect(t.model.requests[0].body).toMatchObject(body);
 });
 
+test("a reasoning effort counts where the model has it", async () => {
+  const models = [{ id: "main", efforts: ["low"] }];
+  const { t, ask } = await testClient({ config: { models: { providers: { test: { models } } } } });
+  for (const reasoning_effort of ["low", "high", "minimal"]) await ask({ reasoning_effort });
+  expect(t.model.requests.map(({ body }) => body.reasoning_effort)).toEqual([
+    "low",
+    undefined,
+    undefined,
+  ]);
+});
+
 test("settings outrank the model's own, and hold for one request", async () => {
   const models = [{ id: "main", params: { temperature: 0.9 } }];
   const { t, ask } = await testClient({ config: { models: { providers: { test: { models } } } } });
