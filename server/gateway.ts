@@ -68,7 +68,7 @@ import { History } from "./sessions/history";
 import { LastModels } from "./sessions/last-model";
 import { Sessions } from "./sessions/sessions";
 import { SessionSettings } from "./sessions/settings";
-import { settleTitles } from "./sessions/titles";
+import { settleTitles } from "./sessions/title-upgrade";
 import { openStores } from "./store/stores";
 import { McpServers } from "./tools/mcp";
 import { MemoryFlush } from "./tools/memory-flush";
@@ -127,7 +127,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     lastModels,
     audit,
   });
-  const settings = new SessionSettings({ models, lastModels, audit, sessions });
+  const settings = new SessionSettings({ stores, models, lastModels, audit, sessions });
   const directory = new Directory({ config, clock, stores, people, models });
   const history = new History({ stores, sessions, audit });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
@@ -224,7 +224,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const feeds = new Feeds({ events, stores, sessions, directory, audit, lanes, agent, compactor });
 
   // Commands
-  const pairing = new Pairing({ config, configFile, clock, tables, audit });
+  const pairing = new Pairing({ config, configFile, clock, tables, audit, runs });
   const commands = commandTable([
     ...sessionCommands({ config, audit, sessions, models, lastModels, contexts, controls }),
     ...channelCommands({ config, tables }, pairing),

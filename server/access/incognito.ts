@@ -56,7 +56,7 @@ export class IncognitoQuota {
     const { maxBytesPerUser, maxBytes } = this.deps.config().session.incognito;
     if ((await this.used(ownerId ?? undefined)) + bytes > maxBytesPerUser) {
       const limit = `${formatBytes(maxBytesPerUser)} (session.incognito.maxBytesPerUser)`;
-      const message = `Your incognito threads may hold ${limit}. End one to make room.`;
+      const message = `Your incognito threads and stateless requests may hold ${limit}. End a thread, or send less.`;
       throw new GatewayError("too_large", message);
     }
     if ((await this.used()) + bytes > maxBytes) {
@@ -66,7 +66,7 @@ export class IncognitoQuota {
     }
   }
 
-  /** Reservations are added up first, so a write that ends meanwhile counts twice and never not. */
+  /** Reservations are read before the store. The other way round would miss a write that ends in between. */
   private async used(ownerId?: string): Promise<number> {
     const held = [...this.reserved].filter((each) => !ownerId || each.ownerId === ownerId);
     const { sessions, bytes } = await this.deps.stores.memory.sessions.usage(ownerId);

@@ -1,5 +1,6 @@
 import { Mutex } from "async-mutex";
 import { partition } from "es-toolkit";
+import { accountOf } from "../access/principals";
 import type { WriteGate } from "../access/write-gate";
 import type { ConfigFile } from "../config/file";
 import type { GetConfig } from "../config/schema";
@@ -94,7 +95,7 @@ export class Erasure {
     const { config, configFile, state, tables, gate, people, runs } = this.deps;
     await people.update(actor, username, { disabled: true });
     await gate.drain(id);
-    await runs.stopAllOf(id);
+    await runs.stopAllOf((asker) => accountOf(asker) === id);
     const handedOver = heir && { to: heir.username, threads: await this.handOver(actor, id, heir) };
     const sessions = await this.removeSessions(id);
     const archives = await removeFiles(state, id);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { noop } from "es-toolkit";
-import { principalOf, retryPrincipals } from "../access/principals";
+import { accountOf, principalOf, retryPrincipals } from "../access/principals";
 import type { Chat } from "../commands/chat";
 import { readActive } from "../context/history";
 import type { Actor } from "../core/actor";
@@ -12,13 +12,13 @@ import { newStatelessKey, sessionKey } from "../core/keys";
 import type { Message, UserMessage } from "../core/messages";
 import type { Principals } from "../core/run";
 import { type Session, isStateless } from "../core/session";
-import type { Model } from "../models/catalog";
 import type { Models } from "../models/models";
 import { lateResults } from "../runs/client-results";
 import type { Controls } from "../runs/controls";
 import type { Inbox } from "../runs/inbox";
 import type { Lanes } from "../runs/lanes";
 import type { LiveRun, Submission } from "../runs/submission";
+import { requireAble } from "../runtimes/client-request";
 import { escapeId } from "../sessions/routing";
 import { type Sessions, contentsOf } from "../sessions/sessions";
 import type { SessionStores } from "../store/stores";
@@ -38,8 +38,12 @@ export interface Question {
   idempotencyKey?: string;
 }
 
-export function keyOf(actor: Actor, { agentId, key, user, stateless }: Question): string {
-  if (stateless || actor.stateless) {
+export const keepsNothing = (actor: Actor, question: Question): boolean =>
+  question.stateless || Boolean(actor.stateless);
+
+export function keyOf(actor: Actor, question: Question): string {
+  const { agentId, key, user } = question;
+  if (keepsNothing(actor, question)) {
     if (key === undefined) return newStatelessKey(agentId);
     const cause = actor.stateless ? "This token is stateless" : "With store: false nothing is kept";
     const message = `${cause}, so x-tacet-session-key cannot name a session to continue.`;
@@ -47,16 +51,6 @@ export function keyOf(actor: Actor, { agentId, key, user, stateless }: Question)
   }
   const name = user ? `openai-user:${actor.name}:${escapeId(user)}` : `openai:${randomUUID()}`;
   return key ?? sessionKey(agentId, name);
-}
-
-function requireAble({ ref, runtime, forms }: Model, client: ClientOptions | null): void {
-  const isCodex = runtime === "codex";
-  const field =
-    (client?.tools && (isCodex || forms.includes("no-tools")) && "tools") ||
-    (client?.json && isCodex && "response_format") ||
-    (client?.maxTokens && isCodex && "max_tokens") ||
-    (isCodex && Object.keys(client?.sampling ?? {})[0]);
-  if (field) throw new GatewayError("bad_request", `${field}: is not supported by ${ref}.`);
 }
 
 interface Dependencies {
@@ -136,6 +130,11 @@ export class ApiSessions {
     const isBusy = Boolean(lanes.running(session.key) ?? lanes.queued(session.key)[0]);
     const message = lateResults(entries, submission.client?.results ?? [], isBusy);
     if (message) return inbox.accept(session, { ...submission, message });
+    // A result has no author, so nobody may put one into another's turn.
+    const [asker] = request?.principals ?? [];
+    if (!asker || accountOf(asker) !== actor.personId) {
+      throw new GatewayError("forbidden", "messages: that call was made for someone else.");
+    }
     const principals = retryPrincipals(actor, request);
     const entryId = request?.id;
     return inbox.accept(session, { ...submission, origin: "retry", principals, entryId });

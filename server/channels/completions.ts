@@ -1,13 +1,12 @@
 import type { Actor } from "../core/actor";
 import { GatewayError, SHUTDOWN } from "../core/errors";
 import type { ChatEvent, Events, RunEvent } from "../core/events";
-import { isIncognito } from "../core/keys";
 import type { AssistantMessage } from "../core/messages";
 import type { RunResult } from "../core/run";
 import { Subscription } from "../live/subscription";
 import type { Controls } from "../runs/controls";
 import type { Runs } from "../runs/runs";
-import { type ApiSessions, type Question, keyOf } from "./api-sessions";
+import { type ApiSessions, type Question, keepsNothing, keyOf } from "./api-sessions";
 
 export interface Completion extends RunResult {
   /** One for each call of the model. */
@@ -48,8 +47,7 @@ export class Completions {
 
   async answer(actor: Actor, question: Question, listener: Listener): Promise<Completion> {
     const key = keyOf(actor, question);
-    const isStateless = question.key === undefined && isIncognito(key);
-    if (!isStateless) return this.follow(actor, key, question, listener);
+    if (!keepsNothing(actor, question)) return this.follow(actor, key, question, listener);
     try {
       const completion = await this.follow(actor, key, question, {
         ...listener,

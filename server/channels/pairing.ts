@@ -7,6 +7,7 @@ import { GatewayError } from "../core/errors";
 import { oneLine } from "../core/text";
 import type { Audit } from "../people/audit";
 import { Throttle } from "../people/throttle";
+import type { Runs } from "../runs/runs";
 import { identityId } from "../sessions/origin";
 import type { PairingRequest, Sender, SenderTable } from "../store/senders";
 import type { Tables } from "../store/stores";
@@ -41,6 +42,7 @@ interface Dependencies {
   clock: Clock;
   tables: Tables<"people" | "senders">;
   audit: Audit;
+  runs: Runs;
 }
 
 /** Lets strangers in: by an admin's approval, or by a person's claim to be that sender. */
@@ -126,7 +128,7 @@ export class Pairing {
     return Promise.all((await this.table.list(personId)).map((sender) => this.toRow(sender)));
   }
 
-  /** The sender becomes a stranger again. Sessions that a person owns stay theirs. */
+  /** The sender becomes a stranger again, and is answered no further. Sessions that a person owns stay theirs. */
   async unlink(actor: Actor, identity: string): Promise<void> {
     const sender = await this.table.find(identity);
     const isOwn = actor.personId !== null && sender?.personId === actor.personId;
@@ -135,6 +137,9 @@ export class Pairing {
     }
     await this.table.remove(identity);
     await this.deps.audit.record(actor, "pairing.unlink", sender.channel);
+    await this.deps.runs.stopAllOf(
+      (asker) => asker.kind === "sender" && asker.identity === identity,
+    );
   }
 
   private async find(code: string): Promise<PairingRequest> {

@@ -10,6 +10,7 @@ import {
   toolCallsOf,
 } from "../core/messages";
 import { sha256 } from "../core/secrets";
+import type { Effort } from "../core/session";
 import type { Model } from "../models/catalog";
 import { estimateMessages, estimateReasoning, estimateRequest } from "../models/estimate";
 import { type Sample, isCredible } from "../models/learning";
@@ -29,6 +30,7 @@ export interface Target {
   model: Model;
   preamble: Preamble;
   pruning: PruningConfig;
+  effort?: Effort;
   /** Follows the newest user message in the request, and is never stored. */
   addendum?: string;
 }
@@ -128,6 +130,7 @@ export function deriveContext(stored: ActiveHistory, target: Target): Context {
     system,
     tools: preamble.tools,
     messages,
+    effort: target.effort,
     maxTokens: outputLimit(model, tokens, tokens - from.reported),
   };
   return { request, stamp, estimate, previous, tokens, fixed: Math.ceil(model.rate * fixed) };

@@ -27,8 +27,10 @@ export interface JsonFormat {
   strict?: boolean;
 }
 
-/** What a client passes on to the model. */
+/** What a person or a client chooses for one request. */
 export interface ModelSettings {
+  /** How hard to reason. It counts where the model has it. */
+  effort?: Effort;
   sampling?: Sampling;
   json?: JsonFormat;
   /** The model must call one of the tools that it is offered. */
@@ -45,8 +47,7 @@ export interface ClientOptions extends Omit<ModelSettings, "mustCall"> {
   toolChoice?: "none" | "required" | { name: string };
   oneCallAtATime?: boolean;
   maxTokens?: number;
-  /** It counts where the model has it. */
-  effort?: Effort;
+
   /** For the calls that ended the turn before. */
   results?: ClientResult[];
 }

@@ -29,7 +29,7 @@ export type RunOrigin =
   | "heartbeat"
   | (typeof TASK_ORIGINS)[number];
 
-/** A `waiting` run keeps its session, and gives up its place among the running turns. */
+/** A `waiting` run keeps its session, and gives up its slot. */
 export const OPEN_STATES = ["queued", "running", "waiting"] as const;
 export const END_STATES = ["succeeded", "failed", "cancelled", "timed_out", "lost"] as const;
 export type EndState = (typeof END_STATES)[number];

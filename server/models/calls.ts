@@ -9,6 +9,7 @@ import { type AssistantMessage, type Usage, textOf } from "../core/messages";
 import type { Model } from "./catalog";
 import { cleanRequest } from "./clean";
 import { diagnose } from "./diagnosis";
+import { withEffort } from "./effort";
 import { ModelError, isMalformed, toModelError } from "./failure";
 import type { Models } from "./models";
 import { answerOffline } from "./offline";
@@ -48,7 +49,7 @@ export class ModelCalls implements Completer {
     try {
       return await this.send(model, request, options);
     } catch (error) {
-      if (options.isProbe || !isMalformed(error)) throw error;
+      if (options.skipsDiagnosis || !isMalformed(error)) throw error;
       const { session, principals, signal } = options;
       const forms = await diagnose(model, request, error.failure, (sample, forms) =>
         isAccepted(signal, () =>
@@ -116,7 +117,14 @@ export class ModelCalls implements Completer {
     const { api } = endpoint;
     if (api === "codex") throw new Error("Codex is a runtime, and has no provider to call.");
     const request = cleanRequest(given, model.forms);
-    const call = { model, endpoint, request, session: options.session, env: this.deps.env };
+    const { session } = options;
+    const call = {
+      model: withEffort(model, request.effort),
+      endpoint,
+      request,
+      session,
+      env: this.deps.env,
+    };
     return this.supervise(model, given, options, (attempt) =>
       readReply(model, PROVIDERS[api]({ ...call, signal: attempt.signal }), attempt),
     );

@@ -93,11 +93,11 @@ const PARAMS: Record<ModelApi, (model: Model, effort: Effort) => JSONObject> = {
 };
 
 /** A session keeps its choice through a change of model, and it counts where the model has it. */
-export const effortOn = ({ efforts }: Model, chosen: Effort | null): Effort | null =>
+export const effortOn = ({ efforts }: Model, chosen?: Effort | null): Effort | null =>
   efforts.find((effort) => effort === chosen) ?? null;
 
 /** The model, with the `params` that ask for this effort. */
-export function withEffort(model: Model, chosen: Effort | null): Model {
+export function withEffort(model: Model, chosen?: Effort): Model {
   const effort = effortOn(model, chosen);
   if (!effort || !model.endpoint) return model;
   return { ...model, params: { ...model.params, ...PARAMS[model.endpoint.api](model, effort) } };

@@ -23,6 +23,9 @@ import type { ModelRequest } from "./request";
 /** An address can hold a secret, so only its digest is stored. */
 const endpointOf = ({ endpoint }: Model): string => sha256(`${endpoint?.api} ${endpoint?.baseUrl}`);
 
+/** A provider that is being tried out has the same name, at another address. */
+const idOf = ({ ref, endpoint }: Model): string => `${ref} ${endpoint?.baseUrl}`;
+
 interface Dependencies {
   config: GetConfig;
   events: Events;
@@ -33,27 +36,28 @@ interface Dependencies {
 /** The configured models, as corrected by what their providers have answered since start-up. */
 export class Models {
   private readonly learned = new Map<string, Learned>();
-  private learntForms: ModelFormsRow[] = [];
+  private formRows: ModelFormsRow[] = [];
 
   constructor(private readonly deps: Dependencies) {
     deps.events.config.on(({ changed }) => changed("models") && this.learned.clear());
   }
 
   async load(): Promise<void> {
-    this.learntForms = await this.deps.tables.modelForms.list();
+    this.formRows = await this.deps.tables.modelForms.list();
   }
 
   get(ref: string): Model {
     const { config, env } = this.deps;
-    return this.withForms(applyLearned(describeModel(config(), env, ref), this.learned.get(ref)));
+    const model = describeModel(config(), env, ref);
+    return this.withForms(applyLearned(model, this.learned.get(idOf(model))));
   }
 
   /** With the forms that were learnt for this model at its address. */
   withForms(model: Model): Model {
-    const learnt = this.learntForms.find(
-      (row) => row.ref === model.ref && row.endpoint === endpointOf(model),
+    const row = this.formRows.find(
+      ({ ref, endpoint }) => ref === model.ref && endpoint === endpointOf(model),
     );
-    return learnt ? { ...model, forms: learnt.forms as Form[] } : model;
+    return row ? { ...model, forms: row.forms as Form[] } : model;
   }
 
   /** The model that a session's next turn starts on. */
@@ -88,13 +92,13 @@ export class Models {
     );
   }
 
-  learn({ ref }: Model, learned: Learned): void {
-    this.learned.set(ref, { ...this.learned.get(ref), ...learned });
+  learn(model: Model, learned: Learned): void {
+    this.learned.set(idOf(model), { ...this.learned.get(idOf(model)), ...learned });
   }
 
   /** Those that need plainer forms, also if only a thread names them. */
-  withLearntForms(): Model[] {
-    return this.learntForms
+  needingForms(): Model[] {
+    return this.formRows
       .filter(({ ref }) => hasProvider(this.deps.config(), ref))
       .map(({ ref }) => this.get(ref))
       .filter(({ forms }) => forms.length > 0);
@@ -112,7 +116,7 @@ export class Models {
 
   learnFromFailure(model: Model, request: ModelRequest, failure: Classification): void {
     const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
-    const known = applyLearned(model, this.learned.get(model.ref));
+    const known = applyLearned(model, this.learned.get(idOf(model)));
     this.learn(model, learnFromFailure(known, failure, sizes));
   }
 }

@@ -38,8 +38,8 @@ export interface CallOptions {
   onDelta?: OnDelta;
   /** Hears of every sign of life, also those that bring no text. */
   onActivity?: () => void;
-  /** The request is itself a probe, so its rejection is not looked into. */
-  isProbe?: boolean;
+  /** No plainer form is looked for if the request is rejected. */
+  skipsDiagnosis?: boolean;
 }
 
 /** Answers one request, without retries. It fails with a `GatewayError`, or the signal's reason. */

@@ -5,7 +5,7 @@ import { visibleTo } from "../access/visibility";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { sha256 } from "../core/secrets";
-import type { Session, Visibility } from "../core/session";
+import { type Session, VISIBILITIES, type Visibility } from "../core/session";
 import type { AuditEvent, AuditQuery } from "../store/audit";
 import type { SessionStores, Tables } from "../store/stores";
 import { Throttle } from "./throttle";
@@ -24,9 +24,10 @@ export type SpreadingAct = "fork" | "export" | `share.${Visibility}`;
 export type SessionAct =
   SpreadingAct | "read" | "search" | "stop" | "compact" | "delete" | "end" | "handover";
 
-const SPREADING = /^(fork|export|share)/;
+const SHARING = VISIBILITIES.map((visibility): SessionAct => `share.${visibility}`);
+const SPREADING: SessionAct[] = ["fork", "export", ...SHARING];
 /** The other acts are recorded only of an admin, in a session that is not theirs. */
-const OF_ANYONE = /^(share|delete|end|handover)/;
+const OF_ANYONE: SessionAct[] = ["delete", "end", "handover", ...SHARING];
 
 interface Dependencies {
   clock: Clock;
@@ -71,12 +72,12 @@ export class Audit {
     act: Exclude<SessionAct, "read" | "search">,
   ): Promise<void> {
     const isOwn = isOwner(actor, session);
-    if (OF_ANYONE.test(act) || (isAdmin(actor) && !isOwn)) {
+    if (OF_ANYONE.includes(act) || (isAdmin(actor) && !isOwn)) {
       const ownerId = isOwn ? null : session.ownerId;
       await this.record(actor, `session.${act}`, this.digest(session.key), ownerId);
     }
-    // Whoever acts, or an admin could pass the copy on unseen through a narrower token.
-    for (const { ownerId, digest } of (SPREADING.test(act) && session.originals) || []) {
+    // This does not ask whether the actor is an admin, since an admin's narrower token would not count as one.
+    for (const { ownerId, digest } of (SPREADING.includes(act) && session.originals) || []) {
       if (ownerId === actor.personId) continue;
       await this.record(actor, `session.copy.${act}`, digest, ownerId);
     }

@@ -12,9 +12,9 @@ import type { Audit } from "../people/audit";
 import type { Copies } from "../sessions/copies";
 import { type Endings, requireRemovable } from "../sessions/endings";
 import type { Sessions } from "../sessions/sessions";
+import type { SessionStub } from "../store/maintenance";
 import type { SessionChange } from "../store/rows";
 import type { SessionStores, Tables } from "../store/stores";
-import type { SessionStub } from "../store/maintenance";
 import type { Lanes } from "./lanes";
 import type { Runs } from "./runs";
 
@@ -38,12 +38,15 @@ interface Dependencies {
 /** Stops, resets, restores and removes sessions, never in the middle of a turn. */
 export class Controls {
   constructor(private readonly deps: Dependencies) {
-    // What the team asked for must not go on with the reach of the owner's own sessions.
+    // What the team has under way ends with its right to write. A waiting message meets that check in its turn.
     deps.events.sessions.on((event) => {
       if (event.type !== "session.changed") return;
       const { key, visibility } = event.session;
       if (event.before?.visibility !== "team" || visibility === "team") return;
-      this.stop(key).catch((err: unknown) => deps.log.error({ err, key }, "stop failed"));
+      deps.lanes.running(key)?.abort.abort();
+      Promise.all([deps.compactor.cancel(key), this.stopSubagents(key)]).catch((err: unknown) =>
+        deps.log.error({ err, key }, "stop failed"),
+      );
     });
   }
 

@@ -10,6 +10,7 @@ import type { Clock } from "../core/clock";
 import { GatewayError, SHUTDOWN } from "../core/errors";
 import { typedTextOf } from "../core/messages";
 import type { Session } from "../core/session";
+import { sizeOf } from "../store/runs";
 import type { SessionStores } from "../store/stores";
 import type { Lanes } from "./lanes";
 import type { Runs } from "./runs";
@@ -74,7 +75,7 @@ export class Inbox {
     await access.requirePayer(run.principals);
     const chosen = session.queueMode ?? config().messages.queue.mode;
     const mode = run.origin === "message" ? chosen : "followup";
-    const bytes = session.incognito ? Buffer.byteLength(JSON.stringify(run.message)) : 0;
+    const bytes = session.incognito ? sizeOf(run) : 0;
     await quota.reserve(session, bytes, () =>
       lanes.admit(run, mode, () => stores.of(run.key).runs.add(run)),
     );

@@ -12,7 +12,7 @@ import { oneLine } from "../core/text";
 import { type Share, Shares } from "./shares";
 import type { LiveRun } from "./submission";
 
-interface Place {
+interface LaneEntry {
   run: LiveRun;
   mode: QueueMode;
   share: Share;
@@ -20,9 +20,9 @@ interface Place {
 
 interface Lane {
   lock: Mutex;
-  queued: Place[];
+  queued: LaneEntry[];
   /** Several if their messages were collected into one turn. */
-  running: Place[];
+  running: LaneEntry[];
   /** Messages that are on their way into the store. They count towards the cap. */
   arriving: number;
   /** Work that holds or awaits the lock. The lane is dropped when there is none. */
@@ -34,9 +34,9 @@ export interface LaneState {
   queued: Extract<ChatEvent, { type: "queue.changed" }>["queued"];
 }
 
-/** A turn's place among those that may run at once. */
+/** Only so many turns run at once, and each holds one of these. */
 export interface Slot {
-  /** Gives the place up while `work` goes on, and waits for one again afterwards. */
+  /** Gives the slot up while `work` goes on, and waits for one again afterwards. */
   without<T>(work: () => Promise<T>): Promise<T>;
 }
 
@@ -47,7 +47,7 @@ interface Dependencies {
 
 const isFull = (pool: LimitFunction): boolean => pool.activeCount >= pool.concurrency;
 
-const runsOf = (places: Place[] = []): LiveRun[] => places.map(({ run }) => run);
+const runsOf = (entries: LaneEntry[] = []): LiveRun[] => entries.map(({ run }) => run);
 
 /** One turn at a time in each session, and a bounded number across them, in the order of arrival. */
 export class Lanes {
@@ -127,19 +127,19 @@ export class Lanes {
     work: (run: LiveRun, mode: QueueMode, slot: Slot) => Promise<void>,
   ): Promise<void> {
     return this.exclusive(key, async () => {
-      const place = this.laneOf(key).queued.find(({ run }) => run.id === id);
-      if (!place) return;
-      let leave = await this.takeSlot(place).catch(() => undefined);
+      const entry = this.laneOf(key).queued.find(({ run }) => run.id === id);
+      if (!entry) return;
+      let leave = await this.takeSlot(entry).catch(() => undefined);
       if (!leave) return;
       const without: Slot["without"] = async (waited) => {
         leave?.();
         try {
           return await waited();
         } finally {
-          leave = await this.takeSlot(place);
+          leave = await this.takeSlot(entry);
         }
       };
-      await work(place.run, place.mode, { without }).finally(() => leave?.());
+      await work(entry.run, entry.mode, { without }).finally(() => leave?.());
     });
   }
 
@@ -162,7 +162,7 @@ export class Lanes {
   /** For a run whose turn is over. */
   leave(run: Run): void {
     const running = this.lanes.get(run.key)?.running ?? [];
-    for (const { share } of remove(running, (place) => place.run === run)) share.leave();
+    for (const { share } of remove(running, (entry) => entry.run === run)) share.leave();
   }
 
   /** Runs `work` between turns. */
@@ -170,8 +170,8 @@ export class Lanes {
     return this.using(key, (lane) => lane.lock.runExclusive(work));
   }
 
-  /** A place in the sender's share comes first, so that their backlog takes none of everyone's. */
-  private async takeSlot({ run, share }: Place): Promise<() => void> {
+  /** A slot in the sender's share comes first, so that their backlog takes none of everyone's. */
+  private async takeSlot({ run, share }: LaneEntry): Promise<() => void> {
     const leaveShare = await enterPool(share.pool, run.abort.signal);
     try {
       const leavePool = await enterPool(this.pool, run.abort.signal);

@@ -1,11 +1,17 @@
 import { remove } from "es-toolkit";
-import { accountOf } from "../access/principals";
 import type { Clock } from "../core/clock";
 import type { Delivery } from "../core/delivery";
 import { GatewayError, explain } from "../core/errors";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
-import { type EndState, type Run, type RunResult, failure, isTask } from "../core/run";
+import {
+  type EndState,
+  type Principal,
+  type Run,
+  type RunResult,
+  failure,
+  isTask,
+} from "../core/run";
 import type { Session } from "../core/session";
 import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
@@ -109,10 +115,10 @@ export class Runs {
     return running !== undefined || dropped.length > 0;
   }
 
-  /** Ends all that a person asked for, in anyone's session, and leaves other people's runs alone. */
-  async stopAllOf(personId: string): Promise<void> {
+  /** Ends all that someone asked for, in anyone's session, and leaves other people's runs alone. */
+  async stopAllOf(matches: (asker: Principal) => boolean): Promise<void> {
     const { stores, lanes } = this.deps;
-    const isTheirs = ({ principals }: Run): boolean => accountOf(principals[0]) === personId;
+    const isTheirs = ({ principals }: Run): boolean => matches(principals[0]);
     const cancel = (run: LiveRun): Promise<void> => (run.abort.abort(), this.end([run], ABORTED));
     for (const stranded of this.stranded.values()) remove(stranded, isTheirs);
     const dropped = lanes.keys().flatMap((key) => lanes.drop(key, isTheirs));

@@ -7,7 +7,7 @@ import type { Run } from "../core/run";
 
 /** One run's part in its sender's share. */
 export interface Share {
-  /** The sender's turns pass through this before they take a place among everyone's. */
+  /** The sender's turns pass through this before they take a slot among everyone's. */
   pool: LimitFunction;
   /** Why the sender has no room for this run, if they have none. */
   excess?: GatewayError;

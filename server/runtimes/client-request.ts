@@ -1,8 +1,21 @@
 import type { Target } from "../context/derive";
 import { type ClientOptions, type JsonFormat, forcesCall } from "../core/client";
-import { withEffort } from "../models/effort";
+import { GatewayError } from "../core/errors";
+import type { Model } from "../models/catalog";
+import { effortOn } from "../models/effort";
 import { isMalformed } from "../models/failure";
 import type { Completer, ToolSpec } from "../models/request";
+
+/** Refuses, by its name, a setting that the model would ignore. */
+export function requireAble({ ref, runtime, forms }: Model, client: ClientOptions | null): void {
+  const isCodex = runtime === "codex";
+  const field =
+    (client?.tools && (isCodex || forms.includes("no-tools")) && "tools") ||
+    (client?.json && isCodex && "response_format") ||
+    (client?.maxTokens && isCodex && "max_tokens") ||
+    (isCodex && Object.keys(client?.sampling ?? {})[0]);
+  if (field) throw new GatewayError("bad_request", `${field}: is not supported by ${ref}.`);
+}
 
 /** A client's tool takes the place of the agent's of the same name. */
 function toolsFor(client: ClientOptions, own: ToolSpec[]): ToolSpec[] {
@@ -28,7 +41,7 @@ export function targetFor(client: ClientOptions | null, target: Target): Target 
   const { parts, tools } = target.preamble;
   const format = client.json ? [{ name: "Format", text: askForJson(client.json) }] : [];
   const preamble = { parts: [...parts, ...format], tools: toolsFor(client, tools) };
-  return { ...target, preamble, model: withEffort(target.model, client.effort ?? null) };
+  return { ...target, preamble, effort: effortOn(target.model, client.effort) ?? target.effort };
 }
 
 /** A tool of the client's that is rejected fails the turn, and is never quietly left out. */
@@ -48,7 +61,7 @@ export function completerFor(client: ClientOptions | null, completer: Completer)
       const request = { ...given, sampling, json, mustCall, maxTokens: limit };
       if (!json) return completer.complete(model, request, options);
       try {
-        return await completer.complete(model, request, { ...options, isProbe: true });
+        return await completer.complete(model, request, { ...options, skipsDiagnosis: true });
       } catch (error) {
         if (!isMalformed(error)) throw error;
         // Several providers take a format or tools, but not both. The client asked for the format.

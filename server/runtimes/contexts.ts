@@ -12,7 +12,7 @@ import type { Clock } from "../core/clock";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
-import { withEffort } from "../models/effort";
+import { effortOn } from "../models/effort";
 import type { Models } from "../models/models";
 import type { Tool } from "../tools/tool";
 import type { ToolSets } from "../tools/tool-sets";
@@ -44,7 +44,7 @@ export class Contexts {
     const parts = await systemPromptParts(this.deps, grant, steadyWindow(model), model.runtime);
     const preamble = { parts, tools: await this.tools(grant, model) };
     const pruning = config().agents.defaults.contextPruning;
-    return { model: withEffort(model, session.effort), preamble, pruning };
+    return { model, preamble, pruning, effort: effortOn(model, session.effort) ?? undefined };
   }
 
   /** Another runtime brings its own. */

@@ -2,6 +2,7 @@ import { type Target, deriveContext } from "../context/derive";
 import { type Exclusion, excluded, partId, sendable, withoutOmitted } from "../context/exclusions";
 import type { ActiveHistory } from "../context/history";
 import { hasImages } from "../context/shorten";
+import type { ModelSettings } from "../core/client";
 import type { NoticeEntry, StoredMessage } from "../core/entries";
 import { userMessage } from "../core/messages";
 import { MEMORY_FILE } from "../memory/notes";
@@ -94,7 +95,7 @@ export async function rescue(
   target: Target,
   accepts: (request: ModelRequest) => Promise<boolean>,
 ): Promise<Remedy | undefined> {
-  function acceptsWith(change: Partial<Notice>): Promise<boolean> {
+  function acceptsWith(change: Partial<Notice>, settings?: ModelSettings): Promise<boolean> {
     const notice: NoticeEntry = {
       type: "notice",
       id: "",
@@ -106,7 +107,7 @@ export async function rescue(
     const { request } = deriveContext({ ...active, notices: [...active.notices, notice] }, target);
     const endsOpen = !["user", "toolResult"].includes(request.messages.at(-1)?.role ?? "");
     const messages = endsOpen ? [...request.messages, userMessage("Go on.")] : request.messages;
-    return accepts({ ...request, messages, maxTokens: PROBE_TOKENS });
+    return accepts({ ...request, ...settings, messages, maxTokens: PROBE_TOKENS });
   }
 
   // With a topic the notice changes nothing, so this is the same request but for its output limit.
@@ -119,6 +120,10 @@ export async function rescue(
   // A server that failed may just have come back, which would make any change look like the cure.
   const holds = async (): Promise<boolean> => error.kind !== "server" || isStillRejected();
 
+  if (target.effort && (await acceptsWith({ topic: "probe" }, { effort: undefined }))) {
+    error.message = `${error.reason} It takes the request without the effort "${target.effort}", so choose another.`;
+    return undefined;
+  }
   for (const notice of plainerWays(active, target.model)) {
     if (await acceptsWith(notice)) return (await holds()) ? { do: "exclude", notice } : undefined;
   }

@@ -16,7 +16,7 @@ import type { Models } from "../models/models";
 import type { Completer, ModelRequest } from "../models/request";
 import { BEFORE_FALLBACK, PATIENT, isAccepted, withRetries } from "../models/retries";
 import type { Sessions } from "../sessions/sessions";
-import { completerFor, targetFor, withoutClientTools } from "./client-request";
+import { completerFor, requireAble, targetFor, withoutClientTools } from "./client-request";
 import type { Contexts } from "./contexts";
 import { leftOutNotices } from "./left-out";
 import { type Remedy, RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
@@ -62,6 +62,7 @@ export class Step {
     for (let obstacle = "", empty = 0; ; await history.refresh()) {
       await access.requireTurn(history.session, principals);
       const target = await this.target();
+      requireAble(target.model, this.turn.client);
       const context = deriveContext(history.active, target);
       const config = this.deps.config().agents.defaults.compaction;
       const { window } = target.model;
@@ -128,7 +129,7 @@ export class Step {
     const { history, principals, signal } = this.turn;
     if (!isRejection(error)) return undefined;
     const model = { ...target.model, forms: models.get(target.model.ref).forms };
-    const options = { session: history.session, principals, signal, isProbe: true };
+    const options = { session: history.session, principals, signal, skipsDiagnosis: true };
     return rescue(error, history.active, { ...withoutClientTools(target), model }, (request) =>
       isAccepted(signal, () => completer.complete(model, request, options)),
     ).catch((failure: unknown) => void asRefusal(failure));
@@ -148,6 +149,8 @@ export class Step {
           until: clock.now() + Math.round(ms),
         }),
     });
+    // The call may just have shown that the model takes no tools.
+    requireAble(models.get(ref), this.turn.client);
     for (const notice of leftOutNotices(history.active, models.get(ref), target)) {
       await sessions.notify(history.session, notice);
     }

@@ -1,5 +1,5 @@
-import { seesEarlierTranscripts } from "../access/rights";
-import type { Actor } from "../core/actor";
+import { isOwner, seesEarlierTranscripts } from "../access/rights";
+import { type Actor, isAdmin } from "../core/actor";
 import type { Stored } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
@@ -99,7 +99,7 @@ export class History {
   /** What admins did with a session, newest first. Nobody but its owner and admins is told. */
   async reviews(actor: Actor, key: string): Promise<AuditEvent[]> {
     const session = await this.deps.sessions.get(actor, key);
-    if (!seesEarlierTranscripts(actor, session)) return [];
+    if (!isOwner(actor, session) && !isAdmin(actor)) return [];
     return this.deps.audit.about(actor, session, LIMITS.pageRows);
   }
 

@@ -176,7 +176,8 @@ export class Sessions {
       this.announce(await sessions.create({ ...fields, ...staged }, clock.now()));
     return gate.pass(ownerId, async () => {
       const incognito = isIncognito(key);
-      const bytes = incognito && contents ? await contents.bytes() : 0;
+      const pinned = Buffer.byteLength(fields.pins?.join("") ?? "");
+      const bytes = incognito && contents ? pinned + (await contents.bytes()) : 0;
       return quota.reserve({ incognito, ownerId }, bytes, () =>
         contents
           ? withStaged(transcripts, contents.entries, { startedAt: clock.now() }, create)

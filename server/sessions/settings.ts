@@ -6,14 +6,17 @@ import type { Session } from "../core/session";
 import { requireEffort } from "../models/effort";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
+import type { SessionStores } from "../store/stores";
 import type { LastModels } from "./last-model";
 import type { Sessions } from "./sessions";
+import { sharedTitle } from "./titles";
 
 export type SessionPatch = Partial<
   Pick<Session, "label" | "pinned" | "archived" | "model" | "effort" | "visibility">
 >;
 
 interface Dependencies {
+  stores: SessionStores;
   models: Models;
   lastModels: LastModels;
   audit: Audit;
@@ -28,7 +31,7 @@ export class SessionSettings {
   constructor(private readonly deps: Dependencies) {}
 
   patch(actor: Actor, key: string, patch: SessionPatch): Promise<Session> {
-    const { models, lastModels, audit, sessions } = this.deps;
+    const { stores, models, lastModels, audit, sessions } = this.deps;
     return this.lock.runExclusive(async () => {
       const session = await sessions.get(actor, key);
       requireMayPatch(actor, session, patch);
@@ -47,10 +50,13 @@ export class SessionSettings {
         );
       const labelSource = patch.label === undefined ? undefined : "chosen";
 
+      const isShared = session.visibility === "private" && visibility !== "private";
+      const { label = isShared ? await sharedTitle(stores.of(key), session) : undefined } = patch;
+
       if (visibility !== session.visibility) {
         await audit.recordAct(actor, session, `share.${visibility}`);
       }
-      const patched = await sessions.update(session, { ...patch, model, labelSource });
+      const patched = await sessions.update(session, { ...patch, model, label, labelSource });
       if (model !== undefined) await lastModels.remember(patched);
       return patched;
     });

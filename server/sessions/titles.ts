@@ -1,4 +1,4 @@
-import { type UserMessage, isHumanMessage, textOf, typedTextOf } from "../core/messages";
+import { type UserMessage, isHumanMessage, typedTextOf } from "../core/messages";
 import type { Session } from "../core/session";
 import { oneLine } from "../core/text";
 import type { SessionStore } from "../store/stores";
@@ -6,7 +6,6 @@ import type { SessionStore } from "../store/stores";
 export const TITLE_LENGTH = 60;
 /** A message without a word in it gives no title, and leaves that to the next. */
 const MESSAGES_TRIED = 5;
-const FORK_SUFFIXES = /( \(fork\))+$/;
 
 /** Made by code, so that no model is asked and nothing leaves the session's store. */
 export const titleOf = (message: UserMessage): string | undefined =>
@@ -16,7 +15,7 @@ export const titleOf = (message: UserMessage): string | undefined =>
 export const forkTitle = (label: string | null): string =>
   `${oneLine(label ?? "Thread", 100)} (fork)`;
 
-async function firstMessages(
+export async function firstMessages(
   { transcripts }: SessionStore,
   { kind }: Session,
   sessionId: string,
@@ -38,37 +37,15 @@ export async function titleFor(
   if (session.labelSource !== "derived") return session.label;
   const isCurrent = (await store.transcripts.lineage(session)).includes(sessionId);
   if (isCurrent) return session.label;
-  return (
-    (await firstMessages(store, session, sessionId, through)).map(titleOf).find(Boolean) ?? null
-  );
+  return derivedTitle(store, session, sessionId, through);
 }
 
-/**
- * Format version 1 did not record where a title came from. One that the first messages of a
- * transcript would give is derived, and so is its fork's. If a reset has outdated it, it is replaced.
- */
-export async function settleTitles(store: SessionStore): Promise<void> {
-  const derived = new Set<string>();
-  for (const session of await store.sessions.withUnknownLabels()) {
-    const { key, label, updatedAt } = session;
-    const title = label.replace(FORK_SUFFIXES, "");
-    // An import takes its title from the whole text, and not from the first word on.
-    const gives = (message: UserMessage): boolean =>
-      [titleOf(message), oneLine(textOf(message), TITLE_LENGTH)].includes(title);
-    const lineage = await store.transcripts.lineage(session);
-    const [current, earlier]: [UserMessage[], UserMessage[]] = [[], []];
-    for (const { sessionId } of await store.transcripts.list(key)) {
-      const messages = await firstMessages(store, session, sessionId);
-      (lineage.includes(sessionId) ? current : earlier).push(...messages);
-    }
+const derivedTitle = async (...from: Parameters<typeof firstMessages>): Promise<string | null> =>
+  (await firstMessages(...from)).map(titleOf).find(Boolean) ?? null;
 
-    const fits = current.some(gives);
-    const isDerived = fits || earlier.some(gives) || (title !== label && derived.has(title));
-    if (isDerived) derived.add(title);
-    const change = {
-      label: fits || !isDerived ? label : (current.map(titleOf).find(Boolean) ?? null),
-      labelSource: isDerived ? "derived" : "chosen",
-    } as const;
-    await store.sessions.update(key, change, updatedAt);
-  }
+/** The team sees no transcript before the current one, so no title may quote one. */
+export async function sharedTitle(store: SessionStore, session: Session): Promise<string | null> {
+  const quotesEarlier =
+    session.labelSource === "derived" && (await store.transcripts.lineage(session)).length > 1;
+  return quotesEarlier ? derivedTitle(store, session, session.sessionId) : session.label;
 }

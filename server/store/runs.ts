@@ -35,11 +35,15 @@ export interface RunEnding {
 
 const toRun = fromRow<Run>;
 
+/** What a run holds towards incognito's limits. */
+export const sizeOf = ({ message, client, result }: Run): number =>
+  Buffer.byteLength(JSON.stringify([message ?? result, client]));
+
 function insert(raw: RawSql, run: Run): void {
   const { id, key, principals, origin, state, idempotencyKey, message, entryId, route } = run;
   const { requesterKey, jobId, name, timeoutSeconds, result, attempts, receivedAt, endedAt } = run;
   const { client } = run;
-  const bytes = Buffer.byteLength(JSON.stringify(message ?? result));
+  const bytes = sizeOf(run);
   raw.run(sql`INSERT INTO Run (id, key, principals, origin, state, idempotencyKey, message,
       entryId, route, requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts,
       receivedAt, endedAt, client)

@@ -139,13 +139,13 @@ export class SessionTable {
     return rows.map(toSession);
   }
 
-  /** What the sessions of one owner, or of everyone, hold, with the messages that wait for them. */
+  /** What the sessions of one owner, or of everyone, hold, with their pins and the messages that wait for them. */
   async usage(ownerId?: string): Promise<{ sessions: number; bytes: number }> {
-    const [stored, queued] = await Promise.all([
-      this.db.session.aggregate({ where: { ownerId }, _count: true, _sum: { bytes: true } }),
-      this.db.run.aggregate({ where: { session: { ownerId } }, _sum: { bytes: true } }),
-    ]);
-    return { sessions: stored._count, bytes: (stored._sum.bytes ?? 0) + (queued._sum.bytes ?? 0) };
+    const [row] = await this.db.raw.query<{ sessions: number; bytes: number }>(Prisma.sql`
+      SELECT count(*) AS sessions, total(bytes + octet_length(pins)
+        + (SELECT total(bytes) FROM Run WHERE Run.key = Session.key)) AS bytes
+      FROM Session WHERE ${ownerId ?? null} IS NULL OR ownerId = ${ownerId ?? null}`);
+    return row ?? { sessions: 0, bytes: 0 };
   }
 
   async update(key: string, change: SessionChange, now: number): Promise<Session> {

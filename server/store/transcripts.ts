@@ -115,10 +115,12 @@ export class TranscriptTable {
     return rows.map(toEntry) as StoredMessage[];
   }
 
-  /** How many messages of the session's current transcript have an author other than its owner. */
+  /** How many messages of the session's current transcript hold words of someone other than its owner. */
   async countGuestMessages({ sessionId, ownerId }: Session): Promise<number> {
     const [row] = await this.db.raw.query<{ count: number }>(Prisma.sql`SELECT count(*) AS count
-      FROM Entry WHERE sessionId = ${sessionId} AND json ->> '$.message.author.id' != ${ownerId}`);
+      FROM Entry WHERE sessionId = ${sessionId} AND (json ->> '$.message.author.id' != ${ownerId}
+        OR EXISTS (SELECT 1 FROM json_each(Entry.json, '$.principals')
+          WHERE Entry.json -> '$.message.author' IS NOT NULL AND value ->> '$.personId' != ${ownerId}))`);
     return row?.count ?? 0;
   }
 

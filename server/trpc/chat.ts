@@ -1,5 +1,6 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
+import { type Actor, requireScope } from "../core/actor";
 import { LIMITS } from "../core/limits";
 import type { Run, RunResult } from "../core/run";
 import { messageWith, withoutFiles } from "../files/attachments";
@@ -13,14 +14,18 @@ const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */
 const omitFiles = z.boolean().optional();
 
-const answer = async (
-  { runs }: Gateway,
+async function answer(
+  { runs, credentials }: Gateway,
+  actor: Actor,
   run: Run,
   wait?: boolean,
-): Promise<{ runId: string } & Partial<RunResult>> => ({
-  runId: run.id,
-  ...(wait && (await runs.result(run))),
-});
+): Promise<{ runId: string } & Partial<RunResult>> {
+  if (!wait) return { runId: run.id };
+  const result = await runs.result(run);
+  // The sign-in may have ended during the wait.
+  requireScope(await credentials.refresh(actor), "operator.read");
+  return { runId: run.id, ...result };
+}
 
 export const chatRouter = router({
   send: writeProcedure
@@ -41,6 +46,7 @@ export const chatRouter = router({
       const message = messageWith(input.message, input.attachments);
       return answer(
         gateway,
+        actor,
         await gateway.chat.send(actor, key, message, idempotencyKey),
         input.wait,
       );
@@ -49,7 +55,7 @@ export const chatRouter = router({
   retry: writeProcedure
     .input(byKey.extend({ wait: z.boolean().optional() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) =>
-      answer(gateway, await gateway.chat.retry(actor, input.key), input.wait),
+      answer(gateway, actor, await gateway.chat.retry(actor, input.key), input.wait),
     ),
 
   history: readProcedure

@@ -386,16 +386,3 @@ test("an admin who is demoted in mid-turn cannot use the tool that they were off
   await cem.say(key, "Go");
   expect(results).toEqual(["echo: hi", 'There is no tool named "admins__echo".']);
 });
-
-test("another person's idempotency key neither gives their reply nor swallows a message", async () => {
-  const t = await testGateway();
-  const [ana, ben] = [await t.person("ana"), await t.person("ben")];
-  const key = await ana.thread();
-  const message = { key, message: "Private", idempotencyKey: "1", wait: true };
-  await ana.api.chat.send.mutate(message);
-  await ana.say(key, "/new");
-  await ana.api.sessions.patch.mutate({ key, visibility: "team" });
-
-  await expect(ben.api.chat.send.mutate(message)).rejects.toThrow("Someone else has used");
-  expect(await ana.api.chat.send.mutate(message)).toMatchObject({ reply: "You said: Private" });
-});

@@ -73,6 +73,22 @@ describe("plainer forms", () => {
     expect(t.gateway.models.get("test/main").forms).toEqual([form]);
   });
 
+  test("are not learned from the effort that one person chose", async () => {
+    const { t, ana, key } = await testThread();
+    t.configure({
+      models: { providers: { test: { models: [{ id: "main", efforts: ["high"] }] } } },
+    });
+    t.model.script(({ body, tools }) =>
+      body.reasoning_effort && tools.length > 0 ? failure(400, "No") : undefined,
+    );
+    await ana.say(key, "/effort high");
+    expect((await ana.say(key, "Hi")).error).toContain('without the effort "high"');
+
+    await ana.say(key, "/effort default");
+    await ana.say(key, "Hi");
+    expect(t.model.requests.at(-1).tools).toEqual(t.model.requests[0].tools);
+  });
+
   test("are not learned from what one person wrote", async () => {
     const { t, ana, key } = await testThread();
     t.model.script((request) =>

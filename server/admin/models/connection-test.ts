@@ -61,7 +61,7 @@ export class ConnectionTest {
     } catch (thrown) {
       const error = this.signal.aborted
         ? `${this.model.ref} did not answer within ${SECONDS} seconds.`
-        : explain(thrown).replace("An admin can check", "Check").replace(" under Models.", ".");
+        : explain(thrown);
       return { ok: false, error };
     }
   }

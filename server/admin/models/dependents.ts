@@ -15,7 +15,7 @@ export interface Dependents {
 export interface Dependencies {
   config: GetConfig;
   stores: SessionStores;
-  tables: Tables<"cronJobs">;
+  tables: Tables<"cronJobs" | "people">;
 }
 
 export async function dependentsOf(deps: Dependencies, provider: string): Promise<Dependents> {
@@ -35,12 +35,16 @@ export async function dependentsOf(deps: Dependencies, provider: string): Promis
   };
 }
 
-export async function moveSessionsAndJobs(deps: Dependencies, move: Move): Promise<void> {
+export async function moveChoices(deps: Dependencies, move: Move): Promise<void> {
   const { stores, tables } = deps;
   for (const { sessions } of [stores.durable, stores.memory]) {
     for (const { model } of await sessions.countByModel()) {
       if (move(model) !== model) await sessions.replaceModel(model, move(model));
     }
+  }
+  for (const { id, lastModel } of await tables.people.list()) {
+    if (lastModel && move(lastModel) !== lastModel)
+      await tables.people.setLastModel(id, move(lastModel));
   }
   for (const { id, model } of await tables.cronJobs.list()) {
     if (model && move(model) !== model) await tables.cronJobs.update(id, { model: move(model) });

@@ -55,7 +55,7 @@ export function overviewOf(deps: Dependencies): Overview {
   const ids = Object.keys({ ...PREDEFINED_PROVIDERS, ...deps.config().models.providers });
   const providers = ids.map((id) => describe(deps, id));
   const [primary, ...fallbacks] = defaultChain(deps.config());
-  const learnt = deps.models.withLearntForms().map(({ ref, forms }) => ({
+  const learnt = deps.models.needingForms().map(({ ref, forms }) => ({
     ref,
     forms: forms.map((form) => ({ form, description: FORMS[form].description })),
   }));

@@ -19,7 +19,7 @@ import {
   type Dependencies as DependentsDependencies,
   type Dependents,
   dependentsOf,
-  moveSessionsAndJobs,
+  moveChoices,
 } from "./dependents";
 import { renamesOf } from "./listed-models";
 import { type Overview, defaultChain, overviewOf } from "./overview";
@@ -77,7 +77,7 @@ export class ModelSetup {
       edits.push(...chainEdits(DEFAULT_CHAIN, kept.length > 0 ? kept : listed.slice(0, 1)));
     }
     await this.commit(actor, "model.provider.save", form.id, edits);
-    await moveSessionsAndJobs(this.deps, rename);
+    await moveChoices(this.deps, rename);
   }
 
   dependents(id: string): Promise<Dependents> {
@@ -93,7 +93,7 @@ export class ModelSetup {
       ...disablingEdits(config, id),
       ...moveSettings(modelSettings(config), drop),
     ]);
-    await moveSessionsAndJobs(this.deps, drop);
+    await moveChoices(this.deps, drop);
   }
 
   async setDefault(actor: Actor, name: string, fallbacks: string[]): Promise<void> {

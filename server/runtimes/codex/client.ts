@@ -15,6 +15,7 @@ import { grantedWorkspace } from "../../memory/workspaces";
 import type { Attempt, ModelCalls } from "../../models/calls";
 import type { Model } from "../../models/catalog";
 import { cleanRequest } from "../../models/clean";
+import { withEffort } from "../../models/effort";
 import { ModelError } from "../../models/failure";
 import type { CallOptions, Completer, ModelRequest } from "../../models/request";
 import { AppServer, CodexFault } from "./app-server";
@@ -95,7 +96,12 @@ export class CodexClient implements Completer {
     const cwd = session ? await this.workspaceFor(session, principals) : os.tmpdir();
     const sessionId = hasShell && !session?.incognito ? session?.sessionId : undefined;
     return this.deps.calls.supervise(model, request, options, (attempt) =>
-      this.converse(model, cleanRequest(request, []), { cwd, hasShell, sessionId }, attempt),
+      this.converse(
+        withEffort(model, request.effort),
+        cleanRequest(request, []),
+        { cwd, hasShell, sessionId },
+        attempt,
+      ),
     );
   }
 

@@ -52,7 +52,8 @@ test("a refused key is explained, and not repeated", async () => {
   }));
   expect(await models.test.mutate({ ref: "local/main", draft })).toEqual({
     ok: false,
-    error: "local/main refused the API key: Incorrect API key (the key). Check the key.",
+    error:
+      "local/main refused the API key: Incorrect API key (the key). An admin can check the key under Models.",
   });
 });
 
