@@ -6,7 +6,7 @@ import { excluded } from "../context/exclusions";
 import { readActive } from "../context/history";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
-import { type UserMessage, isHumanMessage, typedTextOf } from "../core/messages";
+import { type UserMessage, hasFailed, isHumanMessage, typedTextOf } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
@@ -77,8 +77,7 @@ export class Chat {
     const request = await stores.of(key).transcripts.latestRequest(session);
 
     const last = entries.at(-1)?.message;
-    const hasFailed = last?.role === "assistant" && last.stopReason === "error";
-    if (hasFailed && !excluded(active, "omits").has(request?.id ?? "")) {
+    if (last && hasFailed(last) && !excluded(active, "omits").has(request?.id ?? "")) {
       const principals = retryPrincipals(actor, request);
       return inbox.submit(session, { origin: "retry", principals, entryId: request?.id });
     }

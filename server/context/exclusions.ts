@@ -12,8 +12,8 @@ export type Exclusion = "withholds" | "flattens" | "omits";
 export const excluded = ({ notices }: ActiveHistory, kind: Exclusion): Set<string> =>
   new Set(notices.flatMap((notice) => notice[kind] ?? []));
 
-/** Names a pin, a tool or a part of the system prompt by its content, so that a mended one returns. */
-export const partId = (part: string | ToolSpec): string =>
+/** Names anything but an entry by its content, so that a mended one returns. */
+export const partId = (part: string | object): string =>
   `part-${sha256(typeof part === "string" ? part : JSON.stringify(part)).slice(0, 12)}`;
 
 const LEFT_OUT = "[Left out, since the model's provider rejected it.]";
@@ -25,23 +25,27 @@ function omit(entry: StoredMessage): StoredMessage[] {
   return [{ ...entry, message: { ...message, content: [textBlock(LEFT_OUT)] } }];
 }
 
-/** The history without the messages, pins and summary that were rejected. */
+/** The history without what was rejected of its messages, pins, summary and ledger. */
 export function withoutOmitted(active: ActiveHistory): ActiveHistory {
   const omitted = excluded(active, "omits");
   if (omitted.size === 0) return active;
   const { session, boundary, entries } = active;
-  const ledger = { pins: [], items: [], omitted: 0 };
-  const blank = {
-    summary: LEFT_OUT,
-    ledger,
-    recentTurns: undefined,
-    request: undefined,
-    degraded: undefined,
-  };
+  const isKept = (part: string | object): boolean => !omitted.has(partId(part));
+  const kept = (text?: string): string | undefined => (text && isKept(text) ? text : undefined);
   return {
     ...active,
-    session: { ...session, pins: session.pins.filter((pin) => !omitted.has(partId(pin))) },
-    boundary: boundary && omitted.has(boundary.id) ? { ...boundary, ...blank } : boundary,
+    session: { ...session, pins: session.pins.filter(isKept) },
+    boundary: boundary && {
+      ...boundary,
+      ...(!isKept(boundary.summary) && { summary: "", degraded: undefined }),
+      recentTurns: kept(boundary.recentTurns),
+      request: kept(boundary.request),
+      ledger: {
+        ...boundary.ledger,
+        items: boundary.ledger.items.filter(isKept),
+        quotes: boundary.ledger.quotes?.filter(isKept),
+      },
+    },
     entries: entries.flatMap((entry) => (omitted.has(entry.id) ? omit(entry) : entry)),
   };
 }
@@ -59,7 +63,7 @@ export function sendable(
   return {
     preamble: {
       parts: preamble.parts.filter(({ text }) => isKept(text)),
-      tools: preamble.tools.filter(isKept).slice(0, most),
+      tools: preamble.tools.slice(0, most).filter(isKept),
     },
     addendum: addendum && isKept(addendum) ? addendum : undefined,
   };

@@ -170,3 +170,9 @@ export const inputTokensOf = (usage: Usage): number =>
 
 export const modelRefOf = (message: AssistantMessage): string =>
   `${message.provider}/${message.model}`;
+
+/** What is stored in place of a reply when a turn fails. No model is sent it. */
+export const hasFailed = (message: Message): boolean =>
+  message.role === "assistant" &&
+  message.stopReason === "error" &&
+  toolCallsOf(message).length === 0;

@@ -57,9 +57,11 @@ export class ModelCalls implements Completer {
         ),
       );
       if (forms.length === model.forms.length) throw error;
+      const reply = await this.send({ ...model, forms }, request, options);
+      // Only now is it known that they were what the request lacked.
       this.deps.log.info({ model: model.ref, forms }, "a model needs plainer requests");
       await this.deps.models.learnForms(model, forms);
-      return this.send({ ...model, forms }, request, options);
+      return reply;
     }
   }
 

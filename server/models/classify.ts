@@ -18,6 +18,7 @@ export type FailureKind =
   | "refusal"
   | "wrong_address"
   | "runaway"
+  | "empty"
   | "server"
   | "timeout"
   | "unreachable"

@@ -1,6 +1,6 @@
 // Servers word their rejections in too many ways to read. So each feature of a rejected request is
-// tried in a sample that holds nothing of the conversation. Nobody's message can then teach the
-// gateway anything about a model that everyone shares.
+// tried in a sample that holds nothing of the conversation. That way nobody's message decides
+// what is learnt about a model that everyone shares.
 import { OFFLINE_PROVIDER } from "../config/models";
 import {
   type AssistantMessage,
@@ -154,7 +154,8 @@ export async function diagnose(
     }
     // The server takes nothing at all, so the other samples would tell nothing.
     if (!worked && check === BASICS) break;
-    forms = worked ?? forms;
+    // If the sample passes now as it first was, the server only had a bad moment.
+    if (worked && worked.length > forms.length && !(await accepts(sample, forms))) forms = worked;
   }
   return forms;
 }

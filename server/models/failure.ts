@@ -1,5 +1,6 @@
 import { InvalidResponseDataError } from "@ai-sdk/provider";
 import { GatewayError, codeOf } from "../core/errors";
+import { type AssistantMessage, textOf } from "../core/messages";
 import { parseRetryAfter } from "../core/retry-after";
 import type { Model } from "./catalog";
 import { type Classification, type FailureKind, classify } from "./classify";
@@ -18,6 +19,7 @@ const EXPLANATIONS: Record<FailureKind, [what: string, next: string]> = {
     "An admin can check its baseUrl, which often ends in /v1.",
   ],
   runaway: ["ran away", "Try again, or choose another model."],
+  empty: ["gave an empty answer", "Try again, or choose another model."],
   server: ["failed", "Try again."],
   timeout: ["did not answer in time", "Try again."],
   unreachable: ["could not be reached", "Check that it is running, and its baseUrl."],
@@ -33,6 +35,8 @@ export class ModelError extends GatewayError {
   readonly kind: FailureKind;
   /** The message without its advice. */
   readonly reason: string;
+  /** Those in which the request was sent. */
+  readonly forms: Model["forms"];
 
   constructor(
     model: Model,
@@ -44,6 +48,7 @@ export class ModelError extends GatewayError {
     const reason = `${model.ref} ${what}: ${quoted}.`;
     super("unavailable", `${reason} ${next}`);
     this.reason = reason;
+    this.forms = model.forms;
     this.kind = failure.kind;
   }
 }
@@ -54,11 +59,10 @@ export const isMalformed = (error: unknown): error is ModelError =>
   error.kind === "invalid_request" &&
   error.failure.exceeded !== "output";
 
-/** The failure may lie in what the request holds. Some servers answer such a one with a 500. */
-export const isRejection = (error: unknown): error is ModelError =>
-  isMalformed(error) ||
-  (error instanceof ModelError &&
-    (error.kind === "refusal" || (error.kind === "server" && error.status === 500)));
+export function requireAnswer(model: Model, reply: AssistantMessage): AssistantMessage {
+  if (reply.stopReason !== "stop" || /\S/.test(textOf(reply))) return reply;
+  throw new ModelError(model, { kind: "empty", message: "it ended without a word" });
+}
 
 interface HttpFailure {
   statusCode?: number;

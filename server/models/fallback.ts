@@ -12,6 +12,8 @@ const LASTING: FailureKind[] = [
   "runaway",
 ];
 
+export const fallsBack = ({ kind }: ModelError): boolean => [...PASSING, ...LASTING].includes(kind);
+
 /** One model of a chain. */
 export interface Candidate {
   ref: string;
@@ -31,7 +33,7 @@ export async function withFallbacks<T>(
     return await call({ ref, isLast: next === undefined });
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
-    if (next !== undefined && [...PASSING, ...LASTING].includes(error.kind)) {
+    if (next !== undefined && fallsBack(error)) {
       return withFallbacks([next, ...rest], call, [...earlier, error.reason]);
     }
     error.message = [...earlier, error.message].join("\n");

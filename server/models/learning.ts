@@ -1,4 +1,4 @@
-import { type Message, toolCallsOf } from "../core/messages";
+import { type Message, textOf, toolCallsOf } from "../core/messages";
 import { MODEST_OUTPUT, type Model } from "./catalog";
 import type { Classification } from "./classify";
 
@@ -13,6 +13,7 @@ export interface Sample {
 
 // No chat fits in less, so a smaller figure is taken for a misreading.
 const SMALLEST_WINDOW = 2000;
+const SMALLEST_OUTPUT = 256;
 const HIGHEST_RATE = 8;
 // A short request is mostly the provider's template, so it says little about the rate.
 const HALF_WEIGHT_AT = 2000;
@@ -69,13 +70,24 @@ export function learnFromUsage(
   return { learned: { rate }, truncated: false };
 }
 
+/** Whether the limit that an error names stands in words which it quotes from the conversation. */
+export function isEcho({ limit, message }: Classification, messages: Message[]): boolean {
+  const [words] = (limit && new RegExp(`.{16}${limit}`).exec(message)) || [];
+  return words !== undefined && messages.some((each) => textOf(each).includes(words));
+}
+
 export function learnFromFailure(
   model: Model,
   { exceeded, limit, input }: Classification,
   request: { estimate: number; maxTokens: number },
 ): Learned {
   if (exceeded === "output") {
-    const fallback = Math.max(256, Math.min(MODEST_OUTPUT, Math.floor(request.maxTokens / 2)));
+    // An API client asked for so little, and was refused for that.
+    if (request.maxTokens <= SMALLEST_OUTPUT) return {};
+    const fallback = Math.max(
+      SMALLEST_OUTPUT,
+      Math.min(MODEST_OUTPUT, Math.floor(request.maxTokens / 2)),
+    );
     return { maxTokens: limit && limit < request.maxTokens ? limit : fallback };
   }
   if (exceeded !== "window") return {};

@@ -17,7 +17,7 @@ import {
 import type { Classification } from "./classify";
 import { estimateRequest } from "./estimate";
 import type { Form } from "./forms";
-import { type Learned, applyLearned, learnFromFailure } from "./learning";
+import { type Learned, applyLearned, isEcho, learnFromFailure } from "./learning";
 import type { ModelRequest } from "./request";
 
 /** An address can hold a secret, so only its digest is stored. */
@@ -115,6 +115,7 @@ export class Models {
   }
 
   learnFromFailure(model: Model, request: ModelRequest, failure: Classification): void {
+    if (isEcho(failure, request.messages)) return;
     const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
     const known = applyLearned(model, this.learned.get(idOf(model)));
     this.learn(model, learnFromFailure(known, failure, sizes));

@@ -127,6 +127,8 @@ export async function readReply(
   const blocks = new Blocks(onDelta);
   const { content } = blocks;
   let [length, calls, textId] = [0, 0, ""];
+  /** The calls whose arguments come in pieces. Each then comes once more, whole. */
+  const streamed = new Set<string>();
   const tags = new ThinkTags((part, delta) => {
     if (part === "text") blocks.addText(textId, delta);
     else blocks.addThought(`tagged ${textId}`, delta).tagged = true;
@@ -134,8 +136,13 @@ export async function readReply(
 
   for await (const part of parts) {
     onActivity();
-    length +=
-      "delta" in part ? part.delta.length : part.type === "tool-call" ? part.input.length : 0;
+    const isWholeCall = part.type === "tool-call" && !streamed.has(part.toolCallId);
+    length += "delta" in part ? part.delta.length : isWholeCall ? part.input.length : 0;
+    if (part.type === "tool-input-start") streamed.add(part.id);
+    if ((part.type === "tool-input-start" || isWholeCall) && ++calls > LIMITS.replyToolCalls) {
+      const message = `it made over ${LIMITS.replyToolCalls} tool calls at once, and none was run`;
+      throw new ModelError(model, { kind: "runaway", message });
+    }
     if (length > LIMITS.replyLength) {
       tags.end();
       const said = content.filter((block) => block.type !== "toolCall");
@@ -159,10 +166,6 @@ export async function readReply(
         );
         break;
       case "tool-call": {
-        if (++calls > LIMITS.replyToolCalls) {
-          const message = `it made over ${LIMITS.replyToolCalls} tool calls at once, and none was run`;
-          throw new ModelError(model, { kind: "runaway", message });
-        }
         tags.end();
         const { toolCallId: id, toolName: name, input } = part;
         content.push({ type: "toolCall", id, name, arguments: parseArguments(input) });

@@ -1,8 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FailureKind } from "./classify";
-import { ModelError, isRejection } from "./failure";
+import { ModelError, isMalformed } from "./failure";
 
-export const PASSING: FailureKind[] = ["rate_limit", "overloaded", "server", "unreachable"];
+export const PASSING: FailureKind[] = [
+  "rate_limit",
+  "overloaded",
+  "server",
+  "unreachable",
+  "empty",
+];
 /** These pass with time, where the others are over at once or need someone's help. */
 const BUSY: FailureKind[] = ["rate_limit", "overloaded"];
 
@@ -41,10 +47,18 @@ export async function withRetries<T>(
 }
 
 /** Whether the provider takes a probe. A failure that says nothing about that is thrown. */
-export const isAccepted = (signal: AbortSignal, probe: () => Promise<unknown>): Promise<boolean> =>
-  withRetries(signal, () =>
-    probe().then(
-      () => true,
-      (error: unknown) => (isRejection(error) ? false : Promise.reject(error as Error)),
-    ),
-  );
+export const isAccepted = (
+  signal: AbortSignal,
+  probe: () => Promise<unknown>,
+  rejection?: FailureKind,
+): Promise<boolean> =>
+  withRetries(signal, async () => {
+    try {
+      await probe();
+      return true;
+    } catch (error) {
+      if (error instanceof ModelError && error.kind === rejection) return false;
+      if (isMalformed(error)) return false;
+      throw error;
+    }
+  });

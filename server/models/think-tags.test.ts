@@ -9,6 +9,7 @@ test.each([
   ["Use <think>x</think>", "", "Use <think>x</think>"],
   ["<thinking>x", "", "<thinking>x"],
   ["<th", "", "<th"],
+  ["<think>a</think> <think>b</think>c", "ab", "c"],
 ])("%j is parted alike wherever its pieces end", (whole, thinking, text) => {
   const characters = [...whole];
   const property = fc.property(fc.infiniteStream(fc.integer({ min: 1, max: 9 })), (sizes) => {

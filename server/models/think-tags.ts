@@ -37,7 +37,11 @@ export class ThinkTags {
       this.held = this.held.slice(thought.length + (end < 0 ? 0 : CLOSE.length));
       if (end >= 0) this.state = "after";
     }
-    if (this.state === "after" && (this.held = this.held.trimStart())) this.end();
+    if (this.state === "after" && (this.held = this.held.trimStart())) {
+      // Another thought may follow.
+      this.state = "before";
+      this.push("");
+    }
   }
 
   /** Gives up what is held back. All that follows is text. */

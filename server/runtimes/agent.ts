@@ -41,7 +41,7 @@ function resultOf(reply: AssistantMessage, client: ClientOptions | null): RunRes
   const toolCalls = toolCallsOf(reply).filter((call) => isClientCall(client, call));
   if (toolCalls.length > 0) return { status: "ok", reply: text, toolCalls };
   if (stopReason === "length") {
-    if (text || client?.maxTokens) return { status: "ok", reply: text, truncated: true };
+    if (text.trim() || client?.maxTokens) return { status: "ok", reply: text, truncated: true };
     return { status: "error", reply: "", error: NO_ANSWER };
   }
   return { status: stopReason === "aborted" ? "aborted" : "ok", reply: text };

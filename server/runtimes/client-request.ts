@@ -44,12 +44,6 @@ export function targetFor(client: ClientOptions | null, target: Target): Target 
   return { ...target, preamble, effort: effortOn(target.model, client.effort) ?? target.effort };
 }
 
-/** A tool of the client's that is rejected fails the turn, and is never quietly left out. */
-export const withoutClientTools = ({ preamble, ...target }: Target): Target => ({
-  ...target,
-  preamble: { ...preamble, tools: preamble.tools.filter(({ fromClient }) => !fromClient) },
-});
-
 /** Adds the client's settings to the turn's own requests. No summary is cut short or made JSON. */
 export function completerFor(client: ClientOptions | null, completer: Completer): Completer {
   if (!client) return completer;

@@ -15,12 +15,7 @@ export type Remedy =
   /** The notice names what is no longer sent. With `endsTurn`, the turn fails all the same. */
   | { do: "exclude"; notice: Notice; endsTurn?: boolean };
 
-const withhold = (withholds: string[], text: string): Remedy => ({
-  do: "exclude",
-  notice: { level: "warning", text, withholds },
-});
-
-/** Undefined where the failure has nothing to do with the request's size or images. */
+/** Undefined where the failure has nothing to do with the request's size. */
 export function remedyFor(
   { exceeded, limit, input }: Classification,
   { request }: Context,
@@ -46,17 +41,9 @@ export function remedyFor(
       return { do: "retry", window: limit };
     case "bytes": {
       if (pictured.length === 0) return { do: "compact" };
-      const entryIds = pictured.slice(0, Math.ceil(pictured.length / 2)).map(({ id }) => id);
-      const notice = "The request was too large, so the model no longer sees the oldest images.";
-      return withhold(entryIds, notice);
-    }
-    case "image": {
-      if (pictured.length === 0) return undefined;
-      const accepted = entries.findLast(({ message }) => "usage" in message)?.seq ?? 0;
-      const untried = pictured.filter(({ seq }) => seq > accepted);
-      const entryIds = (untried.length > 0 ? untried : pictured).map(({ id }) => id);
-      const notice = "The model rejected an image, so it is left out from here on.";
-      return withhold(entryIds, notice);
+      const withholds = pictured.slice(0, Math.ceil(pictured.length / 2)).map(({ id }) => id);
+      const text = "The request was too large, so the model no longer sees the oldest images.";
+      return { do: "exclude", notice: { level: "warning", text, withholds } };
     }
   }
   return undefined;

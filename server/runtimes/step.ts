@@ -5,22 +5,22 @@ import type { Compactor } from "../context/compaction/compactor";
 import { type Context, type Target, deriveContext } from "../context/derive";
 import { untilAborted } from "../core/abort";
 import type { Clock } from "../core/clock";
-import { GatewayError, asRefusal } from "../core/errors";
+import { GatewayError } from "../core/errors";
 import type { Log } from "../core/log";
-import { type AssistantMessage, inputTokensOf, textOf, toolCallsOf } from "../core/messages";
+import { type AssistantMessage, inputTokensOf, toolCallsOf } from "../core/messages";
 import type { Model } from "../models/catalog";
-import { ModelError, isRejection } from "../models/failure";
-import type { Candidate } from "../models/fallback";
+import { ModelError, requireAnswer } from "../models/failure";
+import { type Candidate, fallsBack } from "../models/fallback";
 import { learnFromUsage } from "../models/learning";
 import type { Models } from "../models/models";
 import type { Completer, ModelRequest } from "../models/request";
-import { BEFORE_FALLBACK, PATIENT, isAccepted, withRetries } from "../models/retries";
+import { BEFORE_FALLBACK, PATIENT, withRetries } from "../models/retries";
 import type { Sessions } from "../sessions/sessions";
-import { completerFor, requireAble, targetFor, withoutClientTools } from "./client-request";
+import { completerFor, requireAble, targetFor } from "./client-request";
 import type { Contexts } from "./contexts";
 import { leftOutNotices } from "./left-out";
-import { type Remedy, RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
-import { rescue } from "./rescue";
+import { RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
+import { Rescue } from "./rescue/rescue";
 import type { Answer, Turn } from "./runtime";
 
 export interface StepDependencies {
@@ -36,17 +36,13 @@ export interface StepDependencies {
   contexts: Contexts;
 }
 
-/** How often an empty answer is asked for in all. */
-const MOST_EMPTY = 3;
 /** After this long without a sign of life, the chat says so. */
 const SILENCE_MS = 20_000;
-
-const isEmpty = (reply: AssistantMessage): boolean =>
-  reply.stopReason === "stop" && !/\S/.test(textOf(reply));
 
 /** One answer from one model. The request is made to fit first, and again if it is rejected. */
 export class Step {
   private readonly retries = new RetryBudget();
+  private readonly rescue: Rescue;
   private caps = { window: Infinity, maxTokens: Infinity };
 
   constructor(
@@ -54,12 +50,14 @@ export class Step {
     private readonly turn: Turn,
     private readonly candidate: Candidate,
     private readonly completer: Completer,
-  ) {}
+  ) {
+    this.rescue = new Rescue(deps, turn);
+  }
 
   async run(): Promise<Answer> {
     const { access, compactor } = this.deps;
     const { history, principals } = this.turn;
-    for (let obstacle = "", empty = 0; ; await history.refresh()) {
+    for (let obstacle = ""; ; await history.refresh()) {
       await access.requireTurn(history.session, principals);
       const target = await this.target();
       requireAble(target.model, this.turn.client);
@@ -77,9 +75,7 @@ export class Step {
         void compactor.suggest(history.session, { reason: "threshold", target, principals });
       }
       try {
-        const reply = await this.call(target, context);
-        if (!isEmpty(reply)) return { reply, target };
-        if (++empty === MOST_EMPTY) throw noAnswer(target.model);
+        return { reply: await this.call(target, context), target };
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         await this.recover(error, target, context);
@@ -110,29 +106,22 @@ export class Step {
 
   private async recover(error: ModelError, target: Target, context: Context): Promise<void> {
     const { history, stream } = this.turn;
+    const usual = remedyFor(error.failure, context, history.active);
+    const mayFallBack = !this.candidate.isLast && fallsBack(error);
     const remedy =
-      remedyFor(error.failure, context, history.active) ?? (await this.rescue(error, target));
-    if (remedy?.do === "exclude") await this.deps.sessions.notify(history.session, remedy.notice);
-    const isOver = !remedy || (remedy.do === "exclude" && remedy.endsTurn);
-    if (isOver || !this.retries.allows(context.estimate)) throw error;
+      (this.retries.allows(context.estimate) && usual) ||
+      (!mayFallBack && (await this.rescue.remedyFor(error, target)));
+    if (!remedy) throw error;
+    if (remedy.do === "exclude") {
+      await this.deps.sessions.notify(history.session, remedy.notice);
+      if (remedy.endsTurn) throw error;
+    }
     stream.drop();
     if (remedy.do === "compact") await this.compact("overflow");
     if (remedy.do === "retry") {
       const { window = this.caps.window, maxTokens = this.caps.maxTokens } = remedy;
       this.caps = { window, maxTokens };
     }
-  }
-
-  /** If a probe fails for a cause of its own, the turn fails with the rejection that it met. */
-  private async rescue(error: ModelError, target: Target): Promise<Remedy | undefined> {
-    const { models, completer } = this.deps;
-    const { history, principals, signal } = this.turn;
-    if (!isRejection(error)) return undefined;
-    const model = { ...target.model, forms: models.get(target.model.ref).forms };
-    const options = { session: history.session, principals, signal, skipsDiagnosis: true };
-    return rescue(error, history.active, { ...withoutClientTools(target), model }, (request) =>
-      isAccepted(signal, () => completer.complete(model, request, options)),
-    ).catch((failure: unknown) => void asRefusal(failure));
   }
 
   private async call(target: Target, context: Context): Promise<AssistantMessage> {
@@ -183,7 +172,8 @@ export class Step {
         onDelta: stream.grow,
         onActivity,
       };
-      return await completerFor(this.turn.client, this.completer).complete(model, request, options);
+      const completer = completerFor(this.turn.client, this.completer);
+      return requireAnswer(model, await completer.complete(model, request, options));
     } finally {
       clearTimeout(silence);
     }
@@ -212,9 +202,3 @@ export class Step {
 
 const stuck = (obstacle: string): GatewayError =>
   new GatewayError("too_large", `The conversation could not be made to fit. ${obstacle}`.trim());
-
-const noAnswer = ({ ref }: Model): GatewayError =>
-  new GatewayError(
-    "unavailable",
-    `${ref} gave an empty answer ${MOST_EMPTY} times. Try again, or choose another model.`,
-  );

@@ -44,7 +44,8 @@ test("an empty answer is asked for again, and then explained", async () => {
   const replies = [{ text: " \n" }, { thinking: "Hm." }, "At last."];
   t.model.script(() => replies.shift() ?? { text: "" });
   expect(await ana.say(key, "Hi")).toMatchObject({ reply: "At last." });
-  expect((await ana.say(key, "Hi")).error).toContain("gave an empty answer 3 times");
+  expect((await ana.say(key, "Hi")).error).toContain("gave an empty answer");
+  expect(t.model.requests).toHaveLength(6);
 });
 
 test("a reply cut at the output limit says so", async () => {
@@ -109,6 +110,13 @@ describe("a reply is bounded", () => {
 
     t.model.script(() => undefined);
     expect(await ana.say(key, "Next")).toMatchObject({ status: "ok" });
+  });
+
+  test("but a call's arguments count once", async () => {
+    const { t, ana, key } = await testThread({ window: 1_000_000 });
+    const call = { name: "write", arguments: { path: "a.md", content: "word ".repeat(120_000) } };
+    t.model.script(({ messages }) => (messages.length === 1 ? { toolCalls: [call] } : "Done."));
+    expect(await ana.say(key, "Go")).toMatchObject({ reply: "Done." });
   });
 
   test("in tool calls", async () => {

@@ -76,3 +76,5 @@ export const never = new Promise<never>(() => {});
 export const failure = (status: number, message: string, headers?: Record<string, string>) => ({
   error: { status, body: { error: { message } }, headers },
 });
+
+export const holds = ({ body }: ModelRequest, text: string) => JSON.stringify(body).includes(text);

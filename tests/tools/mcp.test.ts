@@ -19,10 +19,16 @@ const serving = (server: object) => ({
   mcp: { servers: { box: { roles: ["member"], ...server } } },
 });
 
-/** On a slow machine a server may take longer to start than a turn waits for it. */
+/** On a slow machine a server may take longer to start than it is waited for, and is tried again later. */
 const ready = (t, key, tool = "box__echo") =>
   expect
-    .poll(async () => (await toolsOf(t, key)).map(({ name }) => name), { timeout: 30_000 })
+    .poll(
+      async () => {
+        t.clock.advance(30_000);
+        return (await toolsOf(t, key)).map(({ name }) => name);
+      },
+      { timeout: 30_000 },
+    )
     .toContain(tool);
 
 describe.each([

@@ -1,6 +1,6 @@
 import type { CompactionConfig } from "../../config/agents";
 import type { CompactionEntry, CompactionReason, StoredMessage } from "../../core/entries";
-import { isHumanMessage, textOf } from "../../core/messages";
+import { hasFailed, isHumanMessage, textOf } from "../../core/messages";
 import { estimateMessage, estimateText } from "../../models/estimate";
 import { type Budget, budgetOf, requireRoom } from "../budget";
 import { type Context, type Target, asKept } from "../derive";
@@ -99,7 +99,7 @@ export function planCompaction(
   const opening = splitsTurn ? (opener ? wordsOf(opener) : carried) : undefined;
   const isInHand = opener === current && inHand > 0;
   return {
-    span: active.entries.filter((entry) => entry.seq < keepFrom),
+    span: active.entries.filter(({ seq, message }) => seq < keepFrom && !hasFailed(message)),
     keepFrom,
     budget,
     isCheckpoint,

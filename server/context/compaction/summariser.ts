@@ -5,7 +5,7 @@ import { type AssistantMessage, textOf, userMessage } from "../../core/messages"
 import { sliceText } from "../../core/text";
 import { MODEST_OUTPUT, type Model } from "../../models/catalog";
 import { estimateText, takeText } from "../../models/estimate";
-import { ModelError } from "../../models/failure";
+import { ModelError, isMalformed } from "../../models/failure";
 import type { Models } from "../../models/models";
 import type { CallOptions, Completer } from "../../models/request";
 import { withRetries } from "../../models/retries";
@@ -68,7 +68,8 @@ export class Summariser {
         Object.assign(progress, { summary, offset: progress.offset + piece.length });
       } catch (error) {
         const exceeded = error instanceof ModelError && error.failure.exceeded;
-        if (!exceeded || ++rejections > MOST_REJECTIONS) throw error;
+        // A rejection in unknown words may be over a size too.
+        if (!(exceeded || isMalformed(error)) || ++rejections > MOST_REJECTIONS) throw error;
         if (exceeded !== "output") most = Math.floor(estimateText(piece) / 2);
         if (most < SMALLEST_PIECE) throw error;
       }

@@ -1,0 +1,113 @@
+// What can be left out of a request, and what people are told of it.
+import { countBy } from "es-toolkit";
+import type { Target } from "../../context/derive";
+import { excluded, partId, sendable, withoutOmitted } from "../../context/exclusions";
+import type { ActiveHistory } from "../../context/history";
+import { hasImages } from "../../context/shorten";
+import type { StoredMessage } from "../../core/entries";
+import { hasFailed } from "../../core/messages";
+import { MEMORY_FILE } from "../../memory/notes";
+import type { Model } from "../../models/catalog";
+import type { Notice } from "../../sessions/sessions";
+
+export interface Part {
+  /** As `omits` holds it. */
+  id: string;
+  /** As people are told of it. */
+  name: string;
+  /** For a message, how many turns lie before its own. */
+  turn?: number;
+}
+
+const NAMES = { user: "a message", assistant: "a reply", toolResult: "a tool's result" };
+
+/** An API client's own tools are never left out, so a rejected one fails its turn. */
+export const toolParts = (active: ActiveHistory, target: Target): Part[] =>
+  sendable(active, target)
+    .preamble.tools.filter(({ fromClient }) => !fromClient)
+    .map((tool) => ({ id: partId(tool), name: `the tool ${tool.name}` }));
+
+const named = (name: string, contents: (string | object | undefined)[]): Part[] =>
+  contents.flatMap((content) => (content ? { id: partId(content), name } : []));
+
+/**
+ * In the order in which they came, and with how many of them the model last accepted. The
+ * instructions, whether Tacet's or an admin's, are not among them: no model answers without those.
+ */
+export function conversationParts(
+  stored: ActiveHistory,
+  target: Target,
+): { parts: Part[]; trusted: number } {
+  const { preamble, addendum } = sendable(stored, target);
+  const { session, boundary, entries } = withoutOmitted(stored);
+  const carried = [
+    ...named(MEMORY_FILE, [preamble.parts.find(({ name }) => name === MEMORY_FILE)?.text]),
+    ...named("a pinned fact", session.pins),
+    ...named("the summary", [boundary?.summary]),
+    ...named("the turns kept beside the summary", [boundary?.recentTurns]),
+    ...named("a quoted message", [...(boundary?.ledger.quotes ?? []), boundary?.request]),
+    ...named("an item of the ledger", boundary?.ledger.items ?? []),
+  ];
+  const sent = entries.filter(({ message }) => !hasFailed(message));
+  let turn = 0;
+  const messages = sent.map(({ id, message: { role } }) => {
+    if (role === "user") turn++;
+    return { id, name: NAMES[role], turn };
+  });
+  const answered = sent.findLastIndex(
+    ({ message }) => message.role === "assistant" && message.request,
+  );
+  return {
+    parts: [
+      ...carried,
+      ...messages,
+      ...named("what was recalled from other conversations", [addendum]),
+    ],
+    trusted: carried.length + Math.max(0, answered),
+  };
+}
+
+export function omission({ ref }: Model, parts: Part[]): Notice {
+  const names = Object.entries(countBy(parts, ({ name }) => name)).map(([name, count]) =>
+    count > 1 ? `${name} (${count} times)` : name,
+  );
+  const listed = names.length > 6 ? [...names.slice(0, 5), `${names.length - 5} more`] : names;
+  return {
+    level: "warning",
+    text: `${ref} rejected ${new Intl.ListFormat("en").format(listed)}. That is kept here, but left out of what the model is sent from now on.`,
+    omits: parts.map(({ id }) => id),
+  };
+}
+
+/** Ways to send the same conversation more plainly, from the least to the most that is lost. */
+export function plainerWays(active: ActiveHistory, { ref }: Model): Notice[] {
+  const { entries } = active;
+  const [flattened, withheld] = [excluded(active, "flattens"), excluded(active, "withholds")];
+  const idsOf = (some: StoredMessage[]): string[] => some.map(({ id }) => id);
+  const structured = entries.filter(
+    ({ id, message: { role, content } }) =>
+      role === "assistant" &&
+      !flattened.has(id) &&
+      content.some((block) => block.type !== "text" || block.replay),
+  );
+  const pictured = entries.filter((entry) => hasImages(entry) && !withheld.has(entry.id));
+  const accepted = entries.findLast(({ message }) => "request" in message)?.seq ?? 0;
+  const untried = pictured.filter(({ seq }) => seq > accepted);
+  const ways: (Notice | false)[] = [
+    structured.length > 0 && {
+      flattens: idsOf(structured),
+      text: `${ref} rejected the record of earlier reasoning or tool calls, so it now gets them as plain text.`,
+    },
+    untried.length > 0 && {
+      withholds: idsOf(untried),
+      level: "warning",
+      text: `${ref} rejected an image, so it is left out from here on.`,
+    },
+    pictured.length > untried.length && {
+      withholds: idsOf(pictured),
+      level: "warning",
+      text: `${ref} rejected an image, so the images so far are left out from here on.`,
+    },
+  ];
+  return ways.filter((way) => way !== false);
+}

@@ -1,0 +1,126 @@
+import type { Target } from "../../context/derive";
+import type { Clock } from "../../core/clock";
+import { asRefusal } from "../../core/errors";
+import { hasFailed } from "../../core/messages";
+import { isStateless } from "../../core/session";
+import type { FailureKind } from "../../models/classify";
+import { PROBE_TOKENS } from "../../models/diagnosis";
+import { type ModelError, isMalformed } from "../../models/failure";
+import type { Completer } from "../../models/request";
+import type { Remedy } from "../recovery";
+import type { Turn } from "../runtime";
+import { findRejected } from "./bisect";
+import { type Part, conversationParts, omission, plainerWays, toolParts } from "./parts";
+import { Probe } from "./probe";
+
+/** Some servers take no more, and say so in words of their own. */
+const MODEST_ANSWER = 4096;
+const MOST_RESCUES = 4;
+
+/** These show only as the model writes, so a probe must leave it room to. */
+const IN_THE_ANSWER: FailureKind[] = ["refusal", "empty"];
+
+/** Mostly the provider's own trouble, but moderation, firewalls and broken templates look alike. */
+const mayBeContent = ({ kind, status }: ModelError): boolean =>
+  ["server", "empty", "overflow"].includes(kind) ||
+  (kind === "auth" && status === 403) ||
+  (kind === "wrong_address" && status !== 404);
+
+interface Dependencies {
+  clock: Clock;
+  completer: Completer;
+}
+
+/** The last resort of one step: it finds by experiment what keeps the session from going on. */
+export class Rescue {
+  /** The turn before this one failed too. */
+  private readonly isRepeat: boolean;
+  private rescues = 0;
+  private messagesWhenCompacted = Infinity;
+
+  constructor(
+    private readonly deps: Dependencies,
+    private readonly turn: Turn,
+  ) {
+    const last = turn.history.active.entries.findLast(
+      ({ message }) => message.role === "assistant",
+    );
+    this.isRepeat = last !== undefined && hasFailed(last.message);
+  }
+
+  /** Undefined if nothing in the session is at fault, or a probe failed for a cause of its own. */
+  async remedyFor(error: ModelError, target: Target): Promise<Remedy | undefined> {
+    const { isRepeat } = this;
+    const isSuspect =
+      error.kind === "refusal" || (isRepeat && mayBeContent(error)) || isMalformed(error);
+    if (!isSuspect || ++this.rescues > MOST_RESCUES) return undefined;
+
+    const maxTokens = isRepeat && IN_THE_ANSWER.includes(error.kind) ? MODEST_ANSWER : PROBE_TOKENS;
+    const probe = new Probe(
+      this.deps,
+      this.turn,
+      target,
+      error,
+      Math.min(maxTokens, target.model.maxTokens),
+    );
+    return this.examine(probe, error, target).catch((failure: unknown) => void asRefusal(failure));
+  }
+
+  private async examine(
+    probe: Probe,
+    error: ModelError,
+    target: Target,
+  ): Promise<Remedy | undefined> {
+    if (await probe.asItIs()) {
+      const maxTokens = Math.min(MODEST_ANSWER, target.model.maxTokens);
+      return isMalformed(error) ? { do: "retry", maxTokens } : undefined;
+    }
+    if (target.effort && (await probe.asItIs({ effort: undefined }))) {
+      error.message = `${error.reason} It takes the request without the effort "${target.effort}", so choose another.`;
+      return undefined;
+    }
+    // Its client sends the whole conversation again, and would not hear of what was left out.
+    if (isStateless(this.turn.history.session)) return undefined;
+
+    const remedy = await this.search(probe, target);
+    // If the provider has just come back, any change would have looked like the cure.
+    return remedy && !(await probe.asItIs()) ? remedy : undefined;
+  }
+
+  private async search(probe: Probe, target: Target): Promise<Remedy | undefined> {
+    const { active } = this.turn.history;
+    const { parts, trusted } = conversationParts(active, target);
+    if (!(await probe.without(parts))) {
+      const tools = toolParts(active, target);
+      const passesWithout = (some: Part[]): Promise<boolean> => probe.without([...parts, ...some]);
+      if (tools.length === 0 || !(await passesWithout(tools))) return undefined;
+      return {
+        do: "exclude",
+        notice: omission(target.model, await findRejected(tools, 0, passesWithout)),
+      };
+    }
+    for (const notice of plainerWays(active, target.model)) {
+      if (await probe.with(notice)) return { do: "exclude", notice };
+    }
+    if (await probe.without([])) return undefined;
+
+    const found = await findRejected(parts, trusted, (some) => probe.without(some));
+    if (
+      active.entries.length < this.messagesWhenCompacted &&
+      (await this.passesAlone(probe, parts, found))
+    ) {
+      this.messagesWhenCompacted = active.entries.length;
+      return { do: "compact" };
+    }
+    const current = parts.findLast(({ turn }) => turn !== undefined)?.turn;
+    const endsTurn = found.some(({ turn }) => turn === current);
+    return { do: "exclude", notice: omission(target.model, found), endsTurn };
+  }
+
+  /** A message that passes without the turns before it only crossed a limit on their number or size. */
+  private async passesAlone(probe: Probe, parts: Part[], [first]: Part[]): Promise<boolean> {
+    if (!first?.turn || first.turn === 1) return false;
+    const at = parts.indexOf(first);
+    return probe.without(parts.filter(({ turn }, i) => turn !== first.turn || i > at));
+  }
+}
