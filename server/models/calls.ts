@@ -57,11 +57,18 @@ export class ModelCalls implements Completer {
         ),
       );
       if (forms.length === model.forms.length) throw error;
-      const reply = await this.send({ ...model, forms }, request, options);
-      // Only now is it known that they were what the request lacked.
-      this.deps.log.info({ model: model.ref, forms }, "a model needs plainer requests");
-      await this.deps.models.learnForms(model, forms);
-      return reply;
+      const again = this.send({ ...model, forms }, request, options);
+      // They are kept only if they were what this request lacked.
+      if (
+        await again.then(
+          () => true,
+          (next) => !isMalformed(next),
+        )
+      ) {
+        this.deps.log.info({ model: model.ref, forms }, "a model needs plainer requests");
+        await this.deps.models.learnForms(model, forms);
+      }
+      return again;
     }
   }
 

@@ -107,12 +107,14 @@ export class Step {
   private async recover(error: ModelError, target: Target, context: Context): Promise<void> {
     const { history, stream } = this.turn;
     const usual = remedyFor(error.failure, context, history.active);
-    const mayFallBack = !this.candidate.isLast && fallsBack(error);
+
     const remedy =
       (this.retries.allows(context.estimate) && usual) ||
-      (!mayFallBack && (await this.rescue.remedyFor(error, target)));
+      (await this.rescue.remedyFor(error, target));
     if (!remedy) throw error;
     if (remedy.do === "exclude") {
+      // The next model may well take the question.
+      if (remedy.endsTurn && !this.candidate.isLast && fallsBack(error)) throw error;
       await this.deps.sessions.notify(history.session, remedy.notice);
       if (remedy.endsTurn) throw error;
     }

@@ -107,6 +107,17 @@ test.each([
   ["a 413", () => failure(413, "No")],
   ["a 502", () => failure(502, "Provider returned error")],
   ["an error inside the stream", () => ({ streamError: { error: { message: "Policy 7" } } })],
+  [
+    "a 400 that sounds like a wait",
+    () => failure(400, "Held for review, please wait", { "retry-after": "0" }),
+  ],
+  [
+    "a late error",
+    ({ maxTokens }) => ({
+      text: "So",
+      streamError: maxTokens > 16 && { error: { message: "Policy 7" } },
+    }),
+  ],
   ["an empty answer", () => ({ text: "" })],
   [
     "a late refusal",
@@ -196,6 +207,52 @@ test("what a fallback can answer is not searched, and keeps its question", async
   t.model.script(({ model }) => (model === "main" ? failure(500, "Internal") : undefined));
   expect(await ana.say(key, "Question")).toMatchObject({ reply: "You said: Question" });
   expect(t.model.requests.map(({ model }) => model)).toEqual(["main", "main", "main", "small"]);
+});
+
+test("a fallback that is broken too does not keep the session stuck", async () => {
+  const model = { primary: "test/main", fallbacks: ["test/small"] };
+  const { t, ana, key } = await testThread({ config: { agents: { defaults: { model } } } });
+  t.model.script((request) =>
+    request.model === "small"
+      ? failure(401, "No")
+      : holds(request, "POISON")
+        ? failure(500, "No")
+        : "Fine.",
+  );
+  expect(await ana.say(key, "POISON")).toMatchObject({ status: "error" });
+  expect(await ana.say(key, "Next")).toMatchObject({ reply: "Fine." });
+});
+
+test.each([3, 4, 5, 6])(
+  "one request that gets through an outage, probe %i, costs nothing",
+  async (lucky) => {
+    const { t, ana, key } = await testThread();
+    t.model.script(({ maxTokens }) =>
+      maxTokens === 16 && t.model.requests.filter((each) => each.maxTokens === 16).length === lucky
+        ? "Fine."
+        : failure(502, "No", { "retry-after": "0" }),
+    );
+    for (const text of ["One", "Two"])
+      expect(await ana.say(key, text)).toMatchObject({ status: "error" });
+    expect(t.model.requests.filter(({ maxTokens }) => maxTokens === 16).length).toBeGreaterThan(
+      lucky,
+    );
+    expect(await noticesOf(ana, key)).toEqual([]);
+  },
+);
+
+test("a limit that one long turn crosses is met by compacting too", async () => {
+  const { t, ana, key } = await testThread();
+  let steps = 0;
+  t.model.script(({ messages, maxTokens, isSummary, system }) => {
+    if (messages.length > 20) return failure(400, "Error 0x7f");
+    if (isSummary || maxTokens === 16 || system.includes("memory flush")) return undefined;
+    return ++steps > 14
+      ? "Done."
+      : { toolCalls: [{ name: "recall", arguments: { query: `word${steps}` } }] };
+  });
+  expect(await ana.say(key, "Go")).toMatchObject({ reply: "Done." });
+  expect((await ana.row(key)).compactionCount).toBeGreaterThan(0);
 });
 
 test("what a refused reply had begun to say is not summarised", async () => {

@@ -137,7 +137,7 @@ test("the system prompt holds AGENTS.md and one's own MEMORY.md, and changes onl
   await ana.api.memory.write.mutate({ path: "MEMORY.md", content: "Likes tea. ".repeat(9000) });
   for (const text of ["one", "two ".repeat(900), "three"]) {
     await ana.say(key, text);
-    t.clock.advance(86_400_000);
+    t.clock.advance(60_000);
   }
   const [system, ...others] = new Set(t.model.requests.map((request) => request.system));
   expect(others).toEqual([]);
@@ -145,7 +145,7 @@ test("the system prompt holds AGENTS.md and one's own MEMORY.md, and changes onl
   expect(estimateText(system.slice(system.indexOf("# AGENTS.md")))).toBeLessThan(1600);
 
   await admin.say(await admin.thread(), "Hi");
-  expect(t.model.requests.at(-1).system).toMatch(/Be brief\.$/);
+  expect(t.model.requests.at(-1).system).toMatch(/Be brief\.\s+The user is cem/);
 });
 
 test("the agent cannot rewrite AGENTS.md", async () => {

@@ -15,8 +15,9 @@ export interface Part {
   id: string;
   /** As people are told of it. */
   name: string;
-  /** For a message, how many turns lie before its own. */
+  /** For a message, the number of its turn and of its step in that. The question is step 0. */
   turn?: number;
+  step?: number;
 }
 
 const NAMES = { user: "a message", assistant: "a reply", toolResult: "a tool's result" };
@@ -45,14 +46,16 @@ export function conversationParts(
     ...named("a pinned fact", session.pins),
     ...named("the summary", [boundary?.summary]),
     ...named("the turns kept beside the summary", [boundary?.recentTurns]),
-    ...named("a quoted message", [...(boundary?.ledger.quotes ?? []), boundary?.request]),
+    ...named("a quoted message", boundary?.ledger.quotes ?? []),
     ...named("an item of the ledger", boundary?.ledger.items ?? []),
+    ...named(NAMES.user, [boundary?.request]).map((part) => ({ ...part, turn: 0, step: 0 })),
   ];
   const sent = entries.filter(({ message }) => !hasFailed(message));
-  let turn = 0;
+  let [turn, step] = [0, 0];
   const messages = sent.map(({ id, message: { role } }) => {
-    if (role === "user") turn++;
-    return { id, name: NAMES[role], turn };
+    if (role === "user") [turn, step] = [turn + 1, 0];
+    if (role === "assistant") step++;
+    return { id, name: NAMES[role], turn, step };
   });
   const answered = sent.findLastIndex(
     ({ message }) => message.role === "assistant" && message.request,

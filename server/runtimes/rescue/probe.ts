@@ -4,9 +4,10 @@ import type { ModelSettings } from "../../core/client";
 import type { Clock } from "../../core/clock";
 import { type NoticeEntry, messageEntry } from "../../core/entries";
 import { userMessage } from "../../core/messages";
+import type { Model } from "../../models/catalog";
 import { type ModelError, requireAnswer } from "../../models/failure";
-import type { Completer } from "../../models/request";
-import { isAccepted } from "../../models/retries";
+import type { Completer, ModelRequest } from "../../models/request";
+import { PASSING, isAccepted } from "../../models/retries";
 import type { Notice } from "../../sessions/sessions";
 import type { Turn } from "../runtime";
 import type { Part } from "./parts";
@@ -19,6 +20,8 @@ interface Dependencies {
 
 /** Repeats a failed request with changes, to see whether it fails in the same way. */
 export class Probe {
+  private lastAccepted?: ModelRequest;
+
   constructor(
     private readonly deps: Dependencies,
     private readonly turn: Turn,
@@ -45,23 +48,39 @@ export class Probe {
     return this.passes({ ...active, entries: [...active.entries, next] });
   }
 
+  /** A provider that comes and goes makes any change look like the cure, but seldom twice. */
+  async isRepeatable(): Promise<boolean> {
+    const { lastAccepted } = this;
+    return lastAccepted !== undefined && !(await this.asItIs()) && this.send(lastAccepted);
+  }
+
   private noting(notice: Notice): ActiveHistory {
     const { active } = this.turn.history;
     const entry: NoticeEntry = { type: "notice", id: "", timestamp: 0, level: "info", ...notice };
     return { ...active, notices: [...active.notices, entry] };
   }
 
-  private passes(active: ActiveHistory, settings?: ModelSettings): Promise<boolean> {
-    const { history, principals, signal, client } = this.turn;
-    const { maxTokens, error } = this;
-    const model = { ...this.target.model, forms: error.forms };
+  private async passes(active: ActiveHistory, settings?: ModelSettings): Promise<boolean> {
+    const { model, maxTokens } = this;
     const { request } = deriveContext(active, { ...this.target, model });
-    const changed = { ...request, sampling: client?.sampling, maxTokens, ...settings };
+    const changed = { ...request, sampling: this.turn.client?.sampling, maxTokens, ...settings };
+    const passed =
+      (await this.send(changed)) ||
+      (PASSING.includes(this.error.kind) && (await this.send(changed)));
+    if (passed) this.lastAccepted = changed;
+    return passed;
+  }
+
+  private get model(): Model {
+    return { ...this.target.model, forms: this.error.forms };
+  }
+
+  private send(request: ModelRequest): Promise<boolean> {
+    const { model, deps, error } = this;
+    const { history, principals, signal } = this.turn;
     const options = { session: history.session, principals, signal, skipsDiagnosis: true };
-    return isAccepted(
-      signal,
-      async () => requireAnswer(model, await this.deps.completer.complete(model, changed, options)),
-      error.kind,
-    );
+    const probe = async (): Promise<unknown> =>
+      requireAnswer(model, await deps.completer.complete(model, request, options));
+    return isAccepted(signal, probe, error.kind);
   }
 }

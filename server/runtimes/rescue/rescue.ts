@@ -1,9 +1,9 @@
+import { difference } from "es-toolkit";
 import type { Target } from "../../context/derive";
 import type { Clock } from "../../core/clock";
 import { asRefusal } from "../../core/errors";
 import { hasFailed } from "../../core/messages";
 import { isStateless } from "../../core/session";
-import type { FailureKind } from "../../models/classify";
 import { PROBE_TOKENS } from "../../models/diagnosis";
 import { type ModelError, isMalformed } from "../../models/failure";
 import type { Completer } from "../../models/request";
@@ -17,11 +17,10 @@ import { Probe } from "./probe";
 const MODEST_ANSWER = 4096;
 const MOST_RESCUES = 4;
 
-/** These show only as the model writes, so a probe must leave it room to. */
-const IN_THE_ANSWER: FailureKind[] = ["refusal", "empty"];
-
 /** Mostly the provider's own trouble, but moderation, firewalls and broken templates look alike. */
 const mayBeContent = ({ kind, status }: ModelError): boolean =>
+  status === 400 ||
+  status === 422 ||
   ["server", "empty", "overflow"].includes(kind) ||
   (kind === "auth" && status === 403) ||
   (kind === "wrong_address" && status !== 404);
@@ -55,7 +54,8 @@ export class Rescue {
       error.kind === "refusal" || (isRepeat && mayBeContent(error)) || isMalformed(error);
     if (!isSuspect || ++this.rescues > MOST_RESCUES) return undefined;
 
-    const maxTokens = isRepeat && IN_THE_ANSWER.includes(error.kind) ? MODEST_ANSWER : PROBE_TOKENS;
+    // A failure without a status came as the model wrote, so a probe must leave it room to.
+    const maxTokens = isRepeat && error.status === undefined ? MODEST_ANSWER : PROBE_TOKENS;
     const probe = new Probe(
       this.deps,
       this.turn,
@@ -72,25 +72,29 @@ export class Rescue {
     target: Target,
   ): Promise<Remedy | undefined> {
     if (await probe.asItIs()) {
-      const maxTokens = Math.min(MODEST_ANSWER, target.model.maxTokens);
-      return isMalformed(error) ? { do: "retry", maxTokens } : undefined;
+      const mayAskTooMuch = isMalformed(error) && target.model.maxTokens > MODEST_ANSWER;
+      return mayAskTooMuch ? { do: "retry", maxTokens: MODEST_ANSWER } : undefined;
     }
-    if (target.effort && (await probe.asItIs({ effort: undefined }))) {
-      error.message = `${error.reason} It takes the request without the effort "${target.effort}", so choose another.`;
-      return undefined;
-    }
+
     // Its client sends the whole conversation again, and would not hear of what was left out.
     if (isStateless(this.turn.history.session)) return undefined;
 
-    const remedy = await this.search(probe, target);
-    // If the provider has just come back, any change would have looked like the cure.
-    return remedy && !(await probe.asItIs()) ? remedy : undefined;
+    const remedy = await this.search(probe, error, target);
+    return remedy && (await probe.isRepeatable()) ? remedy : undefined;
   }
 
-  private async search(probe: Probe, target: Target): Promise<Remedy | undefined> {
+  private async search(
+    probe: Probe,
+    error: ModelError,
+    target: Target,
+  ): Promise<Remedy | undefined> {
     const { active } = this.turn.history;
     const { parts, trusted } = conversationParts(active, target);
     if (!(await probe.without(parts))) {
+      if (target.effort && (await probe.asItIs({ effort: undefined }))) {
+        error.message = `${error.reason} It takes the request without the effort "${target.effort}", so choose another.`;
+        return undefined;
+      }
       const tools = toolParts(active, target);
       const passesWithout = (some: Part[]): Promise<boolean> => probe.without([...parts, ...some]);
       if (tools.length === 0 || !(await passesWithout(tools))) return undefined;
@@ -117,10 +121,13 @@ export class Rescue {
     return { do: "exclude", notice: omission(target.model, found), endsTurn };
   }
 
-  /** A message that passes without the turns before it only crossed a limit on their number or size. */
+  /** A message that passes without those before it only crossed a limit on their number or size. */
   private async passesAlone(probe: Probe, parts: Part[], [first]: Part[]): Promise<boolean> {
-    if (!first?.turn || first.turn === 1) return false;
-    const at = parts.indexOf(first);
-    return probe.without(parts.filter(({ turn }, i) => turn !== first.turn || i > at));
+    if (first?.turn === undefined) return false;
+    const before = parts.slice(0, parts.indexOf(first));
+    const needed = before.filter(
+      ({ turn, step }) => turn === first.turn && (step === 0 || step === first.step),
+    );
+    return needed.length < before.length && probe.without(difference(parts, [...needed, first]));
   }
 }
