@@ -61,7 +61,7 @@ test("Stop keeps what was written, and Retry follows a stop or a failure", async
   site,
   person,
 }) => {
-  const refusal = { error: { status: 400, body: { error: { message: "Not today." } } } };
+  const refusal = { error: { status: 401, body: { error: { message: "Not today." } } } };
   const replies = [
     { text: "Once upon a time", chunks: 2, hold: gate().opened },
     refusal,

@@ -1,5 +1,6 @@
 import { countTokens } from "gpt-tokenizer";
 import { describe, expect, test } from "vitest";
+import { PROBE_TOKENS } from "../../../server/models/diagnosis";
 import { testThread } from "../../support/gateway";
 import {
   compactionsOf,
@@ -205,7 +206,8 @@ test("a rejected image is withheld from then on, and the others stay", async () 
 
   for (const text of ["A bad one", "Plain text"])
     expect((await ana.say(key, text)).status).toBe("ok");
-  expect(t.model.requests.map(picturesIn)).toEqual([1, 2, 1, 1]);
+  const turns = t.model.requests.filter(({ maxTokens }) => maxTokens > PROBE_TOKENS);
+  expect(turns.map(picturesIn)).toEqual([1, 2, 1, 1]);
   expect(await noticesOf(ana, key)).toEqual([expect.stringMatching(/rejected an image/)]);
 });
 
