@@ -7,9 +7,6 @@ const COLORS = [
   ...["accent", "on-accent", "danger", "warning", "veil"],
 ];
 
-/** Text whose line breaks are kept, as in a poem or an address. */
-const LINES = ":is(p, li:not(:has(p, ul, ol, div, blockquote)))";
-
 export default {
   theme: {
     extend: {
@@ -41,9 +38,6 @@ export default {
             fontSize: "inherit",
             lineHeight: "1.65",
             "p, ul, ol": { marginTop: "0.75em", marginBottom: "0.75em" },
-            [LINES]: { whiteSpace: "pre-line" },
-            // The line break that follows each in the text would double it.
-            [`${LINES} br`]: { display: "none" },
             li: { marginTop: "0.2em", marginBottom: "0.2em" },
             h1: { fontSize: "1.3em", fontWeight: "600", margin: "1.2em 0 0.5em" },
             h2: { fontSize: "1.12em", fontWeight: "600", margin: "1.2em 0 0.4em" },

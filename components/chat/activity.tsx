@@ -1,5 +1,5 @@
 import { FoldVertical } from "lucide-react";
-import { type ReactNode, useDeferredValue } from "react";
+import type { ReactNode } from "react";
 import type { Delay } from "@/server/core/events";
 import { plural } from "../lib/format";
 import { useNow } from "../lib/use-now";
@@ -26,13 +26,12 @@ export function Activity({
 }: {
   live: Live;
 }): ReactNode {
-  const text = useDeferredValue(draft.text);
   return (
     <>
       {draft.thinking && <Thinking text={draft.thinking} />}
       {draft.text && (
         <div className="py-1">
-          <Markdown text={text} />
+          <Markdown text={draft.text} />
         </div>
       )}
       {running && (

@@ -1,4 +1,4 @@
-import type { LanguageFn } from "lowlight";
+import type { LanguageFn } from "highlight.js";
 
 type Load = () => Promise<{ default: LanguageFn }>;
 

@@ -1,38 +1,25 @@
-import { createLowlight } from "lowlight";
-import { type ReactNode, use } from "react";
-import { grammarOf } from "./grammars";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { typeset } from "./typeset";
 
-const lowlight = createLowlight();
-const loading = new Map<string, Promise<void>>();
-
-/** Code stays plain if its language is unknown, or the grammar does not arrive. */
-function load(language: string): Promise<void> {
-  const loaded =
-    loading.get(language) ??
-    Promise.resolve(grammarOf(language)?.()).then(
-      (grammar) => grammar && lowlight.register(language, grammar.default),
-      () => {},
-    );
-  loading.set(language, loaded);
-  return loaded;
-}
-
-type Node = ReturnType<typeof lowlight.highlight>["children"][number];
-
-function render(node: Node, index: number): ReactNode {
-  if (node.type !== "element") return node.type === "text" && node.value;
+/** Plain until its colours arrive, and for good if they do not. */
+export function Highlighted({ code, language }: { code: string; language: string }): ReactNode {
+  const { data } = useQuery({
+    queryKey: ["highlighted", language, code],
+    queryFn: async ({ signal }) => ({
+      code,
+      html: await typeset({ source: code, language }, signal),
+    }),
+    placeholderData: keepPreviousData,
+    staleTime: "static",
+    // Each piece of a streamed block is a query of its own.
+    gcTime: 1000,
+  });
+  if (!data?.html || !code.startsWith(data.code)) return code;
   return (
-    <span key={index} className={(node.properties.className as string[]).join(" ")}>
-      {node.children.map(render)}
-    </span>
+    <>
+      <span dangerouslySetInnerHTML={{ __html: data.html }} />
+      {code.slice(data.code.length)}
+    </>
   );
-}
-
-export default function Highlighted(props: { code: string; language: string }): ReactNode {
-  const { code } = props;
-  const language = props.language.toLowerCase();
-  use(load(language));
-  return lowlight.registered(language)
-    ? lowlight.highlight(language, code).children.map(render)
-    : code;
 }

@@ -1,22 +1,23 @@
-import { type ReactNode, Suspense, lazy, memo } from "react";
-
-function Plain({ text }: { text: string }): ReactNode {
-  return <p className="whitespace-pre-wrap">{text}</p>;
-}
+import { type ReactNode, Suspense, lazy, memo, useDeferredValue } from "react";
+import { Plain } from "./plain";
 
 // A lost connection must not take the page down, and with it what is being typed.
-const Renderer = lazy(() => import("./renderer").catch(() => ({ default: Plain })));
+const Renderer = lazy(() =>
+  import("./renderer").then(
+    (module) => ({ default: memo(module.default) }),
+    () => ({ default: memo(Plain) }),
+  ),
+);
 
-/** Parsing takes more than linear time on some input, so a text this long is shown as it is. */
-const LONGEST = 100_000;
-
-export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  const plain = <Plain text={text} />;
+export function Markdown({ text }: { text: string }): ReactNode {
+  // While a reply streams, typing and scrolling come before drawing its newest words.
+  const deferred = useDeferredValue(text);
   return (
-    <div className="prose wrap-anywhere *:first:mt-0 *:last:mb-0">
-      <Suspense fallback={plain}>
-        {text.length > LONGEST ? plain : <Renderer text={text} />}
+    // Stacked accents would otherwise paint over other messages.
+    <div className="prose overflow-clip wrap-anywhere [overflow-clip-margin:4px] *:first:mt-0 *:last:mb-0">
+      <Suspense fallback={<Plain text={text} />}>
+        <Renderer text={deferred} />
       </Suspense>
     </div>
   );
-});
+}

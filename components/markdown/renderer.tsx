@@ -1,61 +1,102 @@
-import { ImageIcon } from "lucide-react";
-import { type ComponentProps, type ReactElement, type ReactNode, useState } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
-import { Button } from "../ui/button";
+import type { Token } from "markdown-it";
+import { type CSSProperties, Fragment, type ReactNode, createElement } from "react";
 import { CodeBlock } from "./code-block";
+import { type Node, parse } from "./parse";
+import { Plain } from "./plain";
+import { RemoteImage } from "./remote-image";
 
-/** Fetching an image tells its server what the address holds, which a model can be tricked into. */
-function RemoteImage({ src, alt }: { src: string; alt?: string }): ReactNode {
-  const [wanted, setWanted] = useState(false);
-  if (wanted) return <img src={src} alt={alt ?? ""} referrerPolicy="no-referrer" />;
+/** One definition can give its address to thousands of links. */
+const MAX_URL_LENGTH = 4000;
+const TASK = /^\[([ x])\] /i;
+
+const attribute = (token: Token, name: string): string => String(token.attrGet(name) ?? "");
+
+const isSafe = (url: string): boolean =>
+  url.length <= MAX_URL_LENGTH && /^(https?|mailto):/i.test(url) && URL.canParse(url);
+
+const footnoteNumber = ({ meta }: Token): number => Number(meta?.id) + 1;
+
+/** Takes the `[x]` off the start of a task, and gives its checkbox in exchange. */
+function listItem(children: Node[]): ReactNode {
+  const [paragraph, ...blocks] = children;
+  const [first, ...rest] = paragraph?.token.tag === "p" ? paragraph.children : [];
+  const task = first?.token.type === "text" && TASK.exec(first.token.content);
+  if (!task) return <li>{renderAll(children)}</li>;
   return (
-    <Button
-      size="sm"
-      icon={ImageIcon}
-      title={src}
-      className="max-w-full"
-      onClick={() => setWanted(true)}
-    >
-      <span className="truncate">Load image from {new URL(src).host}</span>
-    </Button>
+    <li className="task-list-item">
+      <input type="checkbox" disabled checked={task[1] !== " "} aria-label="Done" />
+      {task.input.slice(task[0].length)}
+      {renderAll(rest)}
+      {renderAll(blocks)}
+    </li>
   );
 }
 
-const isSafe = (url: string): boolean => /^(https?|mailto):/i.test(url) && URL.canParse(url);
+function render({ token, children }: Node): ReactNode {
+  const { type, tag, content } = token;
+  switch (type) {
+    case "text":
+      return content;
+    case "softbreak":
+    case "hardbreak":
+      return <br />;
+    case "hr":
+      return <hr />;
+    case "code_inline":
+      return <code>{content}</code>;
+    case "code_block":
+    case "fence":
+      return <CodeBlock code={content.replace(/\n$/, "")} language={/\S+/.exec(token.info)?.[0]} />;
+    case "link_open": {
+      const href = attribute(token, "href");
+      if (!isSafe(href)) return renderAll(children);
+      return (
+        <a href={href} target="_blank" rel="noopener noreferrer">
+          {renderAll(children)}
+        </a>
+      );
+    }
+    case "image": {
+      const src = attribute(token, "src");
+      return isSafe(src) ? <RemoteImage key={src} src={src} alt={content} /> : content;
+    }
+    case "ordered_list_open":
+      return <ol start={Number(token.attrGet("start") ?? 1)}>{renderAll(children)}</ol>;
+    case "list_item_open":
+    case "footnote_open":
+      return listItem(children);
+    case "table_open":
+      return (
+        <div tabIndex={0} className="my-4 overflow-x-auto wrap-normal">
+          <table>{renderAll(children)}</table>
+        </div>
+      );
+    case "th_open":
+    case "td_open": {
+      const textAlign = attribute(token, "style").split(":")[1] as CSSProperties["textAlign"];
+      return createElement(tag, { style: { textAlign } }, renderAll(children));
+    }
+    case "footnote_ref":
+      return <sup>[{footnoteNumber(token)}]</sup>;
+    case "footnote_block_open":
+      return <ol className="border-t pt-2 text-sm">{renderAll(children)}</ol>;
+    default:
+      // The paragraphs of a tight list are hidden.
+      if (token.hidden || !tag) return renderAll(children);
+      return createElement(tag, null, renderAll(children));
+  }
+}
 
-const components: Components = {
-  a: ({ href, children }) =>
-    href ? (
-      <a href={href} target="_blank" rel="noopener noreferrer">
-        {children}
-      </a>
-    ) : (
-      children
-    ),
-  img: ({ src, alt }) =>
-    typeof src === "string" ? <RemoteImage key={src} src={src} alt={alt} /> : alt,
-  input: ({ checked }) => <input type="checkbox" disabled checked={checked} aria-label="Done" />,
-  pre({ children }) {
-    const { props } = children as ReactElement<ComponentProps<"code"> & { children?: string }>;
-    const language = props.className?.replace("language-", "");
-    return <CodeBlock code={props.children?.replace(/\n$/, "") ?? ""} language={language} />;
-  },
-  table: ({ children }) => (
-    <div tabIndex={0} className="my-4 overflow-x-auto wrap-normal">
-      <table>{children}</table>
-    </div>
-  ),
-};
+const renderAll = (nodes: Node[]): ReactNode =>
+  nodes.map((node, index) => <Fragment key={index}>{render(node)}</Fragment>);
 
 export default function Renderer({ text }: { text: string }): ReactNode {
+  const nodes = parse(text);
+  if (nodes) return renderAll(nodes);
   return (
-    <ReactMarkdown
-      remarkPlugins={[remarkGfm]}
-      components={components}
-      urlTransform={(url) => (isSafe(url) ? url : undefined)}
-    >
-      {text}
-    </ReactMarkdown>
+    <>
+      <p className="text-xs text-soft">This is too long or too deeply nested to format.</p>
+      <Plain text={text} />
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { OVERSIZED, TANGLED } from "../../tests/support/hostile-markdown";
 import { pingsIn } from "../../tests/support/platforms/slack";
 import { readHtml } from "../../tests/support/platforms/telegram";
 import { toMrkdwn } from "./slack-text";
@@ -26,6 +27,16 @@ test.each([
   ],
   ["|a|\n|-|\n|b|", "<pre>|a|\n|-|\n|b|</pre>", "```\n|a|\n|-|\n|b|\n```"],
   ["<b>snake_case_name", "&lt;b&gt;snake_case_name", "&lt;b&gt;snake_case_name"],
+  [
+    "1. a\n\n   b\n\n---\nsetup.py",
+    "1. a\n\n   b\n\n---\nsetup.py",
+    "1. a\n\n   b\n\n---\nsetup.py",
+  ],
+  [
+    "see https://x.example",
+    'see <a href="https://x.example">https://x.example</a>',
+    "see <https://x.example>",
+  ],
   ["ask @ana", "ask <code>@ana</code>", "ask @ana"],
 ])("%j on Telegram and on Slack", (markdown, html, mrkdwn) => {
   expect([toHtml(markdown), toMrkdwn(markdown)]).toEqual([html, mrkdwn]);
@@ -51,4 +62,19 @@ test("whatever a model writes is valid, pings nobody and does not grow", () => {
     }),
     { seed: 7, numRuns: 600 },
   );
+});
+
+test.each(Object.entries({ ...OVERSIZED, ...TANGLED }))("a part of %s keeps its end", (_, text) => {
+  const part = `${text.slice(0, 4000)}\n\nThe end`;
+  expect(readHtml(toHtml(part)).shown).toMatch(/The end$/);
+  expect(toMrkdwn(part)).toContain("The end");
+});
+
+test.each([
+  OVERSIZED["a quote in 3,000 quotes"],
+  OVERSIZED["a list in 2,000 lists"],
+  OVERSIZED["a table of short rows"].slice(0, 4000),
+  `${"*".repeat(2000)}deep${"*".repeat(2000)}`,
+])("text that is too deep or too wide is sent as it is (%#)", (text) => {
+  expect(readHtml(toHtml(text)).shown).toBe(text);
 });
