@@ -45,7 +45,7 @@ export default {
             table: { marginTop: "0", marginBottom: "0" },
             blockquote: { fontStyle: "normal", fontWeight: "400", quotes: "none" },
             ".task-list-item": { listStyle: "none" },
-            ".task-list-item input": { margin: "0 0.4em 0 -1.5em" },
+            ".task-list-item input": { marginInline: "-1.5em 0.4em" },
             code: {
               fontWeight: "400",
               background: "var(--wash)",

@@ -112,7 +112,9 @@ export function Thinking({ text }: { text: string }): ReactNode {
   );
   return (
     <Disclosure summary={summary}>
-      <p className="border-l-2 pl-3 wrap-anywhere whitespace-pre-wrap text-soft">{text}</p>
+      <div className="border-l-2 pl-3 [--ink:var(--soft)]">
+        <Markdown text={text} />
+      </div>
     </Disclosure>
   );
 }

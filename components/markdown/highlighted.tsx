@@ -8,7 +8,7 @@ export function Highlighted({ code, language }: { code: string; language: string
     queryKey: ["highlighted", language, code],
     queryFn: async ({ signal }) => ({
       code,
-      html: await typeset({ source: code, language }, signal),
+      html: await typeset({ code, language }, signal),
     }),
     placeholderData: keepPreviousData,
     staleTime: "static",

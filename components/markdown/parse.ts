@@ -1,12 +1,12 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
+import { blockMaths, inlineMaths } from "./maths";
 
 // Text that goes past one of these bounds is shown as it is.
 const MAX_LENGTH = 100_000;
 const MAX_DEPTH = 40;
 const MAX_ELEMENTS = 20_000;
-/** What counts as many elements, since it becomes many. */
-const WEIGHTS: Record<string, number> = { fence: 40, code_block: 40, image: 10 };
+const BREAK = /<br ?\/?>/iy;
 
 export interface Node {
   token: Token;
@@ -27,6 +27,27 @@ parser.block.ruler.before("table", "bound", ({ tokens }) => {
   return false;
 });
 
+parser.block.ruler.after("fence", "maths", blockMaths, {
+  alt: ["paragraph", "blockquote", "list"],
+});
+parser.inline.ruler.before("escape", "maths", inlineMaths);
+// The only HTML that is honoured, since a table's cell has no other way to break a line.
+parser.inline.ruler.before("autolink", "break", (state, silent) => {
+  BREAK.lastIndex = state.pos;
+  if (!BREAK.test(state.src)) return false;
+  if (!silent) state.push("hardbreak", "br", 0);
+  state.pos = BREAK.lastIndex;
+  return true;
+});
+
+/** How many elements a token counts as. */
+function weightOf({ type, info, content }: Token): number {
+  if (type === "maths") return 10 + Math.min(content.length / 4, 1000);
+  if (type === "fence" && info.includes("mermaid")) return 800;
+  if (type === "fence" || type === "code_block" || type === "image") return 40;
+  return type === "text" ? 0 : 1;
+}
+
 function toTree(tokens: Token[]): Node[] {
   const root: Node[] = [];
   const open: Node[] = [];
@@ -39,7 +60,7 @@ function toTree(tokens: Token[]): Node[] {
     const node = { token, children: [] };
     (open.at(-1)?.children ?? root).push(node);
     if (token.nesting === 1) open.push(node);
-    if (token.type !== "text") elements += WEIGHTS[token.type] ?? 1;
+    elements += weightOf(token);
     if (open.length > MAX_DEPTH || elements > MAX_ELEMENTS)
       throw new RangeError("Too large to draw");
   }

@@ -1,6 +1,8 @@
 import type { Token } from "markdown-it";
 import { type CSSProperties, Fragment, type ReactNode, createElement } from "react";
 import { CodeBlock } from "./code-block";
+import { Diagram } from "./diagram";
+import { Formula } from "./formula";
 import { type Node, parse } from "./parse";
 import { Plain } from "./plain";
 import { RemoteImage } from "./remote-image";
@@ -13,6 +15,10 @@ const attribute = (token: Token, name: string): string => String(token.attrGet(n
 
 const isSafe = (url: string): boolean =>
   url.length <= MAX_URL_LENGTH && /^(https?|mailto):/i.test(url) && URL.canParse(url);
+
+/** Only on outermost blocks, since a browser skips the text of children that have a `dir`. */
+const directionOf = ({ block, level }: Token): "auto" | undefined =>
+  block && level === 0 ? "auto" : undefined;
 
 const footnoteNumber = ({ meta }: Token): number => Number(meta?.id) + 1;
 
@@ -32,6 +38,14 @@ function listItem(children: Node[]): ReactNode {
   );
 }
 
+function codeBlock({ content, info, map }: Token): ReactNode {
+  const [code, language] = [content.replace(/\n$/, ""), /\S+/.exec(info)?.[0]];
+  // A block that is still being written lacks the line of its closing fence.
+  const isClosed = map && map[1] - map[0] === code.split("\n").length + 2;
+  if (language === "mermaid" && isClosed) return <Diagram source={code} />;
+  return <CodeBlock code={code} language={language} />;
+}
+
 function render({ token, children }: Node): ReactNode {
   const { type, tag, content } = token;
   switch (type) {
@@ -43,10 +57,12 @@ function render({ token, children }: Node): ReactNode {
     case "hr":
       return <hr />;
     case "code_inline":
-      return <code>{content}</code>;
+      return <code dir="ltr">{content}</code>;
     case "code_block":
     case "fence":
-      return <CodeBlock code={content.replace(/\n$/, "")} language={/\S+/.exec(token.info)?.[0]} />;
+      return codeBlock(token);
+    case "maths":
+      return <Formula tex={content} opener={token.markup} />;
     case "link_open": {
       const href = attribute(token, "href");
       if (!isSafe(href)) return renderAll(children);
@@ -61,13 +77,17 @@ function render({ token, children }: Node): ReactNode {
       return isSafe(src) ? <RemoteImage key={src} src={src} alt={content} /> : content;
     }
     case "ordered_list_open":
-      return <ol start={Number(token.attrGet("start") ?? 1)}>{renderAll(children)}</ol>;
+      return (
+        <ol dir={directionOf(token)} start={Number(token.attrGet("start") ?? 1)}>
+          {renderAll(children)}
+        </ol>
+      );
     case "list_item_open":
     case "footnote_open":
       return listItem(children);
     case "table_open":
       return (
-        <div tabIndex={0} className="my-4 overflow-x-auto wrap-normal">
+        <div dir={directionOf(token)} tabIndex={0} className="my-4 overflow-x-auto wrap-normal">
           <table>{renderAll(children)}</table>
         </div>
       );
@@ -83,7 +103,7 @@ function render({ token, children }: Node): ReactNode {
     default:
       // The paragraphs of a tight list are hidden.
       if (token.hidden || !tag) return renderAll(children);
-      return createElement(tag, null, renderAll(children));
+      return createElement(tag, { dir: directionOf(token) }, renderAll(children));
   }
 }
 
