@@ -6,7 +6,8 @@ import { useNow } from "../lib/use-now";
 import { Markdown } from "../markdown/markdown";
 import type { Live } from "./live";
 import { Marker } from "./marker";
-import { Bubble, Thinking } from "./message";
+import { Bubble } from "./message";
+import { Thinking } from "./thinking";
 
 function Waiting({ delay }: { delay: Delay }): ReactNode {
   const now = useNow(500);

@@ -13,7 +13,7 @@ interface Props {
   actions?: ReplyActions;
 }
 
-export function EntryRow({ row: { entry, results }, running, actions }: Props): ReactNode {
+export function EntryRow({ row: { entry, parts }, running, actions }: Props): ReactNode {
   const { contextFrom } = useTranscript();
   if (entry.type === "compaction") return <CompactionMarker entry={entry} />;
   if (entry.type === "notice") return <Notice entry={entry} />;
@@ -27,7 +27,7 @@ export function EntryRow({ row: { entry, results }, running, actions }: Props): 
       )}
     >
       {message.role === "user" && <UserMessageView entry={entry} message={message} />}
-      {message.role === "assistant" && <Reply {...{ entry, message, results, running, actions }} />}
+      {message.role === "assistant" && <Reply {...{ entry, message, parts, running, actions }} />}
       {message.role === "toolResult" && <ToolCall result={entry as ToolResult} />}
     </div>
   );

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ArrowRight, Brain, EyeOff, GitBranch, RotateCcw } from "lucide-react";
+import { ArrowRight, EyeOff, GitBranch, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MessageEntry, Stored } from "@/server/core/entries";
 import type { AssistantMessage, UserMessage } from "@/server/core/messages";
@@ -7,12 +7,12 @@ import { formatTime } from "../lib/format";
 import { Markdown } from "../markdown/markdown";
 import { Button, IconButton } from "../ui/button";
 import { CopyButton } from "../ui/copy";
-import { Disclosure } from "../ui/disclosure";
 import { Callout } from "../ui/states";
 import { Attachments, isAttachment } from "./attachments";
-import { type ToolResult, textOf } from "./rows";
+import { type Part, textOf } from "./rows";
 import { Sources } from "./sources";
-import { ToolCall } from "./tool-call";
+import { Thinking } from "./thinking";
+import { ToolRun } from "./tool-run";
 import { useTranscript } from "./transcript-context";
 
 const FOLD_AT = 1200;
@@ -103,22 +103,6 @@ export function UserMessageView({ entry, message }: Props<UserMessage>): ReactNo
   );
 }
 
-export function Thinking({ text }: { text: string }): ReactNode {
-  const summary = (
-    <>
-      <Brain className="size-3.5" />
-      <span className="font-medium">Thinking</span>
-    </>
-  );
-  return (
-    <Disclosure summary={summary}>
-      <div className="border-l-2 pl-3 [--ink:var(--soft)]">
-        <Markdown text={text} />
-      </div>
-    </Disclosure>
-  );
-}
-
 /** What the viewer can do with the newest reply, once its turn is over. */
 export interface ReplyActions {
   retry: () => void;
@@ -126,12 +110,12 @@ export interface ReplyActions {
 }
 
 interface ReplyProps extends Props<AssistantMessage> {
-  results: ToolResult[];
+  parts: Part[];
   running: boolean;
   actions?: ReplyActions;
 }
 
-export function Reply({ entry, message, results, running, actions }: ReplyProps): ReactNode {
+export function Reply({ entry, message, parts, running, actions }: ReplyProps): ReactNode {
   const { content, stopReason, errorMessage } = message;
   const text = textOf(content);
   const retry = actions && (
@@ -148,19 +132,15 @@ export function Reply({ entry, message, results, running, actions }: ReplyProps)
   );
   return (
     <div className="group">
-      {content.map((block, index) => {
-        if (block.type === "thinking") {
-          return block.thinking && <Thinking key={index} text={block.thinking} />;
-        }
-        if (block.type === "text") {
-          return (
-            <div key={index} className="py-1">
-              <Markdown text={block.text} />
-            </div>
-          );
-        }
-        const result = results.find((each) => each.message.toolCallId === block.id);
-        return <ToolCall key={index} call={block} result={result} running={running} />;
+      {parts.map((part, index) => {
+        if (part.type === "thinking") return <Thinking key={index} text={part.thinking} />;
+        if (part.type === "run")
+          return <ToolRun key={index} steps={part.steps} running={running} />;
+        return (
+          <div key={index} className="py-1">
+            <Markdown text={part.text} />
+          </div>
+        );
       })}
       <div className="py-1 empty:hidden">
         {stopReason === "error" && (

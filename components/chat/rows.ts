@@ -1,39 +1,75 @@
 import type { MessageEntry, Stored } from "@/server/core/entries";
-import type { Block, ToolResultMessage } from "@/server/core/messages";
+import type {
+  AssistantMessage,
+  Block,
+  TextBlock,
+  ThinkingBlock,
+  ToolCallBlock,
+  ToolResultMessage,
+} from "@/server/core/messages";
 
 export type ToolResult = Stored<MessageEntry> & { message: ToolResultMessage };
 
-/** An entry as it is shown: a reply holds the results of its tool calls. */
+export type Step = ThinkingBlock | (ToolCallBlock & { result?: ToolResult });
+
+/** A piece of a reply. A run starts at a tool call, and lasts until the model says something. */
+export type Part = TextBlock | ThinkingBlock | { type: "run"; steps: Step[] };
+
+/** An entry as it is shown. A reply takes in its calls' results, and later replies that only call. */
 export interface Row {
   entry: Stored;
-  results: ToolResult[];
+  parts: Part[];
+  /** The ids of the entries that it took in. */
+  joined: string[];
 }
 
 const isToolResult = (entry: Stored): entry is ToolResult =>
   entry.type === "message" && entry.message.role === "toolResult";
 
-const made = ({ entry }: Row, callId: string): boolean =>
-  entry.type === "message" &&
-  entry.message.content.some((block) => block.type === "toolCall" && block.id === callId);
+const replyIn = (entry: Stored): AssistantMessage | undefined =>
+  entry.type === "message" && entry.message.role === "assistant" ? entry.message : undefined;
+
+const onlyCalls = ({ stopReason, sources, content }: AssistantMessage): boolean =>
+  stopReason === "toolUse" && !sources && !textOf(content).trim();
+
+function addPart({ parts }: Row, block: TextBlock | Step): void {
+  if (block.type === "text" && !block.text.trim()) return;
+  if (block.type === "thinking" && !block.thinking) return;
+  const last = parts.at(-1);
+  if (block.type !== "text" && last?.type === "run") last.steps.push(block);
+  else parts.push(block.type === "toolCall" ? { type: "run", steps: [block] } : block);
+}
 
 export function toRows(entries: Stored[]): Row[] {
   const rows: Row[] = [];
-  // Call ids repeat within a transcript, so a result belongs only to the latest reply.
-  let reply: Row | undefined;
+  // Call ids repeat within a transcript, so a result belongs to the latest call of its id.
+  const calls = new Map<string, { row: Row; step: Step & ToolCallBlock }>();
   for (const entry of entries) {
-    if (isToolResult(entry) && reply && made(reply, entry.message.toolCallId)) {
-      reply.results.push(entry);
-    } else if (entry.type !== "custom") {
-      const row = { entry, results: [] };
-      rows.push(row);
-      if (entry.type === "message" && entry.message.role === "assistant") reply = row;
+    if (entry.type === "custom") continue;
+    const call = isToolResult(entry) && calls.get(entry.message.toolCallId);
+    if (call) {
+      call.step.result = entry;
+      call.row.joined.push(entry.id);
+      continue;
+    }
+    const [reply, last] = [replyIn(entry), rows.at(-1)];
+    const isCalling =
+      last?.parts.at(-1)?.type === "run" && replyIn(last.entry)?.stopReason === "toolUse";
+    const joins = reply && isCalling && onlyCalls(reply);
+    const row: Row = joins ? last : { entry, parts: [], joined: [] };
+    if (joins) row.joined.push(entry.id);
+    else rows.push(row);
+    for (const block of reply?.content ?? []) {
+      const step = { ...block };
+      if (step.type === "toolCall") calls.set(step.id, { row, step });
+      addPart(row, step);
     }
   }
   return rows;
 }
 
 export const holds = (row: Row, entryId: string): boolean =>
-  row.entry.id === entryId || row.results.some((result) => result.id === entryId);
+  row.entry.id === entryId || row.joined.includes(entryId);
 
 export const textOf = (content: Block[]): string =>
   content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");

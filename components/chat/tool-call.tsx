@@ -14,8 +14,20 @@ interface Props {
   running?: boolean;
 }
 
+export function OutsideBadge(): ReactNode {
+  if (!useTranscript().session.incognito) return null;
+  return (
+    <Badge
+      tone="warning"
+      icon={SquareArrowOutUpRight}
+      title="This call wrote a file or reached a server, so its data can outlive the thread."
+    >
+      Outside incognito
+    </Badge>
+  );
+}
+
 export function ToolCall({ call, result, running }: Props): ReactNode {
-  const { session } = useTranscript();
   const outcome = result?.message;
   const subject = Object.values(call?.arguments ?? {}).find((value) => typeof value === "string");
   const summary = (
@@ -31,15 +43,7 @@ export function ToolCall({ call, result, running }: Props): ReactNode {
         {call?.name ?? outcome?.toolName}
       </span>
       <span className="truncate">{subject?.slice(0, 160)}</span>
-      {session.incognito && outcome?.outside && (
-        <Badge
-          tone="warning"
-          icon={SquareArrowOutUpRight}
-          title="This call wrote a file or reached a server, so its data can outlive the thread."
-        >
-          Outside incognito
-        </Badge>
-      )}
+      {outcome?.outside && <OutsideBadge />}
     </>
   );
   return (

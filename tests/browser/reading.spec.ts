@@ -117,3 +117,27 @@ test("reasoning is Markdown, a cell breaks at <br>, and each block runs in its o
   await expect(messages(page).getByText("مرحبا")).toHaveCSS("direction", "rtl");
   await expect(messages(page).getByRole("list")).toHaveCSS("direction", "rtl");
 });
+
+test("a run of tool calls folds into one row, which hides no failure and no way out of incognito", async ({
+  site,
+  person,
+}) => {
+  const replies = [
+    { toolCalls: [{ name: "write", arguments: { path: "plan.md", content: "Step one" } }] },
+    { thinking: "Check it.", toolCalls: [{ name: "read", arguments: { path: "plan.md" } }] },
+    { toolCalls: [{ name: "read", arguments: { path: "missing.md" } }] },
+    "Done.",
+  ];
+  site.model.script(() => replies.shift());
+  const { page } = await person("ana");
+  await startThread(page, "Plan", { incognito: true });
+  await expect(messages(page)).toContainText("Done.");
+  await expect(messages(page).locator("[data-index]")).toHaveCount(3);
+  await expect(button(page, "read plan.md")).toHaveCount(0);
+  await button(page, "3 tool calls write, read 1 failed Outside incognito").click();
+  await expect(button(page, "Thinking")).toBeVisible();
+  await button(page, "read plan.md").click();
+  await expect(messages(page)).toContainText("Step one");
+  await page.setViewportSize({ width: 360, height: 700 });
+  await expectAccessible(page);
+});

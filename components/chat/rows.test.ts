@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { assistant, call, result, user } from "../../tests/support/openclaw";
+import { holds, toRows } from "./rows";
+
+const rowsOf = (...entries) =>
+  toRows(entries.map((entry, seq) => ({ ...entry, seq, id: `e${seq}` })));
+const shapeOf = (rows) =>
+  rows.map(({ parts }) => parts.map((part) => part.steps?.length ?? part.type));
+const step = (...blocks) =>
+  assistant([...blocks, ...call("a").message.content], { stopReason: "toolUse" });
+
+test("calls in a row make one run, in which a repeated id keeps each result", () => {
+  const thought = { type: "thinking", thinking: "Hmm" };
+  const rows = rowsOf(
+    ...[step(thought, { type: "text", text: "Looking" }), result("a", "one")],
+    ...[step(thought, { type: "text", text: "\n" }), result("a", "two")],
+    assistant("Done"),
+  );
+  expect(shapeOf(rows)).toEqual([["thinking", "text", 3], ["text"]]);
+  expect(rows[0].parts[2].steps.map((each) => each.result?.id)).toEqual(["e1", undefined, "e3"]);
+  expect(["e2", "e3", "e4"].map((id) => holds(rows[0], id))).toEqual([true, true, false]);
+});
+
+test.each([
+  ["words", step({ type: "text", text: "Next" }), [[1], ["text", 2]]],
+  ["a person", user([]), [[1], [], [1]]],
+  ["a compaction", { type: "compaction" }, [[1], [], [1]]],
+  ["a stop", assistant(call("b").message.content, { stopReason: "aborted" }), [[1], [1], [1]]],
+])("a run ends at %s", (_, between, shape) => {
+  expect(shapeOf(rowsOf(step(), result("a", "one"), between, step()))).toEqual(shape);
+});

@@ -1,0 +1,20 @@
+import { Brain } from "lucide-react";
+import type { ReactNode } from "react";
+import { Markdown } from "../markdown/markdown";
+import { Disclosure } from "../ui/disclosure";
+
+export function Thinking({ text }: { text: string }): ReactNode {
+  const summary = (
+    <>
+      <Brain className="size-3.5" />
+      <span className="font-medium">Thinking</span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <div className="border-l-2 pl-3 [--ink:var(--soft)]">
+        <Markdown text={text} />
+      </div>
+    </Disclosure>
+  );
+}

@@ -1,0 +1,43 @@
+import { LoaderCircle, Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import { plural } from "../lib/format";
+import { Disclosure } from "../ui/disclosure";
+import type { Step } from "./rows";
+import { Thinking } from "./thinking";
+import { OutsideBadge, ToolCall } from "./tool-call";
+
+/** Tool calls in a row, with the reasoning between them. Several fold into one line. */
+export function ToolRun({ steps, running }: { steps: Step[]; running: boolean }): ReactNode {
+  const calls = steps.filter((step) => step.type === "toolCall");
+  const list = steps.map((step, index) =>
+    step.type === "thinking" ? (
+      <Thinking key={index} text={step.thinking} />
+    ) : (
+      <ToolCall key={index} call={step} result={step.result} running={running} />
+    ),
+  );
+  if (calls.length < 2) return list;
+
+  const pending = running ? calls.find(({ result }) => !result) : undefined;
+  const failed = calls.filter(({ result }) => result?.message.isError).length;
+  const summary = (
+    <>
+      {pending ? (
+        <LoaderCircle role="img" aria-label="Running" className="size-3.5 animate-spin" />
+      ) : (
+        <Wrench className="size-3.5" />
+      )}
+      <span className="shrink-0 font-medium">{plural(calls.length, "tool call")}</span>
+      <span className="truncate">
+        {pending?.name ?? [...new Set(calls.map(({ name }) => name))].join(", ")}
+      </span>
+      {failed > 0 && <span className="shrink-0 text-danger">{failed} failed</span>}
+      {calls.some(({ result }) => result?.message.outside) && <OutsideBadge />}
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <div className="border-l-2 pl-3">{list}</div>
+    </Disclosure>
+  );
+}
