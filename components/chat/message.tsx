@@ -10,6 +10,7 @@ import { CopyButton } from "../ui/copy";
 import { Callout } from "../ui/states";
 import { Attachments, isAttachment } from "./attachments";
 import { type Part, textOf } from "./rows";
+import { type Sought, useSought } from "./sought";
 import { Sources } from "./sources";
 import { Thinking } from "./thinking";
 import { ToolRun } from "./tool-run";
@@ -70,8 +71,11 @@ function Footer({ entry, text, model, onRetry }: FooterProps): ReactNode {
   );
 }
 
-export function Bubble({ text }: { text: string }): ReactNode {
-  const [whole, setWhole] = useState(false);
+export function Bubble({ text, sought }: { text: string; sought?: Sought }): ReactNode {
+  // A search that leads here unfolds it, whatever the reader chose before.
+  const [choice, setChoice] = useState<{ whole: boolean; sought?: Sought }>({ whole: false });
+  if (sought && sought !== choice.sought) setChoice({ whole: true, sought });
+  const { whole } = choice;
   const long = text.length > FOLD_AT;
   return (
     <div className="max-w-[88%] rounded-2xl rounded-br-md bg-wash px-4 py-2.5">
@@ -79,7 +83,10 @@ export function Bubble({ text }: { text: string }): ReactNode {
         {long && !whole ? `${text.slice(0, FOLD_AT * 0.6)}…` : text}
       </p>
       {long && (
-        <button onClick={() => setWhole(!whole)} className="mt-1 text-sm font-medium text-accent">
+        <button
+          onClick={() => setChoice({ whole: !whole, sought })}
+          className="mt-1 text-sm font-medium text-accent"
+        >
           {whole ? "Show less" : "Show all"}
         </button>
       )}
@@ -89,6 +96,7 @@ export function Bubble({ text }: { text: string }): ReactNode {
 
 export function UserMessageView({ entry, message }: Props<UserMessage>): ReactNode {
   const { namesAuthors } = useTranscript();
+  const sought = useSought(entry.id);
   const text = textOf(message.content.filter((block) => !isAttachment(block)));
   const author = message.synthetic ? "Automatic message" : namesAuthors && message.author?.name;
   return (
@@ -97,7 +105,7 @@ export function UserMessageView({ entry, message }: Props<UserMessage>): ReactNo
         <p className="mb-1 max-w-full truncate px-1 text-xs font-medium text-soft">{author}</p>
       )}
       <Attachments entry={entry} className="mb-1.5 justify-end" />
-      {text && <Bubble text={text} />}
+      {text && <Bubble text={text} sought={sought} />}
       <Footer entry={entry} text={text} />
     </div>
   );

@@ -4,6 +4,8 @@ import { ArrowDown } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../ui/button";
 import type { Row } from "./rows";
+import { showMatch } from "./show-match";
+import type { Sought } from "./sought";
 import { useFollowing } from "./use-following";
 
 const ESTIMATE = 96;
@@ -21,13 +23,16 @@ interface Props {
   tail: ReactNode;
   /** The index of a row to show and mark. */
   target: number;
+  /** What to find in that row. */
+  sought?: Sought;
   /** Goes back to the end whenever this changes. */
   sent: number;
   onNearStart?: () => void;
 }
 
 /** Draws only the rows in view, and stays at the end while its reader does. */
-export function RowList({ rows, render, head, tail, target, sent, onNearStart }: Props): ReactNode {
+export function RowList(props: Props): ReactNode {
+  const { rows, render, head, tail, target, sought, sent, onNearStart } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [following, follower] = useFollowing(scroller, target < 0);
   const targetSeq = rows[target]?.entry.seq;
@@ -69,8 +74,9 @@ export function RowList({ rows, render, head, tail, target, sent, onNearStart }:
     if (targetSeq === undefined) return;
     follower.set(false);
     list.scrollToIndex(target, { align: "center" });
+    if (sought) return showMatch(scroller.current!, sought, (top) => list.scrollToOffset(top));
     // eslint-disable-next-line react-hooks/exhaustive-deps -- older pages shift the same row's index
-  }, [targetSeq]);
+  }, [targetSeq, sought]);
 
   return (
     <div className="relative min-h-0 flex-1">

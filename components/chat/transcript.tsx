@@ -18,6 +18,7 @@ import type { ReplyActions } from "./message";
 import { ResetMarker } from "./reset-marker";
 import { COLUMN, RowList } from "./row-list";
 import { type Row, holds } from "./rows";
+import { useSought } from "./sought";
 import { TranscriptContext, useTranscript } from "./transcript-context";
 import type { Conversation } from "./use-conversation";
 
@@ -77,6 +78,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   const [restoring, setRestoring] = useState<string>();
 
   const at = useSearchParams().get("at");
+  const sought = useSought(at);
   const target = at ? rows.findIndex((row) => holds(row, at)) : -1;
   const canLoad = history.hasNextPage && !history.isFetching && !history.isError;
   const loadOlder = canLoad ? () => void history.fetchNextPage() : undefined;
@@ -151,6 +153,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
         head={<Head history={history} />}
         tail={isCurrent && tail}
         target={target}
+        sought={sought}
         sent={sent}
         onNearStart={loadOlder}
       />

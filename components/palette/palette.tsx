@@ -1,9 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
+import { uniqBy } from "es-toolkit";
 import { HatGlasses, LoaderCircle, MessageSquare, Search } from "lucide-react";
 import { useParams } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
-import { type SessionRow, trpc } from "../lib/api";
+import { seek } from "../chat/sought";
+import { type SessionRow, client, trpc } from "../lib/api";
 import { cachedSession, entryPath, threadPath, titleOf } from "../lib/sessions";
 import { useNavigate } from "../shell/navigation";
 import { type Action, useThreadActions } from "../threads/actions";
@@ -13,6 +15,8 @@ import { useGlobalCommands } from "./commands";
 import { fold, highlight } from "./highlight";
 
 const ITEM = "cursor-pointer rounded-lg px-3 py-2 text-sm data-[selected=true]:bg-wash";
+
+type Item = Action & { id?: string; hint?: string };
 
 interface GroupProps {
   query: string;
@@ -28,12 +32,12 @@ function Actions({
   actions,
   query,
   onRun,
-}: GroupProps & { heading: string; actions: (Action & { id?: string })[] }): ReactNode {
+}: GroupProps & { heading: string; actions: Item[] }): ReactNode {
   const found = actions.filter(({ name }) => fold(name).includes(fold(query)));
   if (found.length === 0) return null;
   return (
     <Command.Group heading={<Heading>{heading}</Heading>}>
-      {found.map(({ name, id = name, icon: Icon, run }) => (
+      {found.map(({ name, id = name, icon: Icon, hint, run }) => (
         <Command.Item
           key={id}
           value={`${heading} ${id}`}
@@ -42,6 +46,7 @@ function Actions({
         >
           <Icon className="text-soft" />
           <span className="truncate">{name}</span>
+          {hint && <span className="ml-auto text-xs text-soft">{hint}</span>}
         </Command.Item>
       ))}
     </Command.Group>
@@ -69,20 +74,33 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const settled = useSettled(query);
   // An incognito thread is found only by a search of that thread alone.
   const key = session?.incognito ? session.key : undefined;
-  const search = useQuery(
-    trpc.sessions.search.queryOptions(
-      { query: settled, key, limit: 20, prefix: true },
-      { enabled: settled !== "", placeholderData: keepPreviousData, gcTime: 0 },
-    ),
-  );
+  const search = useQuery({
+    queryKey: ["search", key, settled],
+    // Both arrive at once, so that the list does not shift under the selection.
+    async queryFn({ signal }) {
+      const input = { query: settled, limit: 20 };
+      const [{ results }, { sessions }] = await Promise.all([
+        client.sessions.search.query({ ...input, key, prefix: true }, { signal }),
+        client.sessions.searchTitles.query(input, { signal }),
+      ]);
+      return { results, sessions };
+    },
+    enabled: settled !== "",
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
   const hits = (query && search.data?.results) || [];
   const searching = settled !== query || search.isFetching;
 
+  // The newest threads match as one types. The others follow with the search.
   const recent = useQuery(trpc.sessions.list.queryOptions({ limit: 200 }));
   const titled = recent.data?.sessions.filter((row) => fold(titleOf(row)).includes(fold(query)));
-  const threads = (titled ?? []).slice(0, 5).map((row) => ({
+  const older = (settled === query && !search.isPlaceholderData && search.data?.sessions) || [];
+  const rows = uniqBy([...(titled ?? []).slice(0, 5), ...older], (row) => row.key);
+  const threads = rows.map((row) => ({
     id: row.key,
     name: titleOf(row),
+    hint: row.archived ? "Archived" : undefined,
     icon: row.incognito ? HatGlasses : MessageSquare,
     run: () => navigate(threadPath(row.key)),
   }));
@@ -107,7 +125,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
             placeholder={
               key
                 ? "Search this incognito thread, or run a command"
-                : "Search messages, or run a command"
+                : "Search titles and messages, or run a command"
             }
             className="h-13 min-w-0 flex-1 text-ink outline-none"
           />
@@ -116,7 +134,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           {/* The first item to appear is the one that Enter runs, so the others wait for the threads. */}
           {!recent.isPending && (
             <>
-              <Actions heading="Threads" actions={threads} query={query} onRun={onRun} />
+              <Actions heading="Threads" actions={threads} query="" onRun={onRun} />
               {session && <ThreadActions session={session} query={query} onRun={onRun} />}
               <Actions heading="Commands" actions={commands} query={query} onRun={onRun} />
             </>
@@ -127,7 +145,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                 <Command.Item
                   key={entryPath(hit)}
                   value={entryPath(hit)}
-                  onSelect={() => onRun(() => navigate(entryPath(hit)))}
+                  onSelect={() =>
+                    onRun(() => {
+                      seek({ entryId: hit.entryId, snippet: hit.snippet, query: settled });
+                      navigate(entryPath(hit));
+                    })
+                  }
                   className={ITEM}
                 >
                   <p className="flex justify-between gap-3 text-xs whitespace-nowrap text-soft">

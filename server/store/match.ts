@@ -8,7 +8,7 @@ export type Match = Partial<
   Pick<Session, "incognito" | "ownerId" | "visibility" | "kind" | "agentId" | "channel" | "pinned">
 >;
 
-const allOf = (match: Match): Prisma.Sql =>
+export const allInSql = (match: Match): Prisma.Sql =>
   join(
     Object.entries(match).map(([column, value]) => sql`${raw(column)} = ${value}`),
     " AND ",
@@ -16,7 +16,7 @@ const allOf = (match: Match): Prisma.Sql =>
 
 /** The matches as a condition on the table `Session`, for statements that bypass Prisma. */
 export const anyInSql = (matches: Match[]): Prisma.Sql =>
-  join([sql`FALSE`, ...matches.map(allOf)], " OR ", "(", ")");
+  join([sql`FALSE`, ...matches.map(allInSql)], " OR ", "(", ")");
 
 /** Every connection asks this of every change, so it allocates nothing. */
 export function fits(session: Session, match: Match): boolean {

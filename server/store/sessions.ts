@@ -4,7 +4,7 @@ import { isIncognito } from "../core/keys";
 import type { EndReason, Session, SessionKind } from "../core/session";
 import type { Database, Transaction } from "./database";
 import { Prisma } from "./generated/client";
-import { type Match, anyInSql } from "./match";
+import { type Match, allInSql, anyInSql } from "./match";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
 
 export type NewSession = Pick<Session, "key" | "agentId" | "kind"> & SessionChange;
@@ -23,6 +23,8 @@ export interface ListQuery {
   before?: Position;
   limit: number;
 }
+
+export type Titled = Pick<Session, "key" | "label" | "kind" | "updatedAt">;
 
 export interface Renewal {
   endReason: EndReason;
@@ -105,6 +107,23 @@ export class SessionTable {
       take: limit,
     });
     return rows.map(toSession);
+  }
+
+  /** The titles of all that fit `match`, in batches that each run along an index. */
+  async *titles(visible: Match[], match: Match, size: number): AsyncGenerator<Titled[]> {
+    for (const archived of [false, true]) {
+      let last: Position | undefined = { updatedAt: Number.MAX_SAFE_INTEGER, key: "" };
+      while (last) {
+        const batch: Titled[] = await this.db.raw.query(
+          Prisma.sql`SELECT key, label, kind, updatedAt FROM Session
+            WHERE ${allInSql(match)} AND ${anyInSql(visible)} AND archived = ${archived}
+              AND (updatedAt, key) < (${last.updatedAt}, ${last.key})
+            ORDER BY updatedAt DESC, key DESC LIMIT ${size}`,
+        );
+        yield batch;
+        last = batch[size - 1];
+      }
+    }
   }
 
   count(visible: Match[]): Promise<number> {

@@ -2,12 +2,19 @@ import { z } from "zod";
 import { LIMITS } from "../core/limits";
 import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
+import { searchTitles } from "../search/titles";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const label = z.string().trim().min(1).max(LIMITS.labelLength);
 const name = z.string().min(1).max(256);
 const effort = z.enum(EFFORTS);
+const query = z
+  .string()
+  .max(
+    LIMITS.queryLength,
+    `a search query has ${formatCount(LIMITS.queryLength)} characters at most`,
+  );
 
 export const sessionsRouter = router({
   create: writeProcedure
@@ -61,18 +68,22 @@ export const sessionsRouter = router({
         })
         .partial()
         .extend({
-          query: z
-            .string()
-            .max(
-              LIMITS.queryLength,
-              `a search query has ${formatCount(LIMITS.queryLength)} characters at most`,
-            ),
+          query,
           limit: pageLimit.unwrap().default(20),
         }),
     )
     .query(async ({ ctx: { gateway, actor }, input }) => ({
       results: await gateway.search.search(actor, input),
     })),
+
+  searchTitles: readProcedure
+    .input(z.object({ query, limit: pageLimit.unwrap().default(20) }))
+    .query(async ({ ctx: { gateway, actor }, input }) => {
+      const found = await searchTitles(gateway.stores, actor, input);
+      return {
+        sessions: await Promise.all(found.map((each) => gateway.directory.row(actor, each))),
+      };
+    }),
 
   // This and `delete` ask for no write scope, since a viewer may withdraw their own threads.
   patch: readProcedure

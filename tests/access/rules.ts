@@ -48,7 +48,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
     admin: "list dmScope approve reject senders",
   },
   security: { admin: "audit" },
-  sessions: { read: "list events", write: "create" },
+  sessions: { read: "list searchTitles events", write: "create" },
   signIns: { account: "list end endOthers" },
   tasks: { read: "list" },
   tokens: { read: "list", account: "create revoke" },
