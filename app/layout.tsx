@@ -4,9 +4,18 @@ import type { ReactNode } from "react";
 import { ApiProvider } from "@/components/lib/api";
 import "./globals.css";
 
-export const metadata: Metadata = { icons: "/icon.svg", robots: "noindex" };
+export const metadata: Metadata = {
+  icons: { icon: "/icon.svg", apple: "/icon-192.png" },
+  robots: "noindex",
+};
 
-export const viewport: Viewport = { interactiveWidget: "resizes-content" };
+export const viewport: Viewport = {
+  interactiveWidget: "resizes-content",
+  themeColor: [
+    { media: "(prefers-color-scheme: light)", color: "#fdfdfb" },
+    { media: "(prefers-color-scheme: dark)", color: "#171918" },
+  ],
+};
 
 export default async function RootLayout(props: { children: ReactNode }): Promise<ReactNode> {
   const theme = (await cookies()).get("tacet.theme")?.value;

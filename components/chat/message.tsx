@@ -37,7 +37,7 @@ function Footer({ entry, text, model, onRetry }: FooterProps): ReactNode {
   return (
     <div
       className={clsx(
-        "flex h-8 items-center gap-2 text-xs text-soft",
+        "flex min-h-8 items-center gap-2 text-xs text-soft",
         fromUser && "flex-row-reverse",
       )}
     >

@@ -9,7 +9,7 @@ import { Disclosure } from "../ui/disclosure";
 function SourceLink({ source }: { source: Source }): ReactNode {
   const { data: session } = useSession(source.sessionKey);
   return (
-    <li className="flex h-6 gap-2 whitespace-nowrap text-soft">
+    <li className="flex min-h-6 items-center gap-2 whitespace-nowrap text-soft">
       {session === null && "A thread that you cannot open"}
       {session && (
         <Link href={entryPath(source)} prefetch={false} className="truncate text-accent underline">

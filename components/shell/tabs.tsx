@@ -27,7 +27,7 @@ export function Tabs({ label, tabs }: Props): ReactNode {
               ? (link) => link?.scrollIntoView({ block: "nearest", inline: "center" })
               : undefined
           }
-          className="rounded-lg px-2.5 py-1.5 text-sm font-medium whitespace-nowrap text-soft hover:text-ink aria-[current]:bg-wash aria-[current]:text-ink"
+          className="shrink-0 rounded-lg px-2.5 py-1.5 text-sm font-medium whitespace-nowrap text-soft hover:text-ink aria-[current]:bg-wash aria-[current]:text-ink"
         >
           {tab.name}
         </Link>

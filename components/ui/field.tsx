@@ -18,7 +18,7 @@ export function Select({ className, ...props }: ComponentProps<"select">): React
   return (
     <span className={clsx("relative block", className)}>
       <select {...props} className={clsx(CONTROL, "h-9 appearance-none truncate pr-8")} />
-      <ChevronDown className="pointer-events-none absolute top-2.5 right-2.5 text-soft" />
+      <ChevronDown className="pointer-events-none absolute inset-y-0 right-2.5 my-auto text-soft" />
     </span>
   );
 }
@@ -63,9 +63,11 @@ export function Switch({ checked, onChange, disabled, children }: SwitchProps): 
         aria-checked={checked}
         disabled={disabled}
         onClick={() => onChange(!checked)}
-        className="group h-5 w-9 shrink-0 rounded-full bg-edge p-0.5 disabled:opacity-45 aria-checked:bg-accent"
+        className="group shrink-0 rounded-full disabled:opacity-45"
       >
-        <span className="block size-4 rounded-full bg-white transition-transform group-aria-checked:translate-x-4 group-aria-checked:bg-on-accent" />
+        <span className="mx-auto block h-5 w-9 rounded-full bg-edge p-0.5 group-aria-checked:bg-accent">
+          <span className="block size-4 rounded-full bg-white transition-transform group-aria-checked:translate-x-4 group-aria-checked:bg-on-accent" />
+        </span>
       </button>
     </span>
   );
