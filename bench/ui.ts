@@ -64,13 +64,15 @@ try {
     `Frame time when scrolling, 9,000 messages loaded: median ${usual.toFixed(1)} ms, 95th percentile ${slow.toFixed(1)} ms`,
   );
 
-  // A reply with code makes the page load all that it ever does.
+  // A reply with code loads all but KaTeX and Mermaid. Highlighting loads in a worker.
   site.model.script(() => "```js\nconst n = 1;\n```");
   const key = await ana.thread();
   await ana.say(key, "Show some code");
   await page.goto(`/chat/${key}`);
   await page.locator(".hljs-keyword").waitFor();
-  const kilobytes = (await page.evaluate<number>(SCRIPT_BYTES)) / 1000;
+  let kilobytes = (await page.evaluate<number>(SCRIPT_BYTES)) / 1000;
+  for (const worker of page.workers())
+    kilobytes += (await worker.evaluate<number>(SCRIPT_BYTES)) / 1000;
   console.log(
     `Compressed JavaScript of the chat page, with Markdown and highlighting: ${kilobytes.toFixed(0)} kB (target: under 300)`,
   );

@@ -26,6 +26,7 @@ test.each([
     "```\n@a &lt; b\n```",
   ],
   ["|a|\n|-|\n|b|", "<pre>|a|\n|-|\n|b|</pre>", "```\n|a|\n|-|\n|b|\n```"],
+  ["- |a|\n  |-|", "• <pre>|a|\n|-|</pre>", "• ```\n|a|\n|-|\n```"],
   ["<b>snake_case_name", "&lt;b&gt;snake_case_name", "&lt;b&gt;snake_case_name"],
   [
     "1. a\n\n   b\n\n---\nsetup.py",

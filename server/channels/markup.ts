@@ -15,6 +15,9 @@ export interface Dialect {
 /** Other schemes can mention people, as Telegram's `tg://user` does. */
 const SAFE_URL = /^(https?:\/\/|mailto:)/i;
 
+/** The signs of the quotes and lists that a line stands in. */
+const CONTAINERS = /^(?:[\s>]|(?:[-*+]|\d+[.)])\s)*/;
+
 export const escapeMarkup = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
@@ -111,8 +114,11 @@ export function renderMarkdown(source: string, dialect: Dialect): string {
       case "code_block":
       case "fence":
         return dialect.block(content.replace(/\n$/, ""), /\S+/.exec(token.info)?.[0] ?? "");
-      case "table_open":
-        return dialect.block(lines.slice(map?.[0], map?.[1]).join("\n"), "");
+      case "table_open": {
+        const rows = lines.slice(map?.[0], map?.[1]);
+        const bare = token.level > 0 ? rows.map((row) => row.replace(CONTAINERS, "")) : rows;
+        return dialect.block(bare.join("\n"), "");
+      }
       default:
         return dialect.text(content) + renderAll(children);
     }
