@@ -6,7 +6,7 @@ import { useNow } from "../lib/use-now";
 import { Markdown } from "../markdown/markdown";
 import type { Live } from "./live";
 import { Marker } from "./marker";
-import { Bubble } from "./message";
+import { QueuedMessage } from "./queued-message";
 import { Thinking } from "./thinking";
 
 function Waiting({ delay }: { delay: Delay }): ReactNode {
@@ -23,10 +23,11 @@ function Waiting({ delay }: { delay: Delay }): ReactNode {
 
 /** The reply being written, and the messages that wait their turn. */
 export function Activity({
-  live: { running, compacting, draft, delay, queued },
+  live: { runId, compacting, draft, delay, queued },
 }: {
   live: Live;
 }): ReactNode {
+  const running = runId !== null;
   return (
     <>
       {draft.thinking && <Thinking text={draft.thinking} />}
@@ -48,11 +49,8 @@ export function Activity({
           Compacting in the background
         </Marker>
       )}
-      {queued.map(({ runId, text }) => (
-        <div key={runId} className="flex flex-col items-end gap-1 pt-2 text-soft">
-          <Bubble text={text} />
-          <span className="text-xs">Queued</span>
-        </div>
+      {queued.map((message) => (
+        <QueuedMessage key={message.runId} {...message} />
       ))}
       <p role="status" className="sr-only">
         {running ? "The agent is replying." : ""}

@@ -3,8 +3,7 @@ import type { Stored } from "@/server/core/entries";
 import type { PartialReply } from "@/server/core/events";
 
 /** What a thread's event stream has told since the page opened. */
-export interface Live extends Pick<Snapshot, "queued" | "compacting" | "delay"> {
-  running: boolean;
+export interface Live extends Pick<Snapshot, "runId" | "queued" | "compacting" | "delay"> {
   draft: PartialReply;
   /** The draft has ended. It stays on screen until its entry arrives, or the text would blink. */
   dropped: boolean;
@@ -17,7 +16,7 @@ const NO_DRAFT = { draft: { text: "", thinking: "" }, dropped: false };
 
 export const IDLE: Live = {
   ...NO_DRAFT,
-  running: false,
+  runId: null,
   compacting: false,
   delay: null,
   queued: [],
@@ -28,7 +27,7 @@ export function applyEvent(live: Live, event: ChatFeedEvent): Live {
   switch (event.type) {
     case "snapshot": {
       const { runId, queued, compacting, draft, delay } = event;
-      return { ...live, running: runId !== null, queued, compacting, draft, delay, dropped: false };
+      return { ...live, runId, queued, compacting, draft, delay, dropped: false };
     }
     case "entry.appended": {
       const { sessionId, entry } = event;
@@ -49,9 +48,11 @@ export function applyEvent(live: Live, event: ChatFeedEvent): Live {
     case "queue.changed":
       return { ...live, queued: event.queued };
     case "run.started":
-      return { ...live, running: true };
+      return { ...live, runId: event.runId };
     case "run.ended":
-      return { ...live, ...NO_DRAFT, running: false, delay: null };
+      // A waiting message that is removed ends too, in the middle of another's reply.
+      if (event.runId !== live.runId) return live;
+      return { ...live, ...NO_DRAFT, runId: null, delay: null };
     case "compaction.started":
     case "compaction.ended":
       return { ...live, compacting: event.type === "compaction.started" };

@@ -6,7 +6,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Effort } from "@/server/core/session";
 import { Composer } from "../composer/composer";
-import { type Draft, hasDraft } from "../composer/draft";
+import { type Draft, NEW_THREAD, hasDraft } from "../composer/draft";
 import { client, trpc } from "../lib/api";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { useMe } from "../shell/me";
@@ -19,8 +19,6 @@ import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
 import { sendDraft } from "./send";
 
-const DRAFT = "new";
-
 // A draft outlives a visit to another screen, so the switch that it was written under does too.
 let wasIncognito = false;
 
@@ -32,7 +30,7 @@ function Start(): ReactNode {
     // The last chosen model changes in other threads.
     refetchOnMount: "always",
   });
-  const [incognito, setIncognito] = useState(() => wasIncognito && hasDraft(DRAFT));
+  const [incognito, setIncognito] = useState(() => wasIncognito && hasDraft(NEW_THREAD));
   const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({});
   const [chosenEffort, setEffort] = useState<Effort | null>(null);
   const agents = options?.agents ?? [];
@@ -91,9 +89,7 @@ function Start(): ReactNode {
             </h1>
           </div>
           <Composer
-            draftId={DRAFT}
-            // Even with the switch off, since it can be turned on after the typing.
-            secret
+            draftId={NEW_THREAD}
             commandsBelow
             placeholder={
               incognito ? "Start an incognito thread" : "Start a thread, or type / for commands"

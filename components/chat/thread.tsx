@@ -64,7 +64,10 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
     if (location.search) history.replaceState(null, "", location.pathname);
     return sendDraft(key, draft);
   }
-  const stop = (): void => void client.chat.abort.mutate({ key }).catch(showError);
+  const { runId } = conversation.live;
+  const stop = runId
+    ? (): void => void client.chat.stopReply.mutate({ key, runId }).catch(showError)
+    : undefined;
 
   return (
     <>
@@ -83,10 +86,9 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
             <OfflineNotice model={model} />
             <Composer
               draftId={key}
-              secret={incognito}
               placeholder={incognito ? "Reply in incognito" : "Reply, or type / for commands"}
               onSend={send}
-              onStop={conversation.live.running ? stop : undefined}
+              onStop={stop}
             >
               {rights.includes("manage") && (
                 <span className="flex min-w-0">

@@ -72,6 +72,7 @@ interface Props {
 export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNode {
   const { session, sessionId, isCurrent, history, rows, live } = conversation;
   const { key, owner, visibility } = session;
+  const running = live.runId !== null;
   const { username, personId } = useMe();
   const path = usePathname();
   const fork = useFork(session);
@@ -116,7 +117,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   };
 
   const tail =
-    rows.length > 0 || live.running ? (
+    rows.length > 0 || running || live.queued.length > 0 ? (
       <Activity live={live} />
     ) : (
       <Empty icon={MessageSquare} title="No messages yet">
@@ -142,11 +143,9 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
         render={(row) => (
           <EntryRow
             row={row}
-            running={row === latest && live.running}
+            running={row === latest && running}
             actions={
-              row === latest && !live.running && rights.includes("speak")
-                ? actionsOn(row)
-                : undefined
+              row === latest && !running && rights.includes("speak") ? actionsOn(row) : undefined
             }
           />
         )}

@@ -4,15 +4,21 @@ import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState }
 import { IconButton } from "../ui/button";
 import { Callout } from "../ui/states";
 import { useCommands } from "./commands";
-import { type Draft, EMPTY, isEmpty, useDraft } from "./draft";
+import {
+  type Draft,
+  EMPTY,
+  changeDraft,
+  isEmpty,
+  mayBeIncognito,
+  returnDraft,
+  useDraft,
+} from "./draft";
 import { FileChips } from "./file-chips";
 import { toUpload } from "./files";
 import { useFileDrop } from "./use-file-drop";
 
 interface Props {
   draftId: string;
-  /** The text may become part of an incognito thread, so the browser must keep no copy of it. */
-  secret: boolean;
   placeholder: string;
   commandsBelow?: boolean;
   /** If this rejects, the draft comes back with the reason. */
@@ -23,8 +29,9 @@ interface Props {
 }
 
 export function Composer(props: Props): ReactNode {
-  const { draftId, secret, placeholder, commandsBelow, onSend, onStop, children } = props;
-  const [draft, setDraft] = useDraft(draftId, !secret);
+  const { draftId, placeholder, commandsBelow, onSend, onStop, children } = props;
+  const draft = useDraft(draftId);
+  const setDraft = (change: (draft: Draft) => Draft): void => changeDraft(draftId, change);
   const [problem, setProblem] = useState<string>();
   const input = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -61,11 +68,7 @@ export function Composer(props: Props): ReactNode {
     input.current?.focus();
     onSend(draft).catch((error: Error) => {
       setProblem(error.message);
-      setDraft((since) =>
-        since === EMPTY
-          ? draft
-          : { text: `${draft.text}\n${since.text}`, files: [...draft.files, ...since.files] },
-      );
+      returnDraft(draftId, draft);
     });
   }
 
@@ -124,7 +127,7 @@ export function Composer(props: Props): ReactNode {
           // Without this, browsers save the field to disk with the tab.
           autoComplete="off"
           // Some spelling checkers send the text to their maker.
-          spellCheck={!secret}
+          spellCheck={!mayBeIncognito(draftId)}
           placeholder={dragging ? "Drop images or text files" : placeholder}
           value={draft.text}
           onChange={(event) => setText(event.target.value)}

@@ -1,5 +1,6 @@
-import { useState } from "react";
-import { isCleared, onClear } from "../lib/page-sign-in";
+import { isCleared } from "../lib/page-sign-in";
+import { isIncognitoKey } from "../lib/sessions";
+import { createUnsaved, useUnsaved } from "../lib/unsaved";
 import type { Upload } from "./files";
 
 export interface Draft {
@@ -11,34 +12,49 @@ export const EMPTY: Draft = { text: "", files: [] };
 
 export const isEmpty = ({ text, files }: Draft): boolean => !text.trim() && files.length === 0;
 
-const inMemory = new Map<string, Draft>();
-onClear(() => inMemory.clear());
+/** The id of the New thread screen's draft. Any other draft's id is its session's key. */
+export const NEW_THREAD = "new";
 
-export const hasDraft = (id: string): boolean => !isEmpty(inMemory.get(id) ?? EMPTY);
+/** The browser must keep no copy. A new thread's switch can be turned on after the typing. */
+export const mayBeIncognito = (id: string): boolean => id === NEW_THREAD || isIncognitoKey(id);
 
-/**
- * What is being typed, kept while its writer looks at other threads. With `survivesReload` the text
- * also goes to session storage, which browsers write to disk.
- */
-export function useDraft(
-  id: string,
-  survivesReload: boolean,
-): [Draft, (change: (draft: Draft) => Draft) => void] {
-  const name = `tacet.draft.${id}`;
-  const read = (): Draft =>
-    inMemory.get(id) ?? { ...EMPTY, text: (survivesReload && sessionStorage.getItem(name)) || "" };
-  const [draft, setDraft] = useState(read);
+/** In session storage, which survives a reload, and which browsers write to disk. */
+const PREFIX = "tacet.draft.";
+const LONGEST_STORED = 100_000;
 
-  function update(change: (draft: Draft) => Draft): void {
-    // A message that fails to send comes back here, which can be after signing out.
-    if (isCleared()) return;
-    const next = change(read());
-    inMemory.set(id, next);
-    setDraft(next);
-    if (!survivesReload) return;
-    if (next.text && next.text.length < 100_000) sessionStorage.setItem(name, next.text);
-    else sessionStorage.removeItem(name);
+const drafts = createUnsaved<Draft>();
+
+const draftOf = (id: string): Draft => drafts.all()[id] ?? EMPTY;
+
+export const useDraft = (id: string): Draft => useUnsaved(drafts)[id] ?? EMPTY;
+
+export const hasDraft = (id: string): boolean => !isEmpty(draftOf(id));
+
+export function changeDraft(id: string, change: (draft: Draft) => Draft): void {
+  const draft = change(draftOf(id));
+  const { text, files } = draft;
+  drafts.set(id, text || files.length > 0 ? draft : undefined);
+  if (mayBeIncognito(id) || isCleared()) return;
+  if (text && text.length < LONGEST_STORED) sessionStorage.setItem(PREFIX + id, text);
+  else sessionStorage.removeItem(PREFIX + id);
+}
+
+/** Puts a message into a composer, ahead of what has been typed there since. */
+export function returnDraft(id: string, draft: Draft): void {
+  changeDraft(id, (since) =>
+    isEmpty(since)
+      ? draft
+      : {
+          text: [draft.text, since.text].filter(Boolean).join("\n"),
+          files: [...draft.files, ...since.files],
+        },
+  );
+}
+
+/** Takes up the drafts from before a reload. Call it once the page knows whose they are. */
+export function restoreDrafts(): void {
+  for (const name of Object.keys(sessionStorage).filter((each) => each.startsWith(PREFIX))) {
+    const id = name.slice(PREFIX.length);
+    if (!drafts.all()[id]) drafts.set(id, { ...EMPTY, text: sessionStorage.getItem(name) ?? "" });
   }
-
-  return [draft, update];
 }

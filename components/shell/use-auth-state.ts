@@ -1,5 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
+import { restoreDrafts } from "../composer/draft";
 import { type Outputs, alertOtherWindows, client, codeOf, queryClient, trpc } from "../lib/api";
 import { type Ending, bindPage, clearPage, tabHadSignIn } from "../lib/page-sign-in";
 import { hasSignedOut } from "./sign-out";
@@ -21,6 +22,7 @@ async function checkSignIn(): Promise<AuthState | null> {
     const state = await client.auth.state.query();
     if (!state.me?.signInId) return end(tabHadSignIn() ? "ended" : "none");
     bindPage(state.me.signInId);
+    restoreDrafts();
     return state;
   } catch (error) {
     if (codeOf(error) === "UNAUTHORIZED") return end("replaced");

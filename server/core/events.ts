@@ -19,7 +19,7 @@ export type Delay =
 /** What happens inside one conversation. */
 export type ChatEvent =
   | { type: "entry.appended"; sessionId: string; entry: Stored }
-  | { type: "queue.changed"; queued: { runId: string; text: string }[] }
+  | { type: "queue.changed"; queued: { runId: string; text: string; senderId: string | null }[] }
   | { type: "draft.grew"; part: keyof PartialReply; delta: string }
   | { type: "draft.dropped" }
   | { type: "delay.changed"; delay: Delay | null }

@@ -4,8 +4,10 @@ import type { GetConfig } from "../config/schema";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
 import type { Clock } from "../core/clock";
+import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
+import { typedTextOf } from "../core/messages";
 import type { Run } from "../core/run";
 import type { EndReason, Session } from "../core/session";
 import type { Audit } from "../people/audit";
@@ -17,6 +19,7 @@ import type { SessionChange } from "../store/rows";
 import type { SessionStores, Tables } from "../store/stores";
 import type { Lanes } from "./lanes";
 import type { Runs } from "./runs";
+import { senderOf } from "./submission";
 
 interface Dependencies {
   config: GetConfig;
@@ -69,6 +72,32 @@ export class Controls {
       await this.deps.audit.recordAct(actor, session, "stop");
     }
     return this.stop(key);
+  }
+
+  /** Ends that run's turn, if it is still under way. The messages that wait keep their turns. */
+  async stopReply(actor: Actor, key: string, runId: string): Promise<void> {
+    const { sessions, audit, lanes } = this.deps;
+    const session = await sessions.get(actor, key);
+    requireMayStop(actor, session);
+    const run = lanes.running(key);
+    if (run?.id !== runId) return;
+    await audit.recordAct(actor, session, "stop");
+    run.abort.abort();
+    await this.stopSubagents(key);
+  }
+
+  /** Takes the actor's own waiting message out of the queue, and returns its text. */
+  async removeQueued(actor: Actor, key: string, runId: string): Promise<string> {
+    const { sessions, lanes, runs } = this.deps;
+    await sessions.get(actor, key, "speak");
+    const run = lanes.queued(key).find(({ id }) => id === runId);
+    if (!run?.message) throw new GatewayError("conflict", "That message is no longer waiting.");
+    if (actor.personId === null || senderOf(run) !== actor.personId) {
+      throw new GatewayError("forbidden", "Only its sender can remove a waiting message.");
+    }
+    const text = typedTextOf(run.message);
+    await runs.cancelQueued(run);
+    return text;
   }
 
   /** At a person's request. */

@@ -10,7 +10,7 @@ import type { Run } from "../core/run";
 import type { QueueMode } from "../core/session";
 import { oneLine } from "../core/text";
 import { type Share, Shares } from "./shares";
-import type { LiveRun } from "./submission";
+import { type LiveRun, senderOf } from "./submission";
 
 interface LaneEntry {
   run: LiveRun;
@@ -81,9 +81,10 @@ export class Lanes {
   }
 
   stateOf(key: string): LaneState {
-    const queued = this.queued(key).map(({ id, message }) => ({
-      runId: id,
-      text: message ? oneLine(textOf(message), 200) : "",
+    const queued = this.queued(key).map((run) => ({
+      runId: run.id,
+      text: run.message ? oneLine(textOf(run.message), 200) : "",
+      senderId: senderOf(run),
     }));
     return { runId: this.running(key)?.id ?? null, queued };
   }

@@ -115,6 +115,13 @@ export class Runs {
     return running !== undefined || dropped.length > 0;
   }
 
+  /** Ends a run that waits its turn, and no other. */
+  async cancelQueued(run: LiveRun): Promise<void> {
+    this.deps.lanes.drop(run.key, (each) => each === run);
+    run.abort.abort();
+    await this.end([run], ABORTED);
+  }
+
   /** Ends all that someone asked for, in anyone's session, and leaves other people's runs alone. */
   async stopAllOf(matches: (asker: Principal) => boolean): Promise<void> {
     const { stores, lanes } = this.deps;

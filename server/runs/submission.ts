@@ -45,3 +45,7 @@ export function requireSendable(text: string): void {
   const limit = formatBytes(LIMITS.messageBytes, { unitSeparator: " " });
   throw new GatewayError("too_large", `A message can be ${limit} at most. Send it in parts.`);
 }
+
+/** The person who typed a run's message, if it was someone signed in to their account. */
+export const senderOf = ({ origin, principals: [principal] }: Run): string | null =>
+  origin === "message" && principal.kind === "person" ? principal.personId : null;

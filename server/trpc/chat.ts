@@ -9,6 +9,8 @@ import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } f
 
 const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");
 
+const byRun = byKey.extend({ runId: z.string().max(256) });
+
 const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
 
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */
@@ -85,6 +87,17 @@ export const chatRouter = router({
     await gateway.controls.abort(actor, input.key);
     return { ok: true };
   }),
+
+  stopReply: writeProcedure.input(byRun).mutation(async ({ ctx: { gateway, actor }, input }) => {
+    await gateway.controls.stopReply(actor, input.key, input.runId);
+    return { ok: true };
+  }),
+
+  removeQueued: writeProcedure
+    .input(byRun)
+    .mutation(async ({ ctx: { gateway, actor }, input }) => ({
+      text: await gateway.controls.removeQueued(actor, input.key, input.runId),
+    })),
 
   commands: readProcedure.query(({ ctx: { gateway } }) =>
     [...gateway.commands].map(([name, { usage, description, right }]) => ({

@@ -15,6 +15,14 @@ const ACTS = {
   delete: ["delete", {}, (root, key) => root.api.sessions.delete.mutate({ key })],
   end: ["end", { incognito: true }, (root, key) => root.api.sessions.delete.mutate({ key })],
   stop: ["stop", {}, (root, key) => root.api.chat.abort.mutate({ key })],
+  "stop of a reply": [
+    "stop",
+    {},
+    async (root, key, owner) => {
+      const { runId } = await (await owner.watch("chat.events", { key })).until("snapshot");
+      return root.api.chat.stopReply.mutate({ key, runId });
+    },
+  ],
   "/stop": ["stop", TEAM, (root, key) => root.say(key, "/stop")],
   compact: ["compact", {}, (root, key) => root.api.sessions.compact.mutate({ key })],
   "/compact": ["compact", TEAM, (root, key) => root.say(key, "/compact")],
@@ -38,13 +46,13 @@ test.each(Object.entries(ACTS))(
     const [before, requests] = [await ana.row(key), t.model.requests.length];
 
     const failing = vi.spyOn(t.gateway.tables.audit, "add").mockRejectedValue(new Error("full"));
-    await perform(root, key).catch(String);
+    await perform(root, key, ana).catch(String);
     expect(await ana.row(key)).toEqual(before);
     expect(t.gateway.controls.isBusy(key)).toBe(true);
     expect(t.model.requests).toHaveLength(requests);
     failing.mockRestore();
 
-    await perform(root, key);
+    await perform(root, key, ana);
     expect(await told()).toEqual([`root session.${act}`]);
     const { events } = await root.api.audit.list.query({ actor: "root", action: "session." });
     expect(events).toMatchObject([{ action: `session.${act}`, owner: "ana" }]);

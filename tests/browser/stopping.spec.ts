@@ -1,0 +1,27 @@
+import { isMissing } from "../support/programs";
+import { button, composer, expect, gate, messages, send, startThread, test } from "./fixtures";
+
+test.skip(isMissing("chromium"));
+
+test.beforeEach(({ site }) => {
+  const endless = { text: "Once upon a time", chunks: 2, hold: gate().opened };
+  site.model.script(({ messages }) => (messages.length === 1 ? endless : undefined));
+});
+
+test("Stop ends the reply alone, and Remove takes one's own waiting message back", async ({
+  person,
+}) => {
+  const [{ page, api }, ben] = [await person("ana"), await person("ben")];
+  const key = await startThread(page, "Tell a story");
+  await api.sessions.patch.mutate({ key, visibility: "team" });
+  await send(page, "On second thoughts");
+  await ben.api.chat.send.mutate({ key, message: "From ben" });
+  await expect(messages(page).getByText("Queued")).toHaveCount(2);
+
+  await button(page, "Remove").click();
+  await expect(composer(page)).toHaveValue("On second thoughts");
+  await expect(messages(page).getByText("Queued")).toHaveCount(1);
+  await expect(messages(page)).toContainText("Once upo");
+  await button(page, "Stop").click();
+  await expect(messages(page)).toContainText(/This reply was stopped.*You said:.*From ben/s);
+});
