@@ -2,6 +2,7 @@ import type { Metadata, Viewport } from "next";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { ApiProvider } from "@/components/lib/api";
+import { SingleClicks } from "@/components/ui/single-clicks";
 import "./globals.css";
 
 export const metadata: Metadata = {
@@ -22,6 +23,7 @@ export default async function RootLayout(props: { children: ReactNode }): Promis
   return (
     <html lang="en" data-theme={theme}>
       <body className="bg-canvas text-base text-ink antialiased">
+        <SingleClicks />
         <ApiProvider>{props.children}</ApiProvider>
       </body>
     </html>

@@ -1,15 +1,15 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FoldVertical, Pin, X } from "lucide-react";
+import { FoldVertical } from "lucide-react";
 import { Popover } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Breakdown } from "@/server/context/breakdown";
-import { type SessionRow, client, showError, trpc } from "../lib/api";
+import { type SessionRow, client, trpc } from "../lib/api";
 import { formatCompact, formatCount } from "../lib/format";
-import { Button, IconButton } from "../ui/button";
-import { Form, Input } from "../ui/field";
+import { Button } from "../ui/button";
 import { FLOATING } from "../ui/menu";
 import { Ring, percentOf } from "../ui/ring";
 import { Callout, Loaded } from "../ui/states";
+import { Pins } from "./pins";
 
 const PARTS = [
   ["system", "System prompt", "bg-soft"],
@@ -55,46 +55,6 @@ function Parts({ context }: { context: Breakdown }): ReactNode {
         {PARTS.map(([part, name, swatch]) => line(name, context[part], swatch))}
         {line("Room left", Math.max(0, window - total), "border border-edge")}
       </dl>
-    </div>
-  );
-}
-
-function Pins({ session: { key, pins, rights, archived } }: { session: SessionRow }): ReactNode {
-  const [fact, setFact] = useState("");
-  const mayChange = rights.includes("speak") && !archived;
-  const command = (message: string): void =>
-    void client.chat.send.mutate({ key, message }).then(() => setFact(""), showError);
-  return (
-    <div className="space-y-2 p-4">
-      <h2 className="text-xs font-medium text-soft">Pinned facts outlast every compaction</h2>
-      {pins.map((pin, index) => (
-        <p key={index} className="flex gap-2">
-          <Pin className="mt-0.5 size-3.5 text-accent" />
-          <span className="flex-1 wrap-anywhere">{pin}</span>
-          {mayChange && (
-            <IconButton
-              label={`Unpin ${pin}`}
-              icon={X}
-              onClick={() => command(`/unpin ${index + 1}`)}
-              className="-my-0.5 size-6!"
-            />
-          )}
-        </p>
-      ))}
-      {mayChange && (
-        <Form className="flex gap-2" onSubmit={() => command(`/pin ${fact}`)}>
-          <Input
-            aria-label="Fact to pin"
-            placeholder="Add a fact"
-            required
-            autoComplete="off"
-            spellCheck={false}
-            value={fact}
-            onChange={({ target }) => setFact(target.value)}
-          />
-          <Button type="submit">Pin</Button>
-        </Form>
-      )}
     </div>
   );
 }

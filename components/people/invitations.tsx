@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Mail } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Role } from "@/server/core/actor";
-import { LIVE, queryClient, showError, trpc } from "../lib/api";
+import { LIVE, type Outputs, queryClient, trpc } from "../lib/api";
 import { formatTime, plural } from "../lib/format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -68,11 +68,34 @@ export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
+type Invitation = Outputs["invitations"]["list"][number];
+
+function Revoke({ id, note, expired }: Pick<Invitation, "id" | "note" | "expired">): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const revoke = useMutation(trpc.invitations.revoke.mutationOptions({ onSettled }));
+  const action = expired ? "Remove" : "Revoke";
+  return (
+    <>
+      <Button size="sm" onClick={() => setAsking(true)}>
+        {action}
+      </Button>
+      {asking && (
+        <FormDialog
+          danger
+          title={note ? `${action} the invitation for ${note}?` : `${action} this invitation?`}
+          description="Nobody will be able to join with its link."
+          action={action}
+          state={revoke}
+          onClose={() => setAsking(false)}
+          onSubmit={() => revoke.mutate({ id })}
+        />
+      )}
+    </>
+  );
+}
+
 export function Invitations(): ReactNode {
   const list = useQuery(trpc.invitations.list.queryOptions(undefined, LIVE));
-  const revoke = useMutation(
-    trpc.invitations.revoke.mutationOptions({ onSettled, onError: showError }),
-  );
   if (list.isPending || list.data?.length === 0) return null;
   return (
     <Section title="Open invitations">
@@ -89,11 +112,7 @@ export function Invitations(): ReactNode {
                     {expired && <Badge tone="warning">Expired</Badge>}
                   </>
                 }
-                actions={
-                  <Button size="sm" onClick={() => revoke.mutate({ id })}>
-                    {expired ? "Remove" : "Revoke"}
-                  </Button>
-                }
+                actions={<Revoke id={id} note={note} expired={expired} />}
               >
                 From {invitedBy} · {expired ? "expired" : "expires"}{" "}
                 <RelativeTime time={expiresAt} />

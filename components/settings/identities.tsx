@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link2, MessageCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { queryClient, showError, trpc } from "../lib/api";
+import { queryClient, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -39,13 +39,33 @@ function LinkDialog({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
+function Unlink({ identity, name }: { identity: string; name: string }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const unlink = useMutation(trpc.pairing.unlink.mutationOptions({ onSettled }));
+  return (
+    <>
+      <Button size="sm" onClick={() => setAsking(true)}>
+        Unlink
+      </Button>
+      {asking && (
+        <FormDialog
+          danger
+          title={`Unlink ${name}?`}
+          description="Its messages will no longer count as yours. Linking it again takes a new code."
+          action="Unlink"
+          state={unlink}
+          onClose={() => setAsking(false)}
+          onSubmit={() => unlink.mutate({ identity })}
+        />
+      )}
+    </>
+  );
+}
+
 export function Identities(): ReactNode {
   const { canWrite } = useMe();
   const [linking, setLinking] = useState(false);
   const list = useQuery(trpc.pairing.identities.queryOptions());
-  const unlink = useMutation(
-    trpc.pairing.unlink.mutationOptions({ onSettled, onError: showError }),
-  );
   return (
     <Section
       title="Linked chat accounts"
@@ -71,13 +91,7 @@ export function Identities(): ReactNode {
                       {name ?? peerId} <Badge>{channel}</Badge>
                     </>
                   }
-                  actions={
-                    canWrite && (
-                      <Button size="sm" onClick={() => unlink.mutate({ identity })}>
-                        Unlink
-                      </Button>
-                    )
-                  }
+                  actions={canWrite && <Unlink identity={identity} name={name ?? peerId} />}
                 >
                   Linked <RelativeTime time={pairedAt} />
                 </ListItem>

@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import {
   Archive,
   ArchiveRestore,
@@ -15,7 +16,7 @@ import { useRouter } from "next/navigation";
 import { use } from "react";
 import { toast } from "sonner";
 import type { SessionPatch } from "@/server/sessions/settings";
-import { type SessionRow, client, showError } from "../lib/api";
+import { type SessionRow, client, queryClient, showError, trpc } from "../lib/api";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { useMe } from "../shell/me";
 import { OpenDialog } from "./dialogs";
@@ -45,12 +46,21 @@ export function useFork(session: SessionRow): ((entryId?: string) => void) | und
   const router = useRouter();
   const { canWrite } = useMe();
   const mayCopy = useMayCopy(session);
+  const fork = useMutation(
+    trpc.sessions.fork.mutationOptions({
+      onSuccess(copy) {
+        cacheSession(copy);
+        router.push(threadPath(copy.key));
+      },
+      onError: showError,
+    }),
+  );
   if (!canWrite || !mayCopy) return undefined;
-  return (entryId) =>
-    void client.sessions.fork.mutate({ key: session.key, entryId }).then((fork) => {
-      cacheSession(fork);
-      router.push(threadPath(fork.key));
-    }, showError);
+  return (entryId) => {
+    // A long thread takes a while to copy, and the menu that asked has closed by then.
+    if (queryClient.isMutating({ mutationKey: trpc.sessions.fork.mutationKey() })) return;
+    fork.mutate({ key: session.key, entryId });
+  };
 }
 
 /** What the viewer can do with a thread, for its menu and for the command palette. */

@@ -19,14 +19,16 @@ export function Modal({ onClose, className, children }: ModalProps): ReactNode {
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 animate-appear bg-black/35" />
+        <Radix.Overlay
+          className="fixed inset-0 z-40 animate-appear bg-black/35"
+          // A stray click must not throw away what was typed, or a link that is shown only once.
+          onClick={() => content.current?.querySelector("form input") || onClose()}
+        />
         <Radix.Content
           ref={content}
           aria-describedby={undefined}
-          // A stray click must not throw away what was typed, or a link that is shown only once.
-          onInteractOutside={(event) => {
-            if (content.current?.querySelector("form input")) event.preventDefault();
-          }}
+          // Radix would close on the second press of the double click that opened this.
+          onInteractOutside={(event) => event.preventDefault()}
           onCloseAutoFocus={() => opener?.focus()}
           className={clsx("fixed z-40 shadow-float outline-none", className)}
         >

@@ -67,7 +67,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
   }
 
   async function unpin(session: Session, text: string): Promise<string> {
-    const pins = session.pins.filter((_, i) => String(i + 1) !== text);
+    const pins = session.pins.filter((fact, i) => text !== String(i + 1) && text !== `"${fact}"`);
     if (pins.length === session.pins.length) {
       throw new GatewayError("bad_request", `Give a pin's number. ${pinsReport(pins)}`);
     }

@@ -121,6 +121,7 @@ test("an admin limits and erases a person, revokes an invitation and exports the
   await button(page, "Erase for good").click();
   await expect(page.getByText("Erased ben.")).toBeVisible();
   await button(page, "Revoke").click();
+  await button(page.getByRole("dialog"), "Revoke").click();
   await expect(page.getByText("Open invitations")).toBeHidden();
 
   await page.getByRole("link", { name: "Audit log" }).click();
