@@ -3,10 +3,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { BookOpen, Bot, HatGlasses } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import type { Effort } from "@/server/core/session";
 import { Composer } from "../composer/composer";
-import { type Draft, NEW_THREAD, hasDraft } from "../composer/draft";
+import { type Draft, NEW_THREAD, moveDraft } from "../composer/draft";
+import { incognitoSwitch } from "../composer/incognito-switch";
+import { useIsSending } from "../composer/sending";
 import { client, trpc } from "../lib/api";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { useMe } from "../shell/me";
@@ -19,9 +21,6 @@ import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
 import { sendDraft } from "./send";
 
-// A draft outlives a visit to another screen, so the switch that it was written under does too.
-let wasIncognito = false;
-
 function Start(): ReactNode {
   const router = useRouter();
   const { mayGoIncognito } = useMe();
@@ -30,7 +29,7 @@ function Start(): ReactNode {
     // The last chosen model changes in other threads.
     refetchOnMount: "always",
   });
-  const [incognito, setIncognito] = useState(() => wasIncognito && hasDraft(NEW_THREAD));
+  const [incognito, setIncognito] = useState(incognitoSwitch.isOn);
   const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({});
   const [chosenEffort, setEffort] = useState<Effort | null>(null);
   const agents = options?.agents ?? [];
@@ -41,9 +40,17 @@ function Start(): ReactNode {
   const efforts = options?.models.find(({ ref }) => ref === model)?.efforts ?? [];
   const effort = efforts.find((each) => each === chosenEffort);
 
-  useEffect(() => {
-    wasIncognito = incognito;
-  }, [incognito]);
+  const [startedKey, setStartedKey] = useState<string>();
+  const starting = useIsSending(NEW_THREAD) || startedKey !== undefined;
+
+  useEffect(() => incognitoSwitch.set(incognito), [incognito]);
+
+  // What is typed until the thread's own screen opens belongs to that thread.
+  useLayoutEffect(() => {
+    if (!startedKey) return;
+    router.push(threadPath(startedKey));
+    return () => moveDraft(NEW_THREAD, startedKey);
+  }, [startedKey, router]);
 
   async function start(draft: Draft): Promise<void> {
     const session = await client.sessions.create.mutate({
@@ -60,7 +67,7 @@ function Start(): ReactNode {
       throw error;
     }
     cacheSession(session);
-    router.push(threadPath(key));
+    setStartedKey(key);
   }
 
   return (
@@ -69,7 +76,7 @@ function Start(): ReactNode {
         <span className="flex-1" />
         {mayGoIncognito && (
           <span className="flex h-9 rounded-full border bg-raised pr-2 pl-3.5">
-            <Switch checked={incognito} onChange={setIncognito}>
+            <Switch checked={incognito} disabled={starting} onChange={setIncognito}>
               <HatGlasses className={incognito ? "text-accent" : "text-soft"} />
               Incognito
             </Switch>
@@ -94,6 +101,7 @@ function Start(): ReactNode {
             placeholder={
               incognito ? "Start an incognito thread" : "Start a thread, or type / for commands"
             }
+            busy={starting}
             onSend={start}
           >
             <span className="flex min-w-0">

@@ -1,13 +1,17 @@
-import type { Draft } from "../composer/draft";
+import { type Draft, returnDraft } from "../composer/draft";
 import { client } from "../lib/api";
 
-// A draft that comes back unchanged keeps its key, so sending it again after a lost answer is safe.
-const idempotencyKeys = new WeakMap<Draft, string>();
+const NO_FILES = "A command takes no files, so they are still here.";
 
 export async function sendDraft(key: string, draft: Draft): Promise<void> {
-  const idempotencyKey =
-    idempotencyKeys.get(draft) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  idempotencyKeys.set(draft, idempotencyKey);
-  const attachments = draft.files.map(({ name, data }) => ({ name, data }));
-  await client.chat.send.mutate({ key, message: draft.text, attachments, idempotencyKey });
+  const { text, files, idempotencyKey } = draft;
+  const attachments = files.map(({ name, data }) => ({ name, data }));
+  const { command } = await client.chat.send.mutate({
+    key,
+    message: text,
+    attachments,
+    idempotencyKey,
+  });
+  if (command?.error) returnDraft(key, { text, files, problem: command.error });
+  else if (command && files.length > 0) returnDraft(key, { text: "", files, problem: NO_FILES });
 }

@@ -1,5 +1,6 @@
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { StrandedDraft } from "../composer/stranded-draft";
 import type { SessionRow } from "../lib/api";
 import { isIncognitoKey, titleOf, useSession } from "../lib/sessions";
 import { Failure, Skeleton } from "../ui/states";
@@ -27,7 +28,14 @@ export function SessionScreen({ bar, children }: Props): ReactNode {
       {/* A tab's title goes into the browser's history. */}
       <title>{session && !incognito ? `${titleOf(session)} · Tacet` : "Tacet"}</title>
       {session ? children(session) : bar}
-      {session === null && <Gone incognito={incognito} />}
+      {session === null && (
+        <>
+          <Gone incognito={incognito} />
+          <div className={`${COLUMN} pb-5 empty:hidden`}>
+            <StrandedDraft id={key} />
+          </div>
+        </>
+      )}
       {query.isLoadingError && <Failure {...query} />}
       {query.isPending && (
         <div className={`${COLUMN} pt-14`}>

@@ -3,6 +3,7 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { Composer } from "../composer/composer";
 import type { Draft } from "../composer/draft";
+import { StrandedDraft } from "../composer/stranded-draft";
 import { type SessionRow, client, showError } from "../lib/api";
 import { useTabMayStream } from "../lib/tabs";
 import { useMe } from "../shell/me";
@@ -80,7 +81,10 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
         className={`${COLUMN} space-y-2 pb-3 max-sm:px-2 sm:pb-5`}
       >
         {session.archived || !rights.includes("speak") ? (
-          <Closed session={session} />
+          <>
+            <StrandedDraft id={key} />
+            <Closed session={session} />
+          </>
         ) : (
           <>
             <OfflineNotice model={model} />

@@ -1,20 +1,13 @@
 import clsx from "clsx";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../ui/button";
 import { Callout } from "../ui/states";
 import { useCommands } from "./commands";
-import {
-  type Draft,
-  EMPTY,
-  changeDraft,
-  isEmpty,
-  mayBeIncognito,
-  returnDraft,
-  useDraft,
-} from "./draft";
+import { type Draft, changeDraft, isEmpty, mayBeIncognito, useDraft } from "./draft";
 import { FileChips } from "./file-chips";
 import { toUpload } from "./files";
+import { submitDraft } from "./sending";
 import { useFileDrop } from "./use-file-drop";
 
 interface Props {
@@ -23,22 +16,32 @@ interface Props {
   commandsBelow?: boolean;
   /** If this rejects, the draft comes back with the reason. */
   onSend: (draft: Draft) => Promise<unknown>;
+  /** Typing goes on, and sending has to wait. */
+  busy?: boolean;
   onStop?: () => void;
   /** Controls beside the send button. */
   children: ReactNode;
 }
 
+const END = 2 ** 30;
+
 export function Composer(props: Props): ReactNode {
-  const { draftId, placeholder, commandsBelow, onSend, onStop, children } = props;
+  const { draftId, placeholder, commandsBelow, busy, onSend, onStop, children } = props;
   const draft = useDraft(draftId);
-  const setDraft = (change: (draft: Draft) => Draft): void => changeDraft(draftId, change);
-  const [problem, setProblem] = useState<string>();
+  const { problem } = draft;
+  const setDraft = (change: (draft: Draft) => Draft): void =>
+    changeDraft(draftId, (before) => ({ ...change(before), idempotencyKey: undefined }));
+  const setProblem = (problem?: string): void =>
+    changeDraft(draftId, (before) => ({ ...before, problem }));
   const input = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const setText = (text: string): void => setDraft((before) => ({ ...before, text }));
   const commands = useCommands(draft.text, setText);
   const dragging = useFileDrop((files) => void attach(files));
   const empty = isEmpty(draft);
+
+  // Typing goes on where it left off.
+  useLayoutEffect(() => input.current?.setSelectionRange(END, END), []);
 
   useLayoutEffect(() => {
     if (!input.current) return;
@@ -62,14 +65,9 @@ export function Composer(props: Props): ReactNode {
   }
 
   function send(): void {
-    if (empty) return;
-    setProblem(undefined);
-    setDraft(() => EMPTY);
+    if (empty || busy) return;
     input.current?.focus();
-    onSend(draft).catch((error: Error) => {
-      setProblem(error.message);
-      returnDraft(draftId, draft);
-    });
+    void submitDraft(draftId, draft, onSend);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -168,6 +166,7 @@ export function Composer(props: Props): ReactNode {
               variant="primary"
               icon={ArrowUp}
               disabled={empty}
+              busy={busy}
               onClick={send}
             />
           )}

@@ -6,6 +6,10 @@ import type { Upload } from "./files";
 export interface Draft {
   text: string;
   files: Upload[];
+  /** Why it came back, or why a file was not attached. */
+  problem?: string;
+  /** Of a send that failed. While nothing is changed, sending again after a lost answer is safe. */
+  idempotencyKey?: string;
 }
 
 export const EMPTY: Draft = { text: "", files: [] };
@@ -22,7 +26,10 @@ export const mayBeIncognito = (id: string): boolean => id === NEW_THREAD || isIn
 const PREFIX = "tacet.draft.";
 const LONGEST_STORED = 100_000;
 
-const drafts = createUnsaved<Draft>();
+const drafts = createUnsaved<Draft>(
+  (id, { text, files }) =>
+    files.length === 0 && text === (sessionStorage.getItem(PREFIX + id) ?? ""),
+);
 
 const draftOf = (id: string): Draft => drafts.all()[id] ?? EMPTY;
 
@@ -32,23 +39,29 @@ export const hasDraft = (id: string): boolean => !isEmpty(draftOf(id));
 
 export function changeDraft(id: string, change: (draft: Draft) => Draft): void {
   const draft = change(draftOf(id));
-  const { text, files } = draft;
-  drafts.set(id, text || files.length > 0 ? draft : undefined);
+  const { text, files, problem } = draft;
+  drafts.set(id, text || files.length > 0 || problem ? draft : undefined);
   if (mayBeIncognito(id) || isCleared()) return;
   if (text && text.length < LONGEST_STORED) sessionStorage.setItem(PREFIX + id, text);
   else sessionStorage.removeItem(PREFIX + id);
 }
 
+const joined = (first: Draft, second: Draft): Draft => ({
+  text: [first.text, second.text].filter(Boolean).join("\n"),
+  files: [...first.files, ...second.files],
+  problem: first.problem,
+});
+
 /** Puts a message into a composer, ahead of what has been typed there since. */
-export function returnDraft(id: string, draft: Draft): void {
-  changeDraft(id, (since) =>
-    isEmpty(since)
-      ? draft
-      : {
-          text: [draft.text, since.text].filter(Boolean).join("\n"),
-          files: [...draft.files, ...since.files],
-        },
-  );
+export const returnDraft = (id: string, draft: Draft): void =>
+  changeDraft(id, (since) => (isEmpty(since) ? draft : joined(draft, since)));
+
+export const discardDraft = (id: string): void => changeDraft(id, () => EMPTY);
+
+export function moveDraft(from: string, to: string): void {
+  const draft = draftOf(from);
+  discardDraft(from);
+  if (!isEmpty(draft)) changeDraft(to, (there) => joined(there, draft));
 }
 
 /** Takes up the drafts from before a reload. Call it once the page knows whose they are. */

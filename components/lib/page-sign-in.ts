@@ -9,8 +9,9 @@ const OWNER_KEY = "tacet.signIn";
 const ENDING_KEY = "tacet.ending";
 
 let signInId: string | undefined;
+let personId: string | null = null;
 let ending: Ending | undefined;
-const listeners = new Set<() => void>();
+const listeners = new Set<(why?: Ending) => void>();
 
 export const pageSignIn = (): string | undefined => signInId;
 
@@ -19,21 +20,33 @@ export const tabHadSignIn = (): boolean => sessionStorage.getItem(OWNER_KEY) !==
 
 export const isCleared = (): boolean => ending !== undefined;
 
-/** A page is bound once, for good. */
-export function bindPage(id: string): void {
+/** A page is bound to one person, for good. */
+export function bindPage(id: string, person: string | null): void {
   if (signInId) return;
-  signInId = id;
+  [signInId, personId] = [id, person];
   // Session storage outlasts the page, and may hold the drafts of whoever used this tab before.
   if (sessionStorage.getItem(OWNER_KEY) !== id) sessionStorage.clear();
   sessionStorage.setItem(OWNER_KEY, id);
+}
+
+/** Brings a cleared page back under a new sign-in. False if that is someone else's. */
+export function resumePage(id: string, person: string | null): boolean {
+  if (person === null || person !== personId) return false;
+  signInId = ending = undefined;
+  bindPage(id, person);
+  for (const listener of listeners) listener();
+  return true;
 }
 
 /** The gateway refuses this address if the browser's cookie is for another sign-in. */
 export const withSignIn = (url: string): string =>
   signInId ? `${url}${url.includes("?") ? "&" : "?"}signIn=${encodeURIComponent(signInId)}` : url;
 
-/** For whatever keeps a person's data outside React. Returns the function that unsubscribes. */
-export function onClear(listener: () => void): () => void {
+/**
+ * For whatever keeps a person's data outside React. It is called again, with no reason, if the page
+ * resumes. Returns the function that unsubscribes.
+ */
+export function onClear(listener: (why?: Ending) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
@@ -44,7 +57,7 @@ export function clearPage(why: Ending): void {
   ending = why;
   sessionStorage.clear();
   sessionStorage.setItem(ENDING_KEY, why);
-  for (const listener of listeners) listener();
+  for (const listener of listeners) listener(why);
 }
 
 export const useEnding = (): Ending | undefined =>

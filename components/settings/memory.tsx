@@ -2,10 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Place } from "@/server/memory/editor";
 import { trpc } from "../lib/api";
-import { useKept } from "../lib/use-kept";
+import { createUnsaved, useUnsaved } from "../lib/unsaved";
 import { useMe } from "../shell/me";
 import { Select } from "../ui/field";
 import { Page } from "../ui/page";
@@ -17,23 +17,16 @@ const ABOUT = {
   agent: "The agent's instructions for everyone, and the memory of Home and of automation.",
 };
 
+const edits = createUnsaved<Draft>();
+
 export function MemoryPage(): ReactNode {
   const { isAdmin } = useMe();
   const agents = useQuery(trpc.gateway.options.queryOptions()).data?.agents ?? [];
   const [place, setPlace] = useState<Place>({ agentId: "main", owner: "me" });
   const [chosen, setChosen] = useState<string>();
-  // Kept here, so that a look at another file or screen loses no edit.
-  const [drafts, setDrafts] = useKept<Record<string, Draft | undefined>>("memory drafts", {});
+  const drafts = useUnsaved(edits);
   const files = useQuery(trpc.memory.list.queryOptions(place, { staleTime: 0 }));
   const idOf = (path: string): string => `${place.agentId} ${place.owner} ${path}`;
-
-  const isUnsaved = Object.values(drafts).some(Boolean);
-  useEffect(() => {
-    if (!isUnsaved) return;
-    const warn = (event: Event): void => event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [isUnsaved]);
 
   const pickers = (
     <>
@@ -92,7 +85,7 @@ export function MemoryPage(): ReactNode {
                 key={idOf(path)}
                 file={{ ...place, path }}
                 draft={drafts[idOf(path)]}
-                onDraft={(draft) => setDrafts((all) => ({ ...all, [idOf(path)]: draft }))}
+                onDraft={(draft) => edits.set(idOf(path), draft)}
               />
             </div>
           );

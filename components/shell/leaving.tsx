@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { client, codeOf, reach } from "../lib/api";
 import type { Ending } from "../lib/page-sign-in";
+import { discardUnsaved, hasUnsaved } from "../lib/unsaved";
 import { AuthLayout } from "../ui/page";
 import { Callout } from "../ui/states";
+import { Holding } from "./holding";
 
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 10_000;
@@ -32,13 +34,16 @@ export function Leaving({ why }: { why: Ending }): ReactNode {
     refetchIntervalInBackground: true,
   });
 
-  const mayLeave = !mustTell || told.isSuccess;
+  const [holding, setHolding] = useState(hasUnsaved);
+  const mayLeave = mustTell ? told.isSuccess : !holding;
   useEffect(() => {
     if (!mayLeave) return;
+    discardUnsaved();
     const next = why === "none" || why === "ended" ? location.pathname : "/";
     location.replace(next === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(next)}`);
   }, [mayLeave, why]);
 
+  if (holding) return <Holding onGiveUp={() => setHolding(false)} />;
   if (mayLeave) return <title>Tacet</title>;
   return (
     <AuthLayout title="Signed out of this browser" description="Its windows have been cleared.">

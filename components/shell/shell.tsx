@@ -4,6 +4,7 @@ import { WifiOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
 import { useEnding } from "../lib/page-sign-in";
+import { useUnloadWarning } from "../lib/unsaved";
 import { Palette } from "../palette/palette";
 import { ThreadDialogs } from "../threads/dialogs";
 import { Modal, ModalTitle } from "../ui/dialog";
@@ -109,5 +110,6 @@ function SignedIn({ children }: { children: ReactNode }): ReactNode {
 /** All that surrounds a screen for someone who is signed in. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const ending = useEnding();
+  useUnloadWarning();
   return ending ? <Leaving why={ending} /> : <SignedIn>{children}</SignedIn>;
 }

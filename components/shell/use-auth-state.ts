@@ -21,7 +21,7 @@ async function checkSignIn(): Promise<AuthState | null> {
   try {
     const state = await client.auth.state.query();
     if (!state.me?.signInId) return end(tabHadSignIn() ? "ended" : "none");
-    bindPage(state.me.signInId);
+    bindPage(state.me.signInId, state.me.personId);
     restoreDrafts();
     return state;
   } catch (error) {

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, createContext, useState } from "react";
+import { discardDraft } from "../composer/draft";
 import { type SessionRow, recheckAccess, trpc } from "../lib/api";
 import { withSignIn } from "../lib/page-sign-in";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
@@ -136,6 +137,7 @@ function Delete({ session, onClose }: Props): ReactNode {
   const remove = useMutation(trpc.sessions.delete.mutationOptions());
 
   function onSuccess(): void {
+    discardDraft(key);
     if (path === threadPath(key) && !incognito) router.replace("/");
     if (path === reviewPath(key)) router.replace("/admin/sessions");
     onClose();

@@ -16,13 +16,22 @@ const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */
 const omitFiles = z.boolean().optional();
 
+interface Answer extends Partial<RunResult> {
+  runId: string;
+  /** For a sender who does not wait: it was a command, so no model is given its text or files. */
+  command?: Pick<RunResult, "error">;
+}
+
 async function answer(
   { runs, credentials }: Gateway,
   actor: Actor,
   run: Run,
   wait?: boolean,
-): Promise<{ runId: string } & Partial<RunResult>> {
-  if (!wait) return { runId: run.id };
+): Promise<Answer> {
+  if (!wait) {
+    const command = run.origin === "command" ? { error: run.result?.error } : undefined;
+    return { runId: run.id, command };
+  }
   const result = await runs.result(run);
   // The sign-in may have ended during the wait.
   requireScope(await credentials.refresh(actor), "operator.read");

@@ -1,0 +1,29 @@
+import { createUnsaved, useUnsaved } from "../lib/unsaved";
+import { type Draft, discardDraft, returnDraft } from "./draft";
+
+/** By draft id, the messages on their way to the gateway, which a reload would cut off. */
+const sending = createUnsaved<Draft[]>();
+
+export const isSending = (id: string): boolean => sending.all()[id] !== undefined;
+
+export const useIsSending = (id: string): boolean => useUnsaved(sending)[id] !== undefined;
+
+/** Empties the composer. If `send` rejects, the draft goes back into it with the reason. */
+export async function submitDraft(
+  id: string,
+  typed: Draft,
+  send: (draft: Draft) => Promise<unknown>,
+): Promise<void> {
+  const { idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-") } = typed;
+  const draft = { ...typed, idempotencyKey };
+  const others = (): Draft[] => sending.all()[id]?.filter((each) => each !== draft) ?? [];
+  sending.set(id, [...others(), draft]);
+  discardDraft(id);
+  try {
+    await send(draft);
+  } catch (error) {
+    returnDraft(id, { ...draft, problem: (error as Error).message });
+  } finally {
+    sending.set(id, others().length > 0 ? others() : undefined);
+  }
+}
