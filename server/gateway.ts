@@ -247,6 +247,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     contexts,
     lanes,
     inbox,
+    controls,
     commands,
     runner,
   });

@@ -2,13 +2,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FoldVertical } from "lucide-react";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import type { Breakdown } from "@/server/context/breakdown";
-import { type SessionRow, client, trpc } from "../lib/api";
+import { type SessionRow, client, showError, trpc } from "../lib/api";
 import { formatCompact, formatCount } from "../lib/format";
 import { Button } from "../ui/button";
 import { FLOATING } from "../ui/menu";
 import { Ring, percentOf } from "../ui/ring";
-import { Callout, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
 import { Pins } from "./pins";
 
 const PARTS = [
@@ -67,33 +68,32 @@ function Details({ session }: { session: SessionRow }): ReactNode {
     placeholderData: (before) => before,
     gcTime: 0,
   });
-  const compact = useMutation(trpc.sessions.compact.mutationOptions());
-  const problem = compact.error?.message ?? compact.data?.reason;
+  // Told in a toast, since this popover may have closed long before a compaction ends.
+  const compact = useMutation(
+    trpc.sessions.compact.mutationOptions({
+      onSuccess: ({ status, reason }) =>
+        reason && toast[status === "skipped" ? "info" : "error"](reason),
+      onError: showError,
+    }),
+  );
   return (
     <>
       <Loaded query={context}>{(data) => <Parts context={data} />}</Loaded>
       <Pins session={session} />
       {session.rights.includes("operate") && (
-        <div className="space-y-3 px-4 py-3">
-          {problem && (
-            <Callout tone={compact.data?.status === "skipped" ? "info" : "danger"}>
-              {problem}
-            </Callout>
-          )}
-          <div className="flex items-center justify-between gap-3 text-xs text-soft">
-            <span>
-              {context.data && `Compacts by itself at ${formatCompact(context.data.threshold)}`}
-            </span>
-            <Button
-              size="sm"
-              icon={FoldVertical}
-              busy={compact.isPending}
-              onClick={() => compact.mutate({ key })}
-              className="text-ink"
-            >
-              Compact now
-            </Button>
-          </div>
+        <div className="flex items-center justify-between gap-3 px-4 py-3 text-xs text-soft">
+          <span>
+            {context.data && `Compacts by itself at ${formatCompact(context.data.threshold)}`}
+          </span>
+          <Button
+            size="sm"
+            icon={FoldVertical}
+            busy={compact.isPending}
+            onClick={() => compact.mutate({ key })}
+            className="text-ink"
+          >
+            Compact now
+          </Button>
         </div>
       )}
     </>

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { BookOpen, Bot, HatGlasses } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useState, useTransition } from "react";
 import type { Effort } from "@/server/core/session";
 import { Composer } from "../composer/composer";
 import { type Draft, NEW_THREAD, moveDraft } from "../composer/draft";
@@ -19,7 +19,7 @@ import { Empty } from "../ui/states";
 import { IncognitoLimits } from "./incognito";
 import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
-import { sendDraft } from "./send";
+import { startThread } from "./send";
 
 function Start(): ReactNode {
   const router = useRouter();
@@ -41,33 +41,25 @@ function Start(): ReactNode {
   const effort = efforts.find((each) => each === chosenEffort);
 
   const [startedKey, setStartedKey] = useState<string>();
-  const starting = useIsSending(NEW_THREAD) || startedKey !== undefined;
+  const [opening, open] = useTransition();
+  const starting = useIsSending(NEW_THREAD) || opening;
 
   useEffect(() => incognitoSwitch.set(incognito), [incognito]);
 
   // What is typed until the thread's own screen opens belongs to that thread.
   useLayoutEffect(() => {
-    if (!startedKey) return;
-    router.push(threadPath(startedKey));
-    return () => moveDraft(NEW_THREAD, startedKey);
-  }, [startedKey, router]);
+    if (opening && startedKey) return () => moveDraft(NEW_THREAD, startedKey);
+  }, [opening, startedKey]);
 
   async function start(draft: Draft): Promise<void> {
-    const session = await client.sessions.create.mutate({
-      agentId: agent?.id,
-      model: chosenModel ?? undefined,
-      effort,
-      incognito,
-    });
-    const { key } = session;
-    try {
-      await sendDraft(key, draft);
-    } catch (error) {
-      await client.sessions.delete.mutate({ key });
-      throw error;
-    }
-    cacheSession(session);
+    const thread = { agentId: agent?.id, model: chosenModel ?? undefined, effort, incognito };
+    const key = await startThread(thread, draft);
+    // With its row at hand, the thread opens with a composer, and no keystroke falls in between.
+    await client.sessions.get.query({ key }).then(cacheSession, () => {});
+    // Someone who has gone elsewhere meanwhile stays there.
+    if (location.pathname !== "/") return;
     setStartedKey(key);
+    open(() => router.push(threadPath(key)));
   }
 
   return (

@@ -1,6 +1,8 @@
 import clsx from "clsx";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react";
+import { toast } from "sonner";
+import { useNavigate } from "../shell/navigation";
 import { IconButton } from "../ui/button";
 import { Callout } from "../ui/states";
 import { useCommands } from "./commands";
@@ -38,6 +40,7 @@ export function Composer(props: Props): ReactNode {
   const setText = (text: string): void => setDraft((before) => ({ ...before, text }));
   const commands = useCommands(draft.text, setText);
   const dragging = useFileDrop((files) => void attach(files));
+  const navigate = useNavigate();
   const empty = isEmpty(draft);
 
   // Typing goes on where it left off.
@@ -67,7 +70,12 @@ export function Composer(props: Props): ReactNode {
   function send(): void {
     if (empty || busy) return;
     input.current?.focus();
-    void submitDraft(draftId, draft, onSend);
+    const path = location.pathname;
+    void submitDraft(draftId, draft, onSend).then((reason) => {
+      if (!reason || location.pathname === path) return;
+      const action = { label: "Open", onClick: () => navigate(path) };
+      toast.error(`Your message was not sent. ${reason}`, { duration: 30_000, action });
+    });
   }
 
   function onKeyDown(event: KeyboardEvent): void {

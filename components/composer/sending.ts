@@ -8,12 +8,12 @@ export const isSending = (id: string): boolean => sending.all()[id] !== undefine
 
 export const useIsSending = (id: string): boolean => useUnsaved(sending)[id] !== undefined;
 
-/** Empties the composer. If `send` rejects, the draft goes back into it with the reason. */
+/** Empties the composer. If `send` rejects, the draft goes back, and the reason is returned. */
 export async function submitDraft(
   id: string,
   typed: Draft,
   send: (draft: Draft) => Promise<unknown>,
-): Promise<void> {
+): Promise<string | undefined> {
   const { idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-") } = typed;
   const draft = { ...typed, idempotencyKey };
   const others = (): Draft[] => sending.all()[id]?.filter((each) => each !== draft) ?? [];
@@ -22,7 +22,9 @@ export async function submitDraft(
   try {
     await send(draft);
   } catch (error) {
-    returnDraft(id, { ...draft, problem: (error as Error).message });
+    const problem = (error as Error).message;
+    returnDraft(id, { ...draft, problem });
+    return problem;
   } finally {
     sending.set(id, others().length > 0 ? others() : undefined);
   }

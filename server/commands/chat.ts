@@ -10,11 +10,12 @@ import { type UserMessage, hasFailed, isHumanMessage, typedTextOf } from "../cor
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
+import type { Controls } from "../runs/controls";
 import type { Inbox } from "../runs/inbox";
 import type { Lanes } from "../runs/lanes";
 import type { LiveRun, Submission } from "../runs/submission";
 import type { Contexts } from "../runtimes/contexts";
-import type { Sessions } from "../sessions/sessions";
+import type { NewThread, Sessions } from "../sessions/sessions";
 import type { SessionStores } from "../store/stores";
 import { type Command, parseCommand } from "./command";
 import type { CommandRunner, Invocation } from "./runner";
@@ -27,6 +28,7 @@ interface Dependencies {
   contexts: Contexts;
   lanes: Lanes;
   inbox: Inbox;
+  controls: Controls;
   commands: ReadonlyMap<string, Command>;
   runner: CommandRunner;
 }
@@ -49,6 +51,18 @@ export class Chat {
     const principals: Principals = [principalOf(actor)];
     const typed = { principals, message: { ...message, author }, idempotencyKey, client };
     return this.receive(session, typed, actor);
+  }
+
+  /** A new thread with its first message. If that is refused, no empty thread is left. */
+  async start(actor: Actor, thread: NewThread, message: UserMessage): Promise<LiveRun> {
+    const { sessions, controls } = this.deps;
+    const session = await sessions.create(actor, thread);
+    try {
+      return await this.send(actor, session.key, message);
+    } catch (error) {
+      await controls.remove(session, { archive: false });
+      throw error;
+    }
   }
 
   /** Without an actor, for a sender whom their channel has let in. */

@@ -6,12 +6,24 @@ import type { Run, RunResult } from "../core/run";
 import { messageWith, withoutFiles } from "../files/attachments";
 import type { Gateway } from "../gateway";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
+import { newThread } from "./sessions";
 
 const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");
 
 const byRun = byKey.extend({ runId: z.string().max(256) });
 
 const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
+
+const typed = z
+  .object({
+    message: z.string(),
+    attachments: z.array(upload).max(LIMITS.attachments).default([]),
+    wait: z.boolean().optional(),
+  })
+  .refine(({ message, attachments }) => /\S/.test(message) || attachments.length > 0, {
+    path: ["message"],
+    error: "cannot be empty",
+  });
 
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */
 const omitFiles = z.boolean().optional();
@@ -41,17 +53,7 @@ async function answer(
 export const chatRouter = router({
   send: writeProcedure
     .input(
-      byKey
-        .extend({
-          message: z.string(),
-          attachments: z.array(upload).max(LIMITS.attachments).default([]),
-          idempotencyKey: z.string().min(1).max(256).optional(),
-          wait: z.boolean().optional(),
-        })
-        .refine(({ message, attachments }) => /\S/.test(message) || attachments.length > 0, {
-          path: ["message"],
-          error: "cannot be empty",
-        }),
+      typed.safeExtend({ ...byKey.shape, idempotencyKey: z.string().min(1).max(256).optional() }),
     )
     .mutation(async ({ ctx: { gateway, actor }, input: { key, idempotencyKey, ...input } }) => {
       const message = messageWith(input.message, input.attachments);
@@ -61,6 +63,14 @@ export const chatRouter = router({
         await gateway.chat.send(actor, key, message, idempotencyKey),
         input.wait,
       );
+    }),
+
+  start: writeProcedure
+    .input(typed.safeExtend({ thread: newThread }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      const message = messageWith(input.message, input.attachments);
+      const run = await gateway.chat.start(actor, input.thread, message);
+      return { key: run.key, ...(await answer(gateway, actor, run, input.wait)) };
     }),
 
   retry: writeProcedure

@@ -16,14 +16,14 @@ const query = z
     `a search query has ${formatCount(LIMITS.queryLength)} characters at most`,
   );
 
+export const newThread = z
+  .object({ agentId: name, label, model: name, effort, incognito: z.boolean() })
+  .partial()
+  .prefault({});
+
 export const sessionsRouter = router({
   create: writeProcedure
-    .input(
-      z
-        .object({ agentId: name, label, model: name, effort, incognito: z.boolean() })
-        .partial()
-        .prefault({}),
-    )
+    .input(newThread)
     .mutation(async ({ ctx: { gateway, actor }, input }) =>
       gateway.directory.row(actor, await gateway.sessions.create(actor, input)),
     ),

@@ -30,7 +30,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   auth: { public: "state setup", read: "profile", account: "changePassword" },
   automation: { admin: "status" },
   channels: { admin: "list sharedMain undelivered settle" },
-  chat: { read: "commands" },
+  chat: { read: "commands", write: "start" },
   cron: { admin: "list add update run remove" },
   doctor: { operator: "check evidence" },
   gateway: { read: "options", admin: "status" },

@@ -55,7 +55,7 @@ test("a file that is too large or of another kind is explained, and the text is 
   person,
   errors,
 }) => {
-  errors.allow(/status of 400.*chat\.send/);
+  errors.allow(/status of 400.*chat\.start/);
   const { page } = await person("ana");
   const picker = page.locator("input[type=file]");
   await composer(page).fill("Look at this");

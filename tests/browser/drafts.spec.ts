@@ -105,7 +105,7 @@ test("a pin that is too long, and a file sent with a command, stay where they we
 test("what is typed during a first send goes along to the thread", async ({ person }) => {
   const { page, api } = await person("ana");
   const { opened, open } = gate();
-  await page.route("**/chat.send?*", (route) => opened.then(() => route.continue()));
+  await page.route("**/chat.start?*", (route) => opened.then(() => route.continue()));
   await send(page, "First");
   await page.keyboard.type("And th");
   await page.keyboard.press("Enter");
@@ -126,4 +126,31 @@ test("a reload on another screen asks first while memory is unsaved", async ({ p
   await page.evaluate("void setTimeout(() => location.reload())");
   expect((await asked).type()).toBe("beforeunload");
   await (await asked).dismiss();
+});
+
+test("a send and a compaction that fail after one has moved on say so", async ({
+  person,
+  errors,
+}) => {
+  errors.allow(/ERR_FAILED/);
+  const { page } = await person("ana");
+  await startThread(page, "Hello");
+  const [sending, compacting] = [gate(), gate()];
+  await page.route("**/chat.send?*", (route) => sending.opened.then(() => route.abort()));
+  await page.route("**/sessions.compact?*", (route) => compacting.opened.then(() => route.abort()));
+
+  await page.getByRole("button", { name: "Context:" }).click();
+  await button(page, "Compact now").click();
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Compact now")).toHaveCount(0);
+  compacting.open();
+  await expect(page.getByText("The gateway cannot be reached")).toBeVisible();
+
+  await send(page, "Lost on the way");
+  await page.getByRole("link", { name: "New thread" }).click();
+  await expect(page.getByRole("switch")).toBeVisible();
+  sending.open();
+  await expect(page.getByText("Your message was not sent")).toBeVisible();
+  await button(page, "Open").click();
+  await expect(composer(page)).toHaveValue("Lost on the way");
 });
