@@ -2,15 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, createContext, useState } from "react";
 import { discardDraft } from "../composer/draft";
-import { type SessionRow, recheckAccess, trpc } from "../lib/api";
-import { withSignIn } from "../lib/page-sign-in";
+import { type SessionRow, trpc } from "../lib/api";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
 import { useMe } from "../shell/me";
-import { buttonClass } from "../ui/button";
 import { CopyField } from "../ui/copy";
-import { Dialog, DialogActions, FormDialog } from "../ui/dialog";
+import { FormDialog } from "../ui/dialog";
 import { Field, Input, Radios } from "../ui/field";
 import { Callout } from "../ui/states";
+import { ExportDialog } from "./export-dialog";
 
 interface Props {
   session: SessionRow;
@@ -99,38 +98,6 @@ function Unshare({ session, onClose }: Props): ReactNode {
   );
 }
 
-function Export({ session: { key, incognito }, onClose }: Props): ReactNode {
-  const link = (format: string, name: string): ReactNode => (
-    <a
-      download
-      href={withSignIn(`/api/export?${new URLSearchParams({ key, format })}`)}
-      onClick={() => {
-        // The page never hears that a download was refused.
-        recheckAccess();
-        onClose();
-      }}
-      className={buttonClass()}
-    >
-      {name}
-    </a>
-  );
-  return (
-    <Dialog
-      title="Export thread"
-      description="Markdown is for reading. JSONL has every detail and can be imported."
-      onClose={onClose}
-    >
-      {incognito && (
-        <Callout tone="warning">This saves the incognito thread to your device.</Callout>
-      )}
-      <DialogActions>
-        {link("jsonl", "JSONL")}
-        {link("md", "Markdown")}
-      </DialogActions>
-    </Dialog>
-  );
-}
-
 function Delete({ session, onClose }: Props): ReactNode {
   const { key, incognito } = session;
   const [router, path] = [useRouter(), usePathname()];
@@ -160,7 +127,13 @@ function Delete({ session, onClose }: Props): ReactNode {
   );
 }
 
-const DIALOGS = { rename: Rename, share: Share, unshare: Unshare, export: Export, delete: Delete };
+const DIALOGS = {
+  rename: Rename,
+  share: Share,
+  unshare: Unshare,
+  export: ExportDialog,
+  delete: Delete,
+};
 
 type Name = keyof typeof DIALOGS;
 

@@ -15,7 +15,8 @@ function fenced(text: string, language = ""): string {
 
 function blockOf(block: Block): string[] {
   if (block.type === "text") return [block.text];
-  if (block.type === "image") return ["_(image)_"];
+  if (block.type === "image")
+    return [block.fileName ? `_(image: ${plain(block.fileName)})_` : "_(image)_"];
   if (block.type !== "toolCall") return [];
   return [`Calls ${plain(block.name)}:`, fenced(JSON.stringify(block.arguments, null, 2), "json")];
 }
@@ -33,6 +34,7 @@ function messageOf(message: Message): [heading: string, ...paragraphs: string[]]
         ...message.content.flatMap(blockOf),
         ...failure,
         ...(message.stopReason === "length" ? [CUT_OFF] : []),
+        ...(message.stopReason === "aborted" ? ["_(This reply was stopped.)_"] : []),
       ];
     }
     case "toolResult":

@@ -143,3 +143,24 @@ test("the admin's list follows its filters", async ({ person }) => {
   await button(ana.page, "Clear filters").click();
   await expect(titles).toHaveCount(2);
 });
+
+test("an export has the conversation after /new, and the earlier transcript that is on screen", async ({
+  person,
+}) => {
+  const { page, say } = await person("ana");
+  async function exported() {
+    await chooseFromThreadMenu(page, "Export");
+    const download = page.waitForEvent("download");
+    await page.getByRole("link", { name: "Markdown" }).click();
+    return text(await (await download).createReadStream());
+  }
+  const key = await startThread(page, "Before");
+  await expect(messages(page)).toContainText("You said: Before");
+  await say(key, "/new");
+  expect(await exported()).toContain("You said: Before");
+  await say(key, "After");
+  expect(await exported()).toContain("You said: After");
+  await page.getByRole("link", { name: "Open earlier messages" }).click();
+  await expect(messages(page)).toContainText("You said: Before");
+  expect(await exported()).toContain("You said: Before");
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { commandLine } from "../support/command-line";
 import { testThread } from "../support/gateway";
+import { pngFile } from "../support/uploads";
 
 const config = { agents: { defaults: { model: "test/main" } } };
 
@@ -75,4 +76,17 @@ test("the command line pairs a sender, exports their chat and cleans it up", asy
     code: 1,
     stderr: expect.stringContaining("no such session"),
   });
+});
+
+test("Markdown names an image, and marks a reply that was stopped", async () => {
+  const { t, ana, key } = await testThread({ config });
+  t.model.script(() => ({ text: "Once upon a time", chunks: 2, hold: new Promise(() => {}) }));
+  const feed = await ana.watch("chat.events", { key });
+  const attachments = [{ name: "cat.png", data: pngFile("cat.png").buffer.toString("base64") }];
+  await ana.api.chat.send.mutate({ key, message: "Look", attachments });
+  await feed.until("draft.grew");
+  await ana.api.chat.abort.mutate({ key });
+  await feed.until("run.ended");
+  const { text } = await ana.api.sessions.export.query({ key, format: "md" });
+  expect(text).toMatch(/image: cat\.png.*Once upo.*This reply was stopped/s);
 });
