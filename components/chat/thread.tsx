@@ -1,5 +1,6 @@
 "use client";
 
+import { CircleStop } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Composer } from "../composer/composer";
 import type { Draft } from "../composer/draft";
@@ -66,9 +67,11 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
     return sendDraft(key, draft);
   }
   const { runId } = conversation.live;
-  const stop = runId
-    ? (): void => void client.chat.stopReply.mutate({ key, runId }).catch(showError)
-    : undefined;
+  const mayStop = rights.includes("speak") || rights.includes("operate");
+  const stop =
+    runId && mayStop
+      ? (): void => void client.chat.stopReply.mutate({ key, runId }).catch(showError)
+      : undefined;
 
   return (
     <>
@@ -84,6 +87,13 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
           <>
             <StrandedDraft id={key} />
             <Closed session={session} />
+            {stop && (
+              <div className="flex justify-end">
+                <Button size="sm" icon={CircleStop} onClick={stop}>
+                  Stop
+                </Button>
+              </div>
+            )}
           </>
         ) : (
           <>

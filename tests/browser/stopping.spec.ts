@@ -1,5 +1,15 @@
 import { isMissing } from "../support/programs";
-import { button, composer, expect, gate, messages, send, startThread, test } from "./fixtures";
+import {
+  button,
+  chooseFromThreadMenu,
+  composer,
+  expect,
+  gate,
+  messages,
+  send,
+  startThread,
+  test,
+} from "./fixtures";
 
 test.skip(isMissing("chromium"));
 
@@ -24,4 +34,14 @@ test("Stop ends the reply alone, and Remove takes one's own waiting message back
   await expect(messages(page)).toContainText("Once upo");
   await button(page, "Stop").click();
   await expect(messages(page)).toContainText(/This reply was stopped.*You said:.*From ben/s);
+});
+
+test("a reply can be stopped after its thread is archived", async ({ person }) => {
+  const { page } = await person("ana");
+  await startThread(page, "Tell a story");
+  await expect(messages(page)).toContainText("Once upo");
+  await chooseFromThreadMenu(page, "Archive");
+  await expect(composer(page)).toHaveCount(0);
+  await button(page, "Stop").click();
+  await expect(messages(page)).toContainText("This reply was stopped");
 });
