@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 import { Button } from "../ui/button";
 import { Field, Form, Input } from "../ui/field";
-import { Callout } from "../ui/states";
+import { FormError } from "../ui/form-error";
 import { requestSignIn } from "./request-sign-in";
 
 type Account = Record<"username" | "password", string>;
@@ -49,7 +49,7 @@ export function AccountForm({ action, create, next }: Props): ReactNode {
           required
         />
       </Field>
-      {enter.error && <Callout tone="danger">{enter.error.message}</Callout>}
+      <FormError error={enter.error} />
       <Button
         type="submit"
         variant="primary"

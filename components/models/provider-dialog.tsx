@@ -7,6 +7,7 @@ import { queryClient, trpc } from "../lib/api";
 import { Button } from "../ui/button";
 import { Dialog, DialogActions } from "../ui/dialog";
 import { Form } from "../ui/field";
+import { FormError } from "../ui/form-error";
 import { Callout } from "../ui/states";
 import { ConnectionFields } from "./connection-fields";
 import { ModelFields } from "./model-fields";
@@ -87,7 +88,7 @@ export function ProviderDialog({ setup, provider, onClose }: Props): ReactNode {
             </Callout>
           )}
           <TestResult test={test} />
-          {save.error && <Callout tone="danger">{save.error.message}</Callout>}
+          <FormError error={save.error} />
           <DialogActions>
             <Button
               icon={PlugZap}

@@ -6,7 +6,8 @@ import { queryClient, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import { Field, Form, Textarea } from "../ui/field";
-import { Callout, Loaded } from "../ui/states";
+import { FormError } from "../ui/form-error";
+import { Loaded } from "../ui/states";
 
 /** Edited text, with the version that the editing began from. */
 export type Draft = MemoryFile;
@@ -66,7 +67,7 @@ export function MemoryFileEditor({ file, draft, onDraft }: Props): ReactNode {
               className="block h-[min(26rem,50dvh)] font-mono leading-6"
             />
           </Field>
-          {save.error && <Callout tone="danger">{save.error.message}</Callout>}
+          <FormError error={save.error} />
           {canWrite && (
             <div className="flex justify-end gap-2">
               <Button disabled={!draft} onClick={discard}>

@@ -4,8 +4,8 @@ import { recheckAccess, trpc } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import { Field, Form, Input } from "../ui/field";
+import { FormError } from "../ui/form-error";
 import { Card, Section } from "../ui/page";
-import { Callout } from "../ui/states";
 
 export function Password(): ReactNode {
   const { username } = useMe();
@@ -29,7 +29,7 @@ export function Password(): ReactNode {
               <Input name="password" type="password" autoComplete="new-password" required />
             </Field>
           </div>
-          {change.error && <Callout tone="danger">{change.error.message}</Callout>}
+          <FormError error={change.error} />
           <Button type="submit" busy={change.isPending}>
             Change password
           </Button>

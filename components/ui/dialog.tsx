@@ -4,7 +4,7 @@ import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "./button";
 import { Form, type ValueOf } from "./field";
-import { Callout } from "./states";
+import { FormError } from "./form-error";
 
 interface ModalProps {
   onClose: () => void;
@@ -85,7 +85,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
     <Dialog {...dialog}>
       <Form onSubmit={onSubmit}>
         {children}
-        {state.error && <Callout tone="danger">{state.error.message}</Callout>}
+        <FormError error={state.error} />
         <DialogActions>
           <Button onClick={dialog.onClose}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={state.isPending}>

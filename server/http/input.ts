@@ -2,7 +2,11 @@ import type { IncomingMessage } from "node:http";
 import formatBytes from "bytes";
 import { z } from "zod";
 import { GatewayError } from "../core/errors";
+import { wordIssue } from "../core/invalid-fields";
 import { LIMITS } from "../core/limits";
+
+// For the whole process, since tRPC does its own parsing and takes no options for it.
+z.config({ customError: wordIssue });
 
 export const describeIssues = ({ issues }: z.ZodError): string =>
   issues.map(({ path, message }) => `${z.core.toDotPath(path) || "body"}: ${message}`).join("; ");

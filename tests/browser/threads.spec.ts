@@ -164,3 +164,13 @@ test("an export has the conversation after /new, and the earlier transcript that
   await expect(messages(page)).toContainText("You said: Before");
   expect(await exported()).toContain("You said: Before");
 });
+
+test("an invalid field is named as its form names it", async ({ person, errors }) => {
+  errors.allow(/status of 400/);
+  const { page } = await person("ana");
+  await startThread(page, "Hello");
+  await chooseFromThreadMenu(page, "Rename");
+  await page.getByLabel("Title").fill("   ");
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog").getByRole("alert")).toHaveText("Title: must not be empty");
+});
