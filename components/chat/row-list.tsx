@@ -3,6 +3,7 @@ import clsx from "clsx";
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../ui/button";
+import { MessageKeys } from "./message-keys";
 import type { Row } from "./rows";
 import { showMatch } from "./show-match";
 import type { Sought } from "./sought";
@@ -108,6 +109,7 @@ export function RowList(props: Props): ReactNode {
           {tail}
         </div>
       </div>
+      <MessageKeys list={scroller} />
       {!following && (
         <IconButton
           label="Go to the latest message"

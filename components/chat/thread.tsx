@@ -12,6 +12,7 @@ import { TopBar } from "../shell/top-bar";
 import { patchSession, useFork } from "../threads/actions";
 import { Button } from "../ui/button";
 import { Callout } from "../ui/states";
+import { useEscape } from "../ui/use-escape";
 import { ContextMeter } from "./context-meter";
 import { EffortPicker, ModelPicker, OfflineNotice } from "./pickers";
 import { COLUMN } from "./row-list";
@@ -72,6 +73,7 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
     runId && mayStop
       ? (): void => void client.chat.stopReply.mutate({ key, runId }).catch(showError)
       : undefined;
+  useEscape(stop);
 
   return (
     <>

@@ -80,7 +80,6 @@ export function Composer(props: Props): ReactNode {
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.nativeEvent.isComposing || commands.onKeyDown(event)) return;
-    if (event.key === "Escape") onStop?.();
     if (event.key !== "Enter" || event.shiftKey) return;
     // A phone's keyboard has no other way to start a line.
     if (matchMedia("(pointer: coarse)").matches) return;

@@ -16,11 +16,13 @@ import { ConnectionLost, holdLinks } from "./navigation";
 import { Sidebar } from "./sidebar";
 import { OpenSidebar } from "./top-bar";
 import { useAuthState } from "./use-auth-state";
+import { useFocusRescue } from "./use-focus-rescue";
 import { useSessionEvents } from "./use-session-events";
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"sidebar" | "palette">();
   const lost = useSessionEvents();
+  useFocusRescue();
   const close = (): void => setOpen(undefined);
   const sidebar = <Sidebar onSearch={() => setOpen("palette")} />;
 
@@ -46,7 +48,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
           </a>
           {sidebar}
         </aside>
-        <main id="main" className="flex min-w-0 flex-1 flex-col">
+        <main id="main" className="flex min-w-0 flex-1 flex-col -outline-offset-2">
           {lost && (
             <p
               role="status"

@@ -112,7 +112,10 @@ export function ThreadLists(): ReactNode {
   const { canWrite } = useMe();
   const api = useQuery(trpc.sessions.list.queryOptions({ ...API_SESSIONS, limit: 1 }));
   return (
-    <nav aria-label="Threads" className="min-h-0 flex-1 overflow-y-auto px-2 pb-3">
+    <nav
+      aria-label="Threads"
+      className="min-h-0 flex-1 overflow-y-auto px-2 pb-3 -outline-offset-2"
+    >
       <Group label="Pinned" filter={{ team: false, pinned: true, limit: 40 }} />
       <Group
         label="Recent"
