@@ -56,8 +56,10 @@ export function RowList(props: Props): ReactNode {
     },
   });
   // A row that changes size above the reader must not move what they read. The last row is let be:
-  // it takes the place of a draft of the same height.
+  // it takes the place of a draft of the same height. So is a list that follows its end, since a
+  // scroll past the end would be made up for later, when something unfolds.
   list.shouldAdjustScrollPositionOnItemSizeChange = ({ index, key, start, end }) =>
+    !following &&
     index < rows.length - 1 &&
     (list.itemSizeCache.has(key) ? end : start) < (list.scrollOffset ?? 0);
   const items = list.getVirtualItems();

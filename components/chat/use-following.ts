@@ -53,5 +53,19 @@ export function useFollowing(
     return () => observer.disconnect();
   }, [scrollerRef, follower]);
 
+  // Someone who unfolds something reads it from its top, which following would scroll away.
+  useLayoutEffect(() => {
+    const box = scrollerRef.current;
+    function onClick({ target }: MouseEvent): void {
+      if (!box || !(target as Element).closest("[aria-expanded=false]")) return;
+      follower.set(false);
+      requestAnimationFrame(() => {
+        if (box.scrollHeight - box.scrollTop - box.clientHeight <= 2) follower.set(true);
+      });
+    }
+    box?.addEventListener("click", onClick);
+    return () => box?.removeEventListener("click", onClick);
+  }, [scrollerRef, follower]);
+
   return [following, follower];
 }

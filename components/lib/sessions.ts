@@ -58,3 +58,10 @@ export const forgetSession = (key: string): void =>
 
 export const cachedSession = (key: string): SessionRow | null | undefined =>
   queryClient.getQueryData(["session", key]);
+
+/** Asks again for the sessions that were hidden or gone. An incognito one never comes back. */
+export const recheckMissing = (): void =>
+  void queryClient.invalidateQueries({
+    queryKey: ["session"],
+    predicate: ({ queryKey, state }) => state.data === null && !isIncognitoKey(String(queryKey[1])),
+  });

@@ -1,6 +1,7 @@
 "use client";
 
 import { WifiOff } from "lucide-react";
+import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
 import { useEnding } from "../lib/page-sign-in";
@@ -25,6 +26,14 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   useFocusRescue();
   const close = (): void => setOpen(undefined);
   const sidebar = <Sidebar onSearch={() => setOpen("palette")} />;
+
+  // Not only links lead away from under the drawer: a fork does too.
+  const path = usePathname();
+  const [shownPath, setShownPath] = useState(path);
+  if (path !== shownPath) {
+    setShownPath(path);
+    if (open === "sidebar") close();
+  }
 
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {

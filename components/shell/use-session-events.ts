@@ -1,5 +1,7 @@
 import { usePathname } from "next/navigation";
+import type { SessionsFeedEvent } from "@/server/live/feeds";
 import { client, queryClient, trpc } from "../lib/api";
+import { cacheSession, cachedSession, recheckMissing } from "../lib/sessions";
 import { useStream } from "../lib/use-stream";
 import { useMe } from "./me";
 
@@ -24,14 +26,20 @@ async function refreshLists(): Promise<void> {
   refreshing = false;
 }
 
+function onData(event: SessionsFeedEvent): void {
+  void refreshLists();
+  // A thread that was hidden has no stream of its own to tell that it is shared again.
+  if (event.type === "ready") recheckMissing();
+  if (event.type === "session.changed" && cachedSession(event.session.key) === null) {
+    cacheSession(event.session);
+  }
+}
+
 /** Keeps every list of sessions current. Returns whether the connection is lost. */
 export function useSessionEvents(): boolean {
   const { isAdmin } = useMe();
   const everyone = usePathname().startsWith("/admin") && isAdmin;
   return useStream(String(everyone), (handlers) =>
-    client.sessions.events.subscribe(
-      { everyone },
-      { ...handlers, onData: () => void refreshLists() },
-    ),
+    client.sessions.events.subscribe({ everyone }, { ...handlers, onData }),
   );
 }

@@ -76,3 +76,17 @@ test("a reset leaves a marker that opens the earlier transcript", async ({ perso
   await page.getByRole("link", { name: "Back to the current one" }).click();
   await expect(messages(page)).toContainText("You said: After");
 });
+
+test("the latest marker opens without scrolling its heading away", async ({ site, person }) => {
+  site.model.script(({ isSummary }) => (isSummary ? undefined : LONG));
+  const { page, say } = await person("ana");
+  const key = await startThread(page, "The ticket is PAY-2841");
+  await say(key, "Go on");
+  await say(key, "/compact");
+  await page.setViewportSize({ width: 360, height: 560 });
+  await marker(page).click();
+  await expect(button(page, "Go to the latest message")).toBeVisible();
+  await expect(page.getByText("Someone asked for it")).toBeAttached();
+  await expect(button(page, "Restore")).not.toBeInViewport();
+  await expect(marker(page)).toBeInViewport();
+});

@@ -91,6 +91,8 @@ test("a shared thread reaches the team live, names its authors and is marked unr
   await ana.api.sessions.patch.mutate({ key, visibility: "private" });
   await expect(ben.page.getByText("There is no such thread")).toBeVisible();
   await expect(group(ben.page, "Team")).toHaveCount(0);
+  await ana.api.sessions.patch.mutate({ key, visibility: "team-read" });
+  await expect(messages(ben.page)).toContainText("Add the login fix");
 });
 
 test("a busy team does not push one's own threads out of the sidebar, nor the reverse", async ({
@@ -173,4 +175,15 @@ test("an invalid field is named as its form names it", async ({ person, errors }
   await page.getByLabel("Title").fill("   ");
   await button(page, "Save").click();
   await expect(page.getByRole("dialog").getByRole("alert")).toHaveText("Title: must not be empty");
+});
+
+test("a fork from the drawer of a phone closes it", async ({ person }) => {
+  const { page } = await person("ana");
+  await startThread(page, "One");
+  await page.setViewportSize({ width: 360, height: 700 });
+  await button(page, "Open sidebar").click();
+  await button(page, "Options for One").press("Enter");
+  await page.getByRole("menuitem", { name: "Fork" }).click();
+  await expect(page.getByRole("heading", { name: "One (fork)" })).toBeVisible();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
 });
