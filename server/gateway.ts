@@ -42,6 +42,7 @@ import { ModelCalls } from "./models/calls";
 import { Models } from "./models/models";
 import { Audit } from "./people/audit";
 import { Credentials } from "./people/credentials";
+import { Groups } from "./people/groups";
 import { Invitations } from "./people/invitations";
 import { People } from "./people/people";
 import { SignIns } from "./people/sign-ins";
@@ -111,6 +112,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const calls = new ModelCalls({ config, log, env, models, access, usage });
   const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
   const people = new People({ clock, events, tables, audit });
+  const groups = new Groups({ configFile, events, tables, audit });
   const tokens = new Tokens({ clock, events, tables, people, audit });
   const signIns = new SignIns({ clock, log, events, tables, audit });
   const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
@@ -127,8 +129,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     lastModels,
     audit,
   });
-  const settings = new SessionSettings({ stores, models, lastModels, audit, sessions });
-  const directory = new Directory({ config, clock, stores, people, models });
+  const settings = new SessionSettings({ stores, tables, models, lastModels, audit, sessions });
+  const directory = new Directory({ config, clock, stores, tables, people, models });
   const history = new History({ stores, sessions, audit });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
   const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
@@ -221,12 +223,22 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     openings,
     delegations,
   }).start();
-  const feeds = new Feeds({ events, stores, sessions, directory, audit, lanes, agent, compactor });
+  const feeds = new Feeds({
+    events,
+    stores,
+    tables,
+    sessions,
+    directory,
+    audit,
+    lanes,
+    agent,
+    compactor,
+  });
 
   // Commands
   const pairing = new Pairing({ config, configFile, clock, tables, audit, runs });
   const commands = commandTable([
-    ...sessionCommands({ config, audit, sessions, models, lastModels, contexts, controls }),
+    ...sessionCommands({ config, access, audit, sessions, models, lastModels, contexts, controls }),
     ...channelCommands({ config, tables }, pairing),
   ]);
   const runner = new CommandRunner({
@@ -363,7 +375,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
-    ...{ usage, access, audit, people, tokens, credentials, signIns, invitations },
+    ...{ usage, access, audit, people, groups, tokens, credentials, signIns, invitations },
     ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },

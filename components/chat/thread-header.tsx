@@ -2,6 +2,7 @@ import { HatGlasses, Users } from "lucide-react";
 import { type ReactNode, use } from "react";
 import type { SessionRow } from "../lib/api";
 import { titleOf } from "../lib/sessions";
+import { listGrantees } from "../people/grantees";
 import { OpenDialog } from "../threads/dialogs";
 import { ThreadMenu } from "../threads/thread-menu";
 import { Badge } from "../ui/badge";
@@ -9,7 +10,7 @@ import { Button } from "../ui/button";
 import { RelativeTime } from "../ui/time";
 
 export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
-  const { incognito, expiresAt, visibility, rights, mayWithdraw, archived } = session;
+  const { incognito, expiresAt, visibility, sharedWith, rights, mayWithdraw, archived } = session;
   const openDialog = use(OpenDialog);
   const expiry = expiresAt !== null && (
     <>
@@ -23,9 +24,9 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
         {expiry && <p className="truncate text-xs text-soft">{expiry}</p>}
       </div>
       {visibility !== "private" && (
-        <Badge icon={Users}>
+        <Badge icon={Users} title={sharedWith ? listGrantees(sharedWith) : undefined}>
           <span className="max-sm:sr-only">
-            {visibility === "team" ? "Team can write" : "Team can read"}
+            {sharedWith ? "Some" : "Team"} can {visibility === "team" ? "write" : "read"}
           </span>
         </Badge>
       )}

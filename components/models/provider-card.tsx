@@ -1,9 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { Pencil, Trash2 } from "lucide-react";
+import { Lock, Pencil, Trash2, Users } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { showError, trpc } from "../lib/api";
+import { listGrantees } from "../people/grantees";
 import { Badge } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
+import { AccessDialog } from "./access-dialog";
 import { OFFLINE, type Provider, type Setup, factsOf, nameOf, refresh } from "./providers";
 import { RemoveProvider } from "./remove-provider";
 import { TestResult } from "./test-result";
@@ -17,6 +19,7 @@ interface Props {
 export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
   const { id, api, baseUrl, hasKey, models } = provider;
   const [removing, setRemoving] = useState(false);
+  const [opening, setOpening] = useState<string>();
   const test = useMutation(trpc.models.test.mutationOptions({ onSuccess: () => void refresh() }));
   const choose = useMutation(
     trpc.models.setDefault.mutationOptions({ onSuccess: refresh, onError: showError }),
@@ -46,12 +49,21 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
       {models.map((model) => {
         const name = model.id;
         const ref = `${id}/${name}`;
+        const openTo = setup.access[ref];
         return (
           <div key={name} className="flex items-center gap-1.5 px-4 py-2.5">
             <p className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 wrap-anywhere">
               {name}
               <span className="text-xs text-soft">{factsOf(model)}</span>
+              {openTo && (
+                <span className="text-xs text-soft">Only for {listGrantees(openTo, "admins")}</span>
+              )}
             </p>
+            <IconButton
+              label={`Who may use ${name}`}
+              icon={openTo ? Lock : Users}
+              onClick={() => setOpening(ref)}
+            />
             {ref !== setup.primary && (
               <Button
                 size="sm"
@@ -83,6 +95,9 @@ export function ProviderCard({ setup, provider, onEdit }: Props): ReactNode {
         <div className="p-3">
           <TestResult test={test} />
         </div>
+      )}
+      {opening && (
+        <AccessDialog setup={setup} model={opening} onClose={() => setOpening(undefined)} />
       )}
       {removing && <RemoveProvider id={id} onClose={() => setRemoving(false)} />}
     </div>

@@ -2,6 +2,7 @@ export const ADMIN_SCREENS = [
   { href: "/admin", name: "Overview" },
   { href: "/admin/sessions", name: "Sessions" },
   { href: "/admin/people", name: "People" },
+  { href: "/admin/groups", name: "Groups" },
   { href: "/admin/models", name: "Models" },
   { href: "/admin/channels", name: "Channels" },
   { href: "/admin/automation", name: "Automation" },

@@ -5,11 +5,10 @@ import { discardDraft } from "../composer/draft";
 import { type SessionRow, trpc } from "../lib/api";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
 import { useMe } from "../shell/me";
-import { CopyField } from "../ui/copy";
 import { FormDialog } from "../ui/dialog";
-import { Field, Input, Radios } from "../ui/field";
-import { Callout } from "../ui/states";
+import { Field, Input } from "../ui/field";
 import { ExportDialog } from "./export-dialog";
+import { ShareDialog } from "./share-dialog";
 
 interface Props {
   session: SessionRow;
@@ -37,42 +36,6 @@ function Rename({ session, onClose }: Props): ReactNode {
           autoComplete="off"
         />
       </Field>
-    </FormDialog>
-  );
-}
-
-const AUDIENCES = [
-  { value: "private", label: "Private", hint: "Only you and admins." },
-  { value: "team-read", label: "Team can read", hint: "Everyone with an account here." },
-  { value: "team", label: "Team can write", hint: "Members can send messages too." },
-] as const;
-
-function Share({ session: { key, visibility: was }, onClose }: Props): ReactNode {
-  const [visibility, setVisibility] = useState(was);
-  const patch = useMutation(trpc.sessions.patch.mutationOptions({ onSuccess: cacheSession }));
-  return (
-    <FormDialog
-      title="Share thread"
-      action="Save"
-      state={patch}
-      onClose={onClose}
-      onSubmit={() => patch.mutate({ key, visibility }, { onSuccess: onClose })}
-    >
-      <Radios
-        label="Who can open it"
-        options={AUDIENCES}
-        value={visibility}
-        onChange={setVisibility}
-      />
-      {visibility !== "private" && (
-        <>
-          <CopyField label="Link" value={location.origin + threadPath(key)} />
-          <Callout tone="warning">
-            The team will see everything since the last reset, including what the agent recalled
-            here from your memory, files and other threads.
-          </Callout>
-        </>
-      )}
     </FormDialog>
   );
 }
@@ -129,7 +92,7 @@ function Delete({ session, onClose }: Props): ReactNode {
 
 const DIALOGS = {
   rename: Rename,
-  share: Share,
+  share: ShareDialog,
   unshare: Unshare,
   export: ExportDialog,
   delete: Delete,

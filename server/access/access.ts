@@ -1,13 +1,15 @@
-import { type Role, SCOPE_OF_ROLE } from "../core/actor";
+import { isAdmin } from "../core/actor";
+import type { AgentProfile } from "../core/agent";
 import { GatewayError } from "../core/errors";
 import type { Principal, Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Person } from "../store/people";
 import type { SessionStores, Tables } from "../store/stores";
-import { type Audience, audienceOf, writersOf } from "./audience";
+import { type Audience, audienceOf, audienceOfPerson, everyMember, outsidersOf } from "./audience";
 import type { IncognitoQuota } from "./incognito";
+import { type Who, membershipOf, whoIs } from "./membership";
 import { accountOf } from "./principals";
-import { rightsOf } from "./rights";
+import { agentClosed, mayUseAgent, rightsOf } from "./rights";
 import type { UsageMeter } from "./usage";
 
 /** What a run may use at one moment. */
@@ -15,6 +17,10 @@ export interface Grant {
   session: Session;
   /** The session whose workspace and sharing apply: a sub-agent's parent, or else `session`. */
   host: Session;
+  /** What has been set for the session's agent. Its instructions and files are only for its users. */
+  agent: AgentProfile | undefined;
+  /** Those whom the turn acts for. A model must be open to all of these. */
+  askers: Audience[];
   /** An MCP server, or Codex, is granted only if it is open to all of these. */
   audiences: Audience[];
   /**
@@ -28,7 +34,7 @@ export interface Grant {
 
 interface Dependencies {
   stores: SessionStores;
-  tables: Tables<"people">;
+  tables: Tables<"people" | "groups" | "agents">;
   usage: UsageMeter;
   quota: IncognitoQuota;
 }
@@ -43,27 +49,33 @@ export class Access {
   async grant(session: Session, principals: Principals): Promise<Grant> {
     const host = await this.hostOf(session);
     const { ownerId, visibility } = host;
-    const roles = await Promise.all(principals.map((principal) => this.roleOf(principal)));
-    const askers = principals.map((each, i) => audienceOf(each, roles[i] ?? null, host));
+    const accounts = await Promise.all(principals.map((each) => this.find(accountOf(each))));
+    const askers = principals.map((each, i) => audienceOf(each, accounts[i] ?? null, host));
+    const { agentId } = session;
+    const usesAgent = this.mayUse(principals[0], accounts[0], agentId);
     const hasGuest = ownerId !== null && principals.some((each) => accountOf(each) !== ownerId);
     const confined = visibility !== "private" || hasGuest;
+    const team = await this.teamOf(host);
     return {
       session,
       host,
-      audiences: [...askers, ...writersOf(host)],
+      agent: usesAgent ? this.deps.tables.agents.get(agentId) : undefined,
+      askers,
+      audiences: [...askers, ...team, ...outsidersOf(host)],
       confined,
-      readsAgentMemory: !confined && ownerId !== null && roles[0] === "admin",
+      readsAgentMemory: !confined && ownerId !== null && !!accounts[0] && isAdmin(accounts[0]),
     };
   }
 
   /** Refuses, as `forbidden`, a run whose principal may no longer write in its session. */
   async requireWriter(session: Session, [principal]: Principals): Promise<void> {
     const person = await this.requireAccount(principal);
+    const account = person && whoIs(this.deps.tables, person);
+    if (!this.mayUse(principal, account, session.agentId)) throw agentClosed();
     // A sender is let in by the rules of their channel.
-    if (!person || principal.kind === "sender") return;
-    const actor = { personId: person.id, scope: SCOPE_OF_ROLE[person.role] };
-    if (rightsOf(actor, await this.hostOf(session)).includes("speak")) return;
-    throw new GatewayError("forbidden", `${person.username} may no longer write here.`);
+    if (!account || principal.kind === "sender") return;
+    if (rightsOf(account, await this.hostOf(session)).includes("speak")) return;
+    throw new GatewayError("forbidden", `${account.name} may no longer write here.`);
   }
 
   /** Refuses a model call that its principal cannot pay for. Returns who pays. */
@@ -91,10 +103,30 @@ export class Access {
     throw new GatewayError("forbidden", message);
   }
 
-  private async roleOf(principal: Principal): Promise<Role | null> {
-    const id = accountOf(principal);
+  private async find(id: string | null): Promise<Who | null> {
     const person = id === null ? null : await this.deps.tables.people.find({ id });
-    return person && !person.disabled ? person.role : null;
+    return person && !person.disabled ? whoIs(this.deps.tables, person) : null;
+  }
+
+  /** Senders and webhooks have no account, and get only the agents that are open to everyone. */
+  private mayUse({ kind }: Principal, account: Who | null | undefined, agentId: string): boolean {
+    if (account) return mayUseAgent(account, agentId);
+    if (["operator", "cron", "heartbeat"].includes(kind)) return true;
+    return !membershipOf(this.deps.tables, null).hiddenAgents.includes(agentId);
+  }
+
+  /** Those who may write in a shared session, whoever begins the turn. */
+  private async teamOf({ visibility, sharedWith, ownerId }: Session): Promise<Audience[]> {
+    if (visibility !== "team") return [];
+    if (sharedWith === null) return [everyMember()];
+    const team: Audience[] = [];
+    for (const id of ownerId === null ? sharedWith : [ownerId, ...sharedWith]) {
+      const group = this.deps.tables.groups.all.find((each) => each.id === id);
+      const account = group ? null : await this.find(id);
+      if (group) team.push(everyMember(group.name));
+      if (account) team.push(audienceOfPerson(account));
+    }
+    return team;
   }
 
   /** A sub-agent that has been shared no longer stands for its parent. */

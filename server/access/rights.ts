@@ -1,6 +1,8 @@
 import { type Actor, includesScope, isAdmin, requireScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { type Session, VISIBILITIES, type Visibility } from "../core/session";
+import { isSharedTo } from "../store/match";
+import { type Who, readerOf } from "./membership";
 
 /**
  * What someone who sees a session may do in it. `speak` sends messages; `manage` renames, shares,
@@ -8,18 +10,21 @@ import { type Session, VISIBILITIES, type Visibility } from "../core/session";
  */
 export type Right = "speak" | "manage" | "operate";
 
-type Who = Pick<Actor, "personId" | "scope">;
+export const mayUseAgent = (who: Pick<Who, "scope" | "hiddenAgents">, agentId: string): boolean =>
+  isAdmin(who) || !who.hiddenAgents.includes(agentId);
 
-export const isOwner = (actor: Who, session: Session): boolean =>
+export const isOwner = (actor: Pick<Who, "personId">, session: Session): boolean =>
   actor.personId !== null && session.ownerId === actor.personId;
 
 export function rightsOf(actor: Who, session: Session): Right[] {
   if (!includesScope(actor.scope, "operator.write")) return [];
   if (isOwner(actor, session) || (isAdmin(actor) && session.ownerId === null)) {
-    return ["speak", "manage", "operate"];
+    const speaks = mayUseAgent(actor, session.agentId);
+    return speaks ? ["speak", "manage", "operate"] : ["manage", "operate"];
   }
+  const isInvited = session.visibility === "team" && isSharedTo(session, readerOf(actor));
   return [
-    ...(session.visibility === "team" ? ["speak" as const] : []),
+    ...(isInvited ? ["speak" as const] : []),
     ...(isAdmin(actor) ? ["operate" as const] : []),
   ];
 }
@@ -59,9 +64,13 @@ export function requireMayCopy(actor: Actor, session: Session, how: "fork" | "ex
 export const seesEarlierTranscripts = (actor: Actor, session: Session): boolean =>
   isOwner(actor, session) || isAdmin(actor);
 
+export const agentClosed = (): GatewayError =>
+  new GatewayError("forbidden", "This conversation's agent is not available to you.");
+
 export function requireRight(actor: Actor, session: Session, right: Right): void {
   if (rightsOf(actor, session).includes(right)) return;
   requireScope(actor, "operator.write");
+  if (!mayUseAgent(actor, session.agentId)) throw agentClosed();
   const message =
     right === "speak"
       ? "You can read this thread but not write in it."

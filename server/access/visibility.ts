@@ -3,6 +3,7 @@ import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
 import { type Match, fits } from "../store/match";
 import type { TranscriptFilter } from "../store/transcript-filter";
+import { readerOf } from "./membership";
 
 /** Incognito threads and their sub-agents. Nobody sees the session of a stateless API request. */
 const INCOGNITO: Match[] = [
@@ -13,15 +14,17 @@ const INCOGNITO: Match[] = [
 /**
  * The one rule for who sees a session: it must fit one of these matches. The rule is data, so that
  * queries put it in their WHERE clause and event streams apply the very same rule in memory.
+ * Sharing reaches those whom the session is shared with, and to whom its agent is open.
  */
 export function visibleTo(actor: Actor): Match[] {
   if (isAdmin(actor)) return [{ incognito: false }, ...INCOGNITO];
   const ownerId = actor.personId;
   if (ownerId === null) return [];
+  const sharedTo = readerOf(actor);
   return [
     { incognito: false, ownerId },
-    { incognito: false, visibility: "team-read" },
-    { incognito: false, visibility: "team" },
+    { incognito: false, visibility: "team-read", sharedTo },
+    { incognito: false, visibility: "team", sharedTo },
     ...(actor.mayGoIncognito ? INCOGNITO.map((match) => ({ ...match, ownerId })) : []),
   ];
 }

@@ -3,6 +3,7 @@ import { partition } from "es-toolkit";
 import { accountOf } from "../access/principals";
 import type { WriteGate } from "../access/write-gate";
 import type { ConfigFile } from "../config/file";
+import { granteeEdits } from "../config/grantees";
 import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Actor } from "../core/actor";
@@ -103,6 +104,8 @@ export class Erasure {
     if (Object.hasOwn(config().session.identityLinks, username)) {
       configFile.edit([{ path: ["session", "identityLinks", username] }]);
     }
+    const edits = granteeEdits(config(), "people", username);
+    if (edits.length > 0) configFile.edit(edits);
     await tables.people.remove(id);
     return { username, sessions, archives, handedOver };
   }

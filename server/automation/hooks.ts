@@ -90,7 +90,7 @@ export class Hooks {
       keyOf: (runId) => sessionKey(agentId, turn.sessionKey ?? `hook:${runId}`),
       idempotencyKey: idempotencyKey ? `hook:${agentId}:${sha256(idempotencyKey)}` : null,
       text: untrusted(turn.message),
-      model: model && models.choose(model),
+      model: model && models.choose(model, ["hook"]),
       agentId: sessions.requireAgent(agentId),
       name,
       delivery,

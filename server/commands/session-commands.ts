@@ -1,6 +1,9 @@
+import type { Access } from "../access/access";
+import type { Audience } from "../access/audience";
 import type { GetConfig } from "../config/schema";
 import { budgetOf } from "../context/budget";
 import { GatewayError } from "../core/errors";
+import type { Run } from "../core/run";
 import { QUEUE_MODES, type Session } from "../core/session";
 import { effortOn, requireEffort } from "../models/effort";
 import { estimateText } from "../models/estimate";
@@ -15,6 +18,7 @@ import { compactionReport, contextReport, pinsReport, statusReport } from "./rep
 
 interface Dependencies {
   config: GetConfig;
+  access: Access;
   audit: Audit;
   sessions: Sessions;
   models: Models;
@@ -31,12 +35,12 @@ function oneOf<T extends string>(text: string, choices: readonly T[]): T {
 
 /** The commands that work in every session. */
 export function sessionCommands(deps: Dependencies): Command[] {
-  const { config, audit, sessions, models, lastModels, contexts, controls } = deps;
+  const { config, access, audit, sessions, models, lastModels, contexts, controls } = deps;
 
   /** The model that the first word names, if it does, and the message that follows. */
-  function splitRenewal(text: string): { model?: string; next: string } {
+  function splitRenewal(text: string, askers?: Audience[]): { model?: string; next: string } {
     const [word = ""] = text.split(/\s/, 1);
-    const model = word ? models.find(word) : undefined;
+    const model = word ? models.find(word, askers) : undefined;
     return { model, next: model ? text.slice(word.length).trim() : text };
   }
 
@@ -45,8 +49,8 @@ export function sessionCommands(deps: Dependencies): Command[] {
     renews: true,
     needsNoRoom: true,
     callsModel: (text) => splitRenewal(text).next !== "",
-    async run(session, text) {
-      const { model, next } = splitRenewal(text);
+    async run(session, text, { principals }) {
+      const { model, next } = splitRenewal(text, (await access.grant(session, principals)).askers);
       const renewed = await controls.reset(session, { model });
       if (model) await lastModels.remember(renewed);
       return { reply: `New session started on ${models.of(renewed).ref}.`, next };
@@ -74,12 +78,13 @@ export function sessionCommands(deps: Dependencies): Command[] {
     return pinsReport((await sessions.update(session, { pins })).pins);
   }
 
-  async function model(session: Session, name: string): Promise<string> {
+  async function model(session: Session, name: string, { principals }: Run): Promise<string> {
+    const { askers } = await access.grant(session, principals);
     if (!name) {
-      const others = models.list().map(({ ref }) => ref);
+      const others = models.list(askers).map(({ ref }) => ref);
       return `Model: ${models.of(session).ref}\nAvailable: ${others.join(", ")}`;
     }
-    const model = name.toLowerCase() === "default" ? null : models.choose(name);
+    const model = name.toLowerCase() === "default" ? null : models.choose(name, askers);
     const changed = await sessions.update(session, { model });
     await lastModels.remember(changed);
     return `Model: ${models.of(changed).ref}`;

@@ -104,6 +104,10 @@ export type CodexConfig = z.output<typeof codex>;
 
 export const modelsSection = section({
   codex: codex.prefault({}),
+  /** The models that are not open to everyone. */
+  access: z
+    .record(z.string().regex(/^[^/]+\/./, 'must be a model such as "openai/gpt-5"'), openness)
+    .default({}),
   /** Predefined providers that are not used unless they have an entry. */
   disabledPredefined: z.array(z.enum(Object.keys(PREDEFINED_PROVIDERS))).default([]),
   providers: z

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ROLES } from "../core/actor";
+import { LIMITS } from "../core/limits";
 import { httpUrl, section } from "./values";
 
 export const toolsSection = section({
@@ -18,6 +19,9 @@ const strings = z.record(z.string(), z.string());
 export const openness = section({
   /** Whose sessions get it. Admins' always do. */
   roles: z.array(z.enum(ROLES)).default(["admin"]),
+  /** Who else gets it, whatever their role: the members of these groups, and these usernames. */
+  groups: z.array(z.string().min(1)).max(LIMITS.grantees).default([]),
+  people: z.array(z.string().min(1)).max(LIMITS.grantees).default([]),
   /** Whether turns that people without an account can start get it: chat platforms, webhooks. */
   allowChannels: z.boolean().default(false),
   allowHooks: z.boolean().default(false),

@@ -13,8 +13,15 @@ export const SCOPE_OF_ROLE: Record<Role, Scope> = {
   admin: "operator.admin",
 };
 
+/** What follows from the groups that a person is in. It is never sent to them. */
+export interface Membership {
+  groups: { id: string; name: string }[];
+  /** The agents that are not open to them. Admins may use those too. */
+  hiddenAgents: string[];
+}
+
 /** Who is acting, and through which connection. */
-export interface Actor {
+export interface Actor extends Membership {
   /** Null for the command line, which acts for the machine's operator. */
   personId: string | null;
   name: string;
@@ -33,6 +40,8 @@ export const OPERATOR: Actor = {
   name: "(command line)",
   scope: "operator.admin",
   mayGoIncognito: false,
+  groups: [],
+  hiddenAgents: [],
 };
 
 export const includesScope = (held: Scope, needed: Scope): boolean =>

@@ -102,6 +102,8 @@ export interface Events {
   spending: Topic<Spending>;
   sessions: Topic<SessionEvent>;
   access: Topic<AccessEvent>;
+  /** Someone's `Membership` may have changed. */
+  memberships: Topic<void>;
   config: Topic<ConfigEvent>;
 }
 
@@ -111,5 +113,6 @@ export const createEvents = (log: Log): Events => ({
   spending: new Topic(log),
   sessions: new Topic(log),
   access: new Topic(log),
+  memberships: new Topic(log),
   config: new Topic(log),
 });

@@ -16,4 +16,9 @@ export const LIMITS = {
   queryLength: 4096,
   pageRows: 200,
   labelLength: 200,
+  groups: 1000,
+  groupMembers: 2000,
+  groupNameLength: 128,
+  /** Groups, and as many people, that one thing can be opened to. */
+  grantees: 100,
 } as const;

@@ -58,6 +58,7 @@ export interface Session {
   incognito: boolean;
   ownerId: string | null;
   visibility: Visibility;
+  sharedWith: string[] | null;
   channel: string | null;
   route: Route | null;
   label: string | null;

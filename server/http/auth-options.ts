@@ -1,3 +1,4 @@
+import has from "es-toolkit/compat/has";
 import type { NextAuthOptions, User } from "next-auth";
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import type { OidcConfig } from "../config/gateway";
@@ -31,14 +32,16 @@ const oidcProvider = (
   wellKnown: `${oidc.issuer}/.well-known/openid-configuration`,
   clientId: oidc.clientId,
   clientSecret: oidc.clientSecret,
-  authorization: { params: { scope: "openid email" } },
+  authorization: { params: { scope: ["openid", "email", ...oidc.scopes].join(" ") } },
   checks: ["pkce", "state", "nonce"],
   idToken: true,
   userinfo: {
-    // A provider may leave the address out of the ID token.
-    request({ client, tokens }) {
+    // A provider may leave the address or the groups out of the ID token.
+    async request({ client, tokens }) {
       const set = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
-      return "email_verified" in set.claims() ? set.claims() : client.userinfo(set);
+      const claims = set.claims();
+      const isComplete = has(claims, "email_verified") && has(claims, oidc.groupsClaim ?? "sub");
+      return isComplete ? claims : { ...claims, ...(await client.userinfo(set)) };
     },
   },
   async profile(claims): Promise<SignedIn> {

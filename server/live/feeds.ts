@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isEqual } from "es-toolkit";
+import { type MembershipTables, membershipOf } from "../access/membership";
 import { canSee, isListed } from "../access/visibility";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
@@ -12,6 +14,7 @@ import type {
   SessionEvent,
 } from "../core/events";
 import type { RunResult } from "../core/run";
+import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { LaneState, Lanes } from "../runs/lanes";
 import type { Agent } from "../runtimes/agent";
@@ -38,7 +41,7 @@ type TurnEvent =
 
 export type ChatFeedEvent = Snapshot | ChatEvent | TurnEvent | RowEvent;
 
-/** `ready` opens every connection: a client that reconnects lists again what it missed. */
+/** `ready` opens every connection, and follows a change of groups. The client then lists anew. */
 export type SessionsFeedEvent = { type: "ready" } | RowEvent;
 
 /** From this many turns at once, a reply's pieces are sent in batches. */
@@ -68,6 +71,7 @@ function joinPieces(last: Pending, next: Pending): Pending | undefined {
 interface Dependencies {
   events: Events;
   stores: SessionStores;
+  tables: MembershipTables;
   sessions: Sessions;
   directory: Directory;
   audit: Audit;
@@ -105,7 +109,16 @@ export class Feeds {
       );
       const compacting = compactor.isCompacting(key);
       const state = { ...lanes.stateOf(key), ...agent.replySoFar(key), compacting };
-      const session = await sessions.get(actor, key);
+      let session: Session | undefined;
+      subscription.until(events.sessions.on((event) => (session &&= event.session), key));
+      const recheck = (): void => {
+        if (!session) return;
+        if (canSee(actor, session)) subscription.put({ type: "session.changed", session });
+        else subscription.fail(sessionNotFound());
+      };
+      actor = this.follow(actor, subscription, (changed) => ((actor = changed), recheck()));
+      session = await sessions.get(actor, key);
+      if (!canSee(actor, session)) throw sessionNotFound();
       await audit.recordRead(actor, session);
 
       const { sessionId } = session;
@@ -146,9 +159,13 @@ export class Feeds {
     signal?: AbortSignal,
   ): AsyncGenerator<SessionsFeedEvent> {
     const { events } = this.deps;
-    const listed = isListed(actor, everyone);
-    const subscription = new Subscription<SessionEvent>(events, actor, signal);
+    const subscription = new Subscription<SessionEvent | { type: "ready" }>(events, actor, signal);
     try {
+      actor = this.follow(actor, subscription, (changed) => {
+        [actor, listed] = [changed, isListed(changed, everyone)];
+        subscription.put({ type: "ready" });
+      });
+      let listed = isListed(actor, everyone);
       subscription.until(
         events.sessions.on((event) => {
           const { session } = event;
@@ -159,10 +176,31 @@ export class Feeds {
         }),
       );
       yield { type: "ready" };
-      for await (const event of subscription.read()) yield await this.toRowEvent(actor, event);
+      for await (const event of subscription.read()) {
+        yield event.type === "ready" ? event : await this.toRowEvent(actor, event);
+      }
     } finally {
       subscription.close();
     }
+  }
+
+  /** Returns the actor with their groups as they are now, and reports each change from then on. */
+  private follow<T>(
+    actor: Actor,
+    subscription: Subscription<T>,
+    tell: (now: Actor) => void,
+  ): Actor {
+    const { events, tables } = this.deps;
+    if (actor.personId === null) return actor;
+    const refreshed = (): Actor => ({ ...actor, ...membershipOf(tables, actor.personId) });
+    let known = refreshed();
+    subscription.until(
+      events.memberships.on(() => {
+        const now = refreshed();
+        if (!isEqual(now, known)) tell((known = now));
+      }),
+    );
+    return known;
   }
 
   private async toRowEvent(actor: Actor, { type, session }: SessionEvent): Promise<RowEvent> {

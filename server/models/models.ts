@@ -1,3 +1,5 @@
+import type { Audience } from "../access/audience";
+import { mayUseModel } from "../access/models";
 import type { Environment } from "../config/load";
 import { type GetConfig, agentIds } from "../config/schema";
 import { GatewayError } from "../core/errors";
@@ -65,27 +67,40 @@ export class Models {
     return this.get(chainOf(this.deps.config(), session)[0]);
   }
 
-  /** Every model that the configuration names. */
-  list(): Model[] {
+  /** The models that a turn tries, in order. It skips a fallback that is closed to its askers. */
+  chainFor(session: Pick<Session, "agentId" | "model">, askers: Audience[]): [string, ...string[]] {
+    const [first, ...fallbacks] = chainOf(this.deps.config(), session);
+    if (!this.isOpen(first, askers)) {
+      const message = `The model ${first} is not open to you. Choose another, or ask an admin.`;
+      throw new GatewayError("forbidden", message);
+    }
+    return [first, ...fallbacks.filter((ref) => this.isOpen(ref, askers))];
+  }
+
+  /** Every model that the configuration names. Here and below, one closed to `askers` is missing. */
+  list(askers: Audience[] = []): Model[] {
     const config = this.deps.config();
     const refs = [
       ...agentIds(config).flatMap((agentId) => chainOf(config, { agentId, model: null })),
       ...configuredModels(config),
       ...Object.keys(config.agents.defaults.models),
     ];
-    return [...new Set(refs)].filter((ref) => hasProvider(config, ref)).map((ref) => this.get(ref));
+    return [...new Set(refs)]
+      .filter((ref) => this.isOpen(ref, askers) && hasProvider(config, ref))
+      .map((ref) => this.get(ref));
   }
 
   /** The reference that a person means by a name, if they may be taken to mean one. */
-  find(name: string): string | undefined {
+  find(name: string, askers: Audience[] = []): string | undefined {
     const ref = findRef(this.deps.config(), name);
-    return ref && !ref.endsWith("/") && hasProvider(this.deps.config(), ref) ? ref : undefined;
+    if (!ref || ref.endsWith("/") || !hasProvider(this.deps.config(), ref)) return undefined;
+    return this.isOpen(ref, askers) ? ref : undefined;
   }
 
-  choose(name: string): string {
-    const ref = this.find(name);
+  choose(name: string, askers: Audience[] = []): string {
+    const ref = this.find(name, askers);
     if (ref) return ref;
-    const choices = this.list().map((model) => model.ref);
+    const choices = this.list(askers).map((model) => model.ref);
     throw new GatewayError(
       "bad_request",
       `There is no model "${name}". Try ${choices.join(", ")}.`,
@@ -119,5 +134,9 @@ export class Models {
     const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
     const known = applyLearned(model, this.learned.get(idOf(model)));
     this.learn(model, learnFromFailure(known, failure, sizes));
+  }
+
+  private isOpen(ref: string, askers: Audience[]): boolean {
+    return mayUseModel(this.deps.config(), askers, ref);
   }
 }

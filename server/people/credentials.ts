@@ -1,4 +1,5 @@
 import { Mutex } from "async-mutex";
+import { whoIs } from "../access/membership";
 import type { GetConfig } from "../config/schema";
 import { type Actor, SCOPE_OF_ROLE, includesScope } from "../core/actor";
 import type { Clock } from "../core/clock";
@@ -18,7 +19,7 @@ const PERIOD_MINUTES = 5;
 interface Dependencies {
   config: GetConfig;
   clock: Clock;
-  tables: Tables<"people">;
+  tables: Tables<"people" | "groups" | "agents">;
   people: People;
   signIns: SignIns;
   audit: Audit;
@@ -85,9 +86,7 @@ export class Credentials {
     if (!person || person.disabled) return null;
     const { allow } = this.deps.config().session.incognito;
     return {
-      personId: person.id,
-      name: person.username,
-      scope: SCOPE_OF_ROLE[person.role],
+      ...whoIs(this.deps.tables, person),
       signInId: signIn.id,
       mayGoIncognito: allow === "members" || (allow === "admins" && person.role === "admin"),
     };
@@ -108,8 +107,7 @@ export class Credentials {
     if (!token || token.person.disabled) return null;
     const most = SCOPE_OF_ROLE[token.person.role];
     return {
-      personId: token.personId,
-      name: token.person.username,
+      ...whoIs(this.deps.tables, token.person),
       scope: includesScope(most, token.scope) ? token.scope : most,
       tokenId: token.id,
       stateless: token.stateless,

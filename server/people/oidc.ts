@@ -1,7 +1,9 @@
+import get from "es-toolkit/compat/get";
 import type { GetConfig } from "../config/schema";
 import type { Person } from "../store/people";
 import type { Tables } from "../store/stores";
 import type { Audit } from "./audit";
+import type { Groups } from "./groups";
 import { type People, foldUsername, isUsername } from "./people";
 
 export interface Claims {
@@ -17,12 +19,13 @@ interface Dependencies {
   config: GetConfig;
   tables: Tables<"people">;
   people: People;
+  groups: Groups;
   audit: Audit;
 }
 
 /** Signs in the person whom the identity provider vouches for, and makes their account if need be. */
 export async function signInWithOidc(
-  { config, tables, people, audit }: Dependencies,
+  { config, tables, people, groups, audit }: Dependencies,
   claims: Claims,
 ): Promise<Person | OidcRefusal> {
   const { oidc } = config().gateway.auth;
@@ -40,6 +43,8 @@ export async function signInWithOidc(
   if (!person && (await tables.people.find({ username }))) return "taken";
   person ??= await people.create({ name: "(OIDC)" }, { username, role: oidc.role, oidcId });
   if (person.disabled) return "disabled";
+  // Providers leave the claim out for someone who is in no group.
+  await groups.followClaim(person, oidc.groupsClaim && get(claims, oidc.groupsClaim));
   await audit.record({ name: person.username }, "sign-in.oidc", null);
   return person;
 }

@@ -1,3 +1,4 @@
+import type { Access } from "../access/access";
 import type { GetConfig } from "../config/schema";
 import { limitsOf } from "../context/budget";
 import type { Compactor } from "../context/compaction/compactor";
@@ -20,7 +21,7 @@ import {
 } from "../core/messages";
 import type { RunResult } from "../core/run";
 import type { Session } from "../core/session";
-import { type Model, chainOf } from "../models/catalog";
+import type { Model } from "../models/catalog";
 import { withFallbacks } from "../models/fallback";
 import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
@@ -64,6 +65,7 @@ interface Dependencies {
   log: Log;
   events: Events;
   stores: SessionStores;
+  access: Access;
   sessions: Sessions;
   models: Models;
   histories: HistoryCache;
@@ -132,12 +134,13 @@ export class Agent {
 
   /** A fallback lasts for one step, after which the first model is tried again. */
   private async takeSteps(turn: Turn, chosen?: string): Promise<Answer> {
-    const { config, models, runtimes } = this.deps;
+    const { config, access, models, runtimes } = this.deps;
     const { maxSteps } = config().agents.defaults;
     for (let step = 0; step < maxSteps; step++) {
       const { agentId, model } = turn.history.session;
+      const { askers } = await access.grant(turn.history.session, turn.principals);
       const answer = await withFallbacks(
-        chainOf(config(), { agentId, model: chosen ?? model }),
+        models.chainFor({ agentId, model: chosen ?? model }, askers),
         (candidate) => runtimes[models.get(candidate.ref).runtime].advance(turn, candidate),
       );
       if (answer) return answer;

@@ -5,12 +5,14 @@ import type { GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
+import type { Grantees } from "../core/grantees";
 import type { Effort, Session, SessionKind } from "../core/session";
 import { effortOn } from "../models/effort";
 import type { Models } from "../models/models";
+import { granteeNames } from "../people/grantees";
 import type { People } from "../people/people";
 import type { Position } from "../store/sessions";
-import type { SessionStores } from "../store/stores";
+import type { SessionStores, Tables } from "../store/stores";
 
 /** A session as clients see it. */
 export interface SessionRow extends Omit<
@@ -24,9 +26,12 @@ export interface SessionRow extends Omit<
   | "readBy"
   | "labelSource"
   | "originals"
+  | "sharedWith"
 > {
   /** A username. */
   owner: string | null;
+  /** Whom `visibility` applies to. Null is everyone. */
+  sharedWith: Grantees | null;
   /** The model that the next turn starts on. */
   model: string;
   /** The reasoning efforts of that model. `effort` is one of them, or null for its default. */
@@ -74,6 +79,7 @@ interface Dependencies {
   config: GetConfig;
   clock: Clock;
   stores: SessionStores;
+  tables: Tables<"groups" | "people">;
   people: People;
   models: Models;
 }
@@ -84,11 +90,12 @@ export class Directory {
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
     const { generation, ownerId, route, boundaryId, activeBytes, readBy, ...rest } = session;
-    const { labelSource, originals, ...fields } = rest;
+    const { labelSource, originals, sharedWith, ...fields } = rest;
     const model = this.deps.models.of(session);
     return {
       ...fields,
       owner: ownerId && (await this.deps.people.usernameOf(ownerId)),
+      sharedWith: sharedWith && (await granteeNames(this.deps.tables, sharedWith)),
       model: model.ref,
       effort: effortOn(model, session.effort),
       efforts: model.efforts,
@@ -128,7 +135,6 @@ export class Directory {
     const listed = listedFor(actor, everyone).filter(
       (match) => team === undefined || team === Boolean(match.visibility),
     );
-    // The refusal of an unknown name would tell a member who has an account.
     if (owner && !isAdmin(actor)) {
       throw new GatewayError("forbidden", "Only admins can list by owner.");
     }

@@ -1,3 +1,4 @@
+import { audienceOfPerson } from "../access/audience";
 import type { Actor } from "../core/actor";
 import type { Session } from "../core/session";
 import type { Models } from "../models/models";
@@ -12,11 +13,15 @@ interface Dependencies {
 export class LastModels {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Null once the model has left the configuration. */
-  async of({ personId }: Actor): Promise<string | null> {
+  /** Null once the model has left the configuration, or is closed to them. */
+  async of(actor: Actor): Promise<string | null> {
+    const { personId } = actor;
     const { tables, models } = this.deps;
     const person = personId === null ? null : await tables.people.find({ id: personId });
-    return models.list().find(({ ref }) => ref === person?.lastModel)?.ref ?? null;
+    return (
+      models.list([audienceOfPerson(actor)]).find(({ ref }) => ref === person?.lastModel)?.ref ??
+      null
+    );
   }
 
   /** For a session whose owner has just chosen its model. */

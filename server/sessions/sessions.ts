@@ -1,4 +1,5 @@
 import { sumBy } from "es-toolkit";
+import { audienceOfPerson } from "../access/audience";
 import { type IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
 import { type Right, requireRight } from "../access/rights";
 import { visibleTo } from "../access/visibility";
@@ -92,7 +93,7 @@ export class Sessions {
       kind: "dashboard" as const,
       ownerId: actor.personId,
       label: thread.label,
-      model: thread.model ? models.choose(thread.model) : null,
+      model: thread.model ? models.choose(thread.model, [audienceOfPerson(actor)]) : null,
       effort: thread.effort,
       ...settings,
     };

@@ -1,22 +1,30 @@
 import { Mutex } from "async-mutex";
+import { isEqual } from "es-toolkit";
+import { audienceOfPerson } from "../access/audience";
 import { requireMayPatch } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
+import type { Grantees } from "../core/grantees";
 import type { Session } from "../core/session";
 import { requireEffort } from "../models/effort";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
-import type { SessionStores } from "../store/stores";
+import { granteeIds } from "../people/grantees";
+import type { SessionStores, Tables } from "../store/stores";
 import type { LastModels } from "./last-model";
 import type { Sessions } from "./sessions";
 import { sharedTitle } from "./titles";
 
 export type SessionPatch = Partial<
   Pick<Session, "label" | "pinned" | "archived" | "model" | "effort" | "visibility">
->;
+> & {
+  /** Whom `visibility` applies to. Null is everyone. */
+  sharedWith?: Grantees | null;
+};
 
 interface Dependencies {
   stores: SessionStores;
+  tables: Tables<"groups" | "people">;
   models: Models;
   lastModels: LastModels;
   audit: Audit;
@@ -42,7 +50,7 @@ export class SessionSettings {
       if (session.kind === "main" && patch.archived) {
         throw new GatewayError("bad_request", "The main session cannot be archived.");
       }
-      const model = patch.model && models.choose(patch.model);
+      const model = patch.model && models.choose(patch.model, [audienceOfPerson(actor)]);
       if (patch.effort)
         requireEffort(
           models.of(model === undefined ? session : { ...session, model }),
@@ -53,12 +61,31 @@ export class SessionSettings {
       const isShared = session.visibility === "private" && visibility !== "private";
       const { label = isShared ? await sharedTitle(stores.of(key), session) : undefined } = patch;
 
-      if (visibility !== session.visibility) {
+      const sharedWith = await this.sharedWith(actor, session, patch);
+      if (visibility !== session.visibility || !isEqual(sharedWith, session.sharedWith)) {
         await audit.recordAct(actor, session, `share.${visibility}`);
       }
-      const patched = await sessions.update(session, { ...patch, model, label, labelSource });
+      const change = { ...patch, model, label, labelSource, sharedWith } as const;
+      const patched = await sessions.update(session, change);
       if (model !== undefined) await lastModels.remember(patched);
       return patched;
     });
+  }
+
+  /** A change of `visibility` alone keeps the people, so that it never shows a thread to more. */
+  private async sharedWith(
+    actor: Actor,
+    session: Session,
+    { visibility = session.visibility, sharedWith }: SessionPatch,
+  ): Promise<string[] | null> {
+    if (visibility === "private") {
+      if (!sharedWith) return null;
+      throw new GatewayError("bad_request", "sharedWith: set visibility to team-read or team too.");
+    }
+    if (sharedWith === undefined) return session.sharedWith;
+    const ids =
+      sharedWith && (await granteeIds(this.deps.tables, actor, sharedWith, session.sharedWith));
+    if (ids?.length === 0) throw new GatewayError("bad_request", "Choose a group or a person.");
+    return ids;
   }
 }

@@ -19,9 +19,14 @@ export type SessionChange = Partial<
   }
 >;
 
-export const toColumns = ({ route, ...rest }: SessionChange): Prisma.SessionUpdateInput => ({
+export const toColumns = ({
+  route,
+  sharedWith,
+  ...rest
+}: SessionChange): Prisma.SessionUpdateInput => ({
   ...rest,
   ...(route !== undefined && { route: toJson(route) }),
+  ...(sharedWith !== undefined && { sharedWith: toJson(sharedWith) }),
 });
 
 /** A missing record and a broken foreign key, as Prisma and SQLite name them. */

@@ -8,7 +8,7 @@ import type { Database } from "./database";
 import { insertDelivery } from "./deliveries";
 import { type Appended, appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
-import type { Match } from "./match";
+import { type Match, anyInSql } from "./match";
 import type { RawSql } from "./raw-sql";
 import { type SessionChange, fromRow, refuseLateWrite } from "./rows";
 import { type SystemEvent, insertSystemEvent, takeSystemLines } from "./system-events";
@@ -124,11 +124,10 @@ export class RunTable {
 
   /** The tasks whose sessions fit one of the matches, newest first. */
   async tasks(visible: Match[], limit: number): Promise<Run[]> {
-    const rows = await this.db.run.findMany({
-      where: { origin: { in: [...TASK_ORIGINS] }, session: { OR: visible } },
-      orderBy: { receivedAt: "desc" },
-      take: limit,
-    });
+    const rows = await this.db.raw.query<Parameters<typeof toRun>[0]>(Prisma.sql`
+      SELECT * FROM Run WHERE origin IN (${Prisma.join(TASK_ORIGINS)})
+        AND EXISTS (SELECT 1 FROM Session WHERE key = Run.key AND ${anyInSql(visible)})
+      ORDER BY receivedAt DESC LIMIT ${limit}`);
     return rows.map(toRun);
   }
 

@@ -14,6 +14,8 @@ export interface Position {
   key: string;
 }
 
+const END: Position = { updatedAt: Number.MAX_SAFE_INTEGER, key: "" };
+
 export interface ListQuery {
   match: Match;
   filter?: Match;
@@ -65,7 +67,7 @@ export class SessionTable {
     if (isIncognito(fields.key) !== this.incognito) {
       throw new GatewayError("bad_request", 'The key segment "incognito-" is reserved.');
     }
-    const { sessionId = randomUUID(), route = null } = fields;
+    const { sessionId = randomUUID(), route = null, sharedWith = null } = fields;
     const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
     const data = {
       ...FRESH,
@@ -73,6 +75,7 @@ export class SessionTable {
       ...fields,
       sessionId,
       route: toJson(route),
+      sharedWith: toJson(sharedWith),
       incognito: this.incognito,
     };
     return this.db.$transaction(async (tx) =>
@@ -92,27 +95,21 @@ export class SessionTable {
   }
 
   /** Newest first. */
-  async list(visible: Match[], query: ListQuery): Promise<Session[]> {
+  list(visible: Match[], query: ListQuery): Promise<Session[]> {
     const { match, filter, exceptKind, archived, updatedSince, before, limit } = query;
-    const rows = await this.db.session.findMany({
-      where: {
-        ...match,
-        AND: [{ ...filter }, { kind: { not: exceptKind } }],
-        archived,
-        updatedAt: { gte: updatedSince, lte: before?.updatedAt },
-        ...(before && { NOT: { updatedAt: before.updatedAt, key: { gte: before.key } } }),
-        OR: visible,
-      },
-      orderBy: [{ updatedAt: "desc" }, { key: "desc" }],
-      take: limit,
-    });
-    return rows.map(toSession);
+    const { updatedAt, key } = before ?? END;
+    return this.db.raw.query(Prisma.sql`SELECT * FROM Session
+      WHERE ${allInSql(match)} AND ${allInSql(filter ?? {})} AND ${anyInSql(visible)}
+        AND kind IS NOT ${exceptKind ?? null} AND archived = ${archived}
+        AND updatedAt >= ${updatedSince ?? Number.MIN_SAFE_INTEGER}
+        AND (updatedAt, key) < (${updatedAt}, ${key})
+      ORDER BY updatedAt DESC, key DESC LIMIT ${limit}`);
   }
 
   /** The titles of all that fit `match`, in batches that each run along an index. */
   async *titles(visible: Match[], match: Match, size: number): AsyncGenerator<Titled[]> {
     for (const archived of [false, true]) {
-      let last: Position | undefined = { updatedAt: Number.MAX_SAFE_INTEGER, key: "" };
+      let last: Position | undefined = END;
       while (last) {
         const batch: Titled[] = await this.db.raw.query(
           Prisma.sql`SELECT key, label, kind, updatedAt FROM Session
@@ -126,14 +123,16 @@ export class SessionTable {
     }
   }
 
-  count(visible: Match[]): Promise<number> {
-    return this.db.session.count({ where: { OR: visible } });
+  async count(visible: Match[]): Promise<number> {
+    const sql = Prisma.sql`SELECT count(*) AS count FROM Session WHERE ${anyInSql(visible)}`;
+    return (await this.db.raw.query<{ count: number }>(sql))[0]?.count ?? 0;
   }
 
   /** The keys and titles of one person's sessions. */
   labels(visible: Match[], ownerId: string): Promise<Pick<Session, "key" | "label">[]> {
-    const where = { ownerId, OR: visible };
-    return this.db.session.findMany({ where, select: { key: true, label: true } });
+    return this.db.raw.query(
+      Prisma.sql`SELECT key, label FROM Session WHERE ownerId = ${ownerId} AND ${anyInSql(visible)}`,
+    );
   }
 
   async anyOwnedBy(ownerId: string): Promise<Session | null> {

@@ -20,6 +20,8 @@ const member = (personId: string): Actor => ({
   name: personId,
   scope: "operator.write",
   mayGoIncognito: true,
+  groups: [],
+  hiddenAgents: [],
 });
 const compaction = (id: string, firstKeptEntryId: string): CompactionEntry => ({
   type: "compaction",

@@ -1,9 +1,11 @@
 import { isIncognito } from "../core/keys";
+import { AgentTable } from "./agents";
 import { AuditTable } from "./audit";
 import { BoundaryTable } from "./boundaries";
 import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
+import { GroupTable } from "./groups";
 import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
 import { ModelFormsTable } from "./model-forms";
@@ -48,6 +50,8 @@ export class SessionStore {
 /** The store on disk. It also holds all that belongs to no session. */
 export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
+  readonly groups: GroupTable;
+  readonly agents: AgentTable;
   readonly signIns: SignInTable;
   readonly invitations: InvitationTable;
   readonly usage: UsageTable;
@@ -63,6 +67,8 @@ export class DurableStore extends SessionStore {
     super(db, false);
     const accounts = new RowCache();
     this.people = new PeopleTable(db, accounts);
+    this.groups = new GroupTable(db);
+    this.agents = new AgentTable(db);
     this.signIns = new SignInTable(db, accounts);
     this.invitations = new InvitationTable(db);
     this.usage = new UsageTable(db);
@@ -97,6 +103,7 @@ export interface Stores extends SessionStores {
 
 export async function openStores(file: string): Promise<Stores> {
   const durable = new DurableStore(await openDatabase(file));
+  await Promise.all([durable.groups.load(), durable.agents.load()]);
   const memory = new SessionStore(await openDatabase(IN_MEMORY), true);
   return { durable, memory, of: (key) => (isIncognito(key) ? memory : durable) };
 }

@@ -1,5 +1,6 @@
 import type { Session } from "../core/session";
 import { Prisma } from "./generated/client";
+import { type Reader, sharedToInSql } from "./match";
 
 /** Transcripts whose session has all these fields. An array allows any of its values. */
 export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field][] } & {
@@ -8,6 +9,7 @@ export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field
   exceptKey?: string;
   /** Leaves out direct messages and the threads inside them. */
   exceptDirect?: boolean;
+  sharedTo?: Reader;
 };
 
 /** The transcripts that fit any of the clauses. */
@@ -31,7 +33,8 @@ export const isNarrow = (filter: TranscriptFilter): boolean =>
   );
 
 /** A test on a session `s` and a transcript `t`. */
-export function condition({ currentOnly, exceptKey, exceptDirect, ...fields }: Clause): Prisma.Sql {
+export function condition(clause: Clause): Prisma.Sql {
+  const { currentOnly, exceptKey, exceptDirect, sharedTo, ...fields } = clause;
   const tests = Object.entries(fields).flatMap(([field, value]) => {
     if (value === undefined) return [];
     const column = Prisma.raw(`${field === "sessionId" ? "t" : "s"}."${field}"`);
@@ -39,6 +42,7 @@ export function condition({ currentOnly, exceptKey, exceptDirect, ...fields }: C
       ? Prisma.sql`${column} IN (SELECT value FROM json_each(${JSON.stringify(value)}))`
       : Prisma.sql`${column} IS ${value}`;
   });
+  if (sharedTo) tests.push(sharedToInSql(sharedTo));
   if (currentOnly) tests.push(Prisma.sql`t.sessionId = s.sessionId`);
   if (exceptKey) tests.push(Prisma.sql`s.key <> ${exceptKey}`);
   if (exceptDirect) tests.push(Prisma.sql`instr(s.key, ':direct:') = 0`);

@@ -1,3 +1,4 @@
+import { audienceOfPerson } from "../access/audience";
 import { agentIds } from "../config/schema";
 import { VERSION } from "../core/package";
 import { adminProcedure, readProcedure, router } from "./procedures";
@@ -13,7 +14,7 @@ export const gatewayRouter = router({
         model: gateway.models.of({ agentId: id, model: null }).ref,
       })),
       models: gateway.models
-        .list()
+        .list([audienceOfPerson(actor)])
         .map(({ ref, name, window, efforts }) => ({ ref, name, window, efforts })),
       lastModel: await gateway.lastModels.of(actor),
       incognito: config.session.incognito,

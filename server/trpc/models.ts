@@ -3,6 +3,7 @@ import { MODEL_APIS, OFFLINE_PROVIDER } from "../config/models";
 import { count, id } from "../config/values";
 import { EFFORTS } from "../core/session";
 import { withListPrices } from "../models/discovery/prices";
+import { grantees } from "./groups";
 import { adminProcedure, router } from "./procedures";
 
 const ref = z.string().trim().min(1).max(256);
@@ -86,6 +87,14 @@ export const modelsRouter = router({
     .input(z.object({ primary: ref, fallbacks: z.array(ref).max(20).default([]) }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.modelSetup.setDefault(actor, input.primary, input.fallbacks);
+      return { ok: true };
+    }),
+
+  /** Null opens the model to everyone. */
+  setAccess: adminProcedure
+    .input(z.object({ ref, openTo: grantees.nullable() }))
+    .mutation(async ({ ctx: { gateway, actor }, input }) => {
+      await gateway.modelSetup.setAccess(actor, input.ref, input.openTo);
       return { ok: true };
     }),
 

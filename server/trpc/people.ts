@@ -1,3 +1,4 @@
+import { omit } from "es-toolkit";
 import { z } from "zod";
 import { ROLES, SCOPES } from "../core/actor";
 import { adminProcedure, publicProcedure, readProcedure, router } from "./procedures";
@@ -13,7 +14,7 @@ export const authRouter = router({
   state: publicProcedure.query(async ({ ctx: { gateway, actor } }) => ({
     needsSetup: (await gateway.credentials.setupToken()) !== null,
     oidc: gateway.config().gateway.auth.oidc?.name ?? null,
-    me: actor,
+    me: actor && omit(actor, ["groups", "hiddenAgents"]),
   })),
 
   setup: publicProcedure

@@ -4,6 +4,7 @@ import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
 import { gatewayRouter } from "./gateway";
+import { groupsRouter } from "./groups";
 import { importsRouter } from "./imports";
 import { memoryRouter } from "./memory";
 import { maintenanceRouter } from "./maintenance";
@@ -29,6 +30,7 @@ export const appRouter = router({
   doctor: doctorRouter,
   cron: cronRouter,
   gateway: gatewayRouter,
+  groups: groupsRouter,
   imports: importsRouter,
   invitations: invitationsRouter,
   memory: memoryRouter,

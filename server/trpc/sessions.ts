@@ -4,6 +4,7 @@ import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
 import { searchTitles } from "../search/titles";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
+import { grantees } from "./groups";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 
 const label = z.string().trim().min(1).max(LIMITS.labelLength);
@@ -95,6 +96,7 @@ export const sessionsRouter = router({
         model: name.nullish(),
         effort: effort.nullish(),
         visibility: z.enum(VISIBILITIES).optional(),
+        sharedWith: grantees.nullish(),
       }),
     )
     .mutation(async ({ ctx: { gateway, actor }, input: { key, ...patch } }) =>

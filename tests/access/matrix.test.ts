@@ -34,6 +34,7 @@ const levels = Object.entries(PROCEDURES).flatMap(([router, rules]) =>
 let t: Harness;
 let stranger;
 const callers = {};
+const groupIds = {};
 
 beforeAll(async () => {
   t = await startHarness({
@@ -50,6 +51,11 @@ beforeAll(async () => {
   callers.writeToken = { ...(await callers.admin.token("operator.write")), actor };
   callers.operator = { ...t.operator, actor: OPERATOR };
   callers.nobody = { ...connect(() => t.url), actor: stranger.actor };
+  const groups = { ownGroup: ["viewer", "member", "admin"], otherGroup: ["stranger"] };
+  for (const [name, members] of Object.entries(groups)) {
+    await t.operator.api.groups.create.mutate({ name, members });
+    groupIds[name] = t.gateway.tables.groups.named(name).id;
+  }
 });
 afterAll(() => t.close());
 
@@ -61,8 +67,11 @@ async function sessionFor(caller: Caller, kind: Kind): Promise<string> {
   const others = kind === "unowned" ? OPERATOR : stranger.actor;
   const owner = ["own", "ownIncognito"].includes(kind) ? callers[caller].actor : others;
   const visibility = { team: "team", teamRead: "team-read" }[kind];
+  const sharing = groupIds[kind]
+    ? { visibility: "team", sharedWith: [groupIds[kind]] }
+    : visibility && { visibility };
   const thread = { incognito: /incognito/i.test(kind) };
-  return (await t.gateway.sessions.create(owner, thread, visibility && { visibility })).key;
+  return (await t.gateway.sessions.create(owner, thread, sharing)).key;
 }
 
 /** Being let in includes being told that the rest of the input is wrong. */

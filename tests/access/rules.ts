@@ -34,13 +34,14 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   cron: { admin: "list add update run remove" },
   doctor: { operator: "check evidence" },
   gateway: { read: "options", admin: "status" },
+  groups: { write: "options", admin: "list create update delete" },
   imports: { operator: "run" },
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
   memory: { read: "list read", write: "write" },
   models: {
     admin:
-      "overview discover lookUp saveProvider dependents removeProvider setDefault forgetForms test",
+      "overview discover lookUp saveProvider dependents removeProvider setDefault setAccess forgetForms test",
   },
   pairing: {
     read: "identities",
@@ -69,13 +70,15 @@ export const SESSIONS = [
   "ownIncognito",
   "team",
   "teamRead",
+  "ownGroup",
+  "otherGroup",
   "private",
   "incognito",
   "unowned",
 ] as const;
 export type Kind = (typeof SESSIONS)[number];
 
-const SHARED: Kind[] = ["team", "teamRead"];
+const SHARED: Kind[] = ["team", "teamRead", "ownGroup"];
 const OWN: Kind[] = ["own", "ownIncognito"];
 
 /** Any other session is hidden from the caller. */
@@ -89,7 +92,9 @@ export const SEES: Record<Caller, readonly Kind[]> = {
   operator: SESSIONS,
 };
 
-const COPIED: Kind[] = [...OWN, ...SHARED, "private", "unowned"];
+const COPIED: Kind[] = [...OWN, ...SHARED, "otherGroup", "private", "unowned"];
+
+const WRITTEN: Kind[] = [...OWN, "team", "ownGroup"];
 
 interface Rule {
   level: Level;
@@ -104,8 +109,13 @@ export const RIGHTS = {
   see: { level: "read", person: SESSIONS, admin: SESSIONS },
   export: { level: "read", person: COPIED, admin: COPIED },
   copy: { level: "write", person: COPIED, admin: COPIED },
-  speak: { level: "write", person: [...OWN, "team"], admin: [...OWN, "team", "unowned"] },
-  stop: { level: "write", person: [...OWN, "team"], admin: SESSIONS },
+  speak: {
+    level: "write",
+    person: WRITTEN,
+    admin: [...WRITTEN, "unowned"],
+    except: { operator: ["team", "unowned"] },
+  },
+  stop: { level: "write", person: WRITTEN, admin: SESSIONS },
   operate: { level: "write", person: OWN, admin: SESSIONS },
   manage: { level: "write", person: OWN, admin: [...OWN, "unowned"] },
   patch: {
@@ -148,6 +158,7 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
 export const VARIANTS: [string, [Right, object]][] = [
   ["sessions.patch", ["withdraw", { visibility: "private" }]],
   ["sessions.patch", ["patch", { visibility: "private", pinned: true }]],
+  ["sessions.patch", ["patch", { visibility: "private", sharedWith: null }]],
 ];
 
 export interface Route {

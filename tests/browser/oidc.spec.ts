@@ -14,14 +14,15 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
 }) => {
   errors.watch(context);
   const provider = await startIdentityProvider(site.url);
-  const { users, auth } = site.operator().api;
+  const { users, auth, groups } = site.operator().api;
   await users.add.mutate({ username: "root@team.example", password: PASSWORD, role: "admin" });
   const oidc = { ...provider.settings, name: "Team ID", allowedDomains: ["Team.example"] };
+  Object.assign(oidc, { groupsClaim: "groups", scopes: ["groups"] });
   fs.writeFileSync(`${site.dir}/tacet.json`, JSON.stringify({ gateway: { auth: { oidc } } }));
   await expect.poll(async () => (await auth.state.query()).oidc).toBe("Team ID");
 
   async function signInAs(sub: string, email: string, verified = true) {
-    provider.identity = { sub, email, email_verified: verified };
+    provider.identity = { sub, email, email_verified: verified, groups: ["Support"] };
     await context.clearCookies();
     await page.goto(`${site.url}/sign-in?next=/settings`);
     await button(page, "Continue with Team ID").click();
@@ -44,6 +45,9 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
 
   await signInAs("1", "Ana@Team.example");
   await welcomed();
+  expect(await groups.list.query()).toMatchObject([
+    { name: "Support", claimed: ["ana@team.example"] },
+  ]);
   await expect(page.getByRole("list", { name: "Sign-ins" })).toContainText("This browser");
   await signInAs("1", "married-name@team.example");
   await welcomed();

@@ -8,6 +8,7 @@ export interface Identity {
   sub: string;
   email?: string;
   email_verified?: boolean;
+  groups?: string[];
 }
 
 /** A real OpenID provider on loopback. It signs every visitor in as the latest `identity`. */
@@ -28,7 +29,7 @@ export async function startIdentityProvider(gatewayUrl: string) {
         redirect_uris: [`${gatewayUrl}/api/auth/callback/oidc`],
       },
     ],
-    claims: { openid: ["sub"], email: ["email", "email_verified"] },
+    claims: { openid: ["sub"], email: ["email", "email_verified"], groups: ["groups"] },
     findAccount: (_, accountId) => ({ accountId, claims: () => state.identity }),
     features: { devInteractions: { enabled: false } },
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
@@ -40,7 +41,7 @@ export async function startIdentityProvider(gatewayUrl: string) {
   async function logIn(request, response) {
     const accountId = state.identity.sub;
     const grant = new provider.Grant({ accountId, clientId: settings.clientId });
-    grant.addOIDCScope("openid email");
+    grant.addOIDCScope("openid email groups");
     const result = { login: { accountId }, consent: { grantId: await grant.save() } };
     await provider.interactionFinished(request, response, result);
   }

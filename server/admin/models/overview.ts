@@ -1,8 +1,9 @@
-import { pick } from "es-toolkit";
+import { mapValues, pick } from "es-toolkit";
 import type { ConfigFile } from "../../config/file";
 import type { Environment } from "../../config/load";
 import { MODEL_APIS, type ModelApi, PREDEFINED_PROVIDERS } from "../../config/models";
 import type { Config, GetConfig } from "../../config/schema";
+import type { Grantees } from "../../core/grantees";
 import { DEFAULT_AGENT } from "../../core/keys";
 import { chainOf, endpointOf } from "../../models/catalog";
 import { LISTING_APIS } from "../../models/discovery/discover";
@@ -17,6 +18,8 @@ export interface Overview {
   providers: ProviderRow[];
   primary: string;
   fallbacks: string[];
+  /** The models that are not open to everyone. */
+  access: Record<string, Grantees>;
   /** The models that have been found to need plainer requests. */
   learnt: { ref: string; forms: { form: Form; description: string }[] }[];
 }
@@ -59,5 +62,14 @@ export function overviewOf(deps: Dependencies): Overview {
     ref,
     forms: forms.map((form) => ({ form, description: FORMS[form].description })),
   }));
-  return { apis: MODEL_APIS, listingApis: LISTING_APIS, providers, primary, fallbacks, learnt };
+  const access = mapValues(deps.config().models.access, (open) => pick(open, ["groups", "people"]));
+  return {
+    apis: MODEL_APIS,
+    listingApis: LISTING_APIS,
+    providers,
+    primary,
+    fallbacks,
+    access,
+    learnt,
+  };
 }

@@ -56,6 +56,14 @@ export function modelSettings(config: Config): Setting[] {
   ];
 }
 
+/** Who may use a model follows its new name, and outlasts its provider: a key may remain in the environment. */
+export const accessSettings = ({ models }: Config): Setting[] =>
+  Object.keys(models.access).map((ref) => ({
+    path: ["models", "access", ref],
+    refs: [ref],
+    write: ([rename]) => [{ path: ["models", "access", ref], rename }],
+  }));
+
 export const moved = (refs: string[], move: Move): string[] => [
   ...new Set(refs.flatMap((ref) => move(ref) ?? [])),
 ];

@@ -8,12 +8,15 @@ import { PREDEFINED_PROVIDERS } from "../../config/models";
 import type { Config } from "../../config/schema";
 import type { Actor } from "../../core/actor";
 import { GatewayError, asRefusal } from "../../core/errors";
+import type { Grantees } from "../../core/grantees";
 import { OFFLINE_MODEL, describeModel, endpointOf, providerOf } from "../../models/catalog";
 import { discoverModels } from "../../models/discovery/discover";
 import type { ListedModel } from "../../models/discovery/listing";
 import type { Models } from "../../models/models";
 import type { Completer } from "../../models/request";
 import type { Audit } from "../../people/audit";
+import { granteeIds, granteeNames } from "../../people/grantees";
+import type { Tables } from "../../store/stores";
 import { ConnectionTest, type TestResult } from "./connection-test";
 import {
   type Dependencies as DependentsDependencies,
@@ -32,6 +35,7 @@ import {
 import {
   DEFAULT_CHAIN,
   type Move,
+  accessSettings,
   chainEdits,
   modelSettings,
   moveSettings,
@@ -43,6 +47,7 @@ export type Discovery = { ok: true; models: ListedModel[] } | { ok: false; error
 interface Dependencies extends DependentsDependencies {
   configFile: ConfigFile;
   env: Environment;
+  tables: DependentsDependencies["tables"] & Tables<"groups" | "people">;
   models: Models;
   completer: Completer;
   audit: Audit;
@@ -69,7 +74,8 @@ export class ModelSetup {
     const listed = form.models.map(({ id }) => refOf(id));
     const dropped = before.map(({ id }) => refOf(id)).filter((ref) => !listed.includes(ref));
 
-    const edits = [...this.editsFor(form), ...moveSettings(modelSettings(config), rename)];
+    const settings = [...modelSettings(config), ...accessSettings(config)];
+    const edits = [...this.editsFor(form), ...moveSettings(settings, rename)];
     const chain = moved(defaultChain(config), rename);
     const kept = chain.filter((ref) => ref !== OFFLINE_MODEL && !dropped.includes(ref));
     // Unless it is written down, the default would move with the order of the providers.
@@ -104,6 +110,20 @@ export class ModelSetup {
     const primary = choose(name);
     const edits = chainEdits(DEFAULT_CHAIN, union([primary], fallbacks.map(choose)));
     await this.commit(actor, "model.default", primary, edits);
+  }
+
+  async setAccess(actor: Actor, name: string, openTo: Grantees | null): Promise<void> {
+    const { tables, models } = this.deps;
+    const ref = models.choose(name);
+    const path = ["models", "access", ref];
+    const names = openTo && (await granteeNames(tables, await granteeIds(tables, actor, openTo)));
+    const edits = names
+      ? Object.entries(names).map(([list, value]: [string, unknown]) => ({
+          path: [...path, list],
+          value,
+        }))
+      : [{ path }];
+    await this.commit(actor, "model.access", ref, edits);
   }
 
   async forgetForms(actor: Actor, name: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema";
+import type { Openness } from "../../config/tools";
 import type { Findings } from "./finding";
 
 const SHORTEST_TOKEN = 24;
@@ -73,15 +74,15 @@ export function checkTokens({ channels, hooks }: Config): Findings {
   });
 }
 
-type Openness = Pick<Config["mcp"]["servers"][string], "roles" | "allowChannels" | "allowHooks">;
-
 function checkOpenness(
   at: string,
   what: string,
-  { roles, allowChannels, allowHooks }: Openness,
+  { roles, groups, people, allowChannels, allowHooks }: Openness,
 ): Findings {
   const others = [
     ...roles.filter((role) => role !== "admin").map((role) => `${role}s`),
+    ...groups.map((name) => `the group ${name}`),
+    ...people,
     ...(allowChannels ? ["chat platforms"] : []),
     ...(allowHooks ? ["webhooks"] : []),
   ];
@@ -90,7 +91,7 @@ function checkOpenness(
       checkId: `${at}.open`,
       severity: allowChannels || allowHooks ? "critical" : "warn",
       title: `${what} is open to ${new Intl.ListFormat("en").format(others)}`,
-      remediation: `Tacet cannot keep people apart inside it. Unless all who use it may see all that it reaches, remove roles, allowChannels and allowHooks from ${at}.`,
+      remediation: `Tacet cannot keep people apart inside it. Unless all who use it may see all that it reaches, remove roles, groups, people, allowChannels and allowHooks from ${at}.`,
     },
   ];
 }

@@ -43,7 +43,7 @@ const NO_SHELL = {
 /** Sub-agents and goals are kept apart from the thread, whatever becomes of it. */
 const NO_RECORDS = { "features.multi_agent": false, "features.goals": false };
 
-const SETTING_FOR: Partial<Record<Audience, string>> = {
+const SETTING_FOR: Partial<Record<Audience & string, string>> = {
   channel: "allowChannels",
   hook: "allowHooks",
 };
@@ -111,7 +111,7 @@ export class CodexClient implements Completer {
     const grant = await access.grant(session, principals);
     const refused = grant.audiences.find((each) => !isOpenTo(each, config().models.codex));
     if (refused) {
-      const message = `Codex has a shell on the gateway's machine, so it is not open to this chat. Choose another model, or ask an admin to set models.codex.${SETTING_FOR[refused] ?? "roles"}.`;
+      const message = `Codex has a shell on the gateway's machine, so it is not open to this chat. Choose another model, or ask an admin to set models.codex.${(typeof refused === "string" && SETTING_FOR[refused]) || "roles"}.`;
       throw new GatewayError("forbidden", message);
     }
     const { root } = grantedWorkspace(state, grant);
