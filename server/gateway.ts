@@ -48,7 +48,9 @@ import { People } from "./people/people";
 import { SignIns } from "./people/sign-ins";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
+import { Approvals } from "./runs/approvals";
 import { Controls } from "./runs/controls";
+import { Decisions } from "./runs/decisions";
 import { Delegations } from "./runs/delegation";
 import { Inbox } from "./runs/inbox";
 import { Lanes } from "./runs/lanes";
@@ -210,6 +212,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   });
   const openings = new Openings({ config, clock, events, stores, sessions, controls });
   const delegations = new Delegations({ clock, stores, sessions, runs, inbox, controls });
+  const approvals = new Approvals({ config, clock, events, stores, access, sessions, runs });
+  const decisions = new Decisions({ clock, stores, audit, people, sessions, directory, approvals });
   new Worker({
     log,
     events,
@@ -222,6 +226,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     runs,
     openings,
     delegations,
+    approvals,
   }).start();
   const feeds = new Feeds({
     events,
@@ -323,6 +328,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     log,
     tables,
     runs,
+    approvals,
     controls,
     cron,
     heartbeat,
@@ -379,6 +385,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
+    ...{ approvals, decisions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
   };
 }
@@ -420,6 +427,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       clearInterval(expiry);
       await maintenance.stop();
       await automation.stop();
+      services.approvals.suspend();
       await inbox.drain(graceMs);
       await channels.stop();
       await compactor.close();

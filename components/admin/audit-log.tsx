@@ -24,6 +24,8 @@ const ACTIONS = {
   "session.fork": "Threads forked by admins",
   "session.copy.": "Admins' copies passed on",
   "session.stop": "Threads stopped by admins",
+  "session.allow": "Tool calls allowed by admins",
+  "session.deny": "Tool calls denied by admins",
   "session.compact": "Threads compacted by admins",
   "session.share.": "Threads shared or unshared",
   "session.delete": "Threads deleted",

@@ -23,7 +23,7 @@ const LIMITS: [LucideIcon, string, string][] = [
   [
     Wrench,
     "Tools still work.",
-    "A file that the agent writes, or something that you ask it to save, stays. Such calls are marked.",
+    "A file that the agent writes, or something that you ask it to save, stays. Such calls ask you first.",
   ],
 ];
 

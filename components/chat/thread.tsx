@@ -2,6 +2,7 @@
 
 import { CircleStop } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { ThreadApprovals } from "../approvals/in-thread";
 import { Composer } from "../composer/composer";
 import type { Draft } from "../composer/draft";
 import { StrandedDraft } from "../composer/stranded-draft";
@@ -85,6 +86,7 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
         hidden={!conversation.isCurrent}
         className={`${COLUMN} space-y-2 pb-3 max-sm:px-2 sm:pb-5`}
       >
+        <ThreadApprovals sessionKey={key} />
         {session.archived || !rights.includes("speak") ? (
           <>
             <StrandedDraft id={key} />

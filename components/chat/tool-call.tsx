@@ -1,5 +1,6 @@
 import { CircleAlert, LoaderCircle, SquareArrowOutUpRight, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
+import type { ApprovalOutcome } from "@/server/core/approval";
 import type { ToolCallBlock } from "@/server/core/messages";
 import { Badge } from "../ui/badge";
 import { Disclosure, Verbatim } from "../ui/disclosure";
@@ -13,6 +14,13 @@ interface Props {
   result?: ToolResult;
   running?: boolean;
 }
+
+const APPROVALS: Record<ApprovalOutcome, string> = {
+  allowed: "Approved",
+  denied: "Denied",
+  expired: "Not approved in time",
+  withdrawn: "Not run",
+};
 
 export function OutsideBadge(): ReactNode {
   if (!useTranscript().session.incognito) return null;
@@ -43,6 +51,7 @@ export function ToolCall({ call, result, running }: Props): ReactNode {
         {call?.name ?? outcome?.toolName}
       </span>
       <span className="truncate">{subject?.slice(0, 160)}</span>
+      {outcome?.approval && <Badge>{APPROVALS[outcome.approval]}</Badge>}
       {outcome?.outside && <OutsideBadge />}
     </>
   );

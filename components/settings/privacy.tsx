@@ -22,6 +22,8 @@ const WORDS: Partial<Record<string, string>> = {
   "session.export": "exported",
   "session.fork": "made a copy of",
   "session.stop": "stopped the agent in",
+  "session.allow": "allowed a tool call in",
+  "session.deny": "denied a tool call in",
   "session.compact": "started a compaction of",
   "session.share.private": "unshared",
   "session.share.team-read": "stopped the team from writing in",

@@ -4,6 +4,7 @@ import { WifiOff } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
+import { useApprovalAlerts } from "../approvals/use-alerts";
 import { useEnding } from "../lib/page-sign-in";
 import { useUnloadWarning } from "../lib/unsaved";
 import { Palette } from "../palette/palette";
@@ -24,6 +25,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"sidebar" | "palette">();
   const lost = useSessionEvents();
   useFocusRescue();
+  useApprovalAlerts();
   const close = (): void => setOpen(undefined);
   const sidebar = <Sidebar onSearch={() => setOpen("palette")} />;
 

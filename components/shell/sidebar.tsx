@@ -1,9 +1,18 @@
-import { House, type LucideIcon, Search, ShieldCheck, SquarePen } from "lucide-react";
+import {
+  House,
+  type LucideIcon,
+  Search,
+  ShieldCheck,
+  ShieldQuestion,
+  SquarePen,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { useApprovals } from "../approvals/queries";
 import { HOME, threadPath } from "../lib/sessions";
 import { ThreadLists } from "../threads/lists";
+import { Badge } from "../ui/badge";
 import { Logo } from "../ui/logo";
 import { AccountMenu } from "./account-menu";
 import { useMe } from "./me";
@@ -15,7 +24,7 @@ interface PlaceProps {
   href: string;
   icon: LucideIcon;
   current?: boolean;
-  children: string;
+  children: ReactNode;
 }
 
 function Place({ href, icon: Icon, current, children }: PlaceProps): ReactNode {
@@ -30,6 +39,7 @@ function Place({ href, icon: Icon, current, children }: PlaceProps): ReactNode {
 
 export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
   const { isAdmin } = useMe();
+  const waiting = useApprovals().data?.length ?? 0;
   const inAdmin = usePathname().startsWith("/admin");
   return (
     <div className="flex h-full flex-col">
@@ -48,6 +58,12 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
             {/Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}
           </kbd>
         </button>
+        {waiting > 0 && (
+          <Place href="/approvals" icon={ShieldQuestion}>
+            <span className="flex-1">Approvals</span>
+            <Badge tone="warning">{waiting}</Badge>
+          </Place>
+        )}
         {isAdmin && (
           <>
             <Place href={threadPath(HOME)} icon={House}>

@@ -1,5 +1,6 @@
 import { usePathname } from "next/navigation";
 import type { SessionsFeedEvent } from "@/server/live/feeds";
+import { refreshApprovals } from "../approvals/queries";
 import { client, queryClient, trpc } from "../lib/api";
 import { cacheSession, cachedSession, recheckMissing } from "../lib/sessions";
 import { useStream } from "../lib/use-stream";
@@ -27,6 +28,8 @@ async function refreshLists(): Promise<void> {
 }
 
 function onData(event: SessionsFeedEvent): void {
+  if (event.type === "approvals.changed") return void refreshApprovals();
+  if (event.type === "ready") void refreshApprovals();
   void refreshLists();
   // A thread that was hidden has no stream of its own to tell that it is shared again.
   if (event.type === "ready") recheckMissing();

@@ -4,6 +4,7 @@ import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
 import type { Log } from "../core/log";
 import { isHeld } from "../maintenance/hold";
+import type { Approvals } from "../runs/approvals";
 import type { Controls } from "../runs/controls";
 import type { Runs } from "../runs/runs";
 import type { Tables } from "../store/stores";
@@ -21,6 +22,7 @@ interface Dependencies {
   log: Log;
   tables: Tables<"maintenance">;
   runs: Runs;
+  approvals: Approvals;
   controls: Controls;
   cron: Cron;
   heartbeat: Heartbeat;
@@ -55,6 +57,7 @@ export class Automation {
     return this.ticking.runExclusive(async () => {
       const failed = (err: unknown): void => log.error({ err }, "automation failed");
       runs.stopOverdue();
+      this.deps.approvals.expireOverdue();
       await cron.tick().catch(failed);
       await heartbeat.tick().catch(failed);
       await this.expireCronSessions().catch(failed);

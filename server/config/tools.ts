@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { ROLES } from "../core/actor";
 import { LIMITS } from "../core/limits";
-import { httpUrl, section } from "./values";
+import { duration, httpUrl, section } from "./values";
 
 export const toolsSection = section({
+  approvals: section({ expireAfter: duration.prefault("24h") }).prefault({}),
   sessions: section({
     visibility: z.enum(["self", "tree", "agent", "all"]).default("tree"),
   }).prefault({}),
@@ -28,6 +29,15 @@ export const openness = section({
 });
 export type Openness = z.output<typeof openness>;
 
+/** Which calls wait for a person. `writes` is all but those of tools that are marked read-only. */
+export const APPROVAL_POLICIES = ["never", "writes", "always"] as const;
+export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
+
+const mcpTool = section({
+  enabled: z.boolean().default(true),
+  approval: z.enum(APPROVAL_POLICIES).optional(),
+});
+
 const mcpServer = section({
   command: z.string().min(1).optional(),
   args: z.array(z.string()).default([]),
@@ -36,6 +46,9 @@ const mcpServer = section({
   url: httpUrl.optional(),
   headers: strings.default({}),
   ...openness.shape,
+  approval: z.enum(APPROVAL_POLICIES).default("never"),
+  /** By the name that the server gives the tool. */
+  tools: z.record(z.string(), mcpTool).default({}),
   timeoutSeconds: z.number().positive().max(86_400).default(60),
 }).refine(
   ({ command, url }) => (command === undefined) !== (url === undefined),

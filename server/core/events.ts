@@ -1,3 +1,4 @@
+import type { Approval } from "./approval";
 import type { Delivery } from "./delivery";
 import type { NoticeEntry, Stored } from "./entries";
 import type { Log } from "./log";
@@ -33,6 +34,11 @@ export type RunEvent =
   | { type: "run.resetSession"; run: Run; notice: Pick<NoticeEntry, "id" | "text"> }
   /** `delivery` was put in the outbox along with the run's end. */
   | { type: "run.ended"; run: Run; result: RunResult; delivery?: Delivery };
+
+/** `host` is the session in which the approval is shown. A settled one's `state` says how it went. */
+export type ApprovalEvent =
+  | { type: "approval.requested"; approval: Approval; host: Session; run: Run }
+  | { type: "approval.settled"; approval: Approval; host: Session };
 
 /** What one call of a model used. */
 export interface Spending {
@@ -99,6 +105,7 @@ export class Topic<T> {
 export interface Events {
   chat: Topic<ChatEvent>;
   runs: Topic<RunEvent>;
+  approvals: Topic<ApprovalEvent>;
   spending: Topic<Spending>;
   sessions: Topic<SessionEvent>;
   access: Topic<AccessEvent>;
@@ -110,6 +117,7 @@ export interface Events {
 export const createEvents = (log: Log): Events => ({
   chat: new Topic(log),
   runs: new Topic(log),
+  approvals: new Topic(log),
   spending: new Topic(log),
   sessions: new Topic(log),
   access: new Topic(log),

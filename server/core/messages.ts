@@ -1,3 +1,5 @@
+import type { ApprovalOutcome } from "./approval";
+
 interface Replayable {
   /** Signatures and the like, by provider. They go back unchanged to the model that made them. */
   replay?: Record<string, Record<string, unknown>>;
@@ -94,6 +96,8 @@ export interface ToolResultMessage {
   isError: boolean;
   /** The call wrote a file or reached a server, so its data may outlive an incognito thread. */
   outside?: boolean;
+  /** How it went, if the call had to be approved. */
+  approval?: ApprovalOutcome;
 }
 
 export type Message = UserMessage | AssistantMessage | ToolResultMessage;

@@ -42,7 +42,10 @@ type TurnEvent =
 export type ChatFeedEvent = Snapshot | ChatEvent | TurnEvent | RowEvent;
 
 /** `ready` opens every connection, and follows a change of groups. The client then lists anew. */
-export type SessionsFeedEvent = { type: "ready" } | RowEvent;
+export type SessionsFeedEvent = Refresh | RowEvent;
+
+/** After `approvals.changed`, a call has begun or ceased to wait in that session. */
+type Refresh = { type: "ready" } | { type: "approvals.changed"; key: string };
 
 /** From this many turns at once, a reply's pieces are sent in batches. */
 const BUSY_TURNS = 8;
@@ -159,7 +162,7 @@ export class Feeds {
     signal?: AbortSignal,
   ): AsyncGenerator<SessionsFeedEvent> {
     const { events } = this.deps;
-    const subscription = new Subscription<SessionEvent | { type: "ready" }>(events, actor, signal);
+    const subscription = new Subscription<SessionEvent | Refresh>(events, actor, signal);
     try {
       actor = this.follow(actor, subscription, (changed) => {
         [actor, listed] = [changed, isListed(changed, everyone)];
@@ -175,9 +178,14 @@ export class Feeds {
           }
         }),
       );
+      subscription.until(
+        events.approvals.on(({ host }) => {
+          if (canSee(actor, host)) subscription.put({ type: "approvals.changed", key: host.key });
+        }),
+      );
       yield { type: "ready" };
       for await (const event of subscription.read()) {
-        yield event.type === "ready" ? event : await this.toRowEvent(actor, event);
+        yield "session" in event ? await this.toRowEvent(actor, event) : event;
       }
     } finally {
       subscription.close();

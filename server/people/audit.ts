@@ -22,7 +22,16 @@ export type SpreadingAct = "fork" | "export" | `share.${Visibility}`;
 
 /** Recorded as `session.<act>`. */
 export type SessionAct =
-  SpreadingAct | "read" | "search" | "stop" | "compact" | "delete" | "end" | "handover";
+  | SpreadingAct
+  | "read"
+  | "search"
+  | "stop"
+  | "compact"
+  | "delete"
+  | "end"
+  | "handover"
+  | "allow"
+  | "deny";
 
 const SHARING = VISIBILITIES.map((visibility): SessionAct => `share.${visibility}`);
 const SPREADING: SessionAct[] = ["fork", "export", ...SHARING];

@@ -26,7 +26,7 @@ const DAY_MS = 86_400_000;
 const REPLY_WAIT_MS = 60_000;
 
 /** The turn whose tool is asking. */
-interface Requester {
+export interface Requester {
   run: LiveRun;
   principals: Principals;
   slot: Slot;

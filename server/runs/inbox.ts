@@ -89,7 +89,8 @@ export class Inbox {
       await table.unfinished(),
       ({ state }) => state === "queued",
     );
-    for (const run of started) {
+    // A run that was waiting cannot be what stopped the gateway.
+    for (const run of started.filter(({ state }) => state !== "waiting")) {
       await table.countAttempt(run);
       run.attempts++;
     }

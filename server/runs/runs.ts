@@ -69,6 +69,14 @@ export class Runs {
     return slot.without(work).finally(() => move("running"));
   }
 
+  /** As `wait`, with the run's time limit held meanwhile, since a person may take hours. */
+  async waitUntimed<T>(run: LiveRun, slot: Slot, work: () => Promise<T>): Promise<T> {
+    const { clock } = this.deps;
+    const left = (run.deadline ?? Infinity) - clock.now();
+    run.deadline = Infinity;
+    return this.wait(run, slot, work).finally(() => (run.deadline = clock.now() + left));
+  }
+
   /** Stores the end of a turn and all that follows from it in one transaction. It never rejects. */
   async end(runs: [LiveRun, ...LiveRun[]], result: RunResult, state?: EndState): Promise<void> {
     const { log, stores, lanes } = this.deps;

@@ -11,6 +11,7 @@ import type { QueueMode, Session } from "../core/session";
 import type { Agent } from "../runtimes/agent";
 import type { Sessions } from "../sessions/sessions";
 import type { SessionStores } from "../store/stores";
+import type { Approvals } from "./approvals";
 import type { Delegations } from "./delegation";
 import type { Lanes, Slot } from "./lanes";
 import type { Openings } from "./openings";
@@ -43,6 +44,7 @@ interface Dependencies {
   runs: Runs;
   openings: Openings;
   delegations: Delegations;
+  approvals: Approvals;
 }
 
 /** Takes each queued run through its turn. */
@@ -104,7 +106,8 @@ export class Worker {
     }
     const delegation = delegations.of(run, principals, slot);
     const turn = { principals, signal: run.abort.signal, client: run.client, delegation, resumed };
-    await runs.end(batch, await agent.run(session, turn));
+    const approver = this.deps.approvals.of({ run, principals, slot });
+    await runs.end(batch, await agent.run(session, { ...turn, approver }));
   }
 
   /** The message stays where people can read it, and no later turn shows it to the model. */

@@ -30,6 +30,7 @@ import type { Contexts } from "./contexts";
 import { RepeatGuard } from "./repeats";
 import { ReplyStream } from "./reply-stream";
 import type { Answer, Runtime, Turn } from "./runtime";
+import { ToolCalls } from "./tool-calls";
 import { TurnHistory } from "./turn-history";
 
 const NO_ANSWER =
@@ -54,7 +55,10 @@ const isFinal = (message?: Message): message is AssistantMessage =>
   message.stopReason !== "error" &&
   toolCallsOf(message).length === 0;
 
-export interface TurnOptions extends Pick<Turn, "principals" | "signal" | "delegation" | "client"> {
+export interface TurnOptions extends Pick<
+  Turn,
+  "principals" | "signal" | "delegation" | "approver" | "client"
+> {
   /** The turn had begun before the gateway last stopped. */
   resumed: boolean;
 }
@@ -100,7 +104,10 @@ export class Agent {
     const turn = { ...options, history, stream, repeats: new RepeatGuard() };
     this.streams.set(key, stream);
     try {
-      if (resumed) await this.closeOpenCalls(turn);
+      if (resumed) {
+        await new ToolCalls(this.deps, turn).resume();
+        await this.closeOpenCalls(turn);
+      }
       return resultOf(await this.answer(turn), turn.client);
     } catch (error) {
       if (turn.signal.reason === SHUTDOWN) throw SHUTDOWN;

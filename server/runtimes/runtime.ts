@@ -1,5 +1,6 @@
 import type { Target } from "../context/derive";
 import type { Recalled } from "../context/remember";
+import type { Approver } from "../core/approval";
 import type { ClientOptions } from "../core/client";
 import type { AssistantMessage } from "../core/messages";
 import type { Principals } from "../core/run";
@@ -16,6 +17,7 @@ export interface Turn {
   stream: ReplyStream;
   signal: AbortSignal;
   delegation: Delegation;
+  approver: Approver;
   client: ClientOptions | null;
   recalled?: Recalled;
   repeats: RepeatGuard;

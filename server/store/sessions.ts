@@ -161,6 +161,7 @@ export class SessionTable {
   async usage(ownerId?: string): Promise<{ sessions: number; bytes: number }> {
     const [row] = await this.db.raw.query<{ sessions: number; bytes: number }>(Prisma.sql`
       SELECT count(*) AS sessions, total(bytes + octet_length(pins)
+        + (SELECT total(octet_length(arguments)) FROM Approval WHERE Approval.key = Session.key)
         + (SELECT total(bytes) FROM Run WHERE Run.key = Session.key)) AS bytes
       FROM Session WHERE ${ownerId ?? null} IS NULL OR ownerId = ${ownerId ?? null}`);
     return row ?? { sessions: 0, bytes: 0 };
@@ -204,6 +205,7 @@ export class SessionTable {
           data: { endedAt: now, endReason },
         });
         await tx.systemEvent.deleteMany({ where: { key } });
+        await tx.allowance.deleteMany({ where: { key } });
         await tx.session.updateMany({
           where: { key, labelSource: "derived" },
           data: { label: null },

@@ -1,5 +1,6 @@
 import { isIncognito } from "../core/keys";
 import { AgentTable } from "./agents";
+import { ApprovalTable } from "./approvals";
 import { AuditTable } from "./audit";
 import { BoundaryTable } from "./boundaries";
 import { CronJobTable } from "./cron-jobs";
@@ -27,6 +28,7 @@ export class SessionStore {
   readonly transcripts: TranscriptTable;
   readonly boundaries: BoundaryTable;
   readonly runs: RunTable;
+  readonly approvals: ApprovalTable;
   readonly systemEvents: SystemEventTable;
   readonly index: SearchIndex;
 
@@ -38,6 +40,7 @@ export class SessionStore {
     this.transcripts = new TranscriptTable(db);
     this.boundaries = new BoundaryTable(db);
     this.runs = new RunTable(db);
+    this.approvals = new ApprovalTable(db);
     this.systemEvents = new SystemEventTable(db);
     this.index = new SearchIndex(db);
   }

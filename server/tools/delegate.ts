@@ -8,7 +8,7 @@ import { replyWithNote } from "../core/run";
 import type { Session, SessionKind } from "../core/session";
 import type { SessionStores } from "../store/stores";
 import { wroteOutside } from "./files";
-import { type Tool, defineTool } from "./tool";
+import { type Tool, defineTool, leavesThread } from "./tool";
 
 /** Nobody reads these sessions, so a message there would go unseen. */
 const UNATTENDED: SessionKind[] = ["cron", "hook", "heartbeat", "probe"];
@@ -18,6 +18,7 @@ const send = (reach: Reach): Tool =>
     name: "sessions_send",
     description: "Start a turn in another session and wait for its reply.",
     input: z.object({ sessionKey: z.string(), message: z.string().min(1) }),
+    risk: leavesThread,
     async run({ sessionKey, message }, { session, grant, delegation, window }) {
       const { target } = await reach.open(grant, sessionKey);
       if (target.key === session.key || UNATTENDED.includes(target.kind)) {

@@ -6,7 +6,7 @@ import { textBlock } from "../core/messages";
 import { INSTRUCTIONS_FILE } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
 import { grantedWorkspace } from "../memory/workspaces";
-import { type Tool, type ToolOutput, defineTool } from "./tool";
+import { type Tool, type ToolOutput, defineTool, leavesThread } from "./tool";
 
 export const wroteOutside = (text: string): ToolOutput => ({
   content: [textBlock(text)],
@@ -55,6 +55,7 @@ export const fileTools = (state: State): Tool[] => [
     name: "write",
     description: "Create or replace a file in your workspace, or append to it.",
     input: z.object({ path: z.string(), content: z.string(), append: z.boolean().optional() }),
+    risk: leavesThread,
     run({ path, content, append }, { grant }) {
       const workspace = grantedWorkspace(state, grant);
       refuseInstructions(workspace, path);
@@ -66,6 +67,7 @@ export const fileTools = (state: State): Tool[] => [
     name: "edit",
     description: "Replace the one occurrence of oldText in a file.",
     input: z.object({ path: z.string(), oldText: z.string().min(1), newText: z.string() }),
+    risk: leavesThread,
     run({ path, oldText, newText }, { grant }) {
       const workspace = grantedWorkspace(state, grant);
       refuseInstructions(workspace, path);

@@ -20,9 +20,10 @@ const listedTool = z.object({
   name: z.string().min(1),
   description: z.string().catch(""),
   inputSchema: z.looseObject({}).catch({}),
+  annotations: z.object({ readOnlyHint: z.boolean() }).catch({ readOnlyHint: false }),
 });
 const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
-type ListedTool = z.output<typeof listedTool>;
+export type ListedTool = z.output<typeof listedTool>;
 
 /** One connection to an MCP server. It closes itself when the server stops answering. */
 export class McpConnection {

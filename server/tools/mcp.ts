@@ -44,10 +44,22 @@ class McpServer {
   async tools(): Promise<Tool[]> {
     await this.firstAttempt;
     if (!this.known && this.deps.clock.now() >= this.retryAt) this.connect().catch(() => {});
-    return (this.known?.tools ?? []).map(({ name, description, inputSchema }) => ({
+    const offered = this.known?.tools.filter(
+      ({ name }) => this.config.tools[name]?.enabled ?? true,
+    );
+    return (offered ?? []).map(({ name, description, inputSchema, annotations }) => ({
       name: cleanToolName(`${this.name}__${name}`),
       description,
       parameters: inputSchema,
+      risk: () => {
+        const policy = this.config.tools[name]?.approval ?? this.config.approval;
+        const reasons = {
+          never: undefined,
+          writes: annotations.readOnlyHint ? undefined : `It can change things in ${this.name}.`,
+          always: "An admin has set this tool to ask every time.",
+        };
+        return { reason: reasons[policy], leavesThread: true };
+      },
       run: async (input, { signal }) => {
         try {
           return toOutput(await (await this.connect()).call(name, input, signal));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Grant } from "../access/access";
 import { untilAborted } from "../core/abort";
+import type { Risk } from "../core/approval";
 import type { Entry } from "../core/entries";
 import { GatewayError, explain } from "../core/errors";
 import type { Log } from "../core/log";
@@ -37,8 +38,10 @@ export interface TurnContext extends ToolContext {
 
 export type ToolOutput = Pick<ToolResultMessage, "content" | "isError" | "outside">;
 
-/** A `GatewayError` that `run` throws goes back to the model as the call's result. */
+/** A `GatewayError` that `risk` or `run` throws goes back to the model as the call's result. */
 export interface Tool<Context = TurnContext> extends ToolSpec {
+  /** Says, before a call runs, whether it must wait for a person. It changes nothing. */
+  risk?(input: unknown, context: Context): Promise<Risk> | Risk;
   run(input: unknown, context: Context): Promise<ToolOutput>;
 }
 
@@ -46,6 +49,7 @@ export function defineTool<Input, Context = TurnContext>(tool: {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  risk?(input: Input, context: Context): Promise<Risk> | Risk;
   run(input: Input, context: Context): Promise<string | ToolOutput> | string | ToolOutput;
 }): Tool<Context> {
   const { $schema: _, ...parameters } = z.toJSONSchema(tool.input, { io: "input" });
@@ -53,6 +57,11 @@ export function defineTool<Input, Context = TurnContext>(tool: {
     name: tool.name,
     description: tool.description,
     parameters,
+    risk(input, context) {
+      // Nobody is asked about a call that `run` will refuse.
+      const { data, error } = tool.input.safeParse(input);
+      return (!error && tool.risk?.(data, context)) || {};
+    },
     async run(input, context) {
       const { data, error } = tool.input.safeParse(input);
       if (error) return { content: [textBlock(z.prettifyError(error))], isError: true };
@@ -62,20 +71,22 @@ export function defineTool<Input, Context = TurnContext>(tool: {
   };
 }
 
+/** For the `risk` of a tool whose every call carries text outside the thread. */
+export const leavesThread = (): Risk => ({ leavesThread: true });
+
 /** Whatever goes wrong, short of an abort, becomes a result that the model can read. */
-export async function runCall<Context extends ToolContext>(
+async function withTool<Context extends ToolContext, T>(
   tools: Tool<Context>[],
   call: ToolCallBlock,
-  context: Context,
+  { session, signal }: Context,
   log: Log,
-): Promise<ToolResultMessage> {
-  const { session, signal } = context;
+  work: (tool: Tool<Context>) => Promise<T>,
+): Promise<T | ToolResultMessage> {
   signal.throwIfAborted();
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) return toolResult(call, `There is no tool named "${call.name}".`, true);
   try {
-    const output = await untilAborted(signal, tool.run(call.arguments, context));
-    return { ...toolResult(call, "", false), ...output };
+    return await untilAborted(signal, work(tool));
   } catch (err) {
     signal.throwIfAborted();
     if (!(err instanceof GatewayError)) {
@@ -84,3 +95,23 @@ export async function runCall<Context extends ToolContext>(
     return toolResult(call, explain(err), true);
   }
 }
+
+/** The call's risk or, if it fails already, its result. */
+export const assessCall = <Context extends ToolContext>(
+  tools: Tool<Context>[],
+  call: ToolCallBlock,
+  context: Context,
+  log: Log,
+): Promise<Risk | ToolResultMessage> =>
+  withTool(tools, call, context, log, async (tool) => tool.risk?.(call.arguments, context) ?? {});
+
+export const runCall = <Context extends ToolContext>(
+  tools: Tool<Context>[],
+  call: ToolCallBlock,
+  context: Context,
+  log: Log,
+): Promise<ToolResultMessage> =>
+  withTool(tools, call, context, log, async (tool) => ({
+    ...toolResult(call, "", false),
+    ...(await tool.run(call.arguments, context)),
+  }));

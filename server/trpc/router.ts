@@ -1,3 +1,4 @@
+import { approvalsRouter } from "./approvals";
 import { auditRouter } from "./audit";
 import { automationRouter, cronRouter, tasksRouter } from "./automation";
 import { channelsRouter, pairingRouter } from "./channels";
@@ -22,6 +23,7 @@ import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
 
 export const appRouter = router({
+  approvals: approvalsRouter,
   audit: auditRouter,
   auth: authRouter,
   automation: automationRouter,

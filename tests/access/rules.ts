@@ -26,6 +26,7 @@ export type Level = keyof typeof LEVELS;
 
 /** Procedures that name no session, a router to a line. */
 export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
+  approvals: { write: "decide" },
   audit: { read: "visits", admin: "list export" },
   auth: { public: "state setup", read: "profile", account: "changePassword" },
   automation: { admin: "status" },
@@ -130,6 +131,10 @@ export type Right = keyof typeof RIGHTS;
 
 /** Procedures that take a `key`: the right that they need, and the rest of their input. */
 export const ON_SESSIONS: Record<string, [Right, object?]> = {
+  "approvals.allowed": ["see"],
+  "approvals.list": ["see"],
+  "approvals.revoke": ["speak", { scope: "write" }],
+  "approvals.waive": ["speak"],
   "chat.abort": ["stop"],
   "chat.attachment": ["see", { sessionId: "none", entryId: "none", index: 0 }],
   "chat.events": ["see"],

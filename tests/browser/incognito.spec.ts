@@ -89,6 +89,7 @@ test("the switch changes the whole screen and states the limits, and End now end
   await expectAccessible(page);
 
   await send(page, "Save a note");
+  await button(page, "Stop asking for any tool").click();
   await expect(page.getByRole("button", { name: "write note.md" })).toContainText(
     "Outside incognito",
   );

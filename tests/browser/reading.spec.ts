@@ -131,6 +131,7 @@ test("a run of tool calls folds into one row, which hides no failure and no way 
   site.model.script(() => replies.shift());
   const { page } = await person("ana");
   await startThread(page, "Plan", { incognito: true });
+  await button(page, "Allow").click();
   await expect(messages(page)).toContainText("Done.");
   await expect(messages(page).locator("[data-index]")).toHaveCount(3);
   await expect(button(page, "read plan.md")).toHaveCount(0);

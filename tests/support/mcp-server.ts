@@ -1,4 +1,5 @@
 // A real MCP server, run as a program. With the argument "http" it prints its port; otherwise stdio.
+import fs from "node:fs";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -42,6 +43,14 @@ function createServer() {
     console.error(text);
     return say(`echo: ${text}`);
   });
+  server.registerTool(
+    "append",
+    { inputSchema: { file: z.string(), line: z.string(), hang: z.boolean().optional() } },
+    ({ file, line, hang }) => {
+      fs.appendFileSync(file, `${line}\n`);
+      return hang ? new Promise<never>(() => {}) : say("appended");
+    },
+  );
   server.registerTool("process.env", {}, () => say(JSON.stringify(process.env)));
   server.registerTool("flood", {}, () => say("x".repeat(3_000_000)));
   server.registerTool("fail", {}, () => Promise.reject(new Error("no ".repeat(100_000))));

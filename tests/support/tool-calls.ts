@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { WAIVER } from "../../server/access/approvals";
 import { usualPrincipals } from "../../server/access/principals";
 import type { Harness } from "./harness";
 import { takeTurn } from "./runs";
@@ -6,8 +7,14 @@ import { grantedWorkspace } from "../../server/memory/workspaces";
 
 export type Call = [name: string, input?: unknown];
 
-/** Takes a turn in which the model makes these calls, and returns what each gave back to it. */
+/**
+ * Takes a turn in which the model makes these calls, and returns what each gave back to it. In
+ * incognito, the owner first waives the question about calls that leave the thread.
+ */
 export async function callTools(t: Harness, key: string, ...calls: Call[]): Promise<string[]> {
+  const { incognito, ownerId } = await t.gateway.sessions.load(key);
+  if (incognito)
+    await t.gateway.stores.memory.approvals.allow({ key, asker: ownerId, scope: WAIVER });
   const cue = `Go ${randomUUID()}`;
   const toolCalls = calls.map(([name, input = {}]) => ({ name, arguments: input }));
   let results: string[] = [];

@@ -121,6 +121,7 @@ test("sessions_send starts a turn that is not the user's, and that cannot send o
       : send(lastUserText === "Go" ? second : third),
   );
 
+  await ana.api.approvals.waive.mutate({ key });
   expect((await ana.say(key, "Go")).reply).toContain("Another session is waiting");
 
   const received = await ana.entries(second);

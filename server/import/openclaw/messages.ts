@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { APPROVAL_OUTCOMES } from "../../core/approval";
 import {
   type AssistantMessage,
   type Message,
@@ -71,6 +72,7 @@ const schema = z.discriminatedUnion("role", [
     content: z.array(input),
     isError: z.boolean().catch(false),
     outside: optional(z.boolean()),
+    approval: optional(z.enum(APPROVAL_OUTCOMES)),
   } satisfies EveryField<ToolResultMessage>),
 ]);
 
