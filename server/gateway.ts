@@ -6,6 +6,8 @@ import { WriteGate } from "./access/write-gate";
 import { Erasure } from "./admin/erase";
 import { Metrics } from "./admin/metrics";
 import { ModelSetup } from "./admin/models/setup";
+import { Agents } from "./agents/agents";
+import { AgentDirectory } from "./agents/directory";
 import { Automation } from "./automation/automation";
 import { Cron } from "./automation/cron";
 import { Dispatcher } from "./automation/dispatcher";
@@ -103,7 +105,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const usage = new UsageMeter({ clock, log, events, tables });
   const quota = new IncognitoQuota({ config, stores });
   const gate = new WriteGate();
-  const access = new Access({ stores, tables, usage, quota });
+  const access = new Access({ config, stores, tables, usage, quota });
   const reach = new Reach({ config, stores });
 
   // Domain
@@ -121,6 +123,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const invitations = new Invitations({ config, clock, tables, people, audit });
   const lastModels = new LastModels({ tables, models });
   const sessions = new Sessions({
+    tables,
     config,
     clock,
     events,
@@ -137,12 +140,17 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
   const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
   const search = new MessageSearch({ stores, sessions, audit });
-  const memory = new MemoryEditor({ config, state, gate, audit });
+  const memory = new MemoryEditor({ config, state, tables, gate, audit });
   removeWorkspacesWithThreads({ state, events });
 
   // A turn
   const mcp = new McpServers({ config, clock, log });
-  const toolSets = new ToolSets({ state, clock, stores, reach, models, mcp });
+  const toolSets = new ToolSets({ config, state, clock, stores, reach, models, mcp });
+  const agentDirectory = new AgentDirectory({ config, tables, models });
+  const agents = new Agents({
+    ...{ config, configFile, state, events, stores, tables },
+    ...{ gate, audit, models, toolSets, agentDirectory },
+  });
   const codex = new CodexClient({ config, state, env, access, calls });
   const completer = byRuntime({ loop: calls, codex });
   const writer = new SummaryWriter({ config, log, models, completer, plugins });
@@ -281,7 +289,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     sessions,
   });
   const destinations = new Destinations({ config, log, stores, tables, sessions, controls });
-  const router = new InboundRouter({ config, tables, chat, pairing, destinations, mains });
+  const router = new InboundRouter({ config, tables, access, chat, pairing, destinations, mains });
   const channels = new Channels({ config, clock, log, events, stores, tables, runs, router });
   relayNotices({ config, log, events, stores, lanes, outbox: channels.outbox });
   const apiSessions = new ApiSessions({
@@ -355,6 +363,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     store: tables,
   });
   const erasure = new Erasure({
+    agents,
     config,
     configFile,
     state,
@@ -384,6 +393,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ usage, access, audit, people, groups, tokens, credentials, signIns, invitations },
     ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
+    ...{ agents, agentDirectory, toolSets },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
     ...{ approvals, decisions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },

@@ -35,6 +35,8 @@ const ACTIONS = {
   "sign-in": "Sign-ins",
   "sign-in.failed": "Failed sign-ins",
   "user.": "Accounts",
+  "group.": "Groups",
+  "agent.": "Agents",
   "invitation.": "Invitations",
   "token.": "API tokens",
   "model.": "Models",

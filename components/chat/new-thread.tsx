@@ -2,9 +2,11 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { BookOpen, Bot, HatGlasses } from "lucide-react";
-import { useRouter } from "next/navigation";
+import { useRouter, useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect, useLayoutEffect, useState, useTransition } from "react";
 import type { Effort } from "@/server/core/session";
+import { MAIN_AGENT } from "../agents/paths";
+import { Starters } from "../agents/starters";
 import { Composer } from "../composer/composer";
 import { type Draft, NEW_THREAD, moveDraft } from "../composer/draft";
 import { incognitoSwitch } from "../composer/incognito-switch";
@@ -15,7 +17,7 @@ import { useMe } from "../shell/me";
 import { TopBar } from "../shell/top-bar";
 import { Switch } from "../ui/field";
 import { Logo } from "../ui/logo";
-import { Empty } from "../ui/states";
+import { Callout, Empty } from "../ui/states";
 import { IncognitoLimits } from "./incognito";
 import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
@@ -30,12 +32,19 @@ function Start(): ReactNode {
     refetchOnMount: "always",
   });
   const [incognito, setIncognito] = useState(incognitoSwitch.isOn);
-  const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({});
+  const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({
+    agentId: useSearchParams().get("agent") ?? undefined,
+  });
   const [chosenEffort, setEffort] = useState<Effort | null>(null);
   const agents = options?.agents ?? [];
-  const agent = agents.find(({ id }) => id === choice.agentId) ?? agents[0];
+  const chosen = agents.find(({ id }) => id === choice.agentId);
+  const agent = chosen ?? agents[0];
+  const named = agent?.id === MAIN_AGENT ? undefined : agent;
   // Someone who picks an agent gets that agent's model.
-  const chosenModel = choice.model ?? (choice.agentId ? undefined : options?.lastModel);
+  const chosenModel =
+    choice.model ??
+    (choice.agentId ? undefined : options?.lastModel) ??
+    (agent?.modelIsClosed ? options?.models[0]?.ref : undefined);
   const model = chosenModel ?? agent?.model;
   const efforts = options?.models.find(({ ref }) => ref === model)?.efforts ?? [];
   const effort = efforts.find((each) => each === chosenEffort);
@@ -52,7 +61,7 @@ function Start(): ReactNode {
   }, [opening, startedKey]);
 
   async function start(draft: Draft): Promise<void> {
-    const thread = { agentId: agent?.id, model: chosenModel ?? undefined, effort, incognito };
+    const thread = { agentId: choice.agentId, model: chosenModel ?? undefined, effort, incognito };
     const key = await startThread(thread, draft);
     // With its row at hand, the thread opens with a composer, and no keystroke falls in between.
     await client.sessions.get.query({ key }).then(cacheSession, () => {});
@@ -83,9 +92,14 @@ function Start(): ReactNode {
             ) : (
               <Logo className="size-10" />
             )}
-            <h1 className="text-center text-2xl font-semibold tracking-tight">
-              {incognito ? "Off the record" : "What are you working on?"}
+            <h1 className="text-center text-2xl font-semibold tracking-tight wrap-anywhere">
+              {incognito ? "Off the record" : (named?.name ?? "What are you working on?")}
             </h1>
+            {agent?.description && (
+              <p className="-mt-2 text-center text-sm wrap-anywhere text-soft">
+                {agent.description}
+              </p>
+            )}
           </div>
           <Composer
             draftId={NEW_THREAD}
@@ -116,6 +130,10 @@ function Start(): ReactNode {
               <EffortPicker efforts={efforts} value={effort ?? null} onChange={setEffort} />
             </span>
           </Composer>
+          {options && choice.agentId && !chosen && (
+            <Callout tone="warning">There is no such agent. Choose another.</Callout>
+          )}
+          <Starters prompts={agent?.starters ?? []} />
           {incognito && <IncognitoLimits />}
           <OfflineNotice model={model} />
         </div>

@@ -1,5 +1,7 @@
-import { HatGlasses, Users } from "lucide-react";
+import { Bot, HatGlasses, Users } from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, use } from "react";
+import { MAIN_AGENT, agentPath } from "../agents/paths";
 import type { SessionRow } from "../lib/api";
 import { titleOf } from "../lib/sessions";
 import { listGrantees } from "../people/grantees";
@@ -23,6 +25,18 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
         <h1 className="truncate text-sm font-medium">{titleOf(session)}</h1>
         {expiry && <p className="truncate text-xs text-soft">{expiry}</p>}
       </div>
+      {session.agentId !== MAIN_AGENT && (
+        <Link
+          href={agentPath(session.agentId)}
+          prefetch={false}
+          aria-label={`Agent: ${session.agentName}`}
+          className="flex"
+        >
+          <Badge tone="accent" icon={Bot}>
+            <span className="max-w-20 truncate sm:max-w-40">{session.agentName}</span>
+          </Badge>
+        </Link>
+      )}
       {visibility !== "private" && (
         <Badge icon={Users} title={sharedWith ? listGrantees(sharedWith) : undefined}>
           <span className="max-sm:sr-only">

@@ -27,7 +27,7 @@ import { useConversation } from "./use-conversation";
 function Closed({ session }: { session: SessionRow }): ReactNode {
   const { key, archived, owner, rights } = session;
   const fork = useFork(session);
-  const { username } = useMe();
+  const { username, canWrite } = useMe();
   if (archived) {
     const action = rights.includes("manage") && (
       <Button size="sm" onClick={() => patchSession(key, { archived: false })}>
@@ -41,6 +41,13 @@ function Closed({ session }: { session: SessionRow }): ReactNode {
       Fork to go on
     </Button>
   );
+  if (owner === username && canWrite) {
+    return (
+      <Callout>
+        {session.agentName} is no longer open to you. You can still read this thread.
+      </Callout>
+    );
+  }
   if (owner === username) {
     return <Callout>As a viewer, you can read your thread, but not write in it.</Callout>;
   }

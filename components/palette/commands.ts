@@ -1,4 +1,12 @@
-import { LogOut, type LucideIcon, Settings, ShieldCheck, SquarePen, SunMoon } from "lucide-react";
+import {
+  Bot,
+  LogOut,
+  type LucideIcon,
+  Settings,
+  ShieldCheck,
+  SquarePen,
+  SunMoon,
+} from "lucide-react";
 import { signOut } from "../shell/sign-out";
 import { useMe } from "../shell/me";
 import { useNavigate } from "../shell/navigation";
@@ -14,6 +22,7 @@ export function useGlobalCommands(): Action[] {
     all.map(({ href, name }) => ({ name: `${area}: ${name}`, icon, run: () => navigate(href) }));
   return [
     { name: "New thread", icon: SquarePen, run: () => navigate("/") },
+    { name: "Agents", icon: Bot, run: () => navigate("/agents") },
     ...(isAdmin ? screens("Admin", ShieldCheck, ADMIN_SCREENS) : []),
     ...screens("Settings", Settings, SETTINGS_SCREENS),
     ...THEMES.map(({ value, label }) => ({

@@ -1,4 +1,5 @@
 import {
+  Bot,
   House,
   type LucideIcon,
   Search,
@@ -39,8 +40,8 @@ function Place({ href, icon: Icon, current, children }: PlaceProps): ReactNode {
 
 export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
   const { isAdmin } = useMe();
+  const path = usePathname();
   const waiting = useApprovals().data?.length ?? 0;
-  const inAdmin = usePathname().startsWith("/admin");
   return (
     <div className="flex h-full flex-col">
       <p className="flex h-13 shrink-0 items-center gap-2 px-4 font-semibold tracking-tight">
@@ -58,6 +59,9 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
             {/Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}
           </kbd>
         </button>
+        <Place href="/agents" icon={Bot} current={path.startsWith("/agents")}>
+          Agents
+        </Place>
         {waiting > 0 && (
           <Place href="/approvals" icon={ShieldQuestion}>
             <span className="flex-1">Approvals</span>
@@ -69,7 +73,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
             <Place href={threadPath(HOME)} icon={House}>
               Home
             </Place>
-            <Place href="/admin" icon={ShieldCheck} current={inAdmin}>
+            <Place href="/admin" icon={ShieldCheck} current={path.startsWith("/admin")}>
               Admin
             </Place>
           </>

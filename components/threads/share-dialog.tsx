@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { MAIN_AGENT } from "../agents/paths";
 import { type SessionRow, trpc } from "../lib/api";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { GranteePicker } from "../people/grantee-picker";
@@ -53,6 +54,8 @@ export function ShareDialog(props: { session: SessionRow; onClose: () => void })
           <Callout tone="warning">
             {audience === "chosen" ? "They" : "The team"} will see everything since the last reset,
             including what the agent recalled here from your memory, files and other threads.
+            {session.agentId !== MAIN_AGENT &&
+              ` Only those who may use ${session.agentName} can open it.`}
           </Callout>
         </>
       )}

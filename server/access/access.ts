@@ -1,3 +1,4 @@
+import type { GetConfig } from "../config/schema";
 import { isAdmin } from "../core/actor";
 import type { AgentProfile } from "../core/agent";
 import { GatewayError } from "../core/errors";
@@ -5,11 +6,12 @@ import type { Principal, Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Person } from "../store/people";
 import type { SessionStores, Tables } from "../store/stores";
+import { agentOf } from "./agents";
 import { type Audience, audienceOf, audienceOfPerson, everyMember, outsidersOf } from "./audience";
 import type { IncognitoQuota } from "./incognito";
 import { type Who, membershipOf, whoIs } from "./membership";
 import { accountOf } from "./principals";
-import { agentClosed, mayUseAgent, rightsOf } from "./rights";
+import { agentClosed, rightsOf } from "./rights";
 import type { UsageMeter } from "./usage";
 
 /** What a run may use at one moment. */
@@ -17,8 +19,10 @@ export interface Grant {
   session: Session;
   /** The session whose workspace and sharing apply: a sub-agent's parent, or else `session`. */
   host: Session;
-  /** What has been set for the session's agent. Its instructions and files are only for its users. */
-  agent: AgentProfile | undefined;
+  /** The session's. It narrows the tools that the principals may use, and never adds to them. */
+  agent: AgentProfile;
+  /** The agents that are not open to whoever asked. */
+  hiddenAgents: string[];
   /** Those whom the turn acts for. A model must be open to all of these. */
   askers: Audience[];
   /** An MCP server, or Codex, is granted only if it is open to all of these. */
@@ -33,6 +37,7 @@ export interface Grant {
 }
 
 interface Dependencies {
+  config: GetConfig;
   stores: SessionStores;
   tables: Tables<"people" | "groups" | "agents">;
   usage: UsageMeter;
@@ -51,15 +56,17 @@ export class Access {
     const { ownerId, visibility } = host;
     const accounts = await Promise.all(principals.map((each) => this.find(accountOf(each))));
     const askers = principals.map((each, i) => audienceOf(each, accounts[i] ?? null, host));
-    const { agentId } = session;
-    const usesAgent = this.mayUse(principals[0], accounts[0], agentId);
+    const hiddenAgents = this.hiddenFrom(principals[0], accounts[0] ?? null, session.agentId);
+    const agent = agentOf(this.deps, session.agentId);
     const hasGuest = ownerId !== null && principals.some((each) => accountOf(each) !== ownerId);
     const confined = visibility !== "private" || hasGuest;
     const team = await this.teamOf(host);
     return {
       session,
       host,
-      agent: usesAgent ? this.deps.tables.agents.get(agentId) : undefined,
+      // Someone who has lost an agent can still size and compact their thread with it.
+      agent: hiddenAgents.includes(agent.id) ? { ...agent, instructions: "" } : agent,
+      hiddenAgents,
       askers,
       audiences: [...askers, ...team, ...outsidersOf(host)],
       confined,
@@ -71,11 +78,16 @@ export class Access {
   async requireWriter(session: Session, [principal]: Principals): Promise<void> {
     const person = await this.requireAccount(principal);
     const account = person && whoIs(this.deps.tables, person);
-    if (!this.mayUse(principal, account, session.agentId)) throw agentClosed();
+    await this.requireAgent(session.agentId, [principal]);
     // A sender is let in by the rules of their channel.
     if (!account || principal.kind === "sender") return;
     if (rightsOf(account, await this.hostOf(session)).includes("speak")) return;
     throw new GatewayError("forbidden", `${account.name} may no longer write here.`);
+  }
+
+  async requireAgent(agentId: string, [principal]: Principals): Promise<void> {
+    const hidden = this.hiddenFrom(principal, await this.find(accountOf(principal)), agentId);
+    if (hidden.includes(agentId)) throw agentClosed();
   }
 
   /** Refuses a model call that its principal cannot pay for. Returns who pays. */
@@ -109,10 +121,11 @@ export class Access {
   }
 
   /** Senders and webhooks have no account, and get only the agents that are open to everyone. */
-  private mayUse({ kind }: Principal, account: Who | null | undefined, agentId: string): boolean {
-    if (account) return mayUseAgent(account, agentId);
-    if (["operator", "cron", "heartbeat"].includes(kind)) return true;
-    return !membershipOf(this.deps.tables, null).hiddenAgents.includes(agentId);
+  private hiddenFrom({ kind }: Principal, account: Who | null, agentId: string): string[] {
+    if (account) return isAdmin(account) ? [] : account.hiddenAgents;
+    if (kind === "operator" || kind === "cron") return [];
+    const { hiddenAgents } = membershipOf(this.deps.tables, null);
+    return kind === "heartbeat" ? hiddenAgents.filter((id) => id !== agentId) : hiddenAgents;
   }
 
   /** Those who may write in a shared session, whoever begins the turn. */

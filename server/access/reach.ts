@@ -24,7 +24,7 @@ export class Reach {
     return this.deps.stores.of(session.key).transcripts.lineage(session);
   }
 
-  async filter({ session, host, confined }: Grant): Promise<TranscriptFilter> {
+  async filter({ session, host, confined, hiddenAgents }: Grant): Promise<TranscriptFilter> {
     const { config, stores } = this.deps;
     const { key, agentId, kind } = session;
     const { ownerId } = host;
@@ -43,7 +43,8 @@ export class Reach {
     const agents = level === "agent" ? { agentId } : {};
     if (ownerId !== null) return [{ ...agents, ownerId }];
     if (!AGENTS_OWN.includes(host.kind)) return tree;
-    return [...tree, { ...unowned, ...agents, kind: [...AGENTS_OWN, ...GROUPS] }];
+    const open = hiddenAgents.length > 0 ? { sharedTo: { ids: [], hiddenAgents } } : {};
+    return [...tree, { ...unowned, ...agents, ...open, kind: [...AGENTS_OWN, ...GROUPS] }];
   }
 
   /** The session under a key that a model named. One out of reach is as good as missing. */

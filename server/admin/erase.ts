@@ -2,6 +2,7 @@ import { Mutex } from "async-mutex";
 import { partition } from "es-toolkit";
 import { accountOf } from "../access/principals";
 import type { WriteGate } from "../access/write-gate";
+import type { Agents } from "../agents/agents";
 import type { ConfigFile } from "../config/file";
 import { granteeEdits } from "../config/grantees";
 import type { GetConfig } from "../config/schema";
@@ -44,6 +45,7 @@ interface Dependencies {
   gate: WriteGate;
   audit: Audit;
   people: People;
+  agents: Agents;
   sessions: Sessions;
   runs: Runs;
   controls: Controls;
@@ -100,6 +102,7 @@ export class Erasure {
     const handedOver = heir && { to: heir.username, threads: await this.handOver(actor, id, heir) };
     const sessions = await this.removeSessions(id);
     const archives = await removeFiles(state, id);
+    await this.deps.agents.disown(id, heir?.id ?? null);
     // Whoever takes the username next would otherwise own these identities' messages.
     if (Object.hasOwn(config().session.identityLinks, username)) {
       configFile.edit([{ path: ["session", "identityLinks", username] }]);

@@ -72,6 +72,7 @@ export class Hooks {
   }
 
   wake({ agentId, text, mode, source }: Wake): Promise<void> {
+    this.deps.sessions.requireAgent(agentId, null);
     const event = { text: `${text.trim()} (${SOURCES[source]}, untrusted)` };
     return this.deps.heartbeat.notify(agentId, event, mode === "now");
   }
@@ -91,7 +92,7 @@ export class Hooks {
       idempotencyKey: idempotencyKey ? `hook:${agentId}:${sha256(idempotencyKey)}` : null,
       text: untrusted(turn.message),
       model: model && models.choose(model, ["hook"]),
-      agentId: sessions.requireAgent(agentId),
+      agentId: sessions.requireAgent(agentId, null),
       name,
       delivery,
       timeoutSeconds,

@@ -1,9 +1,11 @@
+import type { Access } from "../access/access";
 import type { Chat } from "../commands/chat";
 import { parseCommand } from "../commands/command";
 import { channelOf } from "../config/channels";
 import type { GetConfig } from "../config/schema";
 import { GatewayError } from "../core/errors";
 import { userMessage } from "../core/messages";
+import type { Principals } from "../core/run";
 import type { Route, Session } from "../core/session";
 import { oneLine } from "../core/text";
 import { type LiveRun, type Submission, requireSendable } from "../runs/submission";
@@ -30,9 +32,14 @@ export type Admission =
 
 const forbidden = (message: string): GatewayError => new GatewayError("forbidden", message);
 
+const senderOf = (identity: string, link: Link | null): Principals => [
+  { kind: "sender", identity, personId: link?.person?.id ?? null },
+];
+
 interface Dependencies {
   config: GetConfig;
   tables: Tables<"people" | "senders">;
+  access: Access;
   chat: Chat;
   pairing: Pairing;
   destinations: Destinations;
@@ -61,6 +68,12 @@ export class InboundRouter {
     const { senders } = this.deps.tables;
     if (verdict === "stranger" && !(await senders.find(identityId(config, message)))) {
       return { type: "stranger", reply: await this.invitation(message) };
+    }
+
+    // Linking their account is how a sender comes to be in the agent's groups.
+    if (parseCommand(message.text)?.name !== "link") {
+      const { agentId } = routeOf(config, message, { name: null, spellsName: false });
+      await this.deps.access.requireAgent(agentId, senderOf(identityId(config, message), link));
     }
 
     requireSendable(message.text);
@@ -103,7 +116,7 @@ export class InboundRouter {
     const author = { id: identityId(config, message), name: oneLine(senderName || peerId, 80) };
     const run = await chat.receive(session, {
       ...reply,
-      principals: [{ kind: "sender", identity: author.id, personId: link?.person?.id ?? null }],
+      principals: senderOf(author.id, link),
       message: { ...userMessage(text), author },
       idempotencyKey: messageId && JSON.stringify([channel, accountId, chatOf(message), messageId]),
     });

@@ -65,6 +65,8 @@ export const agentsSection = section({
     contextPruning: contextPruning.prefault({}),
     heartbeat: heartbeatSection.prefault({}),
   }).prefault({}),
+  /** Whether members can make agents of their own. */
+  membersMayCreate: z.boolean().default(true),
   entries: z
     .record(id, section({ name: z.string().min(1).optional(), model: modelChain.optional() }))
     .default({}),

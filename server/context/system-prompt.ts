@@ -1,10 +1,12 @@
 import type { Grant } from "../access/access";
 import type { State } from "../config/state";
+import { hasTool } from "../core/agent";
 import type { Clock } from "../core/clock";
 import type { Session } from "../core/session";
 import { promptFiles } from "../memory/prompt";
 import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
 import type { Model } from "../models/catalog";
+import { estimateText, takeText } from "../models/estimate";
 import type { Preamble } from "../models/request";
 import type { Tables } from "../store/stores";
 
@@ -23,6 +25,15 @@ const SUBAGENT = "You are a sub-agent. Do your task. Your final reply is your re
 export const TINY_WINDOW = 3500;
 /** Under a tenth of the window, even for a model that counts a quarter more than the estimate. */
 const FILES_SHARE = 0.08;
+/** An agent's instructions must leave a small model room for the conversation. */
+const AGENT_SHARE = 0.25;
+
+function agentPart({ agent: { instructions } }: Grant, window: number): Preamble["parts"] {
+  const budget = Math.floor(AGENT_SHARE * window);
+  const fits = estimateText(instructions) <= budget;
+  const text = fits ? instructions : `${takeText(instructions, budget)}\n[cut to fit]`;
+  return text ? [{ name: "Agent's instructions", text }] : [];
+}
 
 /** In the machine's time zone. With the time of day, no request would hit the provider's cache. */
 const today = (now: number): string => `Today is ${new Date(now).toDateString()}.`;
@@ -47,12 +58,13 @@ export async function systemPromptParts(
   const writerId = soleWriterOf(grant.host);
   const writer = writerId === null ? null : await tables.people.find({ id: writerId });
   const { agentId, incognito, kind } = grant.session;
-  const savesMemory = !incognito && window >= TINY_WINDOW;
+  const savesMemory = !incognito && window >= TINY_WINDOW && hasTool(grant.agent, "write");
   const [agent, own] = [agentWorkspace(state, agentId), grantedWorkspace(state, grant)];
   return [
     { name: "Instructions", text: savesMemory ? `${INSTRUCTIONS} ${MEMORY}` : INSTRUCTIONS },
     ...(incognito ? [{ name: "Incognito", text: INCOGNITO }] : []),
     ...(kind === "subagent" ? [{ name: "Sub-agent", text: SUBAGENT }] : []),
+    ...agentPart(grant, window),
     ...promptFiles(agent, own, Math.floor(FILES_SHARE * window)),
     ...(writer ? [{ name: "Person", text: `The user is ${writer.username}.` }] : []),
     // Last, so that what comes before it stays cached past midnight. Codex knows the date, and would

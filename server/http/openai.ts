@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { agentIds } from "../config/schema";
+import { agentsFor } from "../access/agents";
 import { type Actor, requireScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { DEFAULT_AGENT } from "../core/keys";
@@ -13,14 +13,14 @@ import { CompletionStream, sendCompletion, sendOpenAiError } from "./openai-resp
 
 const KEY_HEADER = "x-tacet-session-key";
 
-const agentsByModel = (gateway: Gateway): Map<string, string> =>
+const agentsByModel = (gateway: Gateway, actor: Actor): Map<string, string> =>
   new Map([
     ["tacet", DEFAULT_AGENT],
-    ...agentIds(gateway.config()).map((id) => [`tacet/${id}`, id] as const),
+    ...agentsFor(gateway, actor).map(({ id }) => [`tacet/${id}`, id] as const),
   ]);
 
-function requireAgent(gateway: Gateway, model: string): string {
-  const agents = agentsByModel(gateway);
+function requireAgent(gateway: Gateway, actor: Actor, model: string): string {
+  const agents = agentsByModel(gateway, actor);
   const agentId = agents.get(model);
   if (agentId) return agentId;
   const choices = [...agents.keys()].join(", ");
@@ -42,7 +42,7 @@ async function complete(
   const actor = requireScope(await gateway.credentials.refresh(caller), "operator.write");
   const { results, ...conversation } = splitMessages(body.messages);
   const question = {
-    agentId: requireAgent(gateway, body.model),
+    agentId: requireAgent(gateway, actor, body.model),
     key: request.headersDistinct[KEY_HEADER]?.[0] || undefined,
     user: body.user || undefined,
     idempotencyKey: request.headersDistinct["idempotency-key"]?.[0] || undefined,
@@ -81,9 +81,10 @@ export const openAiDoor = (gateway: Gateway, authenticate: Authenticate): Door =
       const model = /^GET \/v1\/models\/(.+)/.exec(route)?.[1]?.replace(/%2F/i, "/");
       if (route === "POST /v1/chat/completions") await complete(gateway, actor, request, response);
       else if (route === "GET /v1/models") {
-        const data = [...agentsByModel(gateway).keys()].map(describe);
+        const data = [...agentsByModel(gateway, actor).keys()].map(describe);
         sendJson(response, 200, { object: "list", data });
-      } else if (model && requireAgent(gateway, model)) sendJson(response, 200, describe(model));
+      } else if (model && requireAgent(gateway, actor, model))
+        sendJson(response, 200, describe(model));
       else throw new GatewayError("not_found", "Tacet serves /v1/chat/completions and /v1/models.");
     } catch (err) {
       if (!(err instanceof GatewayError)) gateway.log.error({ err }, "request failed");

@@ -1,5 +1,5 @@
+import { type AgentSources, agentsFor } from "../access/agents";
 import type { WriteGate } from "../access/write-gate";
-import { type GetConfig, agentIds } from "../config/schema";
 import type { State } from "../config/state";
 import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
@@ -23,8 +23,7 @@ export interface MemoryFile {
 
 const toFile = (content: string): MemoryFile => ({ content, version: sha256(content) });
 
-interface Dependencies {
-  config: GetConfig;
+interface Dependencies extends AgentSources {
   state: State;
   gate: WriteGate;
   audit: Audit;
@@ -65,8 +64,8 @@ export class MemoryEditor {
   }
 
   private open(actor: Actor, { agentId, owner }: Place, path?: string): Workspace {
-    const { config, state } = this.deps;
-    if (!agentIds(config()).includes(agentId)) {
+    const { state } = this.deps;
+    if (!agentsFor(this.deps, actor).some(({ id }) => id === agentId)) {
       throw new GatewayError("not_found", "There is no such agent.");
     }
     const isInstructions = owner === "agent" && path === INSTRUCTIONS_FILE;

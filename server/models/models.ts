@@ -1,3 +1,4 @@
+import { agentOf } from "../access/agents";
 import type { Audience } from "../access/audience";
 import { mayUseModel } from "../access/models";
 import type { Environment } from "../config/load";
@@ -32,7 +33,7 @@ interface Dependencies {
   config: GetConfig;
   events: Events;
   env: Environment;
-  tables: Tables<"modelForms">;
+  tables: Tables<"modelForms" | "agents">;
 }
 
 /** The configured models, as corrected by what their providers have answered since start-up. */
@@ -64,12 +65,12 @@ export class Models {
 
   /** The model that a session's next turn starts on. */
   of(session: Pick<Session, "agentId" | "model">): Model {
-    return this.get(chainOf(this.deps.config(), session)[0]);
+    return this.get(this.chain(session)[0]);
   }
 
   /** The models that a turn tries, in order. It skips a fallback that is closed to its askers. */
   chainFor(session: Pick<Session, "agentId" | "model">, askers: Audience[]): [string, ...string[]] {
-    const [first, ...fallbacks] = chainOf(this.deps.config(), session);
+    const [first, ...fallbacks] = this.chain(session);
     if (!this.isOpen(first, askers)) {
       const message = `The model ${first} is not open to you. Choose another, or ask an admin.`;
       throw new GatewayError("forbidden", message);
@@ -134,6 +135,13 @@ export class Models {
     const sizes = { estimate: estimateRequest(request), maxTokens: request.maxTokens };
     const known = applyLearned(model, this.learned.get(idOf(model)));
     this.learn(model, learnFromFailure(known, failure, sizes));
+  }
+
+  private chain({ agentId, model }: Pick<Session, "agentId" | "model">): [string, ...string[]] {
+    return chainOf(this.deps.config(), {
+      agentId,
+      model: model ?? agentOf(this.deps, agentId).model,
+    });
   }
 
   private isOpen(ref: string, askers: Audience[]): boolean {

@@ -1,3 +1,4 @@
+import { agentOf } from "../access/agents";
 import { expiryOf } from "../access/incognito";
 import { type Right, mayWithdraw, rightsOf } from "../access/rights";
 import { listedFor, visibleTo } from "../access/visibility";
@@ -28,6 +29,7 @@ export interface SessionRow extends Omit<
   | "originals"
   | "sharedWith"
 > {
+  agentName: string;
   /** A username. */
   owner: string | null;
   /** Whom `visibility` applies to. Null is everyone. */
@@ -79,7 +81,7 @@ interface Dependencies {
   config: GetConfig;
   clock: Clock;
   stores: SessionStores;
-  tables: Tables<"groups" | "people">;
+  tables: Tables<"groups" | "people" | "agents">;
   people: People;
   models: Models;
 }
@@ -94,6 +96,7 @@ export class Directory {
     const model = this.deps.models.of(session);
     return {
       ...fields,
+      agentName: agentOf(this.deps, session.agentId).name,
       owner: ownerId && (await this.deps.people.usernameOf(ownerId)),
       sharedWith: sharedWith && (await granteeNames(this.deps.tables, sharedWith)),
       model: model.ref,

@@ -1,11 +1,13 @@
 import { sumBy } from "es-toolkit";
+import { agentsFor } from "../access/agents";
 import { audienceOfPerson } from "../access/audience";
 import { type IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
+import { type MembershipTables, membershipOf } from "../access/membership";
 import { type Right, requireRight } from "../access/rights";
 import { visibleTo } from "../access/visibility";
 import type { WriteGate } from "../access/write-gate";
-import { type GetConfig, agentIds } from "../config/schema";
-import { type Actor, isAdmin } from "../core/actor";
+import type { GetConfig } from "../config/schema";
+import { type Actor, OPERATOR, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { type Entry, type NoticeEntry, newEntryId } from "../core/entries";
 import { GatewayError, codeOf, sessionNotFound } from "../core/errors";
@@ -49,6 +51,7 @@ interface Dependencies {
   clock: Clock;
   events: Events;
   stores: SessionStores;
+  tables: MembershipTables;
   models: Models;
   lastModels: LastModels;
   audit: Audit;
@@ -88,7 +91,7 @@ export class Sessions {
     const { agentId = DEFAULT_AGENT, incognito = false } = thread;
     if (incognito) requireIncognitoAllowed(config(), actor);
     const fields = {
-      key: newThreadKey(this.requireAgent(agentId), incognito),
+      key: newThreadKey(this.requireAgent(agentId, actor), incognito),
       agentId,
       kind: "dashboard" as const,
       ownerId: actor.personId,
@@ -119,8 +122,10 @@ export class Sessions {
     return this.ensure({ key: mainKey(this.requireAgent(agentId)), agentId, kind: "main" });
   }
 
-  requireAgent(agentId: string): string {
-    const agents = agentIds(this.deps.config());
+  /** An agent that is hidden from the actor is missing. Null is a caller without an account. */
+  requireAgent(agentId: string, actor: Actor | null = OPERATOR): string {
+    const who = actor ?? { scope: "operator.write", ...membershipOf(this.deps.tables, null) };
+    const agents = agentsFor(this.deps, who).map(({ id }) => id);
     if (agents.includes(agentId)) return agentId;
     const message = `agentId: there is no agent "${agentId}". Try ${agents.join(", ")}.`;
     throw new GatewayError("bad_request", message);
@@ -189,8 +194,9 @@ export class Sessions {
 
   /** An agent's main session begins when an admin first looks for it. */
   private home(actor: Actor, key: string): Promise<Session> {
-    const agentId = agentIds(this.deps.config()).find((id) => mainKey(id) === key);
-    if (!agentId || !isAdmin(actor)) throw sessionNotFound();
-    return this.main(agentId);
+    const agent =
+      isAdmin(actor) && agentsFor(this.deps, actor).find(({ id }) => mainKey(id) === key);
+    if (!agent) throw sessionNotFound();
+    return this.main(agent.id);
   }
 }

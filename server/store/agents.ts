@@ -28,6 +28,12 @@ export class AgentTable {
     this.rows.set(agent.id, agent);
   }
 
+  async setModel(id: string, model: string | null): Promise<void> {
+    await this.db.agent.updateMany({ where: { id }, data: { model } });
+    const row = this.rows.get(id);
+    if (row) this.rows.set(id, { ...row, model });
+  }
+
   async remove(id: string): Promise<void> {
     await this.db.agent.deleteMany({ where: { id } });
     this.rows.delete(id);

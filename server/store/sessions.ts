@@ -135,6 +135,11 @@ export class SessionTable {
     );
   }
 
+  async anyWith(agentId: string): Promise<boolean> {
+    const sql = Prisma.sql`SELECT 1 FROM Session WHERE agentId = ${agentId} LIMIT 1`;
+    return (await this.db.raw.query(sql)).length > 0;
+  }
+
   async anyOwnedBy(ownerId: string): Promise<Session | null> {
     const row = await this.db.session.findFirst({ where: { ownerId } });
     return row && toSession(row);

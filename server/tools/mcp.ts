@@ -106,7 +106,7 @@ export class McpServers {
 
   constructor(private readonly deps: Dependencies) {}
 
-  async toolsFor(audiences: Audience[]): Promise<Tool[]> {
+  async toolsFor(audiences: Audience[], isWanted: (server: string) => boolean): Promise<Tool[]> {
     const configured = this.deps.config().mcp.servers;
     for (const [name, server] of this.servers) {
       if (isDeepStrictEqual(server.config, configured[name])) continue;
@@ -115,6 +115,7 @@ export class McpServers {
     }
 
     const lists = Object.entries(configured)
+      .filter(([name]) => isWanted(name))
       .filter(([, config]) => audiences.every((audience) => isOpenTo(audience, config)))
       .map(([name, config]) => {
         const server = this.servers.get(name) ?? new McpServer(this.deps, name, config);

@@ -1,7 +1,10 @@
 import type { Grant } from "../access/access";
+import { type Audience, isOpenTo } from "../access/audience";
 import type { Reach } from "../access/reach";
+import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import { TINY_WINDOW } from "../context/system-prompt";
+import { type ToolChoice, hasTool, serverChoiceId } from "../core/agent";
 import type { Clock } from "../core/clock";
 import { type Session, isStateless } from "../core/session";
 import type { Models } from "../models/models";
@@ -17,6 +20,8 @@ import type { Tool } from "./tool";
 /** Below this window, the full set would leave too little room for the conversation. */
 const SMALL_WINDOW = 8000;
 const ESSENTIAL = ["recall", "read", "write", "memory_search"];
+/** Every agent has these, since a compacted conversation depends on them. */
+const ALWAYS = ["recall"];
 /** Sub-agents cannot start others, and answer only by their report. */
 const FOR_PARENTS = ["sessions_send", "sessions_spawn"];
 /** What these do would outlast a stateless request. */
@@ -30,6 +35,7 @@ function isOffered({ name }: Tool, session: Session, window: number): boolean {
 }
 
 interface Dependencies {
+  config: GetConfig;
   state: State;
   clock: Clock;
   stores: SessionStores;
@@ -53,11 +59,30 @@ export class ToolSets {
     ];
   }
 
-  /** `window` is in estimated tokens. */
-  async of({ session, audiences }: Grant, window: number): Promise<Tool[]> {
+  /** What someone can limit an agent's tools to. */
+  choices(audience: Audience): ToolChoice[] {
+    const servers = Object.entries(this.deps.config().mcp.servers);
     return [
-      ...this.builtIn.filter((tool) => isOffered(tool, session, window)),
-      ...(await this.deps.mcp.toolsFor(audiences)),
+      ...this.builtIn
+        .filter(({ name }) => !ALWAYS.includes(name))
+        .map(({ name, description }) => ({ id: name, name, description })),
+      ...servers
+        .filter(([, server]) => isOpenTo(audience, server))
+        .map(([name]) => ({
+          id: serverChoiceId(name),
+          name,
+          description: "All tools of this MCP server.",
+        })),
+    ];
+  }
+
+  /** `window` is in estimated tokens. */
+  async of({ session, agent, audiences }: Grant, window: number): Promise<Tool[]> {
+    return [
+      ...this.builtIn
+        .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
+        .filter((tool) => isOffered(tool, session, window)),
+      ...(await this.deps.mcp.toolsFor(audiences, (name) => hasTool(agent, serverChoiceId(name)))),
     ];
   }
 }

@@ -1,5 +1,4 @@
 import { audienceOfPerson } from "../access/audience";
-import { agentIds } from "../config/schema";
 import { VERSION } from "../core/package";
 import { adminProcedure, readProcedure, router } from "./procedures";
 
@@ -8,11 +7,7 @@ export const gatewayRouter = router({
   options: readProcedure.query(async ({ ctx: { gateway, actor } }) => {
     const config = gateway.config();
     return {
-      agents: agentIds(config).map((id) => ({
-        id,
-        name: config.agents.entries[id]?.name ?? id,
-        model: gateway.models.of({ agentId: id, model: null }).ref,
-      })),
+      agents: await gateway.agentDirectory.list(actor),
       models: gateway.models
         .list([audienceOfPerson(actor)])
         .map(({ ref, name, window, efforts }) => ({ ref, name, window, efforts })),

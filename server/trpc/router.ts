@@ -1,3 +1,4 @@
+import { agentsRouter } from "./agents";
 import { approvalsRouter } from "./approvals";
 import { auditRouter } from "./audit";
 import { automationRouter, cronRouter, tasksRouter } from "./automation";
@@ -23,6 +24,7 @@ import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
 
 export const appRouter = router({
+  agents: agentsRouter,
   approvals: approvalsRouter,
   audit: auditRouter,
   auth: authRouter,

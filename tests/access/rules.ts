@@ -26,6 +26,7 @@ export type Level = keyof typeof LEVELS;
 
 /** Procedures that name no session, a router to a line. */
 export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
+  agents: { read: "list get options", write: "create update delete", admin: "setPolicy" },
   approvals: { write: "decide" },
   audit: { read: "visits", admin: "list export" },
   auth: { public: "state setup", read: "profile", account: "changePassword" },

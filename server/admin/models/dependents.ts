@@ -15,7 +15,7 @@ export interface Dependents {
 export interface Dependencies {
   config: GetConfig;
   stores: SessionStores;
-  tables: Tables<"cronJobs" | "people">;
+  tables: Tables<"cronJobs" | "people" | "agents">;
 }
 
 export async function dependentsOf(deps: Dependencies, provider: string): Promise<Dependents> {
@@ -45,6 +45,9 @@ export async function moveChoices(deps: Dependencies, move: Move): Promise<void>
   for (const { id, lastModel } of await tables.people.list()) {
     if (lastModel && move(lastModel) !== lastModel)
       await tables.people.setLastModel(id, move(lastModel));
+  }
+  for (const { id, model } of tables.agents.all) {
+    if (model && move(model) !== model) await tables.agents.setModel(id, move(model));
   }
   for (const { id, model } of await tables.cronJobs.list()) {
     if (model && move(model) !== model) await tables.cronJobs.update(id, { model: move(model) });

@@ -1,0 +1,1 @@
+export { NewAgent as default } from "@/components/agents/agent-page";

@@ -1,0 +1,136 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { ArrowLeft, BotOff, Lock, Trash2 } from "lucide-react";
+import Link from "next/link";
+import { useParams, useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import type { AgentDetails } from "@/server/agents/directory";
+import { codeOf, queryClient, trpc } from "../lib/api";
+import { useMe } from "../shell/me";
+import { TopBar } from "../shell/top-bar";
+import { Button, buttonClass } from "../ui/button";
+import { FormDialog } from "../ui/dialog";
+import { Page } from "../ui/page";
+import { Empty, Loaded } from "../ui/states";
+import { AgentForm } from "./agent-form";
+import { agentDrafts } from "./draft";
+import { startPath } from "./paths";
+
+function BackBar(): ReactNode {
+  return (
+    <TopBar plain>
+      <Link
+        href="/agents"
+        prefetch={false}
+        className={buttonClass({ variant: "ghost", size: "sm" })}
+      >
+        <ArrowLeft />
+        All agents
+      </Link>
+    </TopBar>
+  );
+}
+
+function Delete({ agent: { id, name } }: { agent: AgentDetails }): ReactNode {
+  const router = useRouter();
+  const [asking, setAsking] = useState(false);
+  const remove = useMutation(trpc.agents.delete.mutationOptions());
+
+  function onSuccess(): void {
+    agentDrafts.set(id, undefined);
+    queryClient.removeQueries(trpc.agents.list.queryFilter());
+    void queryClient.invalidateQueries(trpc.gateway.options.queryFilter());
+    router.replace("/agents");
+  }
+
+  return (
+    <>
+      <Button variant="danger" icon={Trash2} onClick={() => setAsking(true)}>
+        Delete
+      </Button>
+      {asking && (
+        <FormDialog
+          danger
+          title={`Delete ${name}?`}
+          description="Its instructions and files go for good. People keep their threads with it, which go on without them."
+          action="Delete"
+          state={{ ...remove, isPending: remove.isPending || remove.isSuccess }}
+          onClose={() => setAsking(false)}
+          onSubmit={() => remove.mutate({ id }, { onSuccess })}
+        />
+      )}
+    </>
+  );
+}
+
+function Agent({ agent }: { agent: AgentDetails }): ReactNode {
+  const { id, name, description, owner, model, configured, rights, settings } = agent;
+  const { canWrite } = useMe();
+  const actions = (
+    <>
+      {rights.includes("manage") && !configured && <Delete agent={agent} />}
+      {canWrite && (
+        <Link href={startPath(id)} prefetch={false} className={buttonClass()}>
+          Chat
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <Page
+      title={name}
+      description={[owner && `By ${owner}`, model, `tacet/${id} in the API`]
+        .filter(Boolean)
+        .join(" · ")}
+      actions={actions}
+    >
+      {settings ? (
+        <AgentForm agent={agent} />
+      ) : (
+        <p className="max-w-2xl text-sm wrap-anywhere">{description}</p>
+      )}
+    </Page>
+  );
+}
+
+export function AgentPage(): ReactNode {
+  const { id } = useParams<{ id: string }>();
+  const agent = useQuery(trpc.agents.get.queryOptions({ id }, { staleTime: 0 }));
+  return (
+    <>
+      <BackBar />
+      {codeOf(agent.error) === "NOT_FOUND" ? (
+        <Empty icon={BotOff} title="There is no such agent">
+          <title>Tacet</title>
+          It does not exist, or it is not open to you.
+        </Empty>
+      ) : (
+        <Loaded query={agent}>{(data) => <Agent agent={data} />}</Loaded>
+      )}
+    </>
+  );
+}
+
+export function NewAgent(): ReactNode {
+  const options = useQuery(trpc.agents.options.queryOptions());
+  return (
+    <>
+      <BackBar />
+      <Loaded query={options}>
+        {({ mayCreate }) =>
+          mayCreate ? (
+            <Page title="New agent">
+              <AgentForm />
+            </Page>
+          ) : (
+            <Empty icon={Lock} title="You cannot make agents">
+              <title>Tacet</title>
+              Ask an admin if you need one.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

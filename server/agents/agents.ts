@@ -1,0 +1,175 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { Mutex } from "async-mutex";
+import { deburr } from "es-toolkit";
+import { agentOf, isConfigured, mayCreateAgent } from "../access/agents";
+import type { WriteGate } from "../access/write-gate";
+import type { ConfigFile } from "../config/file";
+import type { GetConfig } from "../config/schema";
+import type { State } from "../config/state";
+import { type Actor, isAdmin } from "../core/actor";
+import { type AgentProfile, blankAgent } from "../core/agent";
+import { GatewayError } from "../core/errors";
+import type { Events } from "../core/events";
+import { LIMITS } from "../core/limits";
+import type { Audit } from "../people/audit";
+import type { SessionStores, Tables } from "../store/stores";
+import { type AgentChange, type ChangeDependencies, applyChange, changesSharing } from "./changes";
+import type { AgentDirectory } from "./directory";
+
+const slugOf = (name: string): string =>
+  deburr(name)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g)
+    ?.join("-")
+    .slice(0, 40) ?? "agent";
+
+interface Dependencies extends ChangeDependencies {
+  config: GetConfig;
+  configFile: ConfigFile;
+  state: State;
+  events: Events;
+  stores: SessionStores;
+  tables: Tables<"agents" | "groups" | "people" | "cronJobs">;
+  gate: WriteGate;
+  audit: Audit;
+  agentDirectory: AgentDirectory;
+}
+
+/** Makes, changes and deletes agents. */
+export class Agents {
+  /** Each change is worked out from the rows as they stand. */
+  private readonly lock = new Mutex();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Unless it is told whom, an admin's agent is open to everyone, and a member's to its maker. */
+  create(actor: Actor, given: AgentChange & { id?: string; name: string }): Promise<AgentProfile> {
+    return this.exclusively(actor, async () => {
+      this.requireRoom(actor);
+      const id = given.id ?? (await this.newId(actor, given.name));
+      if (!(await this.isFree(actor, id))) {
+        throw new GatewayError("conflict", `id: "${id}" cannot be used. Choose another.`);
+      }
+      // The threads that a deleted agent of this id left stay hidden, until its new maker says otherwise.
+      const users = isAdmin(actor) && !this.deps.tables.agents.get(id) ? null : [];
+      const agent = { ...blankAgent(id), ownerId: actor.personId, users };
+      return this.save(actor, "agent.create", await applyChange(this.deps, actor, agent, given));
+    });
+  }
+
+  /** With the `version` that was read, refuses to overwrite what another editor has saved since. */
+  update(actor: Actor, id: string, change: AgentChange, version?: number): Promise<AgentProfile> {
+    const { agentDirectory } = this.deps;
+    return this.exclusively(actor, async () => {
+      const agent = agentDirectory.get(actor, id, changesSharing(change) ? "manage" : "edit");
+      if (version !== undefined && version !== agent.version) {
+        const message = `${agent.name} has changed since you opened it. Copy your text, then discard to see the new version.`;
+        throw new GatewayError("conflict", message);
+      }
+      const fixed = agentDirectory.fixedOf(id).find((field) => change[field] !== undefined);
+      if (fixed) {
+        throw new GatewayError("bad_request", `${fixed}: change it in agents.entries.${id}.`);
+      }
+      return this.save(actor, "agent.update", await applyChange(this.deps, actor, agent, change));
+    });
+  }
+
+  remove(actor: Actor, id: string): Promise<void> {
+    return this.exclusively(actor, async () => {
+      const agent = this.deps.agentDirectory.get(actor, id, "manage");
+      if (isConfigured(this.deps, id)) {
+        throw new GatewayError("bad_request", "The configuration has this agent, so it stays.");
+      }
+      await this.delete(agent);
+      await this.deps.audit.record(actor, "agent.delete", id);
+    });
+  }
+
+  /** For an erasure. What others use passes to the heir, or else to the admins, and the rest goes. */
+  disown(personId: string, heirId: string | null): Promise<void> {
+    const { tables, events } = this.deps;
+    return this.lock.runExclusive(async () => {
+      for (const agent of tables.agents.all.filter(({ ownerId }) => ownerId === personId)) {
+        const others = [...(agent.users ?? []), ...agent.editors].filter((id) => id !== personId);
+        if (agent.users === null || others.length > 0) {
+          await tables.agents.save({ ...agent, ownerId: heirId });
+        } else await this.delete({ ...agent, ownerId: null, name: agent.id });
+      }
+      events.memberships.emit();
+    });
+  }
+
+  async setPolicy(actor: Actor, membersMayCreate: boolean): Promise<void> {
+    this.deps.configFile.edit([{ path: ["agents", "membersMayCreate"], value: membersMayCreate }]);
+    await this.deps.audit.record(actor, `agent.members.${membersMayCreate ? "on" : "off"}`, null);
+  }
+
+  private exclusively<T>({ personId }: Actor, work: () => Promise<T>): Promise<T> {
+    return this.deps.gate.pass(personId, () => this.lock.runExclusive(work));
+  }
+
+  private requireRoom(actor: Actor): void {
+    if (!mayCreateAgent(this.deps, actor)) {
+      throw new GatewayError("forbidden", "Here, only admins make agents.");
+    }
+    const all = this.deps.tables.agents.all.filter(({ deleted }) => !deleted);
+    const own = all.filter(({ ownerId }) => ownerId === actor.personId);
+    if (!isAdmin(actor) && own.length >= LIMITS.agentsPerMember) {
+      throw new GatewayError(
+        "too_many",
+        `You can have ${LIMITS.agentsPerMember} agents. Delete one.`,
+      );
+    }
+    if (all.length >= LIMITS.agents) {
+      throw new GatewayError("too_many", `A gateway can have ${LIMITS.agents} agents. Delete one.`);
+    }
+  }
+
+  /** A member's always has a random end, so that it never tells which ids are taken. */
+  private async newId(actor: Actor, name: string): Promise<string> {
+    const slug = slugOf(name);
+    const isPlain =
+      isAdmin(actor) && !(await this.hasRemains(slug)) && (await this.isFree(actor, slug));
+    return isPlain ? slug : `${slug}-${randomUUID().slice(0, 6)}`;
+  }
+
+  /** A new agent would answer in what a former one left, so a member can take up only their own. */
+  private async isFree(actor: Actor, id: string): Promise<boolean> {
+    const former = agentOf(this.deps, id);
+    // `/agents/new` is the page that makes one.
+    if (!former.deleted || id === "new") return false;
+    if (isAdmin(actor) || former.ownerId === actor.personId) return true;
+    return !this.deps.tables.agents.get(id) && !(await this.hasRemains(id));
+  }
+
+  private async hasRemains(id: string): Promise<boolean> {
+    const { state, stores, tables } = this.deps;
+    return (
+      fs.existsSync(path.join(state.dir, "agents", id)) ||
+      (await tables.cronJobs.list()).some(({ agentId }) => agentId === id) ||
+      (await stores.durable.sessions.anyWith(id)) ||
+      (await stores.memory.sessions.anyWith(id))
+    );
+  }
+
+  private async save(actor: Actor, action: string, agent: AgentProfile): Promise<AgentProfile> {
+    const { tables, events, audit } = this.deps;
+    await tables.agents.save(agent);
+    events.memberships.emit();
+    await audit.record(actor, action, agent.id);
+    return agent;
+  }
+
+  /** Its threads go on without its instructions, for the same people and with the same tools. */
+  private async delete(agent: AgentProfile): Promise<void> {
+    const { tables, events } = this.deps;
+    const { id, name, tools, ownerId, users, editors } = agent;
+    if (await this.hasRemains(id)) {
+      const kept = { name, tools, ownerId, users, editors };
+      await tables.agents.save({ ...blankAgent(id), ...kept, deleted: true });
+    } else await tables.agents.remove(id);
+    events.memberships.emit();
+  }
+}
