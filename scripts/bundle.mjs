@@ -8,9 +8,8 @@ const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 
 /** How esbuild turns the server into dist/main.js, which starts twice as fast as the source. */
 export const bundle = {
-  stdin: { contents: '#!/usr/bin/env node\nimport "./server/main.ts";', resolveDir: "." },
+  entryPoints: { main: "server/main.ts", parser: "server/files/parser/main.ts" },
   outdir: "dist",
-  entryNames: "main",
   bundle: true,
   splitting: true,
   format: "esm",

@@ -35,6 +35,9 @@ import { HistoryCache } from "./context/history-cache";
 import type { Clock } from "./core/clock";
 import { createEvents } from "./core/events";
 import type { Log } from "./core/log";
+import { Files } from "./files/files";
+import { Parser } from "./files/parser";
+import { Uploads } from "./files/uploads";
 import { Imports } from "./import/imports";
 import { Feeds } from "./live/feeds";
 import { Maintenance } from "./maintenance/maintenance";
@@ -71,6 +74,7 @@ import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
 import { History } from "./sessions/history";
 import { LastModels } from "./sessions/last-model";
+import { SessionFiles } from "./sessions/session-files";
 import { Sessions } from "./sessions/sessions";
 import { SessionSettings } from "./sessions/settings";
 import { settleTitles } from "./sessions/title-upgrade";
@@ -98,6 +102,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const secrets = loadSecrets(state);
   const stores = await openStores(state.database);
   const tables = stores.durable;
+  await tables.files.releaseAll();
   await tables.transcripts.purge(await tables.transcripts.abandoned());
   await settleTitles(tables);
 
@@ -113,7 +118,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   await plugins.load();
   const models = new Models({ config, events, env, tables });
   await models.load();
-  const calls = new ModelCalls({ config, log, env, models, access, usage });
+  const calls = new ModelCalls({ config, log, env, stores, models, access, usage });
   const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
   const people = new People({ clock, events, tables, audit });
   const groups = new Groups({ configFile, events, tables, audit });
@@ -121,6 +126,9 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const signIns = new SignIns({ clock, log, events, tables, audit });
   const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
   const invitations = new Invitations({ config, clock, tables, people, audit });
+  const parser = new Parser();
+  const uploads = new Uploads({ clock, parser });
+  const files = new Files({ clock, stores, quota, parser });
   const lastModels = new LastModels({ tables, models });
   const sessions = new Sessions({
     tables,
@@ -137,6 +145,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const settings = new SessionSettings({ stores, tables, models, lastModels, audit, sessions });
   const directory = new Directory({ config, clock, stores, tables, people, models });
   const history = new History({ stores, sessions, audit });
+  const sessionFiles = new SessionFiles({ stores, history });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
   const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
   const search = new MessageSearch({ stores, sessions, audit });
@@ -145,7 +154,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   // A turn
   const mcp = new McpServers({ config, clock, log });
-  const toolSets = new ToolSets({ config, state, clock, stores, reach, models, mcp });
+  const toolSets = new ToolSets({ config, state, clock, stores, reach, files, models, mcp });
   const agentDirectory = new AgentDirectory({ config, tables, models });
   const agents = new Agents({
     ...{ config, configFile, state, events, stores, tables },
@@ -265,6 +274,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     openings,
   });
   const chat = new Chat({
+    files,
+    uploads,
     stores,
     access,
     audit,
@@ -293,6 +304,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const channels = new Channels({ config, clock, log, events, stores, tables, runs, router });
   relayNotices({ config, log, events, stores, lanes, outbox: channels.outbox });
   const apiSessions = new ApiSessions({
+    files,
     clock,
     stores,
     sessions,
@@ -353,6 +365,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     controls,
   });
   const imports = new Imports({
+    files,
     config,
     configFile,
     state,
@@ -364,6 +377,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   });
   const erasure = new Erasure({
     agents,
+    uploads,
     config,
     configFile,
     state,
@@ -394,6 +408,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ agents, agentDirectory, toolSets },
+    ...{ parser, uploads, files, sessionFiles },
     ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
     ...{ approvals, decisions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
@@ -428,6 +443,10 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       maintenance.start();
       expiry = setInterval(() => {
         controls.endIdleIncognito().catch((err: unknown) => log.error({ err }, "expiry failed"));
+        services.uploads.removeExpired();
+        for (const store of [stores.durable, stores.memory]) {
+          store.removeUnusedFiles().catch((err: unknown) => log.error({ err }, "expiry failed"));
+        }
         signIns.removeExpired().catch((err: unknown) => log.error({ err }, "expiry failed"));
       }, EXPIRY_CHECK_MS);
     },
@@ -441,6 +460,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       await inbox.drain(graceMs);
       await channels.stop();
       await compactor.close();
+      services.parser.close();
       await mcp.stop();
       await usage.flush();
       await Promise.all([stores.durable.close(), stores.memory.close()]);

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import v8 from "node:v8";
 import { createProgram } from "./cli/program";
 

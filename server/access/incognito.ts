@@ -69,7 +69,9 @@ export class IncognitoQuota {
   /** Reservations are read before the store. The other way round would miss a write that ends in between. */
   private async used(ownerId?: string): Promise<number> {
     const held = [...this.reserved].filter((each) => !ownerId || each.ownerId === ownerId);
-    const { sessions, bytes } = await this.deps.stores.memory.sessions.usage(ownerId);
-    return sumBy(held, (each) => each.bytes) + bytes + sessions * THREAD_BYTES;
+    const { memory } = this.deps.stores;
+    const { sessions, bytes } = await memory.sessions.usage(ownerId);
+    const files = await memory.files.usage(ownerId);
+    return sumBy(held, (each) => each.bytes) + bytes + files + sessions * THREAD_BYTES;
   }
 }

@@ -10,6 +10,7 @@ import type { State } from "../config/state";
 import type { Actor } from "../core/actor";
 import { GatewayError, codeOf } from "../core/errors";
 import type { Session } from "../core/session";
+import type { Uploads } from "../files/uploads";
 import type { Audit } from "../people/audit";
 import type { People } from "../people/people";
 import type { Controls } from "../runs/controls";
@@ -46,6 +47,7 @@ interface Dependencies {
   audit: Audit;
   people: People;
   agents: Agents;
+  uploads: Uploads;
   sessions: Sessions;
   runs: Runs;
   controls: Controls;
@@ -98,9 +100,12 @@ export class Erasure {
     const { config, configFile, state, tables, gate, people, runs } = this.deps;
     await people.update(actor, username, { disabled: true });
     await gate.drain(id);
+    this.deps.uploads.discard(id);
     await runs.stopAllOf((asker) => accountOf(asker) === id);
     const handedOver = heir && { to: heir.username, threads: await this.handOver(actor, id, heir) };
     const sessions = await this.removeSessions(id);
+    // Those of messages that were still waiting in other people's threads.
+    await this.deps.stores.durable.removeUnusedFiles();
     const archives = await removeFiles(state, id);
     await this.deps.agents.disown(id, heir?.id ?? null);
     // Whoever takes the username next would otherwise own these identities' messages.

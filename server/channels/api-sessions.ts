@@ -9,9 +9,10 @@ import type { Clock } from "../core/clock";
 import { type MessageEntry, messageEntry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { newStatelessKey, sessionKey } from "../core/keys";
-import type { Message, UserMessage } from "../core/messages";
+import type { Block, Message, UserMessage } from "../core/messages";
 import type { Principals } from "../core/run";
 import { type Session, isStateless } from "../core/session";
+import type { Files, Intake } from "../files/files";
 import type { Models } from "../models/models";
 import { lateResults } from "../runs/client-results";
 import type { Controls } from "../runs/controls";
@@ -53,10 +54,34 @@ export function keyOf(actor: Actor, question: Question): string {
   return key ?? sessionKey(agentId, name);
 }
 
+/** The question with its images stored, and referred to. */
+async function storeImages(intake: Intake, question: Question): Promise<Question> {
+  async function stored<T extends { content: Block[] }>(messages: T[]): Promise<T[]> {
+    const all: T[] = [];
+    for (const message of messages) {
+      const content: Block[] = [];
+      for (const block of message.content) {
+        const bytes = block.type === "image" && Buffer.from(block.data, "base64");
+        content.push(...(bytes ? await intake.attach({ name: "image", bytes }) : [block]));
+      }
+      all.push({ ...message, content });
+    }
+    return all;
+  }
+  const { history, message, client } = question;
+  return {
+    ...question,
+    history: await stored(history),
+    message: message && (await stored([message]))[0],
+    client: client?.results ? { ...client, results: await stored(client.results) } : client,
+  };
+}
+
 interface Dependencies {
   clock: Clock;
   stores: SessionStores;
   sessions: Sessions;
+  files: Files;
   models: Models;
   chat: Chat;
   lanes: Lanes;
@@ -72,13 +97,22 @@ export class ApiSessions {
   constructor(private readonly deps: Dependencies) {}
 
   async submit(actor: Actor, key: string, question: Question): Promise<LiveRun> {
-    const { stores, sessions } = this.deps;
+    const { stores, sessions, files } = this.deps;
     const exists = question.key !== undefined || (await stores.of(key).sessions.load(key));
     const other = this.opening.get(key);
     if (other) return other.then(() => this.submit(actor, key, question));
-    if (exists) return this.ask(actor, await sessions.get(actor, key, "speak"), question);
+    if (exists) {
+      const session = await sessions.get(actor, key, "speak");
+      return files.receive(session, async (intake) =>
+        this.ask(actor, session, await storeImages(intake, { ...question, history: [] })),
+      );
+    }
 
-    const run = this.open(actor, key, question).finally(() => this.opening.delete(key));
+    const run = files
+      .receive({ key, ownerId: actor.personId }, async (intake) =>
+        this.open(actor, key, await storeImages(intake, question)),
+      )
+      .finally(() => this.opening.delete(key));
     this.opening.set(key, run.catch(noop));
     return run;
   }

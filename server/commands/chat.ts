@@ -9,6 +9,8 @@ import { GatewayError } from "../core/errors";
 import { type UserMessage, hasFailed, isHumanMessage, typedTextOf } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
+import type { Files, RawFile } from "../files/files";
+import type { Uploads } from "../files/uploads";
 import type { Audit } from "../people/audit";
 import type { Controls } from "../runs/controls";
 import type { Inbox } from "../runs/inbox";
@@ -20,10 +22,17 @@ import type { SessionStores } from "../store/stores";
 import { type Command, parseCommand } from "./command";
 import type { CommandRunner, Invocation } from "./runner";
 
+/** A message with the files that are yet to join it: their bytes, or the ids of uploads. */
+export interface Typed extends UserMessage {
+  files?: (RawFile | string)[];
+}
+
 interface Dependencies {
   stores: SessionStores;
   access: Access;
   audit: Audit;
+  files: Files;
+  uploads: Uploads;
   sessions: Sessions;
   contexts: Contexts;
   lanes: Lanes;
@@ -41,7 +50,7 @@ export class Chat {
   async send(
     actor: Actor,
     key: string,
-    message: UserMessage,
+    message: Typed,
     idempotencyKey?: string,
     client?: Submission["client"],
   ): Promise<LiveRun> {
@@ -54,7 +63,7 @@ export class Chat {
   }
 
   /** A new thread with its first message. If that is refused, no empty thread is left. */
-  async start(actor: Actor, thread: NewThread, message: UserMessage): Promise<LiveRun> {
+  async start(actor: Actor, thread: NewThread, message: Typed): Promise<LiveRun> {
     const { sessions, controls } = this.deps;
     const session = await sessions.create(actor, thread);
     try {
@@ -68,15 +77,30 @@ export class Chat {
   /** Without an actor, for a sender whom their channel has let in. */
   receive(
     session: Session,
-    typed: Omit<Submission, "origin"> & { message: UserMessage },
+    typed: Omit<Submission, "origin"> & { message: Typed },
     actor?: Actor,
   ): Promise<LiveRun> {
-    const { inbox, runner } = this.deps;
-    const submission = { ...typed, origin: "message" } as const;
-    const invocation = this.commandIn(typed.message);
-    if (!invocation) return inbox.submit(session, submission);
+    const { files, uploads, inbox, runner } = this.deps;
+    const { files: given = [], ...message } = typed.message;
+    const submission = { ...typed, message, origin: "message" } as const;
+    const invocation = this.commandIn(message);
+    // Of the commands, only one that starts a session can bring a message with it.
+    const taken = !invocation || invocation.command.renews ? given : [];
+    const personId = actor?.personId ?? null;
+
     return inbox.once(session, submission, () =>
-      runner.run(session, submission, { ...invocation, actor }),
+      files.receive(session, async (intake) => {
+        const content = [...message.content];
+        const found = taken.map((f) => (typeof f === "string" ? uploads.get(personId, f) : f));
+        for (const file of found) content.push(...(await intake.attach(file)));
+        const whole = { ...submission, message: { ...message, content } };
+        const run = await (invocation
+          ? runner.run(session, whole, { ...invocation, actor })
+          : inbox.accept(session, whole));
+        if (run.origin === "command") return run;
+        for (const id of taken) if (typeof id === "string") uploads.discard(personId, id);
+        return run;
+      }),
     );
   }
 

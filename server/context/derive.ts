@@ -18,6 +18,7 @@ import { type ModelRequest, type Preamble, type ToolSpec, systemPromptOf } from 
 import { hasSeveralWriters } from "./authors";
 import { outputLimit } from "./budget";
 import { excluded, partId, sendable, withoutOmitted } from "./exclusions";
+import { fileShare, fitFiles } from "./fit-files";
 import { toGroups } from "./groups";
 import { headText, renderHead } from "./head";
 import type { ActiveHistory } from "./history";
@@ -59,9 +60,10 @@ const bindsReasoning = ({ endpoint, id }: Model): boolean =>
 
 const digestOf = memoizeWeakly<ToolSpec, string>(partId);
 
-/** The entries as earlier compactions and rejected images have left them. */
-export function asKept(active: ActiveHistory): StoredMessage[] {
-  const { entries, boundary } = active;
+/** The entries as earlier compactions and rejected images have left them, with their files fitted. */
+export function asKept(active: ActiveHistory, model: Model): StoredMessage[] {
+  const { boundary } = active;
+  const entries = active.entries.map((entry) => fitFiles(entry, model));
   const withheld = excluded(active, "withholds");
   const { entryIds, length = Infinity } = boundary?.shortened ?? {};
   if (!entryIds && withheld.size === 0) return entries;
@@ -78,7 +80,7 @@ export function deriveContext(stored: ActiveHistory, target: Target): Context {
   const { preamble, addendum } = sendable(stored, target);
   const active = withoutOmitted(stored);
   const { session, boundary, notices } = active;
-  const kept = asKept(active);
+  const kept = asKept(active, model);
   const entries = prune(kept, pruning, model);
   const system = systemPromptOf(preamble);
   const pruned = entries.filter((entry, i) => entry !== kept[i]).length;
@@ -93,6 +95,7 @@ export function deriveContext(stored: ActiveHistory, target: Target): Context {
     preamble.tools.map(digestOf),
     model.forms,
     addendum && [addendum, entries.findLast(({ message }) => message.role === "user")?.id],
+    ...(kept.some((entry, i) => entry !== active.entries[i]) ? [fileShare(model)] : []),
   ];
   const stamp = sha256(JSON.stringify(derivation)).slice(0, 12);
 

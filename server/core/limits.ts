@@ -2,8 +2,19 @@ const MB = 1024 * 1024;
 
 export const LIMITS = {
   messageBytes: MB,
-  attachmentBytes: 10 * MB,
+  fileBytes: 30 * MB,
+  /** In characters, of the text that is read from one file. */
+  fileTextLength: 32_000_000,
+  scannedPages: 50,
   attachments: 10,
+  parserSeconds: 60,
+  parserBytes: 1024 * MB,
+  /** Files that are attached and not yet sent. */
+  uploadMs: 60 * 60_000,
+  uploadBytesPerPerson: 200 * MB,
+  uploadBytes: 512 * MB,
+  /** Of files, in one page of history. */
+  filledBytes: 8 * MB,
   requestBytes: 20 * MB,
   responseBytes: 64 * MB,
   unansweredBytes: 64 * MB,

@@ -1,4 +1,5 @@
 import type { ApprovalOutcome } from "./approval";
+import type { FileRef } from "./files";
 
 interface Replayable {
   /** Signatures and the like, by provider. They go back unchanged to the model that made them. */
@@ -10,14 +11,23 @@ export interface TextBlock extends Replayable {
   text: string;
   /** The text is that of an attached file. */
   fileName?: string;
+  /** Missing where the block itself holds all that there is, as in format version 1. */
+  file?: FileRef;
+  /** The text is only an outline of the file's. */
+  isOutline?: boolean;
+  /** In a request only: this many estimated tokens of the file's text replace the outline. */
+  take?: number;
 }
 
 export interface ImageBlock {
   type: "image";
-  /** Base64. */
+  /** Base64. With a `file`, it is empty until the block is sent to a model or a client. */
   data: string;
   mimeType: string;
   fileName?: string;
+  file?: FileRef;
+  /** The picture is of this page of the file, which is a scan. */
+  page?: number;
 }
 
 export interface ThinkingBlock extends Replayable {

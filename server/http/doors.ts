@@ -3,6 +3,7 @@ import type { Authenticate } from "./authenticate";
 import { channelsDoor } from "./channels";
 import { type Door, sendJson } from "./exchange";
 import { exportDoor } from "./export";
+import { filesDoor } from "./files";
 import { hooksDoor } from "./hooks";
 import { metricsDoor } from "./metrics";
 import { openAiDoor } from "./openai";
@@ -13,6 +14,7 @@ export const httpDoors = (gateway: Gateway, authenticate: Authenticate): Door[] 
   channelsDoor(gateway),
   hooksDoor(gateway),
   exportDoor(gateway, authenticate),
+  filesDoor(gateway, authenticate),
   metricsDoor(gateway, authenticate),
   openAiDoor(gateway, authenticate),
 ];

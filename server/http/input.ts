@@ -29,11 +29,14 @@ export function refuseLongBody({ headers }: IncomingMessage, maxBytes = LIMITS.r
   if (Number(headers["content-length"]) > maxBytes) throw bodyTooLarge(maxBytes);
 }
 
-export async function readJson<T extends z.ZodType>(
-  request: IncomingMessage,
-  schema: T,
-  maxBytes = LIMITS.requestBytes,
-): Promise<z.output<T>> {
+/** Models read a name in a heading, so it stays on one line. */
+export const fileName = z
+  .string()
+  .min(1)
+  .max(255)
+  .transform((name) => name.replace(/\p{Cc}/gu, " ").toWellFormed());
+
+export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   refuseLongBody(request, maxBytes);
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -43,10 +46,18 @@ export async function readJson<T extends z.ZodType>(
     if (bytes > maxBytes) throw bodyTooLarge(maxBytes);
     chunks.push(chunk);
   }
+  return Buffer.concat(chunks);
+}
 
+export async function readJson<T extends z.ZodType>(
+  request: IncomingMessage,
+  schema: T,
+  maxBytes = LIMITS.requestBytes,
+): Promise<z.output<T>> {
+  const body = await readBody(request, maxBytes);
   let value: unknown;
   try {
-    value = JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+    value = JSON.parse(new TextDecoder().decode(body));
   } catch (cause) {
     throw new GatewayError("bad_request", "body: must be JSON.", { cause });
   }

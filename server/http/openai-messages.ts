@@ -4,13 +4,13 @@ import type { ClientResult } from "../core/client";
 import { GatewayError } from "../core/errors";
 import {
   type AssistantMessage,
+  type ImageBlock,
   type Message,
   type UserMessage,
   textBlock,
   toolCallsOf,
   toolResult,
 } from "../core/messages";
-import { type Upload, messageWith } from "../files/attachments";
 import { parseArguments } from "../models/reply";
 import { requireSendable } from "../runs/submission";
 
@@ -51,12 +51,16 @@ const isResult = ({ role, tool_call_id }: WireMessage): boolean =>
 const wordsOf = ({ content }: WireMessage): string =>
   content.flatMap((each) => (each.type === "text" ? each.text : [])).join("\n");
 
+/** Its images are as they came. What they are is found out when they are stored. */
 function toUserMessage(message: WireMessage): UserMessage {
-  const uploads = message.content.flatMap((each): Upload[] =>
-    each.type === "text" ? [] : [{ name: "image", data: each.image_url.url.replace(DATA_URL, "") }],
+  const images = message.content.flatMap((each): ImageBlock[] =>
+    each.type === "text"
+      ? []
+      : [{ type: "image", mimeType: "", data: each.image_url.url.replace(DATA_URL, "") }],
   );
-  requireSendable(wordsOf(message));
-  return messageWith(wordsOf(message), uploads);
+  const words = wordsOf(message);
+  requireSendable(words);
+  return { role: "user", content: [...(words.trim() ? [textBlock(words)] : []), ...images] };
 }
 
 const toResult = (wire: WireMessage): ClientResult => ({

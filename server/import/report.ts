@@ -4,6 +4,7 @@ import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
 import { GatewayError, codeOf } from "../core/errors";
 import type { Events } from "../core/events";
+import type { Files } from "../files/files";
 import type { SessionStore, Tables } from "../store/stores";
 
 /** Something that was skipped or read differently than written. It never quotes a message. */
@@ -36,6 +37,7 @@ export interface ImportDependencies {
   clock: Clock;
   events: Events;
   gate: WriteGate;
+  files: Files;
   /** Nothing is imported into incognito. */
   store: SessionStore & Tables<"imports" | "people">;
 }

@@ -69,7 +69,7 @@ export async function measure(
  */
 export async function planDisk(deps: Dependencies, leaving: Set<string>): Promise<DiskPlan> {
   const { maintenance } = deps.tables;
-  const { sessions, transcripts } = deps.stores.durable;
+  const { sessions, transcripts, files } = deps.stores.durable;
   const { resetArchiveRetention = Infinity } = deps.config().session.maintenance;
   const { archives, strays } = await listFiles(deps.state);
   const usage = await measure(deps, archives);
@@ -110,6 +110,7 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
     const sessionIds = lineage.filter((id) => !current.includes(id));
     if (sessionIds.length > 0) plan.transcripts.push({ key: ended.key, sessionIds });
     for (const id of sessionIds) bytes -= STORED_PER_BYTE * (await transcripts.bytes(id));
+    bytes -= await files.bytesOnlyIn(sessionIds);
   }
   return { ...plan, staysOver: bytes > usage.highWaterBytes };
 }

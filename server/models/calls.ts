@@ -6,11 +6,13 @@ import { withDeadline } from "../core/abort";
 import { GatewayError } from "../core/errors";
 import type { Log } from "../core/log";
 import { type AssistantMessage, type Usage, textOf } from "../core/messages";
+import type { SessionStores } from "../store/stores";
 import type { Model } from "./catalog";
 import { cleanRequest } from "./clean";
 import { diagnose } from "./diagnosis";
 import { withEffort } from "./effort";
 import { ModelError, isMalformed, toModelError } from "./failure";
+import { withContents } from "./file-contents";
 import type { Models } from "./models";
 import { answerOffline } from "./offline";
 import { PROVIDERS } from "./providers";
@@ -31,6 +33,7 @@ interface Dependencies {
   config: GetConfig;
   log: Log;
   env: Environment;
+  stores: SessionStores;
   models: Models;
   access: Access;
   usage: UsageMeter;
@@ -70,6 +73,13 @@ export class ModelCalls implements Completer {
       }
       return again;
     }
+  }
+
+  /** The request with the pictures and the text that its messages refer to. */
+  async withFiles(request: ModelRequest, { session }: CallOptions): Promise<ModelRequest> {
+    if (!session) return request;
+    const { files } = this.deps.stores.of(session.key);
+    return { ...request, messages: await withContents(files, request.messages) };
   }
 
   /** Checks the payer, watches for a stall, bills what was used, and learns from a failure. */
@@ -125,7 +135,7 @@ export class ModelCalls implements Completer {
     }
     const { api } = endpoint;
     if (api === "codex") throw new Error("Codex is a runtime, and has no provider to call.");
-    const request = cleanRequest(given, model.forms);
+    const request = cleanRequest(await this.withFiles(given, options), model.forms);
     const { session } = options;
     const call = {
       model: withEffort(model, request.effort),

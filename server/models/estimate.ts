@@ -5,7 +5,7 @@ import type { ModelRequest, ToolSpec } from "./request";
 
 // Estimates are in the tokens of a typical tokenizer. A model's `rate` turns them into its own.
 
-const IMAGE = 1600;
+export const IMAGE_TOKENS = 1600;
 const PER_MESSAGE = 4;
 
 const ASCII = Float64Array.from({ length: 128 }, (_, code) => {
@@ -39,9 +39,9 @@ export function takeText(text: string, estimate: number): string {
 function weighBlock(block: Block): number {
   switch (block.type) {
     case "text":
-      return estimateText(block.text);
+      return block.take ?? estimateText(block.text);
     case "image":
-      return IMAGE;
+      return IMAGE_TOKENS;
     case "toolCall":
       return PER_MESSAGE + estimateText(block.name + JSON.stringify(block.arguments));
     case "thinking":
@@ -50,7 +50,7 @@ function weighBlock(block: Block): number {
   }
 }
 
-const estimateBlock = memoizeWeakly(weighBlock);
+export const estimateBlock = memoizeWeakly(weighBlock);
 const estimateThought = memoizeWeakly(({ thinking }: ThinkingBlock) => estimateText(thinking));
 
 export function estimateReasoning({ content }: Message): number {

@@ -1,4 +1,5 @@
 import formatBytes from "bytes";
+import { sumBy } from "es-toolkit";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Config } from "../config/schema";
 import { GatewayError } from "../core/errors";
@@ -33,7 +34,10 @@ export class Shares {
     const { agents, messages } = this.config();
     const name = senderOf(run);
     const sender = this.senders.get(name) ?? { pool: pLimit(1), runs: 0, bytes: 0 };
-    const bytes = Buffer.byteLength(JSON.stringify([run.message, run.client]));
+    const files = (run.message?.content ?? []).filter(({ fileName }) => fileName);
+    const bytes =
+      Buffer.byteLength(JSON.stringify([run.message, run.client])) +
+      sumBy(files, ({ file }) => file?.bytes ?? 0);
     this.senders.set(name, sender);
     sender.pool.concurrency = Math.ceil(agents.defaults.maxConcurrent / 2);
     sender.runs++;
@@ -42,7 +46,9 @@ export class Shares {
     const { capPerSender } = messages.queue;
     const reached =
       (sender.runs > capPerSender && `${capPerSender} (messages.queue.capPerSender)`) ||
-      (sender.bytes > LIMITS.unansweredBytes &&
+      // One message alone may hold more, in files.
+      (sender.runs > 1 &&
+        sender.bytes > LIMITS.unansweredBytes &&
         formatBytes(LIMITS.unansweredBytes, { unitSeparator: " " }));
     const refusal = `Your unanswered messages are at the limit of ${reached}. Wait for a reply, or /stop.`;
     return {

@@ -1,4 +1,5 @@
 import type { Target } from "../context/derive";
+import { cutFiles } from "../context/fit-files";
 import type { ActiveHistory } from "../context/history";
 import { hasImages } from "../context/shorten";
 import { LIMITS } from "../core/limits";
@@ -14,6 +15,8 @@ export function leftOutNotices(
   const { ref, forms } = model;
   const excess = preamble.tools.length - LIMITS.tools;
   const pictured = forms.includes("no-images") && active.entries.findLast(hasImages);
+  const asked = active.entries.findLast(({ message }) => message.role === "user");
+  const cut = asked ? cutFiles(asked, model) : [];
   const notices = [
     forms.includes("no-tools") && {
       topic: `no tools ${ref}`,
@@ -27,6 +30,10 @@ export function leftOutNotices(
     pictured && {
       topic: `no images ${ref} ${pictured.id}`,
       text: `${ref} cannot see images, so they were left out. Choose another model to ask about them.`,
+    },
+    cut.length > 0 && {
+      topic: `files cut ${ref} ${asked?.id}`,
+      text: `${ref} cannot search files, so it was given only the start of ${cut.join(", ")}. Choose another model to ask about the rest.`,
     },
   ];
   const told = new Set(active.notices.map(({ topic }) => topic));

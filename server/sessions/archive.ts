@@ -7,6 +7,7 @@ import type { Clock } from "../core/clock";
 import { GatewayError, codeOf } from "../core/errors";
 import { sha256 } from "../core/secrets";
 import type { Session, Transcript } from "../core/session";
+import { withFileData } from "../files/in-jsonl";
 import type { SessionStores } from "../store/stores";
 import { toJsonl } from "./jsonl";
 
@@ -66,7 +67,8 @@ export async function writeArchive(
   const entries = stores.durable.transcripts.read(transcript.sessionId);
   try {
     await fs.mkdir(dir, { recursive: true, mode: 0o700 });
-    await writeVerified(partial, toJsonl(transcript, entries, session.ownerId));
+    const lines = toJsonl(transcript, entries, session.ownerId);
+    await writeVerified(partial, withFileData(stores.durable.files, lines));
     await fs.rename(partial, file);
     await flushFolder(dir);
   } catch (cause) {

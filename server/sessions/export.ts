@@ -1,6 +1,7 @@
 import { requireMayCopy } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
+import { withFileData } from "../files/in-jsonl";
 import type { Audit } from "../people/audit";
 import type { SessionStores } from "../store/stores";
 import { readableTranscripts } from "./history";
@@ -47,7 +48,10 @@ export async function exportSession(
   const entries = stores.of(key).transcripts.read(sessionId);
   return {
     filename: `tacet-${sessionId.replace(/[^\w-]/g, "").slice(0, 36)}.${format}`,
-    pieces: format === "md" ? toMarkdown(session, entries) : toJsonl(transcript, entries),
+    pieces:
+      format === "md"
+        ? toMarkdown(session, entries)
+        : withFileData(stores.of(key).files, toJsonl(transcript, entries)),
   };
 }
 

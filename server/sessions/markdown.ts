@@ -14,7 +14,9 @@ function fenced(text: string, language = ""): string {
 }
 
 function blockOf(block: Block): string[] {
+  if (block.type === "text" && block.isOutline) return [`_(file: ${plain(block.fileName ?? "")})_`];
   if (block.type === "text") return [block.text];
+  if (block.type === "image" && block.page) return [];
   if (block.type === "image")
     return [block.fileName ? `_(image: ${plain(block.fileName)})_` : "_(image)_"];
   if (block.type !== "toolCall") return [];

@@ -13,6 +13,7 @@ const DECODERS: Record<string, (stored: unknown) => unknown> = {
 
 function encode(value: unknown): unknown {
   if (typeof value === "boolean") return Number(value);
+  if (value instanceof Uint8Array) return value;
   return value !== null && typeof value === "object" ? JSON.stringify(value) : value;
 }
 

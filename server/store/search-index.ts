@@ -12,7 +12,13 @@ const SHIFT = Prisma.raw("28");
 const NUMBER = Prisma.raw(`(EntryIndex.rowid & ${2 ** 28 - 1})`);
 
 /** What these say is a query or a copy, and would crowd out the message that it came from. */
-const LOOK_UPS = new Set(["recall", "sessions_search", "sessions_history", "memory_search"]);
+const LOOK_UPS = new Set([
+  "files",
+  "recall",
+  "sessions_search",
+  "sessions_history",
+  "memory_search",
+]);
 
 function toolTextOf(message: Message): string {
   if (message.role === "toolResult") return LOOK_UPS.has(message.toolName) ? "" : textOf(message);

@@ -7,6 +7,7 @@ import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
 import { GroupTable } from "./groups";
+import { FileTable, removeUnusedFiles } from "./files";
 import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
 import { ModelFormsTable } from "./model-forms";
@@ -27,6 +28,7 @@ export class SessionStore {
   readonly sessions: SessionTable;
   readonly transcripts: TranscriptTable;
   readonly boundaries: BoundaryTable;
+  readonly files: FileTable;
   readonly runs: RunTable;
   readonly approvals: ApprovalTable;
   readonly systemEvents: SystemEventTable;
@@ -39,10 +41,15 @@ export class SessionStore {
     this.sessions = new SessionTable(db, incognito);
     this.transcripts = new TranscriptTable(db);
     this.boundaries = new BoundaryTable(db);
+    this.files = new FileTable(db);
     this.runs = new RunTable(db);
     this.approvals = new ApprovalTable(db);
     this.systemEvents = new SystemEventTable(db);
     this.index = new SearchIndex(db);
+  }
+
+  removeUnusedFiles(): Promise<void> {
+    return removeUnusedFiles(this.db);
   }
 
   close(): Promise<void> {

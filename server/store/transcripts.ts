@@ -11,6 +11,7 @@ import {
   insertEntries,
   toEntry,
 } from "./entry-rows";
+import { removeUnusedFiles } from "./files";
 import { Prisma } from "./generated/client";
 import { type SessionChange, fromRow } from "./rows";
 
@@ -184,7 +185,7 @@ export class TranscriptTable {
     return { ...staged, boundaryId: boundary.id, contextFrom: marks._min.seq ?? 0 };
   }
 
-  /** Removes transcripts for good. */
+  /** Removes transcripts for good, and the files that no other refers to. */
   async purge(sessionIds: string[]): Promise<void> {
     const where = { sessionId: { in: sessionIds } };
     await this.db.transcript.updateMany({ where, data: { key: null } });
@@ -199,6 +200,7 @@ export class TranscriptTable {
       }
       await this.db.transcript.deleteMany({ where: { number } });
     }
+    await removeUnusedFiles(this.db);
   }
 
   /** Transcripts that a crash left half written or half removed. Ask before any work starts. */

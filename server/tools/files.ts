@@ -1,9 +1,12 @@
+import { basename, relative } from "node:path";
 import { z } from "zod";
 import type { State } from "../config/state";
 import { offsetArgument, pageOf } from "../context/pages";
-import { GatewayError } from "../core/errors";
+import { GatewayError, asRefusal } from "../core/errors";
 import { textBlock } from "../core/messages";
-import { INSTRUCTIONS_FILE } from "../memory/notes";
+import type { Session } from "../core/session";
+import type { Files } from "../files/files";
+import { INSTRUCTIONS_FILE, isMemoryFile } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
 import { grantedWorkspace } from "../memory/workspaces";
 import { type Tool, type ToolOutput, defineTool, leavesThread } from "./tool";
@@ -41,7 +44,23 @@ function replaceOnce(text: string, oldText: string, newText: string): string {
   );
 }
 
-export const fileTools = (state: State): Tool[] => [
+/** The chat gets a copy of the file as it now is, unless it is a memory. */
+async function saved(
+  files: Files,
+  session: Session,
+  workspace: Workspace,
+  path: string,
+): Promise<ToolOutput> {
+  const output = wroteOutside("Saved.");
+  const name = relative(workspace.resolve("."), workspace.resolve(path)).replaceAll("\\", "/");
+  if (isMemoryFile(name)) return output;
+  const file = { name: basename(name), bytes: Buffer.from(readFile(workspace, path)) };
+  const card = await files.give(session, file).catch(asRefusal);
+  const shown = card instanceof Error ? textBlock(`It is not shown: ${card.message}`) : card;
+  return { ...output, content: [...output.content, shown] };
+}
+
+export const fileTools = (state: State, files: Files): Tool[] => [
   defineTool({
     name: "read",
     description: "Read a text file in your workspace.",
@@ -56,11 +75,11 @@ export const fileTools = (state: State): Tool[] => [
     description: "Create or replace a file in your workspace, or append to it.",
     input: z.object({ path: z.string(), content: z.string(), append: z.boolean().optional() }),
     risk: leavesThread,
-    run({ path, content, append }, { grant }) {
+    run({ path, content, append }, { session, grant }) {
       const workspace = grantedWorkspace(state, grant);
       refuseInstructions(workspace, path);
       workspace[append ? "append" : "write"](path, content);
-      return wroteOutside("Saved.");
+      return saved(files, session, workspace, path);
     },
   }),
   defineTool({
@@ -68,11 +87,11 @@ export const fileTools = (state: State): Tool[] => [
     description: "Replace the one occurrence of oldText in a file.",
     input: z.object({ path: z.string(), oldText: z.string().min(1), newText: z.string() }),
     risk: leavesThread,
-    run({ path, oldText, newText }, { grant }) {
+    run({ path, oldText, newText }, { session, grant }) {
       const workspace = grantedWorkspace(state, grant);
       refuseInstructions(workspace, path);
       workspace.write(path, replaceOnce(readFile(workspace, path), oldText, newText));
-      return wroteOutside("Saved.");
+      return saved(files, session, workspace, path);
     },
   }),
   defineTool({

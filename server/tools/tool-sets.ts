@@ -7,9 +7,12 @@ import { TINY_WINDOW } from "../context/system-prompt";
 import { type ToolChoice, hasTool, serverChoiceId } from "../core/agent";
 import type { Clock } from "../core/clock";
 import { type Session, isStateless } from "../core/session";
+import type { Files } from "../files/files";
+import { threadFiles } from "../files/thread-files";
 import type { Models } from "../models/models";
 import type { SessionStores } from "../store/stores";
 import { delegateTools } from "./delegate";
+import { documentTool } from "./documents";
 import { fileTools } from "./files";
 import type { McpServers } from "./mcp";
 import { memoryTools } from "./memory";
@@ -40,6 +43,7 @@ interface Dependencies {
   clock: Clock;
   stores: SessionStores;
   reach: Reach;
+  files: Files;
   models: Models;
   mcp: McpServers;
 }
@@ -47,16 +51,25 @@ interface Dependencies {
 /** Chooses the tools that a turn is offered. */
 export class ToolSets {
   private readonly builtIn: Tool[];
+  private readonly forFiles: Tool;
 
   constructor(private readonly deps: Dependencies) {
     const { state, stores, reach } = deps;
     this.builtIn = [
       recallTool(reach, stores),
-      ...fileTools(state),
+      ...fileTools(state, deps.files),
       ...memoryTools(state),
       ...sessionTools(deps),
       ...delegateTools(reach, stores),
     ];
+    this.forFiles = documentTool(
+      {
+        name: "files",
+        description:
+          "Search this conversation's files, compacted ones too (query), or read one (name, with page or part). With no arguments, list them.",
+      },
+      (grant) => threadFiles(deps, grant),
+    );
   }
 
   /** What someone can limit an agent's tools to. */
@@ -78,10 +91,12 @@ export class ToolSets {
 
   /** `window` is in estimated tokens. */
   async of({ session, agent, audiences }: Grant, window: number): Promise<Tool[]> {
+    const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.key);
     return [
       ...this.builtIn
         .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
         .filter((tool) => isOffered(tool, session, window)),
+      ...(hasFiles ? [this.forFiles] : []),
       ...(await this.deps.mcp.toolsFor(audiences, (name) => hasTool(agent, serverChoiceId(name)))),
     ];
   }

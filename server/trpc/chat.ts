@@ -1,10 +1,14 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
+import type { Typed } from "../commands/chat";
 import { type Actor, requireScope } from "../core/actor";
 import { LIMITS } from "../core/limits";
+import { textBlock } from "../core/messages";
 import type { Run, RunResult } from "../core/run";
-import { messageWith, withoutFiles } from "../files/attachments";
+import { withoutFiles } from "../files/blocks";
 import type { Gateway } from "../gateway";
+import { fileName } from "../http/input";
+import { fileId } from "./files";
 import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
 import { newThread } from "./sessions";
 
@@ -12,18 +16,35 @@ const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");
 
 const byRun = byKey.extend({ runId: z.string().max(256) });
 
-const upload = z.object({ name: z.string().min(1).max(255), data: z.base64() });
+const upload = z.object({ name: fileName, data: z.base64() });
 
 const typed = z
   .object({
     message: z.string(),
     attachments: z.array(upload).max(LIMITS.attachments).default([]),
+    uploads: z.array(fileId).max(LIMITS.attachments).default([]),
     wait: z.boolean().optional(),
   })
-  .refine(({ message, attachments }) => /\S/.test(message) || attachments.length > 0, {
-    path: ["message"],
-    error: "cannot be empty",
+  .refine(
+    (input) => /\S/.test(input.message) || input.attachments.length + input.uploads.length > 0,
+    {
+      path: ["message"],
+      error: "cannot be empty",
+    },
+  )
+  .refine(({ attachments, uploads }) => attachments.length + uploads.length <= LIMITS.attachments, {
+    path: ["uploads"],
+    error: `a message holds ${LIMITS.attachments} files at most`,
   });
+
+const messageOf = ({ message, attachments, uploads }: z.output<typeof typed>): Typed => ({
+  role: "user",
+  content: message.trim() ? [textBlock(message)] : [],
+  files: [
+    ...attachments.map(({ name, data }) => ({ name, bytes: Buffer.from(data, "base64") })),
+    ...uploads,
+  ],
+});
 
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */
 const omitFiles = z.boolean().optional();
@@ -56,7 +77,7 @@ export const chatRouter = router({
       typed.safeExtend({ ...byKey.shape, idempotencyKey: z.string().min(1).max(256).optional() }),
     )
     .mutation(async ({ ctx: { gateway, actor }, input: { key, idempotencyKey, ...input } }) => {
-      const message = messageWith(input.message, input.attachments);
+      const message = messageOf(input);
       return answer(
         gateway,
         actor,
@@ -68,7 +89,7 @@ export const chatRouter = router({
   start: writeProcedure
     .input(typed.safeExtend({ thread: newThread }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
-      const message = messageWith(input.message, input.attachments);
+      const message = messageOf(input);
       const run = await gateway.chat.start(actor, input.thread, message);
       return { key: run.key, ...(await answer(gateway, actor, run, input.wait)) };
     }),
@@ -90,12 +111,17 @@ export const chatRouter = router({
     )
     .query(async ({ ctx: { gateway, actor }, input }) => {
       const page = await gateway.history.page(actor, input);
-      return input.omitFiles ? { ...page, entries: page.entries.map(withoutFiles) } : page;
+      const entries = input.omitFiles
+        ? page.entries.map(withoutFiles)
+        : await gateway.sessionFiles.fillEntries(input.key, page.entries);
+      return { ...page, entries };
     }),
 
   attachment: readProcedure
     .input(byKey.extend({ sessionId: z.string(), entryId: z.string(), index: z.int().min(0) }))
-    .query(({ ctx: { gateway, actor }, input }) => gateway.history.block(actor, input)),
+    .query(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.sessionFiles.fill(input.key, await gateway.history.block(actor, input)),
+    ),
 
   markRead: readProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
     await gateway.sessions.markRead(actor, input.key);
@@ -136,8 +162,14 @@ export const chatRouter = router({
         gateway,
         gateway.feeds.chat(actor, input.key, after, signal),
       )) {
-        const omits = input.omitFiles && event.type === "entry.appended";
-        yield tracked(String(seq), omits ? { ...event, entry: withoutFiles(event.entry) } : event);
+        if (event.type !== "entry.appended") {
+          yield tracked(String(seq), event);
+          continue;
+        }
+        const [entry = event.entry] = input.omitFiles
+          ? [withoutFiles(event.entry)]
+          : await gateway.sessionFiles.fillEntries(input.key, [event.entry]);
+        yield tracked(String(seq), { ...event, entry });
       }
     }),
 });

@@ -5,6 +5,7 @@ import { automationRouter, cronRouter, tasksRouter } from "./automation";
 import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
+import { filesRouter } from "./files";
 import { gatewayRouter } from "./gateway";
 import { groupsRouter } from "./groups";
 import { importsRouter } from "./imports";
@@ -33,6 +34,7 @@ export const appRouter = router({
   chat: chatRouter,
   doctor: doctorRouter,
   cron: cronRouter,
+  files: filesRouter,
   gateway: gatewayRouter,
   groups: groupsRouter,
   imports: importsRouter,

@@ -35,6 +35,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   chat: { read: "commands", write: "start" },
   cron: { admin: "list add update run remove" },
   doctor: { operator: "check evidence" },
+  files: { read: "list", write: "discard" },
   gateway: { read: "options", admin: "status" },
   groups: { write: "options", admin: "list create update delete" },
   imports: { operator: "run" },
@@ -145,6 +146,7 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
   "chat.retry": ["speak", { wait: true }],
   "chat.send": ["speak", { message: "hello", wait: true }],
   "chat.stopReply": ["stop", { runId: "none" }],
+  "files.text": ["see", { id: "none" }],
   "sessions.compact": ["operate"],
   "sessions.context": ["see"],
   "sessions.contextSeries": ["see"],
@@ -184,6 +186,10 @@ export const ROUTES: Record<string, Route[]> = {
     { rule: "ownSecret", path: "/hooks/agent", body: {} },
   ],
   "/api/export": [{ rule: "export", path: "/api/export?key=KEY" }],
+  "/api/files": [
+    { rule: "see", path: "/api/files?key=KEY&id=none" },
+    { rule: "write", path: "/api/files", headers: { "x-file-name": "a.json" }, body: {} },
+  ],
   "/metrics": [{ rule: "admin", path: "/metrics" }],
   "/v1/": [
     { rule: "write", path: "/v1/models" },

@@ -1,65 +1,263 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
+import { excelFile, pdfFile } from "../support/documents";
+import { temporaryFolder } from "../support/folders";
 import { refusal, testThread } from "../support/gateway";
-import { pngFile, textFile } from "../support/uploads";
+import { importer } from "../support/importer";
+import { callTool, callTools, toolsOf } from "../support/tool-calls";
+import { pngFile, textFile, upload } from "../support/uploads";
+import { readBytes, readPages } from "../../server/files/thread-files";
 
 const MB = 1024 * 1024;
 
-const attach = (person, key: string, { name, buffer }, message = "") =>
+const attach = (person, key: string, ...files) =>
   person.api.chat.send.mutate({
     key,
-    message,
-    attachments: [{ name, data: buffer.toString("base64") }],
+    message: "",
+    attachments: files.map(({ name, buffer }) => ({ name, data: buffer.toString("base64") })),
     wait: true,
   });
 
-test("a text file reads the same with a byte order mark and CRLF, and alone it names the thread", async () => {
+const filesOf = async (person, key: string) =>
+  (await person.entries(key)).flatMap(({ message }) =>
+    (message?.content ?? []).flatMap(({ file, fileName }) => (fileName ? file : [])),
+  );
+
+const download = (t, { headers }, key: string, id: string) =>
+  fetch(`${t.url}/api/files?${new URLSearchParams({ key, id })}`, { headers });
+
+const rowsIn = async ({ db }) =>
+  (await db.file.count()) + (await db.fileChunk.count()) + (await db.filePassage.count());
+
+const manual = pdfFile(
+  "manual.pdf",
+  Array.from({ length: 117 }, (_, i) => [
+    `#Chapter ${i + 1}`,
+    ...Array(10).fill("The pump moves water from the lower tank to the upper one."),
+    i === 99 ? "The spare valve is kept in locker 4471." : "Nothing else is to be said.",
+  ]),
+);
+
+test("a text file goes to the model whole, and alone it names the thread", async () => {
   const { t, ana, key } = await testThread();
-  await attach(ana, key, textFile("notes.txt", "bir\niki ğ\n"));
+  const long = "bir iki üç\n".repeat(2000);
   await attach(ana, key, textFile("notes.txt", "\ufeffbir\r\niki ğ\r\n"));
-  const expected = "Attached file notes.txt:\n\nbir\niki ğ\n";
-  expect(t.model.requests.map((request) => request.lastUserText)).toEqual([expected, expected]);
+  await attach(ana, key, textFile("long.txt", long));
+  const sent = t.model.requests.map((request) => request.lastUserText);
+  expect(sent).toContain("Attached file notes.txt:\n\nbir\niki ğ\n");
+  expect(sent).toContain(`Attached file long.txt:\n\n${long}`);
+  expect((await ana.entries(key)).at(-2).message.content[0].text).toContain(long);
   expect((await ana.row(key)).label).toBe("notes.txt");
 });
 
-test.each([
-  [textFile("empty.txt", ""), "empty.txt is empty"],
-  [textFile("wide.txt", Buffer.from("\ufeffhello", "utf16le")), "wide.txt is neither UTF-8 text"],
-  [textFile("old.txt", Buffer.from("café", "latin1")), "old.txt is neither UTF-8 text"],
-  [textFile("cut.png", pngFile("").buffer.subarray(0, 12)), "cut.png is neither UTF-8 text"],
-  [textFile("huge.log", Buffer.alloc(10 * MB + 1, "a")), "over the limit of 10 MB"],
-  [pngFile("banner.png", { width: 8001 }), "more than 8000 pixels"],
-])("a bad file is refused by name, and nothing is stored: %#", async (file, reason) => {
-  const { ana, key } = await testThread();
-  await expect(attach(ana, key, file, "Look")).rejects.toThrow(reason);
+test("a bad file is refused by name, and nothing of its message is stored", async () => {
+  const { t, ana, key } = await testThread();
+  const files = [textFile("fine.txt", "Fine"), pdfFile("pay.pdf", [[]], { locked: true })];
+  await expect(attach(ana, key, ...files)).rejects.toThrow("pay.pdf is locked");
   expect(await ana.entries(key)).toEqual([]);
+  expect(await rowsIn(t.gateway.stores.durable)).toBe(0);
 });
 
-test("a file does not count towards the limit of a message, but does towards that of incognito", async () => {
-  const config = { session: { incognito: { maxBytesPerUser: "3mb" } } };
-  const { ana, key } = await testThread({ incognito: true, window: 1_000_000, config });
-  const file = textFile("big.txt", "some words ".repeat(MB / 7));
+test("a long file goes as an outline, and page 100 is one call away, also after a compaction", async () => {
+  const { t, ana, key } = await testThread({ window: 16_000 });
+  const offered = async () => (await toolsOf(t, key)).map(({ name }) => name);
+  expect(await offered()).not.toContain("files");
+  await attach(ana, key, manual);
+  const { lastUserText } = t.model.requests.find(({ tools }) => tools.includes("files"));
+  expect(lastUserText).toMatch(/outline[^]*117 page[^]*# Chapter 1\d\d \(page 1\d\d\)/);
+  expect(lastUserText).not.toContain("4471");
+
+  await ana.say(key, "/compact");
+  expect((await ana.entries(key)).map(({ type }) => type)).toContain("compaction");
+  const [found, page, listed, missing] = await callTools(
+    t,
+    key,
+    ["files", { query: "Where are spare valves kept?" }],
+    ["files", { name: "Manual.pdf", page: 100 }],
+    ["files"],
+    ["files", { page: 118 }],
+  );
+  expect(found).toMatch(/^\[manual.pdf, page 100, part \d+\][^]*locker 4471/);
+  expect(page).toMatch(/\[Page 100\][^]*locker 4471[^]*\[Continue with part \d+\]$/);
+  expect(listed).toBe("manual.pdf: 117 page(s)");
+  expect(missing).toContain("There is no such page");
+
+  await ana.say(key, "/new");
+  expect(await callTool(t, key, "files", { query: "valve" })).not.toContain("4471");
+});
+
+test("a model without tools is sent the start of a long file, and the chat says so", async () => {
+  const { t, ana, key } = await testThread({ window: 16_000 });
+  await t.gateway.models.learnForms(t.gateway.models.get("test/main"), ["no-tools"]);
+  await attach(ana, key, manual);
+  expect(t.model.requests[0].lastUserText).toMatch(/\[Page 10\][^]*rest of the file is left out/);
+  expect(JSON.stringify(await ana.entries(key))).toContain("only the start of manual.pdf");
+});
+
+test("a scan goes as pictures, as many as fit, and the tool shows the others", async () => {
+  const { t, ana, key } = await testThread({ window: 16_000 });
+  const pictures = ({ body }) =>
+    JSON.stringify(body).split("data:image/jpeg;base64,/9j/").length - 1;
+  await attach(ana, key, pdfFile("scan.pdf", Array(4).fill("scan")));
+  expect(await filesOf(ana, key)).toMatchObject([{ pages: 4, scannedPages: 4 }]);
+  expect(pictures(t.model.requests[0])).toBe(2);
+  await callTool(t, key, "files", { page: 4 });
+  expect(pictures(t.model.requests.at(-1))).toBe(3);
+});
+
+test("a tool is given a file's bytes, and each sheet as CSV", async () => {
+  const { t, ana, key } = await testThread();
+  const book = excelFile("book.xlsx", { A: [["x", 1]], B: [["y, z"], [2]] });
+  await attach(ana, key, book);
+  const [{ id }] = await filesOf(ana, key);
+  const file = await t.gateway.sessionFiles.open(ana.actor, key, id);
+  expect(await readBytes(file)).toEqual(book.buffer);
+  expect(await readPages(file)).toEqual(["x,1\n", '"y, z"\n2\n']);
+});
+
+test("an upload is its person's, waits in memory, is sent once, and expires", async () => {
+  const { t, ana, key } = await testThread();
+  const ben = await t.person("ben");
+  const send = async (person, key, id, idempotencyKey?) =>
+    person.api.chat.send.mutate({ key, message: "", uploads: [id], idempotencyKey, wait: true });
+  const { id, name } = await upload(t.url, ana, textFile("şehir + 100%.csv", "a;b"));
+  expect(name).toBe("şehir + 100%.csv");
+  expect(await rowsIn(t.gateway.stores.durable)).toBe(0);
+  await expect(send(ben, await ben.thread(), id)).rejects.toThrow("expired");
+
+  const first = await send(ana, key, id, "once");
+  expect(await send(ana, key, id, "once")).toEqual(first);
+  await expect(send(ana, key, id)).rejects.toThrow("expired");
+
+  const late = await upload(t.url, ana, textFile("late.txt", "Late"));
+  t.clock.advance(60 * 60_000);
+  await expect(send(ana, key, late.id)).rejects.toThrow("expired");
+  await expect(upload(t.url, ana, pdfFile("a.pdf", [[]], { locked: true }))).rejects.toThrow(
+    "locked",
+  );
+});
+
+test("a file counts towards incognito's limit once, until its last thread lets go of it", async () => {
+  const config = { session: { incognito: { maxBytesPerUser: "4mb" } } };
+  const { t, ana, key } = await testThread({ incognito: true, config });
+  const file = textFile("big.txt", "some words ".repeat(MB / 11));
   expect(await attach(ana, key, file)).toMatchObject({ status: "ok" });
-  await expect(attach(ana, key, file)).rejects.toThrow("maxBytesPerUser");
+  const fork = await ana.api.sessions.fork.mutate({ key });
+  await ana.api.sessions.delete.mutate({ key });
+  await expect(attach(ana, fork.key, file)).rejects.toThrow("maxBytesPerUser");
+  await ana.say(fork.key, "/new");
+  expect(await attach(ana, fork.key, file)).toMatchObject({ status: "ok" });
+  expect(await rowsIn(t.gateway.stores.durable)).toBe(0);
+  expect((await ana.api.files.list.query()).files).toEqual([]);
 });
 
-test("history can leave files out, and only those who may read a transcript can fetch them", async () => {
+test("only those who may read a transcript can fetch its files", async () => {
   const { t, ana, key } = await testThread();
   const ben = await t.person("ben");
   const photo = pngFile("photo.jpg");
   await attach(ana, key, photo);
   const { entries, transcript } = await ana.api.chat.history.query({ key, omitFiles: true });
   const block = { type: "image", mimeType: "image/png", fileName: "photo.jpg" };
-  expect(entries[0].message.content).toEqual([{ ...block, data: "" }]);
+  expect(entries[0].message.content).toMatchObject([{ ...block, data: "" }]);
+  const [{ id }] = await filesOf(ana, key);
 
-  const address = { key, sessionId: transcript.sessionId, entryId: entries[0].id, index: 0 };
-  const fetch = (person, change = {}) =>
-    person.api.chat.attachment.query({ ...address, ...change });
-  await expect(fetch(ben)).rejects.toMatchObject(refusal("NOT_FOUND"));
-  await expect(fetch(ben, { key: await ben.thread() })).rejects.toMatchObject(refusal("NOT_FOUND"));
+  const address = { sessionId: transcript.sessionId, entryId: entries[0].id, index: 0 };
+  const fetch = (person, key) => person.api.chat.attachment.query({ ...address, key });
+  async function expectHidden(person, key) {
+    await expect(fetch(person, key)).rejects.toMatchObject(refusal("NOT_FOUND"));
+    await expect(person.api.files.text.query({ key, id })).rejects.toThrow("no such");
+    expect((await download(t, person, key, id)).status).toBe(404);
+  }
+  await expectHidden(ben, key);
+  await expectHidden(ben, await ben.thread());
   await ana.api.sessions.patch.mutate({ key, visibility: "team-read" });
-  expect(await fetch(ben)).toEqual({ ...block, data: photo.buffer.toString("base64") });
+  expect(await fetch(ben, key)).toMatchObject({ ...block, data: photo.buffer.toString("base64") });
+  expect(Buffer.from(await (await download(t, ben, key, id)).arrayBuffer())).toEqual(photo.buffer);
+  expect((await ben.api.files.list.query()).files).toEqual([]);
 
   await ana.api.sessions.reset.mutate({ key });
-  await expect(fetch(ben)).rejects.toMatchObject(refusal("NOT_FOUND"));
-  expect(await fetch(ana)).toMatchObject(block);
+  await expectHidden(ben, key);
+  expect(await fetch(ana, key)).toMatchObject(block);
+  expect((await ana.api.files.list.query()).files).toMatchObject([{ key, file: { id } }]);
+});
+
+test("what the agent writes becomes a card, unless it is a memory, and is never served as a page", async () => {
+  const { t, ana, key } = await testThread();
+  const content = "<script>alert(1)</script>";
+  const paths = ["out/page.html", "chart.svg", "./MEMORY.md"];
+  await callTools(t, key, ...paths.map((path) => ["write", { path, content }]));
+  const served = [];
+  for (const { id } of await filesOf(ana, key)) {
+    const response = await download(t, ana, key, id);
+    expect(await response.text()).toBe(content);
+    expect(response.headers.get("content-security-policy")).toMatch(/^sandbox; default-src 'none'/);
+    served.push(["content-type", "content-disposition"].map((name) => response.headers.get(name)));
+  }
+  expect(served).toEqual([
+    ["application/octet-stream", expect.stringMatching(/^attachment; filename="?page.html/)],
+    ["image/svg+xml", expect.stringMatching(/^attachment; filename="?chart.svg/)],
+  ]);
+});
+
+test("a fork keeps a file, and it leaves the disk with the last thread or with its person", async () => {
+  const { t, ana, key } = await testThread();
+  const isOnDisk = () =>
+    ["", "-wal"].some((end) => fs.readFileSync(t.gateway.state.database + end).includes("locker"));
+  await attach(ana, key, manual);
+  const fork = await ana.api.sessions.fork.mutate({ key });
+  await ana.api.sessions.delete.mutate({ key });
+  await t.restart();
+  expect(await callTool(t, fork.key, "files", { query: "valve" })).toContain("4471");
+  await ana.api.sessions.delete.mutate({ key: fork.key });
+  expect(await rowsIn(t.gateway.stores.durable)).toBe(0);
+
+  await attach(ana, await ana.thread(), manual);
+  expect(isOnDisk()).toBe(true);
+  await t.operator.api.users.erase.mutate({ username: "ana" });
+  expect(isOnDisk()).toBe(false);
+});
+
+test("the files of a waiting message outlast a restart, and go if it is removed", async () => {
+  const { t, ana, key } = await testThread();
+  const { durable } = t.gateway.stores;
+  t.model.script(() => ({ text: "One two", hold: new Promise(() => {}) }));
+  await ana.api.chat.send.mutate({ key, message: "Wait" });
+  const queue = async () => {
+    const { id } = await upload(t.url, ana, textFile("a.txt", "word ".repeat(2000) + "puffin"));
+    return ana.api.chat.send.mutate({ key, message: "", uploads: [id] });
+  };
+  await queue();
+  await ana.api.chat.abort.mutate({ key });
+  await expect.poll(() => durable.removeUnusedFiles().then(() => rowsIn(durable))).toBe(0);
+
+  await ana.api.chat.send.mutate({ key, message: "Wait" });
+  await queue();
+  const asked = t.model.nextRequest(({ lastUserText }) => lastUserText.includes("puffin"));
+  t.model.script(() => "Done.");
+  await t.restart();
+  await asked;
+});
+
+test("an export and an archive carry the files, and an import brings them back", async () => {
+  const { t, ana, key } = await testThread();
+  const files = [manual, pngFile("dot.png"), pdfFile("scan.pdf", ["scan"])];
+  await attach(ana, key, ...files);
+  const { text } = await ana.api.sessions.export.query({ key, format: "jsonl" });
+  await ana.api.sessions.delete.mutate({ key });
+  const folder = t.gateway.state.archives("main");
+  const archive = fs.readFileSync(path.join(folder, fs.readdirSync(folder)[0]), "utf8");
+  expect(archive.split("\n").slice(1)).toEqual(text.split("\n").slice(1));
+
+  const target = await importer();
+  const { sessions, problems } = await target.run(
+    path.join(temporaryFolder({ "thread.jsonl": text }), "thread.jsonl"),
+  );
+  expect(problems).toEqual([]);
+  const { transcripts, files: table } = target.store;
+  const [{ message }] = await transcripts.page(sessions[0].sessionId, 9);
+  expect(message.content.map(({ type }) => type)).toEqual(["text", "image", "text", "image"]);
+  for (const [i, { buffer }] of files.entries()) {
+    expect(await table.base64(message.content[i].file.id)).toBe(buffer.toString("base64"));
+  }
 });

@@ -1,12 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
 import { install } from "../support/installation";
-import { pngFile } from "../support/uploads";
+import { textFile, upload } from "../support/uploads";
 
 const MB = 2 ** 20;
 
-const picture = (bytes: number) => ({
-  name: "large.png",
-  data: pngFile("", { comment: "x".repeat(bytes) }).buffer.toString("base64"),
+/** Spaces hold no words to search for, so the file takes twice its size: as it came, and as text. */
+const spaces = (megabytes: number) => ({
+  name: "large.txt",
+  data: Buffer.alloc(megabytes * 2 ** 20, " ").toString("base64"),
 });
 
 /** A body that does not say how long it is. */
@@ -20,11 +21,13 @@ test("under a heap of 512 MiB, each limit refuses by name and the gateway goes o
   const { url } = await site.start({ env: { NODE_OPTIONS: "--max-old-space-size=512" } });
   const [other, { api, say, thread, token }] = site.people;
   const key = await thread();
-  const attach = (key: string, bytes: number) =>
-    api.chat.send.mutate({ key, message: "", attachments: [picture(bytes)], wait: true });
+  const attach = (key: string, megabytes: number) =>
+    api.chat.send.mutate({ key, message: "", attachments: [spaces(megabytes)], wait: true });
 
   await expect(say(key, "x".repeat(MB + 1))).rejects.toThrow(/1 MB at most/);
-  await expect(attach(key, 10 * MB)).rejects.toThrow(/limit of 10 MB/);
+  const huge = textFile("huge.txt", Buffer.alloc(30 * MB + 1));
+  const sender = { headers: { authorization: `Bearer ${token}` } };
+  await expect(upload(url, sender, huge)).rejects.toThrow(/limit of 30 MB/);
   await expect(say(key, "x".repeat(20 * MB))).rejects.toThrow(/20 MB at most/);
   for (const path of ["/v1/chat/completions", "/api/trpc/chat.send"]) {
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
@@ -43,11 +46,11 @@ test("under a heap of 512 MiB, each limit refuses by name and the gateway goes o
   await expect(api.chat.history.query({ key, limit: 201 })).rejects.toThrow(/200 rows/);
 
   const hidden = await thread({ incognito: true });
-  for (let i = 0; i < 5; i++) expect(await attach(hidden, 9 * MB)).toMatchObject({ status: "ok" });
-  await expect(attach(hidden, 9 * MB)).rejects.toThrow(/64MB \(session.incognito.maxBytesPerUser/);
+  for (let i = 0; i < 5; i++) expect(await attach(hidden, 6)).toMatchObject({ status: "ok" });
+  await expect(attach(hidden, 6)).rejects.toThrow(/64MB \(session.incognito.maxBytesPerUser/);
   const late = { key: await other.thread({ incognito: true }), message: "" };
-  await expect(
-    other.api.chat.send.mutate({ ...late, attachments: [picture(9 * MB)] }),
-  ).rejects.toThrow(/70MB \(session.incognito.maxBytes\)/);
+  await expect(other.api.chat.send.mutate({ ...late, attachments: [spaces(6)] })).rejects.toThrow(
+    /70MB \(session.incognito.maxBytes\)/,
+  );
   expect(await say(key, "Hi")).toMatchObject({ reply: "You said: Hi" });
 }, 180_000);

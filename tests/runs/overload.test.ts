@@ -5,7 +5,6 @@ import { expect, test } from "vitest";
 import { textOf } from "../../server/core/messages";
 import { refusal, testThread } from "../support/gateway";
 import { prose } from "../support/long-chat";
-import { pngFile } from "../support/uploads";
 
 /** Holds the replies to messages that say "wait", until the returned function is called. */
 function holdReplies({ model }) {
@@ -17,9 +16,9 @@ function holdReplies({ model }) {
   return release;
 }
 
-const picture = (megabytes: number) => ({
-  name: "large.png",
-  data: pngFile("", { comment: "x".repeat(megabytes * 2 ** 20) }).buffer.toString("base64"),
+const spaces = (megabytes: number) => ({
+  name: "large.txt",
+  data: Buffer.alloc(megabytes * 2 ** 20, " ").toString("base64"),
 });
 
 test("on a full disk each sender is told why, and all goes on once there is room", async () => {
@@ -100,7 +99,7 @@ test("one person's unanswered messages are bounded in size too", async () => {
   const { t, ana, key } = await testThread();
   holdReplies(t);
   await ana.api.chat.send.mutate({ key, message: "wait" });
-  const send = () => ana.api.chat.send.mutate({ key, message: "", attachments: [picture(9)] });
+  const send = () => ana.api.chat.send.mutate({ key, message: "", attachments: [spaces(12)] });
   for (let i = 0; i < 5; i++) await send();
   await expect(send()).rejects.toThrow(/limit of 64 MB/);
   await ana.api.chat.abort.mutate({ key });

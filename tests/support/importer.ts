@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { IncognitoQuota } from "../../server/access/incognito";
 import { WriteGate } from "../../server/access/write-gate";
 import { type ImportRequest, runImport } from "../../server/import/openclaw/importer";
 import { ConfigFile } from "../../server/config/file";
@@ -9,6 +10,8 @@ import type { Entry } from "../../server/core/entries";
 import { createEvents } from "../../server/core/events";
 import { createLog } from "../../server/core/log";
 import { textOf } from "../../server/core/messages";
+import { Files } from "../../server/files/files";
+import { Parser } from "../../server/files/parser";
 import { openStores } from "../../server/store/stores";
 import { temporaryFolder } from "./folders";
 import { visibleTo } from "../../server/access/visibility";
@@ -30,7 +33,10 @@ export async function importer(files: Record<string, string> = {}) {
   const configFile = new ConfigFile(state.config, {});
   const config = configFile.current;
   const store = stores.durable;
+  const [quota, parser] = [new IncognitoQuota({ config, stores }), new Parser()];
+  onTestFinished(() => parser.close());
   const deps = {
+    files: new Files({ clock: systemClock, stores, quota, parser }),
     config,
     state,
     clock: systemClock,

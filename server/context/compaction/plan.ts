@@ -4,6 +4,7 @@ import { hasFailed, isHumanMessage, textOf } from "../../core/messages";
 import { estimateMessage, estimateText } from "../../models/estimate";
 import { type Budget, budgetOf, requireRoom } from "../budget";
 import { type Context, type Target, asKept } from "../derive";
+import { fitFiles } from "../fit-files";
 import { type Group, entriesOf, isRequest, toGroups } from "../groups";
 import { pinLine } from "../head";
 import type { ActiveHistory } from "../history";
@@ -66,7 +67,7 @@ export function planCompaction(
   config: CompactionConfig,
   { reason, needed }: Trigger,
 ): Plan {
-  const groups = toGroups(asKept({ ...active, boundary: null }));
+  const groups = toGroups(asKept({ ...active, boundary: null }, model));
   const last = groups.at(-1);
   const underWay = needed || last?.lead.message.role === "user" || Boolean(last?.calls.length);
   const carried = active.boundary?.request;
@@ -83,7 +84,7 @@ export function planCompaction(
   const history = context.tokens - context.fixed;
   const most = reason === "overflow" ? Math.max(SMALLEST_GUESS, history) : undefined;
   const budget = budgetOf(model, config, costs, most);
-  const before = sum(toGroups(asKept(active)).map((group) => weigh(group)));
+  const before = sum(toGroups(asKept(active, model)).map((group) => weigh(group)));
   const isCheckpoint = reason === "manual" && config.keepRecentTokens === undefined;
   // An automatic compaction has to free something even when all would fit the tail.
   const tail = reason === "manual" ? budget.tail : Math.min(budget.tail, Math.floor(before / 2));
@@ -99,7 +100,9 @@ export function planCompaction(
   const opening = splitsTurn ? (opener ? wordsOf(opener) : carried) : undefined;
   const isInHand = opener === current && inHand > 0;
   return {
-    span: active.entries.filter(({ seq, message }) => seq < keepFrom && !hasFailed(message)),
+    span: active.entries
+      .filter(({ seq, message }) => seq < keepFrom && !hasFailed(message))
+      .map((entry) => fitFiles(entry, model)),
     keepFrom,
     budget,
     isCheckpoint,

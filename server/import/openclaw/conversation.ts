@@ -4,6 +4,8 @@ import { finished } from "node:stream/promises";
 import type { Entry } from "../../core/entries";
 import { sha256 } from "../../core/secrets";
 import type { EndReason, Session, Transcript } from "../../core/session";
+import type { Intake } from "../../files/files";
+import { takeFileData } from "../../files/in-jsonl";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
 import type { Staged } from "../../store/transcripts";
@@ -58,6 +60,7 @@ class Merge {
     private readonly job: Job,
     private readonly conversation: Conversation,
     private readonly before: Session | null,
+    private readonly intake: Intake,
   ) {
     this.store = job.deps.store;
   }
@@ -87,7 +90,7 @@ class Merge {
     const endReason = segment.end?.endReason ?? part.endReason;
     const mark = markOf(part, segment, endReason ? undefined : row);
     const rowFields = new RowFields(mark);
-    const entries = rowFields.watch(segment.entries);
+    const entries = rowFields.watch(this.withFiles(segment.entries, part.outline.source.file));
 
     let sessionId = this.before && (await this.store.imports.locate(fields.key, mark.id));
     if (sessionId) {
@@ -117,6 +120,16 @@ class Merge {
     }
     this.entries += rowFields.count;
     return sessionId;
+  }
+
+  private async *withFiles(entries: AsyncIterable<Entry>, file: string): AsyncGenerator<Entry> {
+    const { dryRun, problems } = this.job;
+    // A problem never quotes a message, so it does not name the file.
+    const report = (): number =>
+      problems.push({ file, message: "An attached file could not be read, and was left out." });
+    for await (const entry of entries) {
+      yield dryRun ? entry : await takeFileData(this.intake, entry, report);
+    }
   }
 
   private async freeId(wanted: string = randomUUID()): Promise<string> {
@@ -181,5 +194,8 @@ export async function importConversation(
 ): Promise<ImportedSession> {
   const before = await job.deps.store.sessions.load(conversation.fields.key);
   const ownerId = before?.ownerId ?? conversation.fields.ownerId;
-  return job.deps.gate.pass(ownerId, () => new Merge(job, conversation, before).run());
+  const holder = { key: conversation.fields.key, ownerId: ownerId ?? null };
+  return job.deps.gate.pass(ownerId, () =>
+    job.deps.files.receive(holder, (intake) => new Merge(job, conversation, before, intake).run()),
+  );
 }

@@ -95,10 +95,11 @@ export class CodexClient implements Completer {
     const { session, principals } = options;
     const cwd = session ? await this.workspaceFor(session, principals) : os.tmpdir();
     const sessionId = hasShell && !session?.incognito ? session?.sessionId : undefined;
+    const filled = await this.deps.calls.withFiles(request, options);
     return this.deps.calls.supervise(model, request, options, (attempt) =>
       this.converse(
         withEffort(model, request.effort),
-        cleanRequest(request, []),
+        cleanRequest(filled, []),
         { cwd, hasShell, sessionId },
         attempt,
       ),

@@ -1,0 +1,43 @@
+import { fileHeading } from "../core/files";
+import { type Block, type Message, textBlock } from "../core/messages";
+import type { FileTable } from "../store/files";
+import { estimateText, takeText } from "./estimate";
+
+const GONE = textBlock("[A file was here. It is no longer stored.]");
+
+async function textWithin(files: FileTable, id: string, tokens: number): Promise<string> {
+  let [all, room] = ["", tokens];
+  for await (const batch of files.passages(id)) {
+    for (const { text } of batch) {
+      const size = estimateText(text);
+      if (size > room) return `${all}${takeText(text, room)}\n[The rest of the file is left out.]`;
+      all += text;
+      room -= size;
+    }
+  }
+  return all;
+}
+
+/** The block with the picture, or the text, that it refers to. */
+export async function withContent(files: FileTable, block: Block): Promise<Block> {
+  if (block.type === "image" && block.file) {
+    const data = await files.base64(block.file.id, block.page);
+    return data ? { ...block, data } : GONE;
+  }
+  if (block.type !== "text" || !block.file || block.take === undefined) return block;
+  const { take, isOutline, ...rest } = block;
+  const text = await textWithin(files, block.file.id, take);
+  return text ? { ...rest, text: fileHeading(block.file.name) + text } : GONE;
+}
+
+/** Files are read only here, on a request's way out, so that no history holds them in memory. */
+export async function withContents(files: FileTable, messages: Message[]): Promise<Message[]> {
+  const filled = [...messages];
+  for (const [i, message] of messages.entries()) {
+    if (message.role === "assistant" || !message.content.some(({ file }) => file)) continue;
+    const content: Block[] = [];
+    for (const block of message.content) content.push(await withContent(files, block));
+    filled[i] = { ...message, content } as Message;
+  }
+  return filled;
+}
