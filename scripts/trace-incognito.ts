@@ -11,20 +11,23 @@ import { converse } from "../tests/support/tour";
 
 const CALLS = "write,writev,pwrite64,pwritev,pwritev2,%file";
 
+const [NETWORK, PARSER] = ["the network", "the socket to its own parser"];
+
 /** The text, and the part of its Base64 that stays the same at each of the three offsets. */
 const spellings = (text: string): string[] => [
   text,
   ...[0, 1, 2].map((skip) => Buffer.from(text.slice(skip)).toString("base64").slice(0, -4)),
 ];
 
-/** Where the gateway sent any of these texts. The network is its clients and its model. */
+/** Where the gateway and its parser sent any of these texts. The network is its clients and its model. */
 async function destinations(trace: string, texts: string[]): Promise<Set<string>> {
   const found = new Set<string>();
   for await (const line of readline.createInterface({ input: fs.createReadStream(trace) })) {
     if (!texts.some((text) => line.includes(text))) continue;
     const [, descriptor, target = "a file's name"] = /write\w*\((\d+)<([^>]*)/.exec(line) ?? [];
     if (descriptor === "1" || descriptor === "2") found.add("the log");
-    else found.add(target.startsWith("TCP") ? "the network" : path.basename(target));
+    else if (target.startsWith("UNIX")) found.add(PARSER);
+    else found.add(target.startsWith("TCP") ? NETWORK : path.basename(target));
   }
   return found;
 }
@@ -57,7 +60,7 @@ const [hidden, control] = [await trace(true), await trace(false)];
 console.log(`An incognito thread's words and key went to: ${[...hidden].join(", ")}.`);
 console.log(`An ordinary thread's, as a control, went to: ${[...control].join(", ")}.`);
 
-const isClean = hidden.size === 1 && hidden.has("the network");
+const isClean = hidden.size === 2 && hidden.has(NETWORK) && hidden.has(PARSER);
 const passed = isClean && control.has("tacet.sqlite-wal");
 console.log(passed ? "Passed: incognito wrote to no file." : "Failed.");
 process.exitCode = passed ? 0 : 1;

@@ -4,6 +4,8 @@ import { FileText, ImageOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MessageEntry } from "@/server/core/entries";
 import type { Block, ImageBlock, TextBlock } from "@/server/core/messages";
+import { FileCard } from "../files/file-card";
+import { FILE_TEXT } from "../files/file-dialog";
 import { trpc } from "../lib/api";
 import { Dialog } from "../ui/dialog";
 import { Loaded } from "../ui/states";
@@ -22,8 +24,8 @@ interface Props {
   block: ImageBlock | TextBlock;
 }
 
-/** History comes without files' contents. They are fetched by POST, which no browser caches. */
-function Attachment({ entryId, index, block }: Props): ReactNode {
+/** One that its entry holds whole, as an MCP server's image or a file of format version 1. */
+function InlineAttachment({ entryId, index, block }: Props): ReactNode {
   const {
     session: { key },
     sessionId,
@@ -63,7 +65,7 @@ function Attachment({ entryId, index, block }: Props): ReactNode {
                 <img src={dataUrl(data)} alt={name} className="mx-auto rounded-lg" />
               ) : (
                 data.type === "text" && (
-                  <pre className="rounded-xl bg-panel p-4 text-xs/5 wrap-anywhere whitespace-pre-wrap">
+                  <pre className={FILE_TEXT}>
                     {data.text.slice(0, SHOWN_LENGTH)}
                     {data.text.length > SHOWN_LENGTH && "\n\n… Export the thread for the rest."}
                   </pre>
@@ -84,14 +86,18 @@ export function Attachments({
   entry: MessageEntry;
   className: string;
 }): ReactNode {
+  const { key } = useTranscript().session;
+  const large = entry.message.role === "toolResult";
   return (
-    <div className={clsx("flex flex-wrap items-end gap-2 empty:hidden", className)}>
-      {entry.message.content.map(
-        (block, index) =>
-          isAttachment(block) && (
-            <Attachment key={index} entryId={entry.id} index={index} block={block} />
-          ),
-      )}
+    <div className={clsx("flex max-w-full flex-wrap items-end gap-2 empty:hidden", className)}>
+      {entry.message.content.map((block, index) => {
+        if (!isAttachment(block)) return null;
+        const { file, fileName } = block;
+        if (!file)
+          return <InlineAttachment key={index} entryId={entry.id} index={index} block={block} />;
+        // Without a name it is a picture for the model, of a file that has its card already.
+        return fileName && <FileCard key={index} sessionKey={key} file={file} large={large} />;
+      })}
     </div>
   );
 }

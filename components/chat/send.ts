@@ -1,13 +1,25 @@
 import type { NewThread } from "@/server/sessions/sessions";
 import { type Draft, returnDraft } from "../composer/draft";
-import { type Outputs, client } from "../lib/api";
+import { uploadAgain } from "../composer/files";
+import { type Outputs, client, codeOf } from "../lib/api";
 
 const NO_FILES = "A command takes no files, so they are still here.";
 
-const inputOf = ({ text, files }: Draft) => ({
-  message: text,
-  attachments: files.map(({ name, data }) => ({ name, data })),
-});
+/** Waits for the draft's uploads. If the gateway no longer has them, they go up once more. */
+async function withUploads<T>(
+  { text, files }: Draft,
+  send: (input: { message: string; uploads: string[] }) => Promise<T>,
+): Promise<T> {
+  const attempt = async (): Promise<T> => {
+    const uploaded = await Promise.all(files.map(({ ready }) => ready));
+    return send({ message: text, uploads: uploaded.map(({ id }) => id) });
+  };
+  return attempt().catch((error: unknown) => {
+    if (files.length === 0 || codeOf(error) !== "NOT_FOUND") throw error;
+    files.forEach(uploadAgain);
+    return attempt();
+  });
+}
 
 /** What a command refused, or had no use for, goes back into the composer. */
 function returnUnused(
@@ -24,13 +36,15 @@ export async function sendDraft(key: string, draft: Draft): Promise<void> {
   returnUnused(
     key,
     draft,
-    await client.chat.send.mutate({ key, idempotencyKey, ...inputOf(draft) }),
+    await withUploads(draft, (input) => client.chat.send.mutate({ key, idempotencyKey, ...input })),
   );
 }
 
 /** Returns the new thread's key. */
 export async function startThread(thread: NewThread, draft: Draft): Promise<string> {
-  const answer = await client.chat.start.mutate({ thread, ...inputOf(draft) });
+  const answer = await withUploads(draft, (input) =>
+    client.chat.start.mutate({ thread, ...input }),
+  );
   returnUnused(answer.key, draft, answer);
   return answer.key;
 }

@@ -64,7 +64,6 @@ export function ToolCall({ call, result, running }: Props): ReactNode {
           text={outcome ? textOf(outcome.content) : running ? "Running…" : "None was recorded."}
         />
       </div>
-      {result && <Attachments entry={result} className="mt-2" />}
     </Disclosure>
   );
 }

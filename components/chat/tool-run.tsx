@@ -2,12 +2,31 @@ import { LoaderCircle, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../lib/format";
 import { Disclosure } from "../ui/disclosure";
+import { Attachments } from "./attachments";
 import type { Step } from "./rows";
 import { Thinking } from "./thinking";
 import { OutsideBadge, ToolCall } from "./tool-call";
 
-/** Tool calls in a row, with the reasoning between them. Several fold into one line. */
-export function ToolRun({ steps, running }: { steps: Step[]; running: boolean }): ReactNode {
+interface Props {
+  steps: Step[];
+  running: boolean;
+}
+
+/** Tool calls in a row. The files that they made stand below them, and are never folded away. */
+export function ToolRun(props: Props): ReactNode {
+  const results = props.steps.flatMap((step) => (step.type === "toolCall" && step.result) || []);
+  return (
+    <>
+      <Calls {...props} />
+      {results.map((result) => (
+        <Attachments key={result.id} entry={result} className="my-2" />
+      ))}
+    </>
+  );
+}
+
+/** With the reasoning between them. Several fold into one line. */
+function Calls({ steps, running }: Props): ReactNode {
   const calls = steps.filter((step) => step.type === "toolCall");
   const list = steps.map((step, index) =>
     step.type === "thinking" ? (

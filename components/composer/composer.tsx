@@ -6,9 +6,8 @@ import { useNavigate } from "../shell/navigation";
 import { IconButton } from "../ui/button";
 import { Callout } from "../ui/states";
 import { useCommands } from "./commands";
-import { type Draft, changeDraft, isEmpty, mayBeIncognito, useDraft } from "./draft";
+import { type Draft, attachFiles, changeDraft, isEmpty, mayBeIncognito, useDraft } from "./draft";
 import { FileChips } from "./file-chips";
-import { toUpload } from "./files";
 import { submitDraft } from "./sending";
 import { useFileDrop } from "./use-file-drop";
 
@@ -39,7 +38,7 @@ export function Composer(props: Props): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   const setText = (text: string): void => setDraft((before) => ({ ...before, text }));
   const commands = useCommands(draft.text, setText);
-  const dragging = useFileDrop((files) => void attach(files));
+  const dragging = useFileDrop((files) => attach(files));
   const navigate = useNavigate();
   const empty = isEmpty(draft);
 
@@ -52,18 +51,8 @@ export function Composer(props: Props): ReactNode {
     input.current.style.height = `${input.current.scrollHeight}px`;
   }, [draft.text]);
 
-  async function attach(chosen: File[]): Promise<void> {
-    setProblem(undefined);
-    const attached = [...draft.files];
-    for (const file of chosen) {
-      try {
-        const upload = await toUpload(file, attached);
-        attached.push(upload);
-        setDraft((before) => ({ ...before, files: [...before.files, upload] }));
-      } catch (error) {
-        setProblem((error as Error).message);
-      }
-    }
+  function attach(chosen: File[]): void {
+    if (chosen.length > 0) attachFiles(draftId, chosen);
     input.current?.focus();
   }
 
@@ -99,7 +88,7 @@ export function Composer(props: Props): ReactNode {
     <div className="space-y-2">
       {problem && (
         <Callout tone="danger" action={dismiss}>
-          {problem}
+          <p className="whitespace-pre-line">{problem}</p>
         </Callout>
       )}
       <div
@@ -116,14 +105,7 @@ export function Composer(props: Props): ReactNode {
         >
           {commands.list}
         </div>
-        {draft.files.length > 0 && (
-          <FileChips
-            files={draft.files}
-            onRemove={(file) =>
-              setDraft((d) => ({ ...d, files: d.files.filter((f) => f !== file) }))
-            }
-          />
-        )}
+        {draft.files.length > 0 && <FileChips draftId={draftId} files={draft.files} />}
         <textarea
           ref={input}
           aria-label="Message"
@@ -133,13 +115,13 @@ export function Composer(props: Props): ReactNode {
           autoComplete="off"
           // Some spelling checkers send the text to their maker.
           spellCheck={!mayBeIncognito(draftId)}
-          placeholder={dragging ? "Drop images or text files" : placeholder}
+          placeholder={dragging ? "Drop documents or photos" : placeholder}
           value={draft.text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={onKeyDown}
           onPaste={({ clipboardData: { files, types } }) => {
             // Office programs put a picture of the copied text beside the text.
-            if (!types.includes("text/plain")) void attach([...files]);
+            if (!types.includes("text/plain")) attach([...files]);
           }}
           className="block max-h-[40dvh] min-h-13 w-full resize-none px-4 pt-3.5 pb-1 outline-none max-sm:text-[16px]"
           {...commands.aria}
@@ -152,7 +134,7 @@ export function Composer(props: Props): ReactNode {
             hidden
             autoComplete="off"
             onChange={({ target }) => {
-              void attach([...(target.files ?? [])]);
+              attach([...(target.files ?? [])]);
               target.value = "";
             }}
           />

@@ -1,7 +1,7 @@
 import { isCleared } from "../lib/page-sign-in";
 import { isIncognitoKey } from "../lib/sessions";
 import { createUnsaved, useUnsaved } from "../lib/unsaved";
-import type { Upload } from "./files";
+import { type Upload, startUpload } from "./files";
 
 export interface Draft {
   text: string;
@@ -44,6 +44,40 @@ export function changeDraft(id: string, change: (draft: Draft) => Draft): void {
   if (mayBeIncognito(id) || isCleared()) return;
   if (text && text.length < LONGEST_STORED) sessionStorage.setItem(PREFIX + id, text);
   else sessionStorage.removeItem(PREFIX + id);
+}
+
+/** Changes whichever draft holds the upload by now, since drafts move. */
+function changeHolder(upload: Upload, change: (draft: Draft) => Draft): void {
+  for (const [id, draft] of Object.entries(drafts.all())) {
+    if (draft?.files.includes(upload)) changeDraft(id, change);
+  }
+}
+
+/** A file that the gateway refuses leaves the draft again, and its reason takes its place. */
+export function attachFiles(id: string, chosen: File[]): void {
+  const withProblem = (draft: Draft, { message }: Error): Draft => ({
+    ...draft,
+    problem: draft.problem?.includes(message)
+      ? draft.problem
+      : [draft.problem, message].filter(Boolean).join("\n"),
+  });
+  changeDraft(id, (draft) => ({ ...draft, problem: undefined, idempotencyKey: undefined }));
+  for (const source of chosen) {
+    try {
+      const upload = startUpload(source, draftOf(id).files.length);
+      changeDraft(id, (draft) => ({ ...draft, files: [...draft.files, upload] }));
+      upload.ready.then(
+        () => changeHolder(upload, (draft) => ({ ...draft })),
+        (error: Error) =>
+          changeHolder(upload, (draft) => ({
+            ...withProblem(draft, error),
+            files: draft.files.filter((each) => each !== upload),
+          })),
+      );
+    } catch (error) {
+      changeDraft(id, (draft) => withProblem(draft, error as Error));
+    }
+  }
 }
 
 const joined = (first: Draft, second: Draft): Draft => ({

@@ -1,30 +1,70 @@
-import { FileText, X } from "lucide-react";
+import { LoaderCircle, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { FILE_ICONS, describeFile } from "../files/describe";
 import { IconButton } from "../ui/button";
-import type { Upload } from "./files";
+import { changeDraft } from "./draft";
+import { type Upload, cancelUpload } from "./files";
 
-interface Props {
-  files: Upload[];
-  onRemove: (file: Upload) => void;
+const PREVIEW_SIDE = 64;
+
+/** Drawn and not linked, so that the page's policy need allow no `blob:` address. */
+function Preview({ source }: { source: File }): ReactNode {
+  function draw(canvas: HTMLCanvasElement | null): void {
+    if (!canvas || canvas.dataset.drawn) return;
+    canvas.dataset.drawn = "yes";
+    createImageBitmap(source, { resizeWidth: PREVIEW_SIDE }).then(
+      (bitmap) => canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap),
+      // The gateway reads formats that the browser does not.
+      () => {},
+    );
+  }
+  return <canvas ref={draw} className="size-8 shrink-0 rounded-md bg-wash object-cover" />;
 }
 
-export function FileChips({ files, onRemove }: Props): ReactNode {
+function Chip({ upload, onRemove }: { upload: Upload; onRemove: () => void }): ReactNode {
+  const { source, file } = upload;
+  const Icon = file && FILE_ICONS[file.kind];
   return (
-    <ul aria-label="Attachments" className="flex flex-wrap gap-2 px-3 pt-3">
-      {files.map((file, index) => (
-        <li
-          key={index}
-          className="flex h-10 max-w-60 items-center gap-2 rounded-xl border pr-0.5 pl-2 text-sm"
-        >
-          {file.preview ? (
-            <img src={file.preview} alt="" className="size-6 rounded object-cover" />
-          ) : (
-            <FileText className="text-soft" />
-          )}
-          <span className="truncate">{file.name}</span>
-          <IconButton label={`Remove ${file.name}`} icon={X} onClick={() => onRemove(file)} />
-        </li>
-      ))}
-    </ul>
+    <li className="flex h-12 max-w-72 min-w-0 items-center gap-2 rounded-xl border pr-0.5 pl-2 text-sm">
+      {file?.kind === "image" ? (
+        <Preview source={source} />
+      ) : Icon ? (
+        <Icon className="size-5 shrink-0 text-soft" />
+      ) : (
+        <LoaderCircle className="size-5 shrink-0 animate-spin text-soft" />
+      )}
+      <span className="min-w-0">
+        <span className="block truncate">{source.name}</span>
+        <span className="block truncate text-xs text-soft">
+          {file ? describeFile(file) : "Reading…"}
+        </span>
+      </span>
+      <IconButton label={`Remove ${source.name}`} icon={X} onClick={onRemove} />
+    </li>
+  );
+}
+
+export function FileChips({ draftId, files }: { draftId: string; files: Upload[] }): ReactNode {
+  function remove(upload: Upload): void {
+    cancelUpload(upload);
+    changeDraft(draftId, (draft) => ({
+      ...draft,
+      idempotencyKey: undefined,
+      files: draft.files.filter((each) => each !== upload),
+    }));
+  }
+  return (
+    <div className="space-y-2 px-3 pt-3">
+      <ul aria-label="Attachments" className="flex flex-wrap gap-2">
+        {files.map((upload) => (
+          <Chip key={upload.id} upload={upload} onRemove={() => remove(upload)} />
+        ))}
+      </ul>
+      {files.some(({ file }) => file?.scannedPages) && (
+        <p role="status" className="px-1 text-xs text-soft">
+          Scanned pages have no text. They go as pictures, which only a model that sees can read.
+        </p>
+      )}
+    </div>
   );
 }

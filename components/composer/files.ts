@@ -1,40 +1,63 @@
+import type { FileRef } from "@/server/core/files";
+import { client, reach } from "../lib/api";
+
+/** A file in a draft. The gateway reads it at once, and holds it in memory until it is sent. */
 export interface Upload {
-  name: string;
-  /** Base64. */
-  data: string;
-  size: number;
-  /** A data address, for an image. */
-  preview?: string;
+  /** Tells it from the others in this page. */
+  id: number;
+  /** Kept so that it can be uploaded again, should the gateway have let go of it. */
+  source: File;
+  ready: Promise<FileRef>;
+  /** What `ready` gave. */
+  file?: FileRef;
+  abort: AbortController;
 }
 
 // The gateway enforces both. Checking here spares the upload.
-const MOST_BYTES = 10 * 1024 * 1024;
+const MOST_BYTES = 30 * 1024 * 1024;
 const MOST_FILES = 10;
-/** Base64 and the message must fit in a request of 20 MB. */
-const MOST_BYTES_TOGETHER = 14 * 1024 * 1024;
 
-const IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+let count = 0;
 
-function toDataUrl(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read. Choose it again.`));
-    reader.readAsDataURL(file);
-  });
+async function post(source: File, signal: AbortSignal): Promise<FileRef> {
+  // A folder, or a file that has changed since it was chosen, would fail as the network does.
+  await source
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => Promise.reject(new Error(`${source.name} cannot be read. Choose it again.`)));
+  const headers = { "x-file-name": encodeURIComponent(source.name.toWellFormed()) };
+  const response = await reach("/api/files", { method: "POST", headers, body: source, signal });
+  if (response.ok) return (await response.json()) as FileRef;
+  throw new Error(((await response.json()) as { error: Error }).error.message);
 }
 
 /** Throws, with what to do instead, if the file cannot join those already attached. */
-export async function toUpload(file: File, attached: Upload[]): Promise<Upload> {
-  const { name, size, type } = file;
-  if (size === 0) throw new Error(`${name} is empty. Choose another file.`);
-  if (size > MOST_BYTES)
-    throw new Error(`${name} is over the limit of 10 MB. Attach a smaller file.`);
-  const together = attached.reduce((sum, upload) => sum + upload.size, size);
-  if (attached.length === MOST_FILES || together > MOST_BYTES_TOGETHER) {
-    throw new Error(`A message holds 10 files and 14 MB. Send ${name} with the next one.`);
+export function startUpload(source: File, attached: number): Upload {
+  const { name, size } = source;
+  if (size > MOST_BYTES) {
+    throw new Error(`${name} is over the limit of 30 MB. Attach a smaller file.`);
   }
-  const url = await toDataUrl(file);
-  const data = url.slice(url.indexOf(",") + 1);
-  return { name, size, data, preview: IMAGES.includes(type) ? url : undefined };
+  if (attached >= MOST_FILES) {
+    throw new Error(`A message holds ${MOST_FILES} files. Send ${name} with the next one.`);
+  }
+  const abort = new AbortController();
+  const ready = post(source, abort.signal).then((file) => (upload.file = file));
+  const upload: Upload = { id: count++, source, abort, ready };
+  return upload;
+}
+
+/** For an upload that has expired, or that a restart of the gateway has lost. */
+export function uploadAgain(upload: Upload): void {
+  const { source, abort, ready } = upload;
+  // If this fails too, the old id stays, and the next send tries again.
+  upload.ready = post(source, abort.signal).then(
+    (file) => (upload.file = file),
+    () => ready,
+  );
+}
+
+export function cancelUpload({ abort, file }: Upload): void {
+  abort.abort();
+  // If this fails, the upload expires by itself.
+  if (file) client.files.discard.mutate({ id: file.id }).catch(() => {});
 }

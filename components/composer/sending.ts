@@ -23,7 +23,9 @@ export async function submitDraft(
     await send(draft);
   } catch (error) {
     const problem = (error as Error).message;
-    returnDraft(id, { ...draft, problem });
+    // Sent before the gateway had read it, a file can turn out to be the reason.
+    await Promise.allSettled(draft.files.map(({ ready }) => ready));
+    returnDraft(id, { ...draft, files: draft.files.filter(({ file }) => file), problem });
     return problem;
   } finally {
     sending.set(id, others().length > 0 ? others() : undefined);

@@ -5,7 +5,7 @@ import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy";
 import { Card } from "../ui/page";
-import { NEW_THREAD, changeDraft, discardDraft, isEmpty, moveDraft, useDraft } from "./draft";
+import { NEW_THREAD, discardDraft, isEmpty, moveDraft, useDraft } from "./draft";
 import { FileChips } from "./file-chips";
 import { incognitoSwitch } from "./incognito-switch";
 
@@ -34,12 +34,7 @@ export function StrandedDraft({ id }: { id: string }): ReactNode {
       </p>
       {draft.files.length > 0 && (
         <div className="-mx-3">
-          <FileChips
-            files={draft.files}
-            onRemove={(file) =>
-              changeDraft(id, (d) => ({ ...d, files: d.files.filter((f) => f !== file) }))
-            }
-          />
+          <FileChips draftId={id} files={draft.files} />
         </div>
       )}
       <div className="flex items-center justify-end gap-2">

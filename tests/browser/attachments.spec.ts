@@ -1,3 +1,5 @@
+import { text } from "node:stream/consumers";
+import { pdfFile } from "../support/documents";
 import { isMissing } from "../support/programs";
 import { pngFile, textFile } from "../support/uploads";
 import {
@@ -51,25 +53,73 @@ test("files arrive by picker, paste and drop, and reach the model", async ({ sit
   await expectAccessible(page);
 });
 
-test("a file that is too large or of another kind is explained, and the text is kept", async ({
-  person,
-  errors,
-}) => {
-  errors.allow(/status of 400.*chat\.start/);
+test("a file is explained as it is attached, and the text is kept", async ({ person, errors }) => {
+  errors.allow(/status of 400.*api\/files/);
   const { page } = await person("ana");
-  const picker = page.locator("input[type=file]");
   await composer(page).fill("Look at this");
-  await picker.setInputFiles(textFile("huge.log", Buffer.alloc(10 * 1024 * 1024 + 1, "a")));
-  await expect(page.getByText("huge.log is over the limit of 10 MB")).toBeVisible();
+  await page
+    .locator("input[type=file]")
+    .setInputFiles([
+      textFile("huge.log", Buffer.alloc(30 * 1024 * 1024 + 1, "a")),
+      pdfFile("pay.pdf", [[]], { locked: true }),
+      textFile("cut.pdf", "%PDF-1.4 and no more"),
+      pdfFile("scan.pdf", ["scan", "scan"]),
+    ]);
+  const problems = page
+    .getByRole("alert")
+    .filter({ hasText: "huge.log is over the limit of 30 MB" });
+  await expect(problems).toContainText("pay.pdf is locked with a password");
+  await expect(problems).toContainText("cut.pdf is damaged");
+  await expect(page.getByRole("list", { name: "Attachments" })).toHaveText(
+    /^scan.pdfScan · 2 pages/,
+  );
+  await expect(page.getByText("only a model that sees can read")).toBeVisible();
 
-  await picker.setInputFiles(textFile("report.zip", Buffer.from([0x50, 0x4b, 3, 4, 0, 0xff])));
-  await expect(button(page, "Remove report.zip")).toBeVisible();
-  await composer(page).press("Enter");
-  await expect(page.getByText("report.zip is neither UTF-8 text nor")).toBeVisible();
-  await expect(composer(page)).toHaveValue("Look at this");
-
-  await button(page, "Remove report.zip").click();
   await composer(page).press("Enter");
   await expect(messages(page)).toContainText("You said: Look at this");
-  await expect(sidebar(page).getByRole("link")).toHaveText(["Look at this"]);
+  await expect(button(page, "Open scan.pdf")).toHaveCount(1);
+  await expect(sidebar(page).getByRole("link")).toHaveCount(1);
+});
+
+test("a file that the gateway has let go of is uploaded again", async ({ person, errors }) => {
+  errors.allow(/status of 404.*chat\.start/);
+  const { page, api } = await person("ana");
+  const answer = page.waitForResponse("**/api/files*");
+  await page.locator("input[type=file]").setInputFiles(textFile("tides.txt", "High at six"));
+  await api.files.discard.mutate({ id: (await (await answer).json()).id });
+  await send(page, "When?");
+  await expect(messages(page)).toContainText("High at six");
+  await expect(sidebar(page).getByRole("link")).toHaveCount(1);
+});
+
+test("what the agent writes is a card, an SVG is a picture that runs nothing, and Settings lists both", async ({
+  site,
+  person,
+}) => {
+  const { page } = await person("ana");
+  const script = `<script>fetch("/api/trpc/chat.commands")</script>`;
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="90" height="40">${script}<circle r="30"/></svg>`;
+  const toolCalls = Object.entries({ "chart.svg": svg, "notes.md": "# Plan" }).map(
+    ([path, content]) => ({ name: "write", arguments: { path, content } }),
+  );
+  site.model.script(({ messages }) => (messages.at(-1).role === "user" ? { toolCalls } : "Done."));
+  await send(page, "Draw it");
+
+  const picture = button(page, "Open chart.svg").locator("img");
+  await expect(picture).toHaveJSProperty("naturalWidth", 90);
+  await expectAccessible(page);
+  await expect(page.goto(await picture.getAttribute("src"))).rejects.toThrow(
+    "Download is starting",
+  );
+
+  await page.goto("/settings/files");
+  await expect(page.getByRole("list", { name: "Files" }).getByRole("button")).toHaveText([
+    "notes.md",
+    "chart.svg",
+  ]);
+  await expectAccessible(page);
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download notes.md" }).click();
+  expect((await download).suggestedFilename()).toBe("notes.md");
+  expect(await text(await (await download).createReadStream())).toBe("# Plan");
 });

@@ -51,7 +51,7 @@ async function converse(site: Site, page: Page, word: string, incognito: boolean
   await expect(replies).toHaveCount(2);
   await expect(button(page, "Open photo.png").locator("img")).toHaveJSProperty("naturalWidth", 1);
   await button(page, `Open ${word}filename.txt`).click();
-  await expect(page.getByRole("dialog").locator("pre")).toContainText(`\n${word}file`);
+  await expect(page.getByRole("dialog").locator("pre")).toHaveText(`${word}file`);
   await page.keyboard.press("Escape");
 
   await send(page, `${word}error`);

@@ -6,7 +6,7 @@ import { temporaryFolder } from "../support/folders";
 import { refusal, testThread } from "../support/gateway";
 import { importer } from "../support/importer";
 import { callTool, callTools, toolsOf } from "../support/tool-calls";
-import { pngFile, textFile, upload } from "../support/uploads";
+import { pngFile, textFile } from "../support/uploads";
 import { readBytes, readPages } from "../../server/files/thread-files";
 
 const MB = 1024 * 1024;
@@ -121,7 +121,7 @@ test("an upload is its person's, waits in memory, is sent once, and expires", as
   const ben = await t.person("ben");
   const send = async (person, key, id, idempotencyKey?) =>
     person.api.chat.send.mutate({ key, message: "", uploads: [id], idempotencyKey, wait: true });
-  const { id, name } = await upload(t.url, ana, textFile("şehir + 100%.csv", "a;b"));
+  const { id, name } = await ana.upload(textFile("şehir + 100%.csv", "a;b"));
   expect(name).toBe("şehir + 100%.csv");
   expect(await rowsIn(t.gateway.stores.durable)).toBe(0);
   await expect(send(ben, await ben.thread(), id)).rejects.toThrow("expired");
@@ -130,12 +130,10 @@ test("an upload is its person's, waits in memory, is sent once, and expires", as
   expect(await send(ana, key, id, "once")).toEqual(first);
   await expect(send(ana, key, id)).rejects.toThrow("expired");
 
-  const late = await upload(t.url, ana, textFile("late.txt", "Late"));
+  const late = await ana.upload(textFile("late.txt", "Late"));
   t.clock.advance(60 * 60_000);
   await expect(send(ana, key, late.id)).rejects.toThrow("expired");
-  await expect(upload(t.url, ana, pdfFile("a.pdf", [[]], { locked: true }))).rejects.toThrow(
-    "locked",
-  );
+  await expect(ana.upload(pdfFile("a.pdf", [[]], { locked: true }))).rejects.toThrow("locked");
 });
 
 test("a file counts towards incognito's limit once, until its last thread lets go of it", async () => {
@@ -224,7 +222,7 @@ test("the files of a waiting message outlast a restart, and go if it is removed"
   t.model.script(() => ({ text: "One two", hold: new Promise(() => {}) }));
   await ana.api.chat.send.mutate({ key, message: "Wait" });
   const queue = async () => {
-    const { id } = await upload(t.url, ana, textFile("a.txt", "word ".repeat(2000) + "puffin"));
+    const { id } = await ana.upload(textFile("a.txt", "word ".repeat(2000) + "puffin"));
     return ana.api.chat.send.mutate({ key, message: "", uploads: [id] });
   };
   await queue();

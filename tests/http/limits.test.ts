@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { install } from "../support/installation";
-import { textFile, upload } from "../support/uploads";
+import { textFile } from "../support/uploads";
 
 const MB = 2 ** 20;
 
@@ -19,15 +19,14 @@ test("under a heap of 512 MiB, each limit refuses by name and the gateway goes o
   const site = await install({ config: { session: { incognito: { maxBytes: "70mb" } } } });
   onTestFinished(() => site.remove());
   const { url } = await site.start({ env: { NODE_OPTIONS: "--max-old-space-size=512" } });
-  const [other, { api, say, thread, token }] = site.people;
+  const [other, { api, say, thread, token, upload }] = site.people;
   const key = await thread();
   const attach = (key: string, megabytes: number) =>
     api.chat.send.mutate({ key, message: "", attachments: [spaces(megabytes)], wait: true });
 
   await expect(say(key, "x".repeat(MB + 1))).rejects.toThrow(/1 MB at most/);
   const huge = textFile("huge.txt", Buffer.alloc(30 * MB + 1));
-  const sender = { headers: { authorization: `Bearer ${token}` } };
-  await expect(upload(url, sender, huge)).rejects.toThrow(/limit of 30 MB/);
+  await expect(upload(huge)).rejects.toThrow(/limit of 30 MB/);
   await expect(say(key, "x".repeat(20 * MB))).rejects.toThrow(/20 MB at most/);
   for (const path of ["/v1/chat/completions", "/api/trpc/chat.send"]) {
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };

@@ -62,6 +62,17 @@ export function connect(url: () => string, headers: Record<string, string> = {})
     thread: async (input = {}) => (await api.sessions.create.mutate(input)).key,
     /** Sends a message and waits for its result. */
     say: (key: string, message: string) => api.chat.send.mutate({ key, message, wait: true }),
+    /** Sends a file ahead of its message, as the composer does. */
+    async upload({ name, buffer }) {
+      const response = await fetch(`${url()}/api/files`, {
+        method: "POST",
+        headers: { ...headers, "x-file-name": encodeURIComponent(name) },
+        body: buffer,
+      });
+      const answer = await response.json();
+      if (!response.ok) throw new Error(answer.error.message);
+      return answer;
+    },
     row: (key: string) => api.sessions.get.query({ key }),
     /** The whole current transcript. */
     async entries(key: string) {

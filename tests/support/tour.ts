@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { pdfFile, photoFile } from "./documents";
 import type { Installation } from "./installation";
 import { failure, isTurn, prose, summaryWith } from "./long-chat";
 import type { Handler } from "./scripted-model";
@@ -10,6 +11,7 @@ const upload = ({ name, buffer }) => ({ name, data: buffer.toString("base64") })
 const toolCalls = (word: string, sessionKey: string) =>
   Object.entries({
     recall: { query: word },
+    files: { query: word },
     read: { path: `notes.md` },
     list: {},
     memory_search: { query: word },
@@ -39,6 +41,12 @@ const script =
 export async function converse(site: Installation, word: string, incognito: boolean) {
   const [admin, person] = site.people;
   const { chat, sessions } = person.api;
+  // As on the New thread screen, these go up before it is known what kind of thread will get them.
+  const early = [
+    pdfFile(`${word}.pdf`, [Array(20).fill(`${word} is on each line of this page`), "scan"]),
+    await photoFile(`${word}.jpg`, { width: 8000, height: 6000, place: word }),
+  ];
+  const uploads = await Promise.all(early.map(async (file) => (await person.upload(file)).id));
   const key = await person.thread({ incognito });
   const feed = await person.watch("chat.events", { key });
   const say = async (text: string, status = "ok") =>
@@ -50,6 +58,8 @@ export async function converse(site: Installation, word: string, incognito: bool
   const files = [textFile(`${word}.txt`, word), pngFile(`${word}.png`, { comment: word })];
   const attachments = files.map(upload);
   await chat.send.mutate({ key, message: word, attachments, idempotencyKey: word, wait: true });
+  await chat.send.mutate({ key, message: word, uploads, wait: true });
+  assert.ok((await person.api.files.text.query({ key, id: uploads[0] })).text.includes(word));
   for (const command of [`/pin ${word}`, "/status", "/context list"]) await say(command);
 
   await say(`Use your tools on ${word}`);

@@ -33,15 +33,3 @@ export const pictureUpload = (comment = "") => ({
   name: "picture.png",
   data: pngFile("picture.png", { comment }).buffer.toString("base64"),
 });
-
-/** Sends a file ahead of its message, as the composer does. */
-export async function upload(url: string, { headers }, { name, buffer }) {
-  const response = await fetch(`${url}/api/files`, {
-    method: "POST",
-    headers: { ...headers, "x-file-name": encodeURIComponent(name) },
-    body: buffer,
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error.message);
-  return answer;
-}

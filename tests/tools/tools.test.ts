@@ -19,11 +19,12 @@ test("files are written, edited, listed and read, and each write is marked", asy
     ["list"],
     ["read", { path: file }],
   );
+  const saved = "Saved.\na.txt is shown in the chat, to view and download.";
   expect(results).toEqual([
-    "Saved.",
+    saved,
     expect.stringContaining("occurs 2 times"),
-    "Saved.",
-    "Saved.",
+    saved,
+    saved,
     "notes/",
     "$&\r\n2\r\ntwo\nfour",
   ]);

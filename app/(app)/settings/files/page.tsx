@@ -1,0 +1,1 @@
+export { Files as default } from "@/components/settings/files";

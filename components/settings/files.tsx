@@ -1,0 +1,71 @@
+"use client";
+
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Paperclip } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { FILE_ICONS, describeFile } from "../files/describe";
+import { DownloadLink, FileDialog } from "../files/file-dialog";
+import { type Outputs, trpc } from "../lib/api";
+import { formatTime } from "../lib/format";
+import { threadPath } from "../lib/sessions";
+import { List, ListItem } from "../ui/list";
+import { Page } from "../ui/page";
+import { Empty, Loaded, ShowOlder } from "../ui/states";
+
+type Row = Outputs["files"]["list"]["files"][number];
+
+function FileRow({ row: { key, label, file, createdAt } }: { row: Row }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const Icon = FILE_ICONS[file.kind];
+  return (
+    <ListItem
+      lead={<Icon />}
+      title={
+        <button className="text-left hover:underline" onClick={() => setOpen(true)}>
+          {file.name}
+        </button>
+      }
+      actions={<DownloadLink sessionKey={key} file={file} />}
+    >
+      {describeFile(file)} · {formatTime(createdAt)} · in{" "}
+      <Link href={threadPath(key)} className="underline">
+        {label ?? "an untitled thread"}
+      </Link>
+      {open && <FileDialog sessionKey={key} file={file} onClose={() => setOpen(false)} />}
+    </ListItem>
+  );
+}
+
+export function Files(): ReactNode {
+  const list = useInfiniteQuery(
+    trpc.files.list.infiniteQueryOptions(
+      {},
+      { getNextPageParam: (page) => page.nextCursor, staleTime: 0 },
+    ),
+  );
+  const rows = list.data?.pages.flatMap((page) => page.files) ?? [];
+  return (
+    <Page
+      title="Files"
+      description="What was attached or made in your threads, except incognito ones. A file goes when the last thread that holds it is deleted."
+    >
+      <Loaded query={list}>
+        {() =>
+          rows.length === 0 ? (
+            <Empty icon={Paperclip} title="No files yet">
+              Attach a document or a photo to a message, or ask the agent to write a file.
+            </Empty>
+          ) : (
+            <List label="Files">
+              {rows.map((row) => (
+                <FileRow key={row.file.id} row={row} />
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+      <ShowOlder list={list} />
+    </Page>
+  );
+}
