@@ -24,6 +24,7 @@ import { relayNotices } from "./channels/notices";
 import { Pairing } from "./channels/pairing";
 import { Chat } from "./commands/chat";
 import { commandTable } from "./commands/command";
+import { Revisions } from "./commands/revisions";
 import { CommandRunner } from "./commands/runner";
 import { sessionCommands } from "./commands/session-commands";
 import type { ConfigFile } from "./config/file";
@@ -78,6 +79,7 @@ import { SessionFiles } from "./sessions/session-files";
 import { Sessions } from "./sessions/sessions";
 import { SessionSettings } from "./sessions/settings";
 import { settleTitles } from "./sessions/title-upgrade";
+import { Versions } from "./sessions/versions";
 import { openStores } from "./store/stores";
 import { McpServers } from "./tools/mcp";
 import { MemoryFlush } from "./tools/memory-flush";
@@ -148,6 +150,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const sessionFiles = new SessionFiles({ stores, history });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
   const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
+  const versions = new Versions({ clock, stores, sessions });
   const search = new MessageSearch({ stores, sessions, audit });
   const memory = new MemoryEditor({ config, state, tables, gate, audit });
   removeWorkspacesWithThreads({ state, events });
@@ -223,6 +226,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     sessions,
     endings,
     copies,
+    versions,
     compactor,
     lanes,
     runs,
@@ -276,17 +280,16 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const chat = new Chat({
     files,
     uploads,
-    stores,
     access,
     audit,
     sessions,
     contexts,
-    lanes,
     inbox,
     controls,
     commands,
     runner,
   });
+  const revisions = new Revisions({ stores, sessions, versions, models, lanes, inbox, controls });
 
   // Channels
   const mains = new MainSessions({
@@ -409,8 +412,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ agents, agentDirectory, toolSets },
     ...{ parser, uploads, files, sessionFiles },
-    ...{ runs, inbox, controls, feeds, commands, chat, pairing, mains, channels, completions },
-    ...{ approvals, decisions },
+    ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
+    ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
   };
 }

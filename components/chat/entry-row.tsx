@@ -13,7 +13,7 @@ interface Props {
   actions?: ReplyActions;
 }
 
-export function EntryRow({ row: { entry, parts }, running, actions }: Props): ReactNode {
+export function EntryRow({ row: { entry, parts, versions }, running, actions }: Props): ReactNode {
   const { contextFrom } = useTranscript();
   if (entry.type === "compaction") return <CompactionMarker entry={entry} />;
   if (entry.type === "notice") return <Notice entry={entry} />;
@@ -26,8 +26,10 @@ export function EntryRow({ row: { entry, parts }, running, actions }: Props): Re
         entry.seq < contextFrom && "-ml-3 border-l border-dashed border-edge pl-[11px]",
       )}
     >
-      {message.role === "user" && <UserMessageView entry={entry} message={message} />}
-      {message.role === "assistant" && <Reply {...{ entry, message, parts, running, actions }} />}
+      {message.role === "user" && <UserMessageView {...{ entry, message, versions }} />}
+      {message.role === "assistant" && (
+        <Reply {...{ entry, message, versions, parts, running, actions }} />
+      )}
       {message.role === "toolResult" && <ToolCall result={entry as ToolResult} />}
     </div>
   );

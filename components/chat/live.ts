@@ -7,8 +7,8 @@ export interface Live extends Pick<Snapshot, "runId" | "queued" | "compacting" |
   draft: PartialReply;
   /** The draft has ended. It stays on screen until its entry arrives, or the text would blink. */
   dropped: boolean;
-  /** The transcript that `entries` belong to. */
-  sessionId?: string;
+  /** What `entries` belong to: a transcript, and a path in it. */
+  pathId?: string;
   entries: Stored[];
 }
 
@@ -23,18 +23,23 @@ export const IDLE: Live = {
   entries: [],
 };
 
-export function applyEvent(live: Live, event: ChatFeedEvent): Live {
+export const pathIdOf = (sessionId: string, generation: number): string =>
+  `${sessionId} ${generation}`;
+
+/** `generation` is that of the session when the stream was opened. */
+export function applyEvent(live: Live, event: ChatFeedEvent & { generation: number }): Live {
   switch (event.type) {
     case "snapshot": {
       const { runId, queued, compacting, draft, delay } = event;
       return { ...live, runId, queued, compacting, draft, delay, dropped: false };
     }
     case "entry.appended": {
-      const { sessionId, entry } = event;
-      const earlier = sessionId === live.sessionId ? live.entries : [];
+      const { sessionId, generation, entry } = event;
+      const pathId = pathIdOf(sessionId, generation);
+      const earlier = pathId === live.pathId ? live.entries : [];
       if (earlier.some(({ seq }) => seq === entry.seq)) return live;
       const isReply = entry.type === "message" && entry.message.role === "assistant";
-      return { ...live, ...(isReply && NO_DRAFT), sessionId, entries: [...earlier, entry] };
+      return { ...live, ...(isReply && NO_DRAFT), pathId, entries: [...earlier, entry] };
     }
     case "draft.grew": {
       const { draft } = live.dropped ? NO_DRAFT : live;

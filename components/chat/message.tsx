@@ -1,74 +1,28 @@
-import clsx from "clsx";
-import { ArrowRight, EyeOff, GitBranch, RotateCcw } from "lucide-react";
+import { ArrowRight, Pencil, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MessageEntry, Stored } from "@/server/core/entries";
 import type { AssistantMessage, UserMessage } from "@/server/core/messages";
-import { formatTime } from "../lib/format";
 import { Markdown } from "../markdown/markdown";
 import { Button, IconButton } from "../ui/button";
-import { CopyButton } from "../ui/copy";
 import { Callout } from "../ui/states";
 import { Attachments, isAttachment } from "./attachments";
-import { type Part, textOf } from "./rows";
+import { keepEdit, useEdit } from "./edits";
+import { MessageEditor } from "./message-editor";
+import { MessageFooter } from "./message-footer";
+import { type Part, type Versions, textOf } from "./rows";
 import { type Sought, useSought } from "./sought";
 import { Sources } from "./sources";
 import { Thinking } from "./thinking";
 import { ToolRun } from "./tool-run";
 import { useTranscript } from "./transcript-context";
+import { Regenerate } from "./versions";
 
 const FOLD_AT = 1200;
 
 interface Props<Message> {
   entry: Stored<MessageEntry>;
   message: Message;
-}
-
-interface FooterProps {
-  entry: Stored;
-  text: string;
-  /** The model that wrote it. Missing for what a person said. */
-  model?: string;
-  onRetry?: () => void;
-}
-
-function Footer({ entry, text, model, onRetry }: FooterProps): ReactNode {
-  const { fork, contextFrom } = useTranscript();
-  const fromUser = model === undefined;
-  return (
-    <div
-      className={clsx(
-        "flex min-h-8 items-center gap-2 text-xs text-soft",
-        fromUser && "flex-row-reverse",
-      )}
-    >
-      {entry.seq < contextFrom && (
-        <span
-          className="flex items-center gap-1"
-          title="The model now sees only a summary of this."
-        >
-          <EyeOff className="size-3.5" />
-          Summarised
-        </span>
-      )}
-      <div
-        className={clsx(
-          "flex min-w-0 items-center group-focus-within:opacity-100 group-hover:opacity-100",
-          !onRetry && "pointer-fine:opacity-0",
-          fromUser ? "flex-row-reverse" : "first:-ml-2",
-        )}
-      >
-        <CopyButton label="Copy message" text={text} />
-        {onRetry && <IconButton label="Retry" icon={RotateCcw} onClick={onRetry} />}
-        {fork && (
-          <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(entry.id)} />
-        )}
-        <span className="truncate px-1.5 max-sm:hidden">
-          {formatTime(entry.timestamp)}
-          {model && ` · ${model}`}
-        </span>
-      </div>
-    </div>
-  );
+  versions?: Versions;
 }
 
 export function Bubble({ text, sought }: { text: string; sought?: Sought }): ReactNode {
@@ -94,8 +48,13 @@ export function Bubble({ text, sought }: { text: string; sought?: Sought }): Rea
   );
 }
 
-export function UserMessageView({ entry, message }: Props<UserMessage>): ReactNode {
-  const { namesAuthors } = useTranscript();
+export function UserMessageView({ entry, message, versions }: Props<UserMessage>): ReactNode {
+  const {
+    session: { key },
+    namesAuthors,
+    mayEdit,
+  } = useTranscript();
+  const edit = useEdit(key, entry.id);
   const sought = useSought(entry.id);
   const text = textOf(message.content.filter((block) => !isAttachment(block)));
   const author = message.synthetic ? "Automatic message" : namesAuthors && message.author?.name;
@@ -105,8 +64,22 @@ export function UserMessageView({ entry, message }: Props<UserMessage>): ReactNo
         <p className="mb-1 max-w-full truncate px-1 text-xs font-medium text-soft">{author}</p>
       )}
       <Attachments entry={entry} className="mb-1.5 justify-end" />
-      {text && <Bubble text={text} sought={sought} />}
-      <Footer entry={entry} text={text} />
+      {edit ? (
+        <MessageEditor edit={edit} original={text} hasFiles={message.content.some(isAttachment)} />
+      ) : (
+        <>
+          {text && <Bubble text={text} sought={sought} />}
+          <MessageFooter entry={entry} text={text} versions={versions}>
+            {mayEdit?.(message) && (
+              <IconButton
+                label="Edit"
+                icon={Pencil}
+                onClick={() => keepEdit({ key, entryId: entry.id, seq: entry.seq, text })}
+              />
+            )}
+          </MessageFooter>
+        </>
+      )}
     </div>
   );
 }
@@ -123,19 +96,25 @@ interface ReplyProps extends Props<AssistantMessage> {
   actions?: ReplyActions;
 }
 
-export function Reply({ entry, message, parts, running, actions }: ReplyProps): ReactNode {
+export function Reply({
+  entry,
+  message,
+  versions,
+  parts,
+  running,
+  actions,
+}: ReplyProps): ReactNode {
+  const { regenerate } = useTranscript();
   const { content, stopReason, errorMessage } = message;
   const text = textOf(content);
   const retry = actions && (
     <Button size="sm" icon={RotateCcw} onClick={actions.retry}>
-      {" "}
-      Retry{" "}
+      Retry
     </Button>
   );
   const goOn = actions && (
     <Button size="sm" icon={ArrowRight} onClick={actions.continue}>
-      {" "}
-      Continue{" "}
+      Continue
     </Button>
   );
   return (
@@ -164,13 +143,15 @@ export function Reply({ entry, message, parts, running, actions }: ReplyProps): 
         )}
       </div>
       {message.sources && <Sources sources={message.sources} />}
-      {text && stopReason !== "toolUse" && (
-        <Footer
-          entry={entry}
-          text={text}
-          model={message.model}
-          onRetry={stopReason === "stop" ? actions?.retry : undefined}
-        />
+      {stopReason !== "toolUse" && (
+        <MessageFooter {...{ entry, text, versions }} model={message.model} isLatest={!!actions}>
+          {regenerate && (
+            <Regenerate
+              model={`${message.provider}/${message.model}`}
+              onChoose={(model) => regenerate(entry.id, model)}
+            />
+          )}
+        </MessageFooter>
       )}
     </div>
   );

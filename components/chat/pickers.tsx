@@ -4,7 +4,7 @@ import { Brain, ChevronDown, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import type { Effort } from "@/server/core/session";
-import { trpc } from "../lib/api";
+import { type Outputs, trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
 import { OFFLINE } from "../models/providers";
 import { useMe } from "../shell/me";
@@ -39,14 +39,16 @@ export function Picker({ icon, compact, ...props }: PickerProps): ReactNode {
   );
 }
 
-export function ModelPicker(props: { value: string; onChange: (ref: string) => void }): ReactNode {
-  const { data } = useQuery(trpc.gateway.options.queryOptions());
-  const options = data?.models.map(({ ref, name, window }) => ({
+export const modelOptions = (offered?: Outputs["gateway"]["options"]): PickerProps["options"] =>
+  offered?.models.map(({ ref, name, window }) => ({
     value: ref,
     label: name,
     hint: `${ref.split("/")[0]} · ${formatCompact(window)}`,
-  }));
-  return options && <Picker label="Model" options={options} {...props} />;
+  })) ?? [];
+
+export function ModelPicker(props: { value: string; onChange: (ref: string) => void }): ReactNode {
+  const { data } = useQuery(trpc.gateway.options.queryOptions());
+  return data && <Picker label="Model" options={modelOptions(data)} {...props} />;
 }
 
 const EFFORT_NAMES: Record<Effort | "default", string> = {

@@ -11,6 +11,7 @@ const REASONS: Record<EndReason, string> = {
   idle: "Reset when idle",
   compacted: "Compacted",
   restored: "Restored",
+  abandoned: "Another version",
 };
 
 /** Stands where the transcript on screen began, and opens the one before it. */

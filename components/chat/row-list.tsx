@@ -6,7 +6,9 @@ import { IconButton } from "../ui/button";
 import { MessageKeys } from "./message-keys";
 import type { Row } from "./rows";
 import { showMatch } from "./show-match";
+import { showStep } from "./show-step";
 import type { Sought } from "./sought";
+import type { VersionStep } from "./transcript-context";
 import { useFollowing } from "./use-following";
 
 const ESTIMATE = 96;
@@ -26,6 +28,8 @@ interface Props {
   target: number;
   /** What to find in that row. */
   sought?: Sought;
+  /** A step to another version, and the index of the row that it led to. */
+  step?: VersionStep & { index: number };
   /** Goes back to the end whenever this changes. */
   sent: number;
   onNearStart?: () => void;
@@ -33,7 +37,7 @@ interface Props {
 
 /** Draws only the rows in view, and stays at the end while its reader does. */
 export function RowList(props: Props): ReactNode {
-  const { rows, render, head, tail, target, sought, sent, onNearStart } = props;
+  const { rows, render, head, tail, target, sought, step, sent, onNearStart } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [following, follower] = useFollowing(scroller, target < 0);
   const targetSeq = rows[target]?.entry.seq;
@@ -80,6 +84,14 @@ export function RowList(props: Props): ReactNode {
     if (sought) return showMatch(scroller.current!, sought, (top) => list.scrollToOffset(top));
     // eslint-disable-next-line react-hooks/exhaustive-deps -- older pages shift the same row's index
   }, [targetSeq, sought]);
+
+  useLayoutEffect(() => {
+    if (!step) return;
+    if (step.index < rows.length - 1) follower.set(false);
+    list.scrollToIndex(step.index, { align: "center" });
+    return showStep(scroller.current!, step, (top) => list.scrollToOffset(top));
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- once for each step
+  }, [step?.entryId]);
 
   return (
     <div className="relative min-h-0 flex-1">

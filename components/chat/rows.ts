@@ -15,12 +15,22 @@ export type Step = ThinkingBlock | (ToolCallBlock & { result?: ToolResult });
 /** A piece of a reply. A run starts at a tool call, and lasts until the model says something. */
 export type Part = TextBlock | ThinkingBlock | { type: "run"; steps: Step[] };
 
+/** A message that has other versions. */
+export interface Versions {
+  id: string;
+  siblings: string[];
+}
+
+export type Shown = Stored & Partial<Pick<Versions, "siblings">>;
+
 /** An entry as it is shown. A reply takes in its calls' results, and later replies that only call. */
 export interface Row {
   entry: Stored;
   parts: Part[];
   /** The ids of the entries that it took in. */
   joined: string[];
+  /** A turn's versions part at its first message, and are offered at its end. */
+  versions?: Versions;
 }
 
 const isToolResult = (entry: Stored): entry is ToolResult =>
@@ -40,12 +50,17 @@ function addPart({ parts }: Row, block: TextBlock | Step): void {
   else parts.push(block.type === "toolCall" ? { type: "run", steps: [block] } : block);
 }
 
-export function toRows(entries: Stored[]): Row[] {
+export function toRows(entries: Shown[]): Row[] {
   const rows: Row[] = [];
   // Call ids repeat within a transcript, so a result belongs to the latest call of its id.
   const calls = new Map<string, { row: Row; step: Step & ToolCallBlock }>();
+  let ofTurn: Versions | undefined;
   for (const entry of entries) {
     if (entry.type === "custom") continue;
+    const { id, siblings = [] } = entry;
+    const own = siblings.length > 1 ? { id, siblings } : undefined;
+    const isRequest = entry.type === "message" && entry.message.role === "user";
+    ofTurn = isRequest ? undefined : (own ?? ofTurn);
     const call = isToolResult(entry) && calls.get(entry.message.toolCallId);
     if (call) {
       call.step.result = entry;
@@ -59,6 +74,7 @@ export function toRows(entries: Stored[]): Row[] {
     const row: Row = joins ? last : { entry, parts: [], joined: [] };
     if (joins) row.joined.push(entry.id);
     else rows.push(row);
+    if (reply?.stopReason !== "toolUse") row.versions = reply ? ofTurn : own;
     for (const block of reply?.content ?? []) {
       const step = { ...block };
       if (step.type === "toolCall") calls.set(step.id, { row, step });

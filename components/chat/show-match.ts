@@ -1,9 +1,9 @@
 import { fold, highlight } from "../palette/highlight";
+import { keepInView } from "./keep-in-view";
 import type { Sought } from "./sought";
 
 /** How many words on each side of a match are compared with the snippet. */
 const NEAR = 20;
-const READER_INPUT = ["wheel", "touchstart", "pointerdown", "keydown"];
 
 /** The query's words in the row, where the words around them are most like the snippet's. */
 function findMatch(row: Element, { query, snippet }: Sought): Range[] {
@@ -57,16 +57,9 @@ export function showMatch(
     const offset = match.top - box.getBoundingClientRect().top - box.clientHeight / 2;
     if (Math.abs(offset) > 1) scrollTo(box.scrollTop + offset);
   }
-  const changes = new MutationObserver(show);
-  changes.observe(box, { subtree: true, childList: true, attributeFilter: ["style"] });
-  const shown = new AbortController();
-  for (const type of READER_INPUT) {
-    addEventListener(type, () => changes.disconnect(), { signal: shown.signal, passive: true });
-  }
-  show();
+  const release = keepInView(box, show);
   return () => {
-    shown.abort();
-    changes.disconnect();
+    release();
     CSS.highlights.delete("match");
   };
 }

@@ -22,6 +22,7 @@ import { SessionScreen } from "./session-screen";
 import { ThreadHeader } from "./thread-header";
 import { Transcript } from "./transcript";
 import { useConversation } from "./use-conversation";
+import { leaveAddress } from "./use-versions";
 
 /** Stands in for the composer where the viewer cannot write. */
 function Closed({ session }: { session: SessionRow }): ReactNode {
@@ -71,8 +72,7 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
 
   function send(draft: Draft): Promise<void> {
     setSent(sent + 1);
-    // A search hit names its transcript, which a reset would leave behind.
-    if (location.search) history.replaceState(null, "", location.pathname);
+    leaveAddress();
     return sendDraft(key, draft);
   }
   const { runId } = conversation.live;

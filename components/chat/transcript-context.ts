@@ -1,5 +1,15 @@
 import { createContext, use } from "react";
+import type { UserMessage } from "@/server/core/messages";
 import type { SessionRow } from "../lib/api";
+
+/** A press on one of a message's arrows. */
+export interface VersionStep {
+  /** The version that it leads to. */
+  entryId: string;
+  label: string;
+  /** Where the arrow was on screen. */
+  top: number;
+}
 
 /** What every entry on screen needs to know. An action is missing where the viewer may not take it. */
 export interface TranscriptView {
@@ -10,6 +20,11 @@ export interface TranscriptView {
   namesAuthors: boolean;
   fork?: (entryId: string) => void;
   restore?: (entryId: string) => void;
+  step?: (step: VersionStep) => void;
+  regenerate?: (entryId: string, model?: string) => void;
+  mayEdit?: (message: UserMessage) => boolean;
+  /** Call once an edit has been sent. */
+  onRevised: () => void;
 }
 
 export const TranscriptContext = createContext<TranscriptView | null>(null);

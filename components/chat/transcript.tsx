@@ -12,6 +12,7 @@ import { FormDialog } from "../ui/dialog";
 import { Empty, Failure, Skeleton } from "../ui/states";
 import { Activity } from "./activity";
 import { othersWrote } from "./authors";
+import { useStrandedEdits } from "./edits";
 import { EntryRow } from "./entry-row";
 import { Marker } from "./marker";
 import type { ReplyActions } from "./message";
@@ -21,6 +22,7 @@ import { type Row, holds } from "./rows";
 import { useSought } from "./sought";
 import { TranscriptContext, useTranscript } from "./transcript-context";
 import type { Conversation } from "./use-conversation";
+import { useVersions } from "./use-versions";
 
 function Head({ history }: Pick<Conversation, "history">): ReactNode {
   const previous = history.data?.pages[0]?.previous;
@@ -78,14 +80,19 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   const fork = useFork(session);
   const [restoring, setRestoring] = useState<string>();
 
+  const { stepped, revised, adopt, ...versionActions } = useVersions(conversation, readOnly);
+  const isSettled = history.isSuccess && !history.isPlaceholderData;
+  useStrandedEdits(key, isSettled ? rows : undefined, history.hasNextPage);
+
   const at = useSearchParams().get("at");
   const sought = useSought(at);
   const target = at ? rows.findIndex((row) => holds(row, at)) : -1;
+  const steppedTo = rows.findIndex(({ versions }) => versions && versions.id === stepped?.entryId);
   const canLoad = history.hasNextPage && !history.isFetching && !history.isError;
   const loadOlder = canLoad ? () => void history.fetchNextPage() : undefined;
   const seeking = at !== null && target < 0 && history.hasNextPage && !history.isError;
   useEffect(() => {
-    if (seeking) loadOlder?.();
+    if (seeking || (stepped && steppedTo < 0)) loadOlder?.();
   });
 
   if (history.isLoadingError) return <Failure {...history} />;
@@ -112,7 +119,8 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
     contextFrom: isCurrent ? session.contextFrom : 0,
     namesAuthors:
       visibility !== "private" || owner !== username || othersWrote(rows, session, personId),
-    fork: readOnly ? undefined : fork,
+    ...versionActions,
+    fork: readOnly || history.data.pages[0]?.isCurrentPath === false ? undefined : fork,
     restore: rights.includes("manage") ? setRestoring : undefined,
   };
 
@@ -129,12 +137,17 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   return (
     <TranscriptContext value={view}>
       {!isCurrent && (
-        <p className="flex items-center justify-center gap-2 border-b bg-wash px-3 py-1.5 text-sm">
+        <p className="flex flex-wrap items-center justify-center gap-x-2 gap-y-1 border-b bg-wash px-3 py-1.5 text-sm">
           <History className="text-soft" />
-          Earlier transcript.
+          {sessionId === session.sessionId ? "Another version." : "Earlier transcript."}
           <Link href={path} className="font-medium underline">
-            Back to the current one
+            Back to the current one{" "}
           </Link>
+          {adopt && (
+            <Button size="sm" onClick={adopt}>
+              Go on from here
+            </Button>
+          )}
         </p>
       )}
       <RowList
@@ -153,7 +166,8 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
         tail={isCurrent && tail}
         target={target}
         sought={sought}
-        sent={sent}
+        sent={sent + revised}
+        step={stepped && steppedTo >= 0 ? { ...stepped, index: steppedTo } : undefined}
         onNearStart={loadOlder}
       />
       {restoring && <Restore entryId={restoring} onClose={() => setRestoring(undefined)} />}

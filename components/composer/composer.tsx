@@ -8,8 +8,10 @@ import { Callout } from "../ui/states";
 import { useCommands } from "./commands";
 import { type Draft, attachFiles, changeDraft, isEmpty, mayBeIncognito, useDraft } from "./draft";
 import { FileChips } from "./file-chips";
+import { isSendKey } from "./keys";
 import { submitDraft } from "./sending";
 import { useFileDrop } from "./use-file-drop";
+import { useFitHeight } from "./use-fit-height";
 
 interface Props {
   draftId: string;
@@ -45,11 +47,7 @@ export function Composer(props: Props): ReactNode {
   // Typing goes on where it left off.
   useLayoutEffect(() => input.current?.setSelectionRange(END, END), []);
 
-  useLayoutEffect(() => {
-    if (!input.current) return;
-    input.current.style.height = "0";
-    input.current.style.height = `${input.current.scrollHeight}px`;
-  }, [draft.text]);
+  useFitHeight(input, draft.text);
 
   function attach(chosen: File[]): void {
     if (chosen.length > 0) attachFiles(draftId, chosen);
@@ -69,9 +67,7 @@ export function Composer(props: Props): ReactNode {
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.nativeEvent.isComposing || commands.onKeyDown(event)) return;
-    if (event.key !== "Enter" || event.shiftKey) return;
-    // A phone's keyboard has no other way to start a line.
-    if (matchMedia("(pointer: coarse)").matches) return;
+    if (!isSendKey(event)) return;
     event.preventDefault();
     send();
   }

@@ -1,8 +1,10 @@
 import { type Actor, includesScope, isAdmin, requireScope } from "../core/actor";
+import type { MessageEntry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { type Session, VISIBILITIES, type Visibility } from "../core/session";
 import { isSharedTo } from "../store/match";
 import { type Who, readerOf } from "./membership";
+import { accountOf } from "./principals";
 
 /**
  * What someone who sees a session may do in it. `speak` sends messages; `manage` renames, shares,
@@ -58,6 +60,17 @@ export function requireMayPatch(
 export function requireMayCopy(actor: Actor, session: Session, how: "fork" | "export"): void {
   if (!session.incognito || isOwner(actor, session)) return;
   throw new GatewayError("forbidden", `Only its starter can ${how} an incognito thread.`);
+}
+
+/** An imported message may name no author, and is then its owner's. A collected one can have several. */
+export function requireAuthor(actor: Actor, session: Session, entry: MessageEntry): void {
+  const { message, principals = [] } = entry;
+  if (message.role === "user" && !message.synthetic) {
+    const { author } = message;
+    const wroteIt = author ? author.id === (actor.personId ?? actor.name) : isOwner(actor, session);
+    if (wroteIt && principals.every((each) => accountOf(each) === actor.personId)) return;
+  }
+  throw new GatewayError("forbidden", "Only its author can edit a message.");
 }
 
 /** Sharing shows the current transcript only. */

@@ -1,12 +1,9 @@
 import type { Access } from "../access/access";
-import { principalOf, retryPrincipals } from "../access/principals";
+import { principalOf } from "../access/principals";
 import { requireOpen, requireRight } from "../access/rights";
 import type { Outcome } from "../context/compaction/request";
-import { excluded } from "../context/exclusions";
-import { readActive } from "../context/history";
 import type { Actor } from "../core/actor";
-import { GatewayError } from "../core/errors";
-import { type UserMessage, hasFailed, isHumanMessage, typedTextOf } from "../core/messages";
+import { type UserMessage, typedTextOf } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Files, RawFile } from "../files/files";
@@ -14,11 +11,9 @@ import type { Uploads } from "../files/uploads";
 import type { Audit } from "../people/audit";
 import type { Controls } from "../runs/controls";
 import type { Inbox } from "../runs/inbox";
-import type { Lanes } from "../runs/lanes";
 import type { LiveRun, Submission } from "../runs/submission";
 import type { Contexts } from "../runtimes/contexts";
 import type { NewThread, Sessions } from "../sessions/sessions";
-import type { SessionStores } from "../store/stores";
 import { type Command, parseCommand } from "./command";
 import type { CommandRunner, Invocation } from "./runner";
 
@@ -28,14 +23,12 @@ export interface Typed extends UserMessage {
 }
 
 interface Dependencies {
-  stores: SessionStores;
   access: Access;
   audit: Audit;
   files: Files;
   uploads: Uploads;
   sessions: Sessions;
   contexts: Contexts;
-  lanes: Lanes;
   inbox: Inbox;
   controls: Controls;
   commands: ReadonlyMap<string, Command>;
@@ -102,34 +95,6 @@ export class Chat {
         return run;
       }),
     );
-  }
-
-  /** Takes up a turn that failed, or else asks the latest question again under its author's name. */
-  async retry(actor: Actor, key: string): Promise<LiveRun> {
-    const { stores, sessions, lanes, inbox } = this.deps;
-    const session = await sessions.get(actor, key, "speak");
-    requireOpen(session);
-    if (lanes.isBusy(key)) throw new GatewayError("conflict", "A reply is already under way.");
-    const active = await readActive(stores.of(key), session);
-    const { entries } = active;
-    const request = await stores.of(key).transcripts.latestRequest(session);
-
-    const last = entries.at(-1)?.message;
-    if (last && hasFailed(last) && !excluded(active, "omits").has(request?.id ?? "")) {
-      const principals = retryPrincipals(actor, request);
-      return inbox.submit(session, { origin: "retry", principals, entryId: request?.id });
-    }
-    const question = entries.findLast(({ message }) => isHumanMessage(message));
-    if (question?.message.role !== "user") {
-      throw new GatewayError("conflict", "There is no message to retry. Send one.");
-    }
-    const { role, content, author } = question.message;
-    const principals = retryPrincipals(actor, question);
-    return inbox.submit(session, {
-      origin: "retry",
-      principals,
-      message: { role, content, author },
-    });
   }
 
   /** Resolves once the compaction is over. */

@@ -38,9 +38,9 @@ export async function readActive(
   session: Session,
   earlier?: ActiveHistory,
 ): Promise<ActiveHistory> {
-  const { sessionId, boundaryId } = earlier?.session ?? {};
+  const isSame = (field: keyof Session): boolean => earlier?.session[field] === session[field];
   const active =
-    earlier && sessionId === session.sessionId && boundaryId === session.boundaryId
+    earlier && isSame("sessionId") && isSame("generation") && isSame("boundaryId")
       ? { ...earlier, session, entries: [...earlier.entries], notices: [...earlier.notices] }
       : emptyActive(session);
   const breathe = pace();

@@ -8,6 +8,15 @@ interface EntryBase {
   timestamp: number;
   /** Fields of an imported entry that Tacet does not use. Archives carry them on. */
   extra?: Record<string, unknown>;
+  /** Only on an entry of an export or an import, where these go beyond a single path. */
+  position?: Position;
+}
+
+/** Where an entry stands in its transcript's tree. */
+export interface Position {
+  /** Missing where that is the entry before it. Null for a root. */
+  parentId?: string | null;
+  onPath: boolean;
 }
 
 export interface MessageEntry extends EntryBase {
@@ -93,6 +102,8 @@ export type Entry = MessageEntry | CompactionEntry | NoticeEntry | CustomEntry;
 export type Stored<T extends Entry = Entry> = T & { seq: number };
 
 export type StoredMessage = Stored<MessageEntry>;
+
+export const isOnPath = ({ position }: Entry): boolean => position?.onPath ?? true;
 
 export const newEntryId = (): string => randomBytes(6).toString("hex");
 

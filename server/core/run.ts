@@ -22,6 +22,8 @@ export const TASK_ORIGINS = ["subagent", "cron", "hook"] as const;
 /** How a run began. `session` is another session's agent, and `report` a sub-agent's last reply. */
 export type RunOrigin =
   | "message"
+  | "edit"
+  | "regenerate"
   | "retry"
   | "command"
   | "session"
@@ -62,6 +64,7 @@ export interface Run {
   message: UserMessage | null;
   client: ClientOptions | null;
   entryId: string | null;
+  model: string | null;
   route: Route | null;
   requesterKey: string | null;
   jobId: string | null;

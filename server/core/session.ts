@@ -87,7 +87,8 @@ export interface Session {
 export const isStateless = ({ incognito, kind }: Session): boolean =>
   incognito && kind === "openai";
 
-export type EndReason = "reset" | "daily" | "idle" | "compacted" | "restored";
+/** An `abandoned` transcript continues a version that the session has left, and may return to. */
+export type EndReason = "reset" | "daily" | "idle" | "compacted" | "restored" | "abandoned";
 
 export interface Transcript {
   sessionId: string;

@@ -14,6 +14,7 @@ import type { Audit } from "../people/audit";
 import type { Copies } from "../sessions/copies";
 import { type Endings, requireRemovable } from "../sessions/endings";
 import type { Sessions } from "../sessions/sessions";
+import type { Versions } from "../sessions/versions";
 import type { SessionStub } from "../store/maintenance";
 import type { SessionChange } from "../store/rows";
 import type { SessionStores, Tables } from "../store/stores";
@@ -33,6 +34,7 @@ interface Dependencies {
   sessions: Sessions;
   endings: Endings;
   copies: Copies;
+  versions: Versions;
   compactor: Compactor;
   lanes: Lanes;
   runs: Runs;
@@ -128,6 +130,22 @@ export class Controls {
     });
   }
 
+  /** Takes the session to the path through an entry. */
+  selectVersion(key: string, entryId: string): Promise<Session> {
+    const { lanes, versions } = this.deps;
+    return lanes.exclusive(key, async () => {
+      const session = await this.leavePath(key);
+      return versions.select(session, await versions.locate(session, entryId));
+    });
+  }
+
+  /** For an edit or a regeneration, whose worker holds the lane. */
+  async rewindInLane(key: string, entryId: string, end: "at" | "before"): Promise<Session> {
+    const { versions } = this.deps;
+    const session = await this.leavePath(key);
+    return versions.rewind(session, await versions.locate(session, entryId), end);
+  }
+
   async remove(session: Session, options?: { archive: boolean }): Promise<void> {
     requireRemovable(session);
     await this.halted(session.key, (current) => this.deps.endings.remove(current, options));
@@ -209,6 +227,15 @@ export class Controls {
       return work(await this.quiesce(key));
     });
     return (await Promise.all([stopped, done]))[1];
+  }
+
+  /** Ends what would bring the words of one path to another: a compaction, and sub-agents' reports. */
+  private async leavePath(key: string): Promise<Session> {
+    const { compactor, sessions, lanes, runs } = this.deps;
+    await Promise.all([compactor.cancel(key), this.stopSubagents(key)]);
+    const reports = lanes.queued(key).filter(({ origin }) => origin === "report");
+    await Promise.all(reports.map((run) => runs.cancelQueued(run)));
+    return sessions.load(key);
   }
 
   /** Ends what would outlive the transcript: a compaction and, in incognito, the sub-agents. */

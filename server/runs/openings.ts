@@ -35,6 +35,20 @@ interface Dependencies {
 export class Openings {
   constructor(private readonly deps: Dependencies) {}
 
+  /** Takes the path back to where an edit or a regeneration branches off. Doing so twice is harmless. */
+  async rewindFor(session: Session, { origin, state, entryId }: Run): Promise<Session> {
+    const { stores, controls, sessions } = this.deps;
+    const { key } = session;
+    if (state !== "queued" || entryId === null) return session;
+    if (origin === "regenerate") return controls.rewindInLane(key, entryId, "at");
+    if (origin !== "edit") return session;
+    const rewound = await controls.rewindInLane(key, entryId, "before");
+    const losesTitle =
+      rewound.labelSource === "derived" &&
+      !(await stores.of(key).transcripts.latestRequest(rewound));
+    return losesTitle ? sessions.update(rewound, { label: null }) : rewound;
+  }
+
   /** Undefined if the runs' message is in the transcript already. */
   async of(
     found: Session,
@@ -45,7 +59,8 @@ export class Openings {
     const message = merge(runs.flatMap((run) => run.message ?? []));
     if (!message) return undefined;
     const byPerson = !message.synthetic;
-    const session = byPerson ? await this.resetIfDue(found, runs[0]) : found;
+    const session =
+      byPerson && runs[0].origin !== "edit" ? await this.resetIfDue(found, runs[0]) : found;
     const entry = { ...messageEntry(message, this.deps.clock.now()), message, principals };
     if (!byPerson) return { session, entry, change: {} };
 

@@ -9,7 +9,7 @@ export interface Submission
   extends
     Pick<Run, "principals" | "origin">,
     Partial<Pick<Run, "id" | "message" | "client" | "entryId" | "route" | "idempotencyKey">>,
-    Partial<Pick<Run, "requesterKey" | "jobId" | "name" | "timeoutSeconds">> {
+    Partial<Pick<Run, "requesterKey" | "jobId" | "name" | "timeoutSeconds" | "model">> {
   /** Of an open request that will carry the reply itself. If it aborts, the outbox does. */
   caller?: AbortSignal;
 }
@@ -26,12 +26,12 @@ export interface LiveRun extends Run, Pick<Submission, "caller"> {
 export const toLive = (run: Run): LiveRun => ({ ...run, abort: new AbortController() });
 
 export function newRun(key: string, submission: Submission, receivedAt: number): LiveRun {
-  const { id = randomUUID(), principals, origin, client = null, caller } = submission;
+  const { id = randomUUID(), principals, origin, client = null, model = null, caller } = submission;
   const { message = null, entryId = null, route = null, idempotencyKey = null } = submission;
   const { requesterKey = null, jobId = null, name = null, timeoutSeconds = null } = submission;
   return {
     ...{ id, key, principals, origin, message, entryId, route, idempotencyKey, caller },
-    ...{ requesterKey, jobId, name, timeoutSeconds, client, receivedAt },
+    ...{ requesterKey, jobId, name, timeoutSeconds, client, model, receivedAt },
     state: "queued",
     result: null,
     attempts: 0,

@@ -87,13 +87,15 @@ export class Worker {
   private async takeTurn(batch: Batch, slot: Slot): Promise<void> {
     const { stores, access, sessions, agent, runs, openings, delegations } = this.deps;
     const [run, ...rest] = batch;
-    const found = await sessions.load(run.key);
+    const loaded = await sessions.load(run.key);
     const resumed = run.state !== "queued";
     const principals = combine(run.principals, ...rest.map((each) => each.principals));
 
-    const refusal = await access.requireWriter(found, principals).catch(asRefusal);
-    if (refusal && run.message) return this.turnAway(run, run.message, found, refusal);
-    if (run.entryId !== null) {
+    const refusal = await access.requireWriter(loaded, principals).catch(asRefusal);
+    if (refusal && run.message) return this.turnAway(run, run.message, loaded, refusal);
+    if (refusal && run.origin === "regenerate" && !resumed) throw refusal;
+    const found = await openings.rewindFor(loaded, run);
+    if (run.entryId !== null && !run.message) {
       // Otherwise it would be given the reply to a later message.
       const latest = await stores.of(run.key).transcripts.latestRequest(found);
       if (latest?.id !== run.entryId) return runs.end(batch, failure(OVERTAKEN), "lost");
@@ -105,7 +107,8 @@ export class Worker {
       return runs.end(batch, failure(GIVEN_UP));
     }
     const delegation = delegations.of(run, principals, slot);
-    const turn = { principals, signal: run.abort.signal, client: run.client, delegation, resumed };
+    const { abort, client, model } = run;
+    const turn = { principals, signal: abort.signal, client, model, delegation, resumed };
     const approver = this.deps.approvals.of({ run, principals, slot });
     await runs.end(batch, await agent.run(session, { ...turn, approver }));
   }

@@ -61,6 +61,8 @@ export interface TurnOptions extends Pick<
 > {
   /** The turn had begun before the gateway last stopped. */
   resumed: boolean;
+  /** Answers in place of the session's model. */
+  model: string | null;
 }
 
 interface Dependencies {
@@ -93,7 +95,7 @@ export class Agent {
     return { draft: { text: "", thinking: "", ...stream?.shown }, delay: stream?.delay ?? null };
   }
 
-  async run(session: Session, { resumed, ...options }: TurnOptions): Promise<RunResult> {
+  async run(session: Session, { resumed, model, ...options }: TurnOptions): Promise<RunResult> {
     const { events, histories } = this.deps;
     const { key } = session;
     const history = new TurnHistory(this.deps, await histories.read(session));
@@ -108,7 +110,7 @@ export class Agent {
         await new ToolCalls(this.deps, turn).resume();
         await this.closeOpenCalls(turn);
       }
-      return resultOf(await this.answer(turn), turn.client);
+      return resultOf(await this.answer(turn, model), turn.client);
     } catch (error) {
       if (turn.signal.reason === SHUTDOWN) throw SHUTDOWN;
       return resultOf(await this.giveUp(turn, error), turn.client);
@@ -118,7 +120,7 @@ export class Agent {
     }
   }
 
-  private async answer(turn: Turn): Promise<AssistantMessage> {
+  private async answer(turn: Turn, model: string | null): Promise<AssistantMessage> {
     const { config, contexts, compactor } = this.deps;
     const { history, principals } = turn;
     const messages = history.active.entries.map(({ message }) => message);
@@ -128,7 +130,7 @@ export class Agent {
     }
     await this.guardBytes(turn);
 
-    const { reply, target, isStored } = await this.takeSteps(turn, request?.model);
+    const { reply, target, isStored } = await this.takeSteps(turn, model ?? request?.model);
 
     const session = isStored ? history.session : await history.add(reply, target);
     const { compaction } = config().agents.defaults;

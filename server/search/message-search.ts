@@ -17,15 +17,16 @@ interface Dependencies {
   audit: Audit;
 }
 
-/** Search for people. An incognito thread is searched only when its own key is given. */
+/** Search for people, in every version. An incognito thread is searched only when its own key is given. */
 export class MessageSearch {
   constructor(private readonly deps: Dependencies) {}
 
   async search(
     actor: Actor,
-    { key, everyone = false, ...request }: SearchRequest & { key?: string; everyone?: boolean },
+    { key, everyone = false, ...asked }: SearchRequest & { key?: string; everyone?: boolean },
   ): Promise<Found[]> {
     const { stores } = this.deps;
+    const request = { ...asked, everyVersion: true };
     if (key !== undefined) {
       const session = await this.deps.sessions.get(actor, key);
       await this.deps.audit.recordSearch(actor, session, request.query);

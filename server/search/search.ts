@@ -1,5 +1,5 @@
 import { type Message, fullTextOf, textOf } from "../core/messages";
-import type { Located, SearchIndex } from "../store/search-index";
+import type { Extent, Located, SearchIndex } from "../store/search-index";
 import type { TranscriptFilter } from "../store/transcript-filter";
 import { type Query, parseQuery, termOf } from "./query";
 import { type Ranked, rank, weightOf } from "./rank";
@@ -11,11 +11,11 @@ const HOLDERS = 1000;
 const CANDIDATES = 250;
 const CENTRES = 50;
 
-export interface SearchRequest {
+export interface SearchRequest extends Partial<Extent> {
   query: string;
   limit: number;
   offset?: number;
-  includeTools?: boolean;
+
   /** The query is being typed, so its last word may be unfinished. */
   prefix?: boolean;
 }
@@ -36,7 +36,7 @@ async function findBest(
   index: SearchIndex,
   filter: TranscriptFilter,
   query: Query,
-  includeTools: boolean,
+  extent: Extent,
 ): Promise<Ranked[]> {
   const { terms } = query;
   const required = query.phrases.map(termOf);
@@ -45,7 +45,7 @@ async function findBest(
   const lists = await index.holders(
     filter,
     groups.map((group) => [...required, ...group]),
-    { includeTools, limit: HOLDERS },
+    { ...extent, limit: HOLDERS },
   );
 
   const promise = new Map<number, number>();
@@ -55,9 +55,13 @@ async function findBest(
   }
   if (promise.size === 0) return [];
   const seqs = [...promise].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([seq]) => seq);
-  const messages = await index.read(seqs.slice(CENTRES, CANDIDATES), seqs.slice(0, CENTRES));
+  const messages = await index.read(
+    seqs.slice(CENTRES, CANDIDATES),
+    seqs.slice(0, CENTRES),
+    extent,
+  );
   const weighted = terms.map((term, i) => ({ ...term, weight: weightOf(lists[i]?.length ?? 0) }));
-  return rank(messages, weighted, { ...query, includeTools });
+  return rank(messages, weighted, { ...query, includeTools: extent.includeTools });
 }
 
 function toHit(
@@ -85,10 +89,17 @@ function toHit(
 export async function searchMessages(
   index: SearchIndex,
   filter: TranscriptFilter,
-  { query: text, limit, offset = 0, includeTools = false, prefix }: SearchRequest,
+  {
+    query: text,
+    limit,
+    offset = 0,
+    includeTools = false,
+    everyVersion = false,
+    prefix,
+  }: SearchRequest,
 ): Promise<Hit[]> {
   const query = parseQuery(text, prefix);
-  const ranked = await findBest(index, filter, query, includeTools);
+  const ranked = await findBest(index, filter, query, { includeTools, everyVersion });
   const wanted = offset + limit;
 
   // A successor transcript holds copies of entries, which make one result.

@@ -64,7 +64,7 @@ export async function writeArchive(
   const dir = state.archives(session.agentId);
   const file = path.join(dir, archiveName(transcript.sessionId, kind, clock.now()));
   const partial = `${file}.tmp`;
-  const entries = stores.durable.transcripts.read(transcript.sessionId);
+  const entries = stores.durable.transcripts.readTree(transcript.sessionId);
   try {
     await fs.mkdir(dir, { recursive: true, mode: 0o700 });
     const lines = toJsonl(transcript, entries, session.ownerId);

@@ -18,7 +18,6 @@ import type { SessionStores, Tables } from "../store/stores";
 /** A session as clients see it. */
 export interface SessionRow extends Omit<
   Session,
-  | "generation"
   | "ownerId"
   | "route"
   | "boundaryId"
@@ -91,7 +90,7 @@ export class Directory {
   constructor(private readonly deps: Dependencies) {}
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
-    const { generation, ownerId, route, boundaryId, activeBytes, readBy, ...rest } = session;
+    const { ownerId, route, boundaryId, activeBytes, readBy, ...rest } = session;
     const { labelSource, originals, sharedWith, ...fields } = rest;
     const model = this.deps.models.of(session);
     return {

@@ -45,13 +45,13 @@ export async function exportSession(
   if (!transcript) throw new GatewayError("not_found", "There is no such transcript.");
   await audit.recordAct(actor, session, "export");
 
-  const entries = stores.of(key).transcripts.read(sessionId);
+  const { transcripts } = stores.of(key);
   return {
     filename: `tacet-${sessionId.replace(/[^\w-]/g, "").slice(0, 36)}.${format}`,
     pieces:
       format === "md"
-        ? toMarkdown(session, entries)
-        : withFileData(stores.of(key).files, toJsonl(transcript, entries)),
+        ? toMarkdown(session, transcripts.read(sessionId))
+        : withFileData(stores.of(key).files, toJsonl(transcript, transcripts.readTree(sessionId))),
   };
 }
 

@@ -7,12 +7,19 @@ import { type Block, inputTokensOf, isSilent } from "../core/messages";
 import type { Session, Transcript } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { AuditEvent } from "../store/audit";
-import type { SessionStores } from "../store/stores";
+import type { SessionStore, SessionStores } from "../store/stores";
 import type { Sessions } from "./sessions";
 
+/** `siblings` are the ids of an entry's versions, its own among them, oldest first. */
+export type Versioned = Stored & { siblings: string[] };
+
 export interface HistoryPage {
-  /** Oldest first. */
-  entries: Stored[];
+  /** Of one path, oldest first. */
+  entries: Versioned[];
+  /** False if `through` named an entry off the transcript's own path. */
+  isCurrentPath: boolean;
+  /** The versions that the path's next message will join, as while a reply is regenerated. */
+  nextSiblings: string[];
   nextCursor: string | null;
   transcript: Transcript;
   /** The transcript that came before this one, for those who may read it. */
@@ -24,6 +31,15 @@ export interface ContextPoint {
   timestamp: number;
   tokens: number;
   compaction: boolean;
+}
+
+interface PageQuery {
+  key: string;
+  sessionId?: string;
+  /** An entry of any version. The page is of the path that leads through it. */
+  through?: string;
+  limit: number;
+  cursor?: string | null;
 }
 
 interface BlockAddress {
@@ -47,6 +63,30 @@ export async function readableTranscripts(
   const all = await stores.of(session.key).transcripts.list(session.key);
   if (seesEarlierTranscripts(actor, session)) return all;
   return all.filter(({ sessionId }) => sessionId === session.sessionId);
+}
+
+/** The newest entries of a path before a `seq`. */
+async function readPath(
+  { transcripts, paths }: SessionStore,
+  sessionId: string,
+  { through, limit, before }: { through?: string; limit: number; before?: number },
+): Promise<Pick<HistoryPage, "isCurrentPath" | "nextSiblings"> & { found: Versioned[] }> {
+  if (!(await paths.hasVersions(sessionId))) {
+    const entries = await transcripts.page(sessionId, limit, before);
+    const found = entries.map((entry) => ({ ...entry, siblings: [entry.id] }));
+    return { found, isCurrentPath: true, nextSiblings: [] };
+  }
+  const tree = await paths.tree(sessionId);
+  const wanted = through === undefined ? undefined : tree.get(through);
+  const isCurrentPath = !wanted || wanted.onPath;
+  const path = isCurrentPath ? tree.path : tree.newestThrough(wanted);
+  const nodes = path.filter(({ seq, type }) => seq < (before ?? Infinity) && type !== "custom");
+  const entries = await transcripts.at(nodes.slice(-limit).map(({ seq }) => seq));
+  return {
+    found: entries.map((entry) => ({ ...entry, siblings: tree.siblingsOf(entry.id) })),
+    isCurrentPath,
+    nextSiblings: tree.versionsAfter(path.at(-1) ?? null),
+  };
 }
 
 function toPoint(entry: Stored): ContextPoint[] {
@@ -75,24 +115,28 @@ export class History {
     return { session, transcripts: await readableTranscripts(this.deps.stores, actor, session) };
   }
 
-  async page(
-    actor: Actor,
-    query: { key: string; sessionId?: string; limit: number; cursor?: string | null },
-  ): Promise<HistoryPage> {
+  async page(actor: Actor, query: PageQuery): Promise<HistoryPage> {
     const { session, transcripts } = await this.open(actor, query.key);
-    const { key, sessionId = session.sessionId, limit, cursor } = query;
+    const { key, sessionId = session.sessionId, through, limit, cursor } = query;
     const at = transcripts.findIndex((transcript) => transcript.sessionId === sessionId);
     const transcript = transcripts[at];
     if (!transcript) throw new GatewayError("not_found", "There is no such transcript.");
 
+    const store = this.deps.stores.of(key);
     const before = cursor ? Number(cursor) : undefined;
-    const found = await this.deps.stores.of(key).transcripts.page(sessionId, limit + 1, before);
+    const { found, ...path } = await readPath(store, sessionId, {
+      through,
+      limit: limit + 1,
+      before,
+    });
     const entries = found.slice(-limit);
     return {
-      entries: entries.filter(isShown),
+      ...path,
+      // A reply that says nothing is shown if it has other versions, which only it leads to.
+      entries: entries.filter((entry) => isShown(entry) || entry.siblings.length > 1),
       nextCursor: found.length > limit ? String(entries[0]?.seq) : null,
       transcript,
-      previous: transcripts[at - 1] ?? null,
+      previous: transcripts.slice(0, at).findLast((t) => t.endReason !== "abandoned") ?? null,
     };
   }
 
@@ -107,7 +151,9 @@ export class History {
   async block(actor: Actor, { key, sessionId, entryId, index }: BlockAddress): Promise<Block> {
     const { transcripts } = await this.open(actor, key);
     const readable = transcripts.map((each) => each.sessionId).filter((id) => id === sessionId);
-    const found = await this.deps.stores.of(key).transcripts.find(readable, entryId);
+    const found = await this.deps.stores
+      .of(key)
+      .transcripts.find(readable, entryId, { everyVersion: true });
     const block = found?.entry.type === "message" && found.entry.message.content[index];
     if (!block) throw new GatewayError("not_found", "There is no such attachment.");
     return block;

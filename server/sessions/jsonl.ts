@@ -1,4 +1,4 @@
-import type { Entry, Stored } from "../core/entries";
+import { type Entry, type Stored, isOnPath } from "../core/entries";
 import type { Transcript } from "../core/session";
 
 /** The `customType` of a notice, which the layout has no entry type for. */
@@ -31,7 +31,8 @@ function fieldsOf(entry: Entry): Fields {
   }
 }
 
-function toLine({ seq, ...entry }: Stored, parentId: string | null): string {
+function toLine({ seq, position, ...entry }: Stored, previousId: string | null): string {
+  const { parentId = previousId } = position ?? {};
   const { type, id, timestamp, extra } = entry;
   const line = { type, id, parentId, timestamp: isoTime(timestamp), ...extra, ...fieldsOf(entry) };
   return `${JSON.stringify(line)}\n`;
@@ -56,11 +57,20 @@ export async function* toJsonl(
   };
   yield `${JSON.stringify(header)}\n`;
 
-  let parentId: string | null = null;
+  let [last, leaf]: (Entry | undefined)[] = [];
   for await (const batch of batches) {
     for (const entry of batch) {
-      yield toLine(entry, parentId);
-      parentId = entry.id;
+      yield toLine(entry, last?.id ?? null);
+      last = entry;
+      if (isOnPath(entry)) leaf = entry;
     }
   }
+  if (!last || last === leaf) return;
+  const line = {
+    type: "leaf",
+    id: `leaf-${last.id}`,
+    parentId: last.id,
+    targetId: leaf?.id ?? null,
+  };
+  yield `${JSON.stringify({ ...line, timestamp: isoTime(last.timestamp) })}\n`;
 }

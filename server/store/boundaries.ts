@@ -26,7 +26,12 @@ export class BoundaryTable {
       if ((await tx.session.count({ where: { key, sessionId, boundaryId } })) === 0) return null;
 
       const rows = await tx.entry.findMany({
-        where: { sessionId, seq: { gte: boundary.keepFrom }, type: { not: "compaction" } },
+        where: {
+          sessionId,
+          seq: { gte: boundary.keepFrom },
+          type: { not: "compaction" },
+          offPath: null,
+        },
         orderBy: { seq: "asc" },
       });
       const kept = rows.map(toEntry);

@@ -1,4 +1,4 @@
-import type { Entry, Stored } from "../core/entries";
+import type { Entry, Position, Stored } from "../core/entries";
 import { sessionNotFound } from "../core/errors";
 import type { Session } from "../core/session";
 import type { RawSql } from "./raw-sql";
@@ -7,6 +7,9 @@ import type { SessionChange } from "./rows";
 import { indexEntries } from "./search-index";
 
 const { sql, join, empty } = Prisma;
+
+/** A test on a row of `Entry`. */
+export const ON_PATH = sql`seq NOT IN (SELECT seq FROM OffPath)`;
 
 export interface EntryRow {
   seq: number;
@@ -18,14 +21,31 @@ export const toEntry = ({ seq, json }: EntryRow): Stored =>
   Object.assign(JSON.parse(json) as Entry, { seq });
 
 /** The entry as it is stored: a copy leaves the `seq` of its source behind. */
-const toJson = (entry: Entry): string => JSON.stringify({ ...entry, seq: undefined });
+const toJson = (entry: Entry): string =>
+  JSON.stringify({ ...entry, seq: undefined, position: undefined });
 
 export const bytesOf = (entry: Entry): number => Buffer.byteLength(toJson(entry));
 
 function insertRow(raw: RawSql, sessionId: string, entry: Entry): Stored {
   const [row] = raw.run<EntryRow>(sql`INSERT INTO Entry (sessionId, id, type, json)
     VALUES (${sessionId}, ${entry.id}, ${entry.type}, ${toJson(entry)}) RETURNING seq`);
-  return { ...entry, seq: row?.seq ?? 0 };
+  const seq = row?.seq ?? 0;
+  if (entry.position) place(raw, sessionId, seq, entry.position);
+  return { ...entry, seq };
+}
+
+function place(raw: RawSql, sessionId: string, seq: number, { parentId, onPath }: Position): void {
+  if (!onPath) raw.run(sql`INSERT INTO OffPath (seq, sessionId) VALUES (${seq}, ${sessionId})`);
+  if (parentId === undefined) return;
+  raw.run(sql`INSERT INTO Parent (seq, parentSeq) VALUES (${seq},
+    coalesce((SELECT seq FROM Entry WHERE sessionId = ${sessionId} AND id = ${parentId}), 0))`);
+}
+
+/** Makes a new entry the child of the path's leaf, where that is not the entry stored before it. */
+function joinPath(raw: RawSql, sessionId: string, seq: number): void {
+  const earlier = sql`SELECT max(seq) FROM Entry WHERE sessionId = ${sessionId} AND seq < ${seq}`;
+  raw.run(sql`INSERT INTO Parent (seq, parentSeq) SELECT ${seq}, coalesce((${earlier} AND ${ON_PATH}), 0)
+    WHERE (${earlier}) IN (SELECT seq FROM OffPath)`);
 }
 
 export function insertEntry(raw: RawSql, sessionId: string, entry: Entry): Stored {
@@ -46,7 +66,7 @@ export interface Appended {
 }
 
 /**
- * Adds to the session's current transcript. Fails if the session was reset or deleted meanwhile or,
+ * Adds to the session's path. Fails if the session was reset, rewound or deleted meanwhile or,
  * where the change holds a count of tokens, compacted: a count from before must not outlive that.
  */
 export function appendEntry(
@@ -70,5 +90,7 @@ export function appendEntry(
     ${change.totalTokens === undefined ? empty : sql`AND boundaryId IS ${boundaryId}`}
     RETURNING *`);
   if (!session) throw sessionNotFound();
-  return { session, entry: insertEntry(raw, session.sessionId, entry) };
+  const stored = insertEntry(raw, session.sessionId, entry);
+  joinPath(raw, session.sessionId, stored.seq);
+  return { session, entry: stored };
 }

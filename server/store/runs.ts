@@ -42,14 +42,14 @@ export const sizeOf = ({ message, client, result }: Run): number =>
 function insert(raw: RawSql, run: Run): void {
   const { id, key, principals, origin, state, idempotencyKey, message, entryId, route } = run;
   const { requesterKey, jobId, name, timeoutSeconds, result, attempts, receivedAt, endedAt } = run;
-  const { client } = run;
+  const { client, model } = run;
   const bytes = sizeOf(run);
   raw.run(sql`INSERT INTO Run (id, key, principals, origin, state, idempotencyKey, message,
       entryId, route, requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts,
-      receivedAt, endedAt, client)
+      receivedAt, endedAt, client, model)
     VALUES (${join([id, key, principals, origin, state, idempotencyKey, message, entryId, route])},
       ${join([requesterKey, jobId, name, timeoutSeconds, result, bytes, attempts, receivedAt, endedAt])},
-      ${client})`);
+      ${client}, ${model})`);
 }
 
 /** Only `runs/` writes through this. */
@@ -69,7 +69,11 @@ export class RunTable {
         raw.run(sql`UPDATE Run SET state = 'running', entryId = ${entry.id}, message = NULL,
           bytes = 0 WHERE id = ${id}`);
       }
-      const message = { ...entry.message, systemLines: takeSystemLines(raw, session.key) };
+      const lines = [
+        entry.message.systemLines ?? [],
+        takeSystemLines(raw, session.key) ?? [],
+      ].flat();
+      const message = { ...entry.message, systemLines: lines.length > 0 ? lines : undefined };
       return appendEntry(raw, session, { ...entry, message }, change);
     });
   }

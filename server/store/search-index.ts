@@ -64,6 +64,12 @@ export interface Indexed {
   tools: string;
 }
 
+/** What a search reads besides the words of people and the agent on a transcript's path. */
+export interface Extent {
+  includeTools: boolean;
+  everyVersion: boolean;
+}
+
 export interface Located {
   seq: number;
   key: string;
@@ -72,8 +78,9 @@ export interface Located {
 }
 
 /** A narrow filter is listed once. An admin's holds nearly everything, so each row is checked. */
-function within(filter: TranscriptFilter): Prisma.Sql {
-  const from = Prisma.sql`SELECT t.number FROM Transcript t JOIN Session s ON s.key = t.key`;
+function within(filter: TranscriptFilter, everyVersion: boolean): Prisma.Sql {
+  const from = Prisma.sql`SELECT t.number FROM Transcript t JOIN Session s ON s.key = t.key
+    ${everyVersion ? Prisma.empty : Prisma.sql`AND t.endReason IS NOT 'abandoned'`}`;
   if (isNarrow(filter)) {
     const lists = filter.map((clause) => Prisma.sql`${from} WHERE ${condition(clause)}`);
     return Prisma.sql`${NUMBER} IN (${Prisma.join(lists, " UNION ALL ")})`;
@@ -81,6 +88,9 @@ function within(filter: TranscriptFilter): Prisma.Sql {
   const fits = Prisma.join(filter.map(condition), " OR ");
   return Prisma.sql`EXISTS (${from} WHERE t.number = ${NUMBER} AND (${fits}))`;
 }
+
+const onPath = (seq: Prisma.Sql, everyVersion: boolean): Prisma.Sql =>
+  everyVersion ? Prisma.empty : Prisma.sql`AND ${seq} NOT IN (SELECT seq FROM OffPath)`;
 
 // Words hold only letters and digits, so nothing that was typed is ever syntax.
 function expression({ stems, prefix }: Pattern, includeTools: boolean): string {
@@ -106,31 +116,34 @@ export class SearchIndex {
   async holders(
     filter: TranscriptFilter,
     groups: Pattern[][],
-    { includeTools, limit }: { includeTools: boolean; limit: number },
+    { includeTools, everyVersion, limit }: Extent & { limit: number },
   ): Promise<number[][]> {
     if (filter.length === 0) return groups.map(() => []);
     const matches = groups.map((all) => all.map((p) => expression(p, includeTools)).join(" AND "));
     const rows = await this.db.$queryRaw<{ seqs: string }[]>`
       SELECT (SELECT json_group_array(seq) FROM (
         SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex
-        WHERE EntryIndex MATCH wanted.value AND +${within(filter)}
+        WHERE EntryIndex MATCH wanted.value AND +${within(filter, everyVersion)}
+          ${onPath(Prisma.sql`(rowid >> ${SHIFT})`, everyVersion)}
         ORDER BY rowid DESC LIMIT ${BigInt(limit)})) AS seqs
       FROM json_each(${JSON.stringify(matches)}) wanted`;
     return rows.map(({ seqs }) => JSON.parse(seqs) as number[]);
   }
 
   /** The messages of both lists, and those up to two entries away from the ones in `centres`. */
-  async read(seqs: number[], centres: number[]): Promise<Indexed[]> {
+  async read(seqs: number[], centres: number[], { everyVersion }: Extent): Promise<Indexed[]> {
     const near = (side: string, order: string): Prisma.Sql => Prisma.sql`
       SELECT n.seq FROM centre c JOIN Entry n ON n.seq IN (SELECT seq FROM Entry
         WHERE sessionId = c.sessionId AND seq ${Prisma.raw(side)} c.seq
+          ${onPath(Prisma.sql`seq`, everyVersion)}
         ORDER BY seq ${Prisma.raw(order)} LIMIT 2)`;
     const [row] = await this.db.$queryRaw<{ messages: string }[]>`
       WITH centre AS (SELECT seq, sessionId FROM Entry
         WHERE seq IN (SELECT value FROM json_each(${JSON.stringify(centres)})))
       SELECT json_group_array(json_object('seq', e.seq, 'speaker', speaker, 'at', at,
         'speech', speech, 'forms', forms, 'tools', tools, 'previous',
-        (SELECT max(seq) FROM Entry WHERE sessionId = e.sessionId AND seq < e.seq))) AS messages
+        (SELECT max(seq) FROM Entry WHERE sessionId = e.sessionId AND seq < e.seq
+          ${onPath(Prisma.sql`seq`, everyVersion)}))) AS messages
       FROM Entry e CROSS JOIN Transcript t ON t.sessionId = e.sessionId
         CROSS JOIN EntryIndex ON EntryIndex.rowid = e.seq << ${SHIFT} | t.number
       WHERE e.seq IN (SELECT value FROM json_each(${JSON.stringify([...seqs, ...centres])})

@@ -11,6 +11,7 @@ import { FileTable, removeUnusedFiles } from "./files";
 import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
 import { ModelFormsTable } from "./model-forms";
+import { PathTable } from "./paths";
 import { PeopleTable } from "./people";
 import { RowCache } from "./row-cache";
 import { RunTable } from "./runs";
@@ -27,6 +28,7 @@ import { UsageTable } from "./usage";
 export class SessionStore {
   readonly sessions: SessionTable;
   readonly transcripts: TranscriptTable;
+  readonly paths: PathTable;
   readonly boundaries: BoundaryTable;
   readonly files: FileTable;
   readonly runs: RunTable;
@@ -40,6 +42,7 @@ export class SessionStore {
   ) {
     this.sessions = new SessionTable(db, incognito);
     this.transcripts = new TranscriptTable(db);
+    this.paths = new PathTable(db);
     this.boundaries = new BoundaryTable(db);
     this.files = new FileTable(db);
     this.runs = new RunTable(db);

@@ -1,11 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { CompactionEntry, Entry, Stored, StoredMessage } from "../core/entries";
+import {
+  type CompactionEntry,
+  type Entry,
+  type Stored,
+  type StoredMessage,
+  isOnPath,
+} from "../core/entries";
 import type { Session, Transcript } from "../core/session";
 import type { Database } from "./database";
 import {
   type Appended,
   type EntryRow,
+  ON_PATH,
   appendEntry,
   bytesOf,
   insertEntries,
@@ -29,6 +36,20 @@ export type Staged = Pick<
   "sessionId" | "boundaryId" | "contextFrom" | "compactionCount" | "activeBytes" | "bytes"
 >;
 
+function lineageIn(transcripts: Transcript[], sessionId: string): string[] {
+  const predecessors = new Map(transcripts.map((t) => [t.sessionId, t.predecessorId]));
+  const lineage: string[] = [];
+  for (
+    let id: string | null | undefined = sessionId;
+    id && predecessors.has(id);
+    id = predecessors.get(id)
+  ) {
+    lineage.push(id);
+  }
+  return lineage;
+}
+
+/** Every read keeps to a transcript's path, unless it says otherwise. */
 export class TranscriptTable {
   constructor(private readonly db: Database) {}
 
@@ -49,23 +70,64 @@ export class TranscriptTable {
 
   /** The session's current transcript and those that it continues, newest first. */
   async lineage({ key, sessionId }: Session): Promise<string[]> {
-    const predecessors = new Map((await this.list(key)).map((t) => [t.sessionId, t.predecessorId]));
-    const lineage: string[] = [];
-    for (
-      let id: string | null | undefined = sessionId;
-      id && predecessors.has(id);
-      id = predecessors.get(id)
-    ) {
-      lineage.push(id);
+    return lineageIn(await this.list(key), sessionId);
+  }
+
+  /** The lineage, and then the abandoned successors of its transcripts and of theirs, newest first. */
+  async family({ key, sessionId }: Session): Promise<string[]> {
+    const all = await this.list(key);
+    const lineage = lineageIn(all, sessionId);
+    const family = new Set<string | null>(lineage);
+    const abandoned = all.filter(
+      (each) =>
+        each.endReason === "abandoned" &&
+        family.has(each.predecessorId) &&
+        family.add(each.sessionId),
+    );
+    return [...lineage, ...abandoned.map((each) => each.sessionId).reverse()];
+  }
+
+  /** The transcript of the session's family that a compaction in another one began. */
+  async successorAt(
+    session: Session,
+    predecessorId: string,
+    entryId: string,
+  ): Promise<string | undefined> {
+    const successors = await this.db.transcript.findMany({
+      where: {
+        predecessorId,
+        key: session.key,
+        entries: { some: { id: entryId, type: "compaction" } },
+      },
+    });
+    return (await this.family(session)).find((id) => successors.some((t) => t.sessionId === id));
+  }
+
+  /** Every version, in the order of storage and in batches, each entry with its position. */
+  async *readTree(sessionId: string): AsyncGenerator<Stored[]> {
+    type Row = EntryRow & { parentSeq: number | null; parentId: string | null; onPath: number };
+    for (let after = 0; ; await yieldToOthers()) {
+      const rows = await this.db.raw.query<Row>(Prisma.sql`
+        SELECT seq, json, parentSeq, ${ON_PATH} AS onPath,
+          (SELECT id FROM Entry p WHERE p.seq = parentSeq) AS parentId
+        FROM Entry LEFT JOIN Parent USING (seq)
+        WHERE sessionId = ${sessionId} AND seq > ${after} ORDER BY seq LIMIT ${READ_BATCH}`);
+      yield rows.map(({ parentSeq, parentId, onPath, ...row }) => ({
+        ...toEntry(row),
+        position: { parentId: parentSeq === null ? undefined : parentId, onPath: onPath === 1 },
+      }));
+      const last = rows[READ_BATCH - 1];
+      if (!last) return;
+      after = last.seq;
     }
-    return lineage;
   }
 
   /** The entries from `seq` on, oldest first, in batches. */
   async *read(sessionId: string, seq = 0): AsyncGenerator<Stored[]> {
     for (let from = seq; ; await yieldToOthers()) {
       const rows = await this.db.raw.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
-        WHERE sessionId = ${sessionId} AND seq >= ${from} ORDER BY seq LIMIT ${READ_BATCH}`);
+        WHERE sessionId = ${sessionId} AND seq >= ${from} AND ${ON_PATH}
+        ORDER BY seq LIMIT ${READ_BATCH}`);
       yield rows.map(toEntry);
       const last = rows[READ_BATCH - 1];
       if (!last) return;
@@ -76,7 +138,7 @@ export class TranscriptTable {
   /** The newest entries that people are shown before `seq`, oldest first. */
   async page(sessionId: string, limit: number, seq?: number): Promise<Stored[]> {
     const rows = await this.db.entry.findMany({
-      where: { sessionId, seq: { lt: seq }, type: { not: "custom" } },
+      where: { sessionId, seq: { lt: seq }, type: { not: "custom" }, offPath: null },
       orderBy: { seq: "desc" },
       select: CONTENT,
       take: limit,
@@ -88,8 +150,10 @@ export class TranscriptTable {
   async find(
     sessionIds: string[],
     id: string,
+    { everyVersion = false } = {},
   ): Promise<{ sessionId: string; entry: Stored } | null> {
-    const rows = await this.db.entry.findMany({ where: { sessionId: { in: sessionIds }, id } });
+    const where = { sessionId: { in: sessionIds }, id, ...(!everyVersion && { offPath: null }) };
+    const rows = await this.db.entry.findMany({ where });
     const [row] = rows.sort((a, b) => b.seq - a.seq);
     return row ? { sessionId: row.sessionId, entry: toEntry(row) } : null;
   }
@@ -99,7 +163,7 @@ export class TranscriptTable {
     for (const sessionId of await this.lineage(session)) {
       const [row] = await this.db.raw.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
         WHERE sessionId = ${sessionId} AND type = 'message' AND json ->> '$.message.role' = 'user'
-        ORDER BY seq DESC LIMIT 1`);
+        AND ${ON_PATH} ORDER BY seq DESC LIMIT 1`);
       if (row) return toEntry(row) as StoredMessage;
     }
     return null;
@@ -112,11 +176,12 @@ export class TranscriptTable {
   ): Promise<StoredMessage[]> {
     const rows = await this.db.raw.query<EntryRow>(Prisma.sql`SELECT seq, json FROM Entry
       WHERE sessionId = ${sessionId} AND seq <= ${through} AND json ->> '$.message.role' = 'user'
-      AND (NOT ${authored} OR json -> '$.message.author' IS NOT NULL) ORDER BY seq LIMIT ${limit}`);
+      AND (NOT ${authored} OR json -> '$.message.author' IS NOT NULL) AND ${ON_PATH}
+      ORDER BY seq LIMIT ${limit}`);
     return rows.map(toEntry) as StoredMessage[];
   }
 
-  /** How many messages of the session's current transcript hold words of someone other than its owner. */
+  /** How many messages of the current transcript, of any version, hold words of others than its owner. */
   async countGuestMessages({ sessionId, ownerId }: Session): Promise<number> {
     const [row] = await this.db.raw.query<{ count: number }>(Prisma.sql`SELECT count(*) AS count
       FROM Entry WHERE sessionId = ${sessionId} AND (json ->> '$.message.author.id' != ${ownerId}
@@ -125,7 +190,7 @@ export class TranscriptTable {
     return row?.count ?? 0;
   }
 
-  /** The size of the entries up to a `seq`, found without reading them. */
+  /** The size of the entries up to a `seq`, of every version, found without reading them. */
   async bytes(sessionId: string, through = Infinity): Promise<number> {
     const [row] = await this.db.raw.query<{ bytes: number }>(Prisma.sql`
       SELECT total(octet_length(json)) AS bytes FROM Entry
@@ -133,7 +198,7 @@ export class TranscriptTable {
     return row?.bytes ?? 0;
   }
 
-  /** In the order asked for. */
+  /** In the order asked for, whatever their version. */
   async at(seqs: number[]): Promise<Stored[]> {
     const rows = await this.db.entry.findMany({ where: { seq: { in: seqs } }, select: CONTENT });
     return rows.sort((a, b) => seqs.indexOf(a.seq) - seqs.indexOf(b.seq)).map(toEntry);
@@ -161,8 +226,8 @@ export class TranscriptTable {
       for await (const entry of entries) {
         const bytes = bytesOf(entry);
         staged.bytes += bytes;
-        staged.activeBytes += bytes;
-        if (entry.type === "compaction") {
+        if (isOnPath(entry)) staged.activeBytes += bytes;
+        if (entry.type === "compaction" && isOnPath(entry)) {
           boundary = entry;
           staged.compactionCount++;
           staged.activeBytes = 0;

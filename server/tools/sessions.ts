@@ -77,7 +77,9 @@ const history = ({ reach }: Dependencies): Tool =>
       const { transcripts } = store;
       const readable = filter.every((clause) => clause.currentOnly)
         ? [target.sessionId]
-        : (await transcripts.list(sessionKey)).map((transcript) => transcript.sessionId);
+        : (await transcripts.list(sessionKey)).flatMap((t) =>
+            t.endReason === "abandoned" ? [] : t.sessionId,
+          );
       const id = around || before;
       const anchor = id ? await transcripts.find(readable, id) : undefined;
       if (anchor === null) throw new GatewayError("not_found", "That session has no such entry.");

@@ -14,6 +14,10 @@ import { newThread } from "./sessions";
 
 const seq = z.string().regex(/^\d{1,15}$/, "pass it as it was given");
 
+const entryId = z.string().max(256);
+
+const byEntry = byKey.extend({ entryId });
+
 const byRun = byKey.extend({ runId: z.string().max(256) });
 
 const upload = z.object({ name: fileName, data: z.base64() });
@@ -97,13 +101,38 @@ export const chatRouter = router({
   retry: writeProcedure
     .input(byKey.extend({ wait: z.boolean().optional() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) =>
-      answer(gateway, actor, await gateway.chat.retry(actor, input.key), input.wait),
+      answer(gateway, actor, await gateway.revisions.retry(actor, input.key), input.wait),
+    ),
+
+  edit: writeProcedure
+    .input(byEntry.extend({ message: z.string(), wait: z.boolean().optional() }))
+    .mutation(async ({ ctx: { gateway, actor }, input: { key, entryId, message, wait } }) =>
+      answer(gateway, actor, await gateway.revisions.edit(actor, key, entryId, message), wait),
+    ),
+
+  regenerate: writeProcedure
+    .input(
+      byKey.extend({
+        entryId: entryId.optional(),
+        model: z.string().min(1).max(256).optional(),
+        wait: z.boolean().optional(),
+      }),
+    )
+    .mutation(async ({ ctx: { gateway, actor }, input: { key, entryId, model, wait } }) =>
+      answer(gateway, actor, await gateway.revisions.regenerate(actor, key, entryId, model), wait),
+    ),
+
+  selectVersion: writeProcedure
+    .input(byEntry)
+    .mutation(async ({ ctx: { gateway, actor }, input: { key, entryId } }) =>
+      gateway.directory.row(actor, await gateway.revisions.select(actor, key, entryId)),
     ),
 
   history: readProcedure
     .input(
       byKey.extend({
         sessionId: z.string().optional(),
+        through: entryId.optional(),
         limit: pageLimit,
         cursor: seq.nullish(),
         omitFiles,

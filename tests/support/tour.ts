@@ -81,6 +81,10 @@ export async function converse(site: Installation, word: string, incognito: bool
   for (const format of ["jsonl", "md"] as const) {
     assert.ok(JSON.stringify(await sessions.export.query({ key, format })).includes(word));
   }
+  const [asked] = await person.entries(key);
+  await chat.edit.mutate({ key, entryId: asked.id, message: `${word} edited`, wait: true });
+  await chat.regenerate.mutate({ key, wait: true });
+  await chat.selectVersion.mutate({ key, entryId: checkpoint.id });
   await sessions.context.query({ key });
   await chat.markRead.mutate({ key });
 

@@ -22,7 +22,7 @@ async function boundaryAt(
 
 /**
  * Appends what a source has gained since an earlier import.
- * If the conversation has gone on in Tacet too, the two cannot be joined, and it says so.
+ * If the conversation has gone on in Tacet too, or on to another version, the two cannot be joined, and it says so.
  */
 export async function catchUp(
   { deps, dryRun, problems }: Job,
@@ -38,7 +38,7 @@ export async function catchUp(
 
   for await (const entry of entries) {
     if (held.has(entry.id)) atEnd ||= entry.id === ids.at(-1);
-    else if (!atEnd || session?.sessionId !== sessionId) refused++;
+    else if (!atEnd || refused > 0 || entry.position || session?.sessionId !== sessionId) refused++;
     else {
       added++;
       if (dryRun) continue;
@@ -50,7 +50,7 @@ export async function catchUp(
   }
 
   if (refused > 0) {
-    const cause = `${key} has changed both here and in Tacet since it was imported`;
+    const cause = `${key} has gone another way here than in Tacet since it was imported`;
     problems.push({ file, message: `${cause}, so ${refused} of its entries were left out.` });
   }
   if (added > 0 && session && !dryRun) {

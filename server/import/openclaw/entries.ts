@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Entry } from "../../core/entries";
+import type { Entry, Position } from "../../core/entries";
 import { type Message, textOf } from "../../core/messages";
 import { NOTICE_TYPE } from "../../sessions/jsonl";
 import { type Summarised, readCompaction } from "./compactions";
@@ -24,7 +24,7 @@ const nonEmpty = (fields: Fields | undefined): Fields | undefined =>
   Object.values(fields ?? {}).some((value) => value !== undefined) ? fields : undefined;
 
 export interface Reading {
-  /** Tacet wrote the file, so nothing in it needs tidying. */
+  /** Tacet wrote the file, so nothing in it needs tidying, and its branches are versions. */
   native: boolean;
   channel: string | null;
   report(line: number, message: string): void;
@@ -35,6 +35,7 @@ export class EntryReader {
   private readonly seen = new Set<string>();
   private summarised: Summarised | undefined;
   private lastReply = "";
+  private previous: Node | null = null;
 
   constructor(
     private readonly reading: Reading,
@@ -44,12 +45,13 @@ export class EntryReader {
   read(node: Node, line: Fields): Entry {
     const inner = isFields(line.message) ? line.message.timestamp : undefined;
     this.time = node.timestamp ?? timeOf(inner) ?? this.time;
-    const body = node.onBranch && node.type !== "reset" ? this.body(node, line) : setAside(line);
+    const isRead = node.onBranch || this.reading.native;
+    const body = isRead && node.type !== "reset" ? this.body(node, line) : setAside(line);
     if (!body) this.reading.report(node.line, "The entry is malformed. It is kept, but hidden.");
     const { extra, ...rest } = body ?? setAside(line);
     const entry = { ...rest, id: node.id, timestamp: this.time, extra: nonEmpty(extra) };
-    if (node.onBranch) this.note(entry);
-    return entry;
+    if (isRead) this.note(entry);
+    return this.reading.native ? { ...entry, position: this.positionOf(node) } : entry;
   }
 
   /** Makes an entry one that later entries may refer to. */
@@ -61,6 +63,14 @@ export class EntryReader {
     } else if (entry.type === "message") {
       this.lastReply = entry.message.role === "assistant" ? textOf(entry.message) : "";
     }
+  }
+
+  /** Undefined for an entry that just goes on along the path. */
+  private positionOf(node: Node): Position | undefined {
+    const follows = node.parent === this.previous;
+    this.previous = node;
+    if (follows && node.onBranch) return undefined;
+    return { parentId: follows ? undefined : (node.parent?.id ?? null), onPath: node.onBranch };
   }
 
   private body(node: Node, line: Fields): Body | null {

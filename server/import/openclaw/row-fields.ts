@@ -1,4 +1,4 @@
-import { type Entry, tokensAfter } from "../../core/entries";
+import { type Entry, isOnPath, tokensAfter } from "../../core/entries";
 import { isHumanMessage, textOf } from "../../core/messages";
 import type { Session } from "../../core/session";
 import { oneLine } from "../../core/text";
@@ -54,6 +54,7 @@ export class RowFields {
   private note(entry: Entry): void {
     this.count++;
     this.updatedAt = Math.max(this.updatedAt, entry.timestamp);
+    if (!isOnPath(entry)) return;
     this.totalTokens = tokensAfter(entry) ?? this.totalTokens;
     if (entry.type === "compaction") {
       this.pins = entry.ledger.pins;

@@ -67,6 +67,7 @@ export async function* readSegments(
       const { value } = await lines.next();
       if (!value)
         throw new GatewayError("conflict", `${file} changed while it was read. Try again.`);
+      if (reading.native && node.type === "leaf") continue;
       const entry = reader.read(node, value);
       if (node.line >= keepFrom) carried.push(...retained(entry));
       yield entry;

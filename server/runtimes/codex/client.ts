@@ -21,7 +21,7 @@ import type { CallOptions, Completer, ModelRequest } from "../../models/request"
 import { AppServer, CodexFault } from "./app-server";
 import { toInput, toItem } from "./items";
 import { type Notification, readTurn } from "./notifications";
-import { markOf, openThread } from "./threads";
+import { markOf, openThread, pathIdOf } from "./threads";
 
 const PROXY = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [
   name,
@@ -52,8 +52,8 @@ const SETTING_FOR: Partial<Record<Audience & string, string>> = {
 interface Mode {
   cwd: string;
   hasShell: boolean;
-  /** The session that Codex keeps a thread for. Without one it keeps nothing. */
-  sessionId?: string;
+  /** The session's path that Codex keeps a thread for. Without one it keeps nothing. */
+  pathId?: string;
 }
 
 interface Dependencies {
@@ -94,13 +94,13 @@ export class CodexClient implements Completer {
   ): Promise<AssistantMessage> {
     const { session, principals } = options;
     const cwd = session ? await this.workspaceFor(session, principals) : os.tmpdir();
-    const sessionId = hasShell && !session?.incognito ? session?.sessionId : undefined;
+    const pathId = hasShell && session && !session.incognito ? pathIdOf(session) : undefined;
     const filled = await this.deps.calls.withFiles(request, options);
     return this.deps.calls.supervise(model, request, options, (attempt) =>
       this.converse(
         withEffort(model, request.effort),
         cleanRequest(filled, []),
-        { cwd, hasShell, sessionId },
+        { cwd, hasShell, pathId },
         attempt,
       ),
     );
@@ -123,7 +123,7 @@ export class CodexClient implements Completer {
   private async converse(
     model: Model,
     { system, messages }: ModelRequest,
-    { cwd, hasShell, sessionId }: Mode,
+    { cwd, hasShell, pathId }: Mode,
     attempt: Attempt,
   ): Promise<AssistantMessage> {
     const { command, sandbox, env } = this.deps.config().models.codex;
@@ -144,17 +144,17 @@ export class CodexClient implements Completer {
       const settings = {
         model: model.id,
         cwd,
-        config: { ...model.params, ...(!sessionId && NO_RECORDS), ...(!hasShell && NO_SHELL) },
+        config: { ...model.params, ...(!pathId && NO_RECORDS), ...(!hasShell && NO_SHELL) },
         approvalPolicy: "never",
         ...(hasShell
           ? { sandbox, developerInstructions: `${system}\n\n${OWN_TOOLS}` }
           : { sandbox: "read-only", baseInstructions: system }),
       };
-      const { id: threadId, unseen } = await openThread(server, messages, settings, sessionId);
+      const { id: threadId, unseen } = await openThread(server, messages, settings, pathId);
       const items = unseen.slice(0, -1).map(toItem);
       if (items.length > 0) await server.request("thread/inject_items", { threadId, items });
       await server.request("turn/start", { threadId, input: unseen.slice(-1).flatMap(toInput) });
-      const mark = sessionId === undefined ? undefined : markOf(threadId, sessionId);
+      const mark = pathId === undefined ? undefined : markOf(threadId, pathId);
       return await readTurn(model, server.notifications, { threadId, mark }, attempt);
     } catch (error) {
       throw explainFault(model, command, error);

@@ -1,4 +1,5 @@
 import type { Message, TextBlock } from "../../core/messages";
+import type { Session } from "../../core/session";
 import type { AppServer } from "./app-server";
 import type { Notification } from "./notifications";
 
@@ -9,42 +10,46 @@ export interface CodexThread {
   unseen: Message[];
 }
 
+/** Changes with every edit, regeneration and switch, since a Codex thread cannot forget a turn. */
+export const pathIdOf = ({ sessionId, generation }: Session): string =>
+  `${sessionId}/${generation}`;
+
 /** Goes with the text of a reply, and so into the transcript. */
-export const markOf = (threadId: string, sessionId: string): TextBlock["replay"] => ({
-  codex: { threadId, sessionId },
+export const markOf = (threadId: string, pathId: string): TextBlock["replay"] => ({
+  codex: { threadId, pathId },
 });
 
 /**
  * The Codex thread that the latest marked reply came from. Like a signature, a mark is left out of
  * a request once the history before it has changed, so a compaction leads to a new one. So does a
- * fork, whose copied marks name another session.
+ * fork, whose copied marks name another path.
  */
-function markedThread(messages: Message[], sessionId: string): CodexThread | undefined {
+function markedThread(messages: Message[], pathId: string): CodexThread | undefined {
   const markIn = (message?: Message): Record<string, unknown> | undefined =>
     message?.role === "assistant"
       ? message.content.findLast((block) => block.replay?.codex)?.replay?.codex
       : undefined;
   const at = messages.findLastIndex(markIn);
   const mark = markIn(messages[at]);
-  if (mark?.sessionId !== sessionId) return undefined;
+  if (mark?.pathId !== pathId) return undefined;
   return { id: String(mark.threadId), unseen: messages.slice(at + 1) };
 }
 
-/** Resumes the session's Codex thread, or starts one. Without a session it is ephemeral. */
+/** Resumes the session's Codex thread, or starts one. Without a path it is ephemeral. */
 export async function openThread(
   server: AppServer<Notification>,
   messages: Message[],
   settings: object,
-  sessionId: string | undefined,
+  pathId: string | undefined,
 ): Promise<CodexThread> {
-  const marked = sessionId === undefined ? undefined : markedThread(messages, sessionId);
+  const marked = pathId === undefined ? undefined : markedThread(messages, pathId);
   if (marked) {
     const resumed = await server
       .request("thread/resume", { ...settings, threadId: marked.id, excludeTurns: true })
       .catch(() => undefined);
     if (resumed) return marked;
   }
-  const params = { ...settings, ephemeral: sessionId === undefined };
+  const params = { ...settings, ephemeral: pathId === undefined };
   const { thread } = await server.request<{ thread: { id: string } }>("thread/start", params);
   return { id: thread.id, unseen: messages };
 }
