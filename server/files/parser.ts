@@ -12,6 +12,8 @@ const AT_ONCE = 2;
 /** Files tend to come together, and loading the libraries takes longer than reading most. */
 const IDLE_MS = 3000;
 
+const RESTARTING = new GatewayError("unavailable", "The gateway is restarting. Try again.");
+
 const sizeText = (bytes: number): string => formatBytes(bytes, { unitSeparator: " " }) ?? "";
 
 export function requireFileSize(name: string, bytes: number): void {
@@ -39,6 +41,7 @@ export class Parser {
   private readonly queues = new Map<string | null, LimitFunction>();
   private readonly running = new Set<ChildProcess>();
   private readonly idle = new Map<ChildProcess, NodeJS.Timeout>();
+  private closed = false;
 
   constructor(
     private readonly limits = {
@@ -59,10 +62,12 @@ export class Parser {
   }
 
   close(): void {
+    this.closed = true;
     for (const child of this.running) child.kill("SIGKILL");
   }
 
   private take(): ChildProcess {
+    if (this.closed) throw RESTARTING;
     for (const [child, timer] of this.idle) {
       clearTimeout(timer);
       this.idle.delete(child);
@@ -93,7 +98,8 @@ export class Parser {
       const onClose = (_code: number | null, signal: string | null): void => {
         clearTimeout(timer);
         const crashed = `The reader of files stopped on ${request.name}. Try again, or attach it in another format.`;
-        if (signal === "SIGKILL") reject(tooMuch(`${sizeText(this.limits.bytes)} of memory`));
+        if (this.closed) reject(RESTARTING);
+        else if (signal === "SIGKILL") reject(tooMuch(`${sizeText(this.limits.bytes)} of memory`));
         else reject(new GatewayError("unavailable", crashed));
       };
       const onMessage = (reply: ParseReply): void => {

@@ -136,10 +136,12 @@ export class FileTable {
     return row ? { id, ...row.info } : null;
   }
 
-  /** Whether any transcript of the session refers to a file. */
-  async anyIn(key: string): Promise<boolean> {
-    const rows = await this.db.raw.query(sql`SELECT 1 FROM Transcript
-      JOIN FileUse USING (sessionId) WHERE key = ${key} LIMIT 1`);
+  /** Whether a transcript, or one that it continues, refers to a file. */
+  async anyIn(sessionId: string): Promise<boolean> {
+    const rows = await this.db.raw.query(sql`
+      WITH RECURSIVE lineage (sessionId) AS (SELECT ${sessionId}
+        UNION SELECT predecessorId FROM lineage JOIN Transcript USING (sessionId))
+      SELECT 1 FROM lineage CROSS JOIN FileUse USING (sessionId) LIMIT 1`);
     return rows.length > 0;
   }
 

@@ -91,7 +91,7 @@ export class ToolSets {
 
   /** `window` is in estimated tokens. */
   async of({ session, agent, audiences }: Grant, window: number): Promise<Tool[]> {
-    const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.key);
+    const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.sessionId);
     return [
       ...this.builtIn
         .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))

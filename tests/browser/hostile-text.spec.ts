@@ -25,7 +25,8 @@ test("markup in messages, titles and file names stays text, and a remote image w
   await page.locator("input[type=file]").setInputFiles(textFile(MARKUP, MARKUP));
   await expect(button(page, `Remove ${MARKUP}`)).toBeVisible();
   await send(page, text);
-  await expect(messages(page).getByRole("link")).toHaveText(["good"]);
+  // The first is the file's download.
+  await expect(messages(page).getByRole("link")).toHaveText(["", "good"]);
   await expect(messages(page).getByText(MARKUP)).toHaveCount(3);
   await expect(sidebar(page).getByRole("link")).toHaveText([MARKUP]);
   await expect(page).toHaveTitle(`${MARKUP} · Tacet`);

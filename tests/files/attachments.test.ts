@@ -84,7 +84,20 @@ test("a long file goes as an outline, and page 100 is one call away, also after 
   expect(missing).toContain("There is no such page");
 
   await ana.say(key, "/new");
-  expect(await callTool(t, key, "files", { query: "valve" })).not.toContain("4471");
+  expect(await offered()).not.toContain("files");
+  await attach(ana, key, textFile("other.txt", "Other"));
+  expect(await callTool(t, key, "files")).toBe("other.txt: 5B");
+});
+
+test("an edit keeps its message's file, and the tool reaches none of an abandoned version", async () => {
+  const { t, ana, key } = await testThread();
+  await attach(ana, key, textFile("kept.txt", "puffin"));
+  await attach(ana, key, textFile("left.txt", "walrus"));
+  const search = () => callTool(t, key, "files", { query: "puffin walrus" });
+  expect(await search()).toContain("walrus");
+  const [{ id: entryId }] = await ana.entries(key);
+  await ana.api.chat.edit.mutate({ key, entryId, message: "Again", wait: true });
+  expect(await search()).toBe("[kept.txt, part 1]\npuffin\n");
 });
 
 test("a model without tools is sent the start of a long file, and the chat says so", async () => {
