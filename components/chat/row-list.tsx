@@ -39,7 +39,7 @@ interface Props {
 export function RowList(props: Props): ReactNode {
   const { rows, render, head, tail, target, sought, step, sent, onNearStart } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const [following, follower] = useFollowing(scroller, target < 0);
+  const { following, overflows, follower } = useFollowing(scroller, target < 0);
   const targetSeq = rows[target]?.entry.seq;
 
   // eslint-disable-next-line react-hooks/incompatible-library -- the React Compiler is not in use
@@ -124,7 +124,7 @@ export function RowList(props: Props): ReactNode {
         </div>
       </div>
       <MessageKeys list={scroller} />
-      {!following && (
+      {!following && overflows && (
         <IconButton
           label="Go to the latest message"
           variant="secondary"

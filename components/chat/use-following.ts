@@ -13,8 +13,9 @@ interface Follower {
 export function useFollowing(
   scrollerRef: RefObject<HTMLElement | null>,
   initially: boolean,
-): [boolean, Follower] {
+): { following: boolean; overflows: boolean; follower: Follower } {
   const [following, setFollowing] = useState(initially);
+  const [overflows, setOverflows] = useState(false);
   const latest = useRef({ following, top: 0, area: 0 });
 
   const follower = useMemo((): Follower => {
@@ -24,6 +25,7 @@ export function useFollowing(
       if (latest.current.following) box.scrollTop = box.scrollHeight;
       latest.current.top = box.scrollTop;
       latest.current.area = box.clientWidth * box.clientHeight;
+      setOverflows(box.scrollHeight > box.clientHeight);
     }
     function set(value: boolean): void {
       latest.current.following = value;
@@ -67,5 +69,5 @@ export function useFollowing(
     return () => box?.removeEventListener("click", onClick);
   }, [scrollerRef, follower]);
 
-  return [following, follower];
+  return { following, overflows, follower };
 }

@@ -37,16 +37,13 @@ export class Openings {
 
   /** Takes the path back to where an edit or a regeneration branches off. Doing so twice is harmless. */
   async rewindFor(session: Session, { origin, state, entryId }: Run): Promise<Session> {
-    const { stores, controls, sessions } = this.deps;
-    const { key } = session;
-    if (state !== "queued" || entryId === null) return session;
-    if (origin === "regenerate") return controls.rewindInLane(key, entryId, "at");
-    if (origin !== "edit") return session;
-    const rewound = await controls.rewindInLane(key, entryId, "before");
-    const losesTitle =
-      rewound.labelSource === "derived" &&
-      !(await stores.of(key).transcripts.latestRequest(rewound));
-    return losesTitle ? sessions.update(rewound, { label: null }) : rewound;
+    const branches = state === "queued" && (origin === "edit" || origin === "regenerate");
+    if (!branches || entryId === null) return session;
+    return this.deps.controls.rewindInLane(
+      session.key,
+      entryId,
+      origin === "edit" ? "before" : "at",
+    );
   }
 
   /** Undefined if the runs' message is in the transcript already. */

@@ -40,8 +40,9 @@ export async function titleFor(
   return derivedTitle(store, session, sessionId, through);
 }
 
-const derivedTitle = async (...from: Parameters<typeof firstMessages>): Promise<string | null> =>
-  (await firstMessages(...from)).map(titleOf).find(Boolean) ?? null;
+export const derivedTitle = async (
+  ...from: Parameters<typeof firstMessages>
+): Promise<string | null> => (await firstMessages(...from)).map(titleOf).find(Boolean) ?? null;
 
 /** The team sees no transcript before the current one, so no title may quote one. */
 export async function sharedTitle(store: SessionStore, session: Session): Promise<string | null> {

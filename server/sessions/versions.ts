@@ -13,6 +13,7 @@ import type { Tree, TreeNode } from "../core/tree";
 import type { Path, PathChange } from "../store/paths";
 import type { SessionStore, SessionStores } from "../store/stores";
 import type { Sessions } from "./sessions";
+import { derivedTitle } from "./titles";
 
 /** An entry in the tree of its transcript. */
 export interface Place {
@@ -137,7 +138,16 @@ export class Versions {
       fields: await this.contextOf(before, tree, path, compaction),
       compaction,
     };
-    return sessions.announce(await paths.change(before, change, clock.now()), before);
+    const session = sessions.announce(await paths.change(before, change, clock.now()), before);
+
+    const [opener, earlier] = [path, tree.path].map((each) =>
+      each.find((n) => n.type === "message"),
+    );
+    const keepsTitle =
+      opener === earlier || lineage.length > 1 || session.labelSource !== "derived";
+    if (keepsTitle) return session;
+    const label = await derivedTitle(this.storeOf(session), session, tree.sessionId);
+    return sessions.update(session, { label });
   }
 
   /** A predecessor's path ends at its successor's start, less the copies that this has left. */

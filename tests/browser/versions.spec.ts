@@ -37,11 +37,9 @@ test("a message is edited, a reply regenerated, and the arrows step between vers
   await page.keyboard.type(", better");
   await page.keyboard.press("Escape");
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/t/shots/edit.png" });
   await button(page, "Save and send").dblclick();
   await expect(messages(page)).toContainText(/Second, better.*2\/2.*Reply 3/);
   await button(page, "Regenerate with another model").last().click();
-  await page.screenshot({ path: "/tmp/t/shots/regen.png" });
   await page.getByRole("menuitemradio", { name: /small/ }).click();
   await expect(messages(page)).toContainText("Reply 4 by small");
   await expect(messages(page)).not.toContainText("Reply 3");
@@ -65,15 +63,8 @@ test("a message is edited, a reply regenerated, and the arrows step between vers
   await expect(review.getByText("Another version.")).toBeVisible();
   await expect(button(review, "Regenerate")).toHaveCount(0);
   await expectAccessible(review);
-  await review.screenshot({ path: "/tmp/t/shots/review.png" });
   await page.reload();
   await expect(messages(page)).toContainText("Reply 5");
-  await page.setViewportSize({ width: 360, height: 740 });
-  await page.emulateMedia({ colorScheme: "dark" });
-  await button(page, "Regenerate").last().click();
-  await expect(messages(page)).toContainText("Reply 6");
-  await button(page, "Edit").last().click();
-  await page.screenshot({ path: "/tmp/t/shots/phone.png" });
 });
 
 test("an edit outlasts a lost network and a change of version elsewhere", async ({

@@ -89,9 +89,7 @@ test.each([false, true])(
           const before = path;
           path = leaf ? nodes.find(({ id }) => id === leaf.id).path : path;
           expect(path.slice(0, to.length)).toEqual(to);
-          expect(
-            nodes.filter((node) => node.path.at(-2) === path.at(-1) && path.length % 2),
-          ).toEqual([]);
+          expect(path.length % 2).toBe(0);
           if (wasOnPath) expect(path).toEqual(before);
         }
       }
@@ -102,7 +100,7 @@ test.each([false, true])(
 
     await fc.assert(fc.asyncProperty(steps, play), {
       seed: 14,
-      numRuns: Number(process.env.RUNS ?? 12),
+      numRuns: 12,
       endOnFailure: true,
     });
     expect(Math.min(seen.summarised, seen.branched)).toBeGreaterThan(15);
