@@ -157,11 +157,21 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   // A turn
   const mcp = new McpServers({ config, clock, log });
-  const toolSets = new ToolSets({ config, state, clock, stores, reach, files, models, mcp });
+  const toolSets = new ToolSets({
+    config,
+    tables,
+    state,
+    clock,
+    stores,
+    reach,
+    files,
+    models,
+    mcp,
+  });
   const agentDirectory = new AgentDirectory({ config, tables, models });
   const agents = new Agents({
-    ...{ config, configFile, state, events, stores, tables },
-    ...{ gate, audit, models, toolSets, agentDirectory },
+    ...{ config, configFile, state, clock, events, stores, tables },
+    ...{ gate, audit, uploads, models, toolSets, agentDirectory },
   });
   const codex = new CodexClient({ config, state, env, access, calls });
   const completer = byRuntime({ loop: calls, codex });

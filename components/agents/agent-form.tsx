@@ -3,13 +3,16 @@ import { useRouter } from "next/navigation";
 import type { ChangeEvent, ReactNode } from "react";
 import { toast } from "sonner";
 import type { AgentDetails } from "@/server/agents/directory";
-import { client, trpc } from "../lib/api";
+import { cancelUpload } from "../composer/files";
+import { trpc } from "../lib/api";
 import { useUnsaved } from "../lib/unsaved";
 import { Button } from "../ui/button";
 import { Field, Form, Input, Select, Textarea } from "../ui/field";
 import { FormError } from "../ui/form-error";
 import { Section } from "../ui/page";
-import { type FieldsProps, agentDrafts, changeOf, draftOf, refreshAgents } from "./draft";
+import { type FieldsProps, agentDrafts, draftOf, refreshAgents } from "./draft";
+import { FileFields } from "./file-fields";
+import { saveAgent } from "./save";
 import { SharingFields } from "./sharing-fields";
 import { ToolFields } from "./tool-fields";
 
@@ -76,13 +79,11 @@ export function AgentForm({ agent }: { agent?: AgentDetails }): ReactNode {
   const fields: FieldsProps = {
     agent,
     draft,
+    latest: () => agentDrafts.all()[id],
     set: (change) => agentDrafts.set(id, { ...(agentDrafts.all()[id] ?? draft), ...change }),
   };
   const save = useMutation({
-    mutationFn: () =>
-      agent
-        ? client.agents.update.mutate({ ...changeOf(draft, agent), id, version: draft.version })
-        : client.agents.create.mutate({ ...changeOf(draft), name: draft.name }),
+    mutationFn: () => saveAgent(draft, agent),
     async onSuccess({ name }) {
       await refreshAgents();
       agentDrafts.set(id, undefined);
@@ -91,6 +92,7 @@ export function AgentForm({ agent }: { agent?: AgentDetails }): ReactNode {
   });
 
   function discard(): void {
+    draft.uploads.forEach(cancelUpload);
     agentDrafts.set(id, undefined);
     save.reset();
     void refreshAgents();
@@ -100,6 +102,12 @@ export function AgentForm({ agent }: { agent?: AgentDetails }): ReactNode {
     <Form onSubmit={() => save.mutate(undefined, { onSuccess: () => router.push("/agents") })}>
       <fieldset disabled={save.isPending} className="max-w-2xl min-w-0 space-y-8">
         <BasicFields {...fields} />
+        <Section
+          title="Files"
+          description="It searches and cites these. Everyone who may use it can read them."
+        >
+          <FileFields {...fields} />
+        </Section>
         <Section
           title="Tools"
           description="Each person gets only those of them that they may use themselves."

@@ -14,7 +14,7 @@ import { Switch } from "../ui/field";
 import { Page } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { refreshAgents } from "./draft";
-import { agentPath, startPath } from "./paths";
+import { MAIN_AGENT, agentPath, startPath } from "./paths";
 
 function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
   const { id, name, description, owner, model, configured, everyone, rights } = agent;
@@ -27,7 +27,9 @@ function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
         <h2 className="truncate font-semibold">{name}</h2>
         {!everyone && <Badge icon={Lock}>Restricted</Badge>}
       </div>
-      <p className="line-clamp-3 flex-1 wrap-anywhere text-soft">{description}</p>
+      <p className="line-clamp-3 flex-1 wrap-anywhere text-soft">
+        {description || (id === MAIN_AGENT && "The default agent.")}
+      </p>
       <div className="flex items-center gap-1.5">
         <span className="min-w-0 flex-1 truncate text-xs text-soft">
           {[owner ? `By ${owner}` : configured && "From tacet.json", model]

@@ -11,10 +11,12 @@ import { useMe } from "../shell/me";
 import { TopBar } from "../shell/top-bar";
 import { Button, buttonClass } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { Page } from "../ui/page";
+import { List } from "../ui/list";
+import { Page, Section } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { AgentForm } from "./agent-form";
 import { agentDrafts } from "./draft";
+import { FileItem } from "./file-fields";
 import { startPath } from "./paths";
 
 function BackBar(): ReactNode {
@@ -64,8 +66,25 @@ function Delete({ agent: { id, name } }: { agent: AgentDetails }): ReactNode {
   );
 }
 
+function About({ agent: { id, description, files } }: { agent: AgentDetails }): ReactNode {
+  return (
+    <div className="max-w-2xl space-y-6">
+      <p className="text-sm wrap-anywhere">{description}</p>
+      {files.length > 0 && (
+        <Section title="Files" description="It searches and cites these.">
+          <List label="Files">
+            {files.map((file) => (
+              <FileItem key={file.id} name={file.name} file={file} agentId={id} />
+            ))}
+          </List>
+        </Section>
+      )}
+    </div>
+  );
+}
+
 function Agent({ agent }: { agent: AgentDetails }): ReactNode {
-  const { id, name, description, owner, model, configured, rights, settings } = agent;
+  const { id, name, owner, model, configured, rights, settings } = agent;
   const { canWrite } = useMe();
   const actions = (
     <>
@@ -85,11 +104,7 @@ function Agent({ agent }: { agent: AgentDetails }): ReactNode {
         .join(" · ")}
       actions={actions}
     >
-      {settings ? (
-        <AgentForm agent={agent} />
-      ) : (
-        <p className="max-w-2xl text-sm wrap-anywhere">{description}</p>
-      )}
+      {settings ? <AgentForm agent={agent} /> : <About agent={agent} />}
     </Page>
   );
 }

@@ -1,6 +1,8 @@
 import type { AgentChange } from "@/server/agents/changes";
 import type { AgentDetails, AgentSettings } from "@/server/agents/directory";
+import type { FileRef } from "@/server/core/files";
 import type { Grantees } from "@/server/core/grantees";
+import type { Upload } from "../composer/files";
 import { queryClient, trpc } from "../lib/api";
 import { createUnsaved } from "../lib/unsaved";
 import { NOBODY } from "../people/grantees";
@@ -13,6 +15,9 @@ export interface AgentDraft {
   /** Empty for the default. */
   model: string;
   tools: string[] | null;
+  /** Those that it has and keeps, and the new ones. */
+  files: FileRef[];
+  uploads: Upload[];
   /** One to a line. */
   starters: string;
   audience: "private" | "chosen" | "everyone";
@@ -26,6 +31,8 @@ export interface FieldsProps {
   agent?: AgentDetails;
   draft: AgentDraft;
   set: (fields: Partial<AgentDraft>) => void;
+  /** The draft as it is by now, for what ends later. Undefined once it is saved or discarded. */
+  latest: () => AgentDraft | undefined;
 }
 
 /** By the agent's id, which is empty for a new one. */
@@ -39,6 +46,8 @@ export function draftOf(agent?: AgentDetails): AgentDraft {
   return {
     name: agent?.name ?? "",
     description: agent?.description ?? "",
+    files: agent?.files ?? [],
+    uploads: [],
     starters: agent?.starters.join("\n") ?? "",
     audience: agent?.everyone ? "everyone" : isChosen ? "chosen" : "private",
     ...{ instructions, model: model ?? "", tools, users: { groups, people }, editors, version },

@@ -9,7 +9,7 @@ const AUDIENCES = [
   {
     value: "chosen",
     label: "Chosen groups and people",
-    hint: "Nobody else can tell that it exists.",
+    hint: "Hidden from everyone else, but for admins.",
   },
   { value: "everyone", label: "Everyone", hint: "All who have an account here, and webhooks." },
 ] as const;

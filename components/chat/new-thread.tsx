@@ -23,7 +23,7 @@ import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
 import { startThread } from "./send";
 
-function Start(): ReactNode {
+function Start({ agentId }: { agentId?: string }): ReactNode {
   const router = useRouter();
   const { mayGoIncognito } = useMe();
   const { data: options } = useQuery({
@@ -32,9 +32,7 @@ function Start(): ReactNode {
     refetchOnMount: "always",
   });
   const [incognito, setIncognito] = useState(incognitoSwitch.isOn);
-  const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({
-    agentId: useSearchParams().get("agent") ?? undefined,
-  });
+  const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({ agentId });
   const [chosenEffort, setEffort] = useState<Effort | null>(null);
   const agents = options?.agents ?? [];
   const chosen = agents.find(({ id }) => id === choice.agentId);
@@ -144,11 +142,12 @@ function Start(): ReactNode {
 
 export function NewThread(): ReactNode {
   const { canWrite } = useMe();
+  const agentId = useSearchParams().get("agent") ?? undefined;
   return (
     <>
       <title>Tacet</title>
       {canWrite ? (
-        <Start />
+        <Start key={agentId} agentId={agentId} />
       ) : (
         <>
           <TopBar plain />

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { User, Users, X } from "lucide-react";
+import { Plus, User, Users, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 import type { Grantees } from "@/server/core/grantees";
 import { trpc } from "../lib/api";
@@ -112,6 +112,7 @@ export function GranteePicker({ label, hint, value, onChange, onlyPeople }: Prop
             onClick={() => add(choice)}
             className={`${CHIP} border border-dashed border-edge/70 text-soft hover:text-ink`}
           >
+            <Plus className="-mr-1 size-3.5" />
             <Name {...choice} />
           </button>
         ))}

@@ -1,37 +1,23 @@
-import { randomUUID } from "node:crypto";
-import fs from "node:fs";
-import path from "node:path";
 import { Mutex } from "async-mutex";
-import { deburr } from "es-toolkit";
-import { agentOf, isConfigured, mayCreateAgent } from "../access/agents";
+import { isConfigured, mayCreateAgent } from "../access/agents";
 import type { WriteGate } from "../access/write-gate";
 import type { ConfigFile } from "../config/file";
-import type { GetConfig } from "../config/schema";
-import type { State } from "../config/state";
 import { type Actor, isAdmin } from "../core/actor";
 import { type AgentProfile, blankAgent } from "../core/agent";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
 import { LIMITS } from "../core/limits";
 import type { Audit } from "../people/audit";
-import type { SessionStores, Tables } from "../store/stores";
+import type { Tables } from "../store/stores";
 import { type AgentChange, type ChangeDependencies, applyChange, changesSharing } from "./changes";
 import type { AgentDirectory } from "./directory";
+import { type FileDependencies, withFiles } from "./files";
+import { type IdDependencies, hasRemains, isFree, newId } from "./ids";
 
-const slugOf = (name: string): string =>
-  deburr(name)
-    .toLowerCase()
-    .match(/[a-z0-9]+/g)
-    ?.join("-")
-    .slice(0, 40) ?? "agent";
-
-interface Dependencies extends ChangeDependencies {
-  config: GetConfig;
+interface Dependencies extends ChangeDependencies, FileDependencies, IdDependencies {
   configFile: ConfigFile;
-  state: State;
   events: Events;
-  stores: SessionStores;
-  tables: Tables<"agents" | "groups" | "people" | "cronJobs">;
+  tables: FileDependencies["tables"] & Tables<"groups" | "people" | "cronJobs">;
   gate: WriteGate;
   audit: Audit;
   agentDirectory: AgentDirectory;
@@ -48,14 +34,14 @@ export class Agents {
   create(actor: Actor, given: AgentChange & { id?: string; name: string }): Promise<AgentProfile> {
     return this.exclusively(actor, async () => {
       this.requireRoom(actor);
-      const id = given.id ?? (await this.newId(actor, given.name));
-      if (!(await this.isFree(actor, id))) {
+      const id = given.id ?? (await newId(this.deps, actor, given.name));
+      if (!(await isFree(this.deps, actor, id))) {
         throw new GatewayError("conflict", `id: "${id}" cannot be used. Choose another.`);
       }
       // The threads that a deleted agent of this id left stay hidden, until its new maker says otherwise.
       const users = isAdmin(actor) && !this.deps.tables.agents.get(id) ? null : [];
       const agent = { ...blankAgent(id), ownerId: actor.personId, users };
-      return this.save(actor, "agent.create", await applyChange(this.deps, actor, agent, given));
+      return this.save(actor, "agent.create", agent, given);
     });
   }
 
@@ -72,7 +58,7 @@ export class Agents {
       if (fixed) {
         throw new GatewayError("bad_request", `${fixed}: change it in agents.entries.${id}.`);
       }
-      return this.save(actor, "agent.update", await applyChange(this.deps, actor, agent, change));
+      return this.save(actor, "agent.update", agent, change);
     });
   }
 
@@ -127,37 +113,18 @@ export class Agents {
     }
   }
 
-  /** A member's always has a random end, so that it never tells which ids are taken. */
-  private async newId(actor: Actor, name: string): Promise<string> {
-    const slug = slugOf(name);
-    const isPlain =
-      isAdmin(actor) && !(await this.hasRemains(slug)) && (await this.isFree(actor, slug));
-    return isPlain ? slug : `${slug}-${randomUUID().slice(0, 6)}`;
-  }
-
-  /** A new agent would answer in what a former one left, so a member can take up only their own. */
-  private async isFree(actor: Actor, id: string): Promise<boolean> {
-    const former = agentOf(this.deps, id);
-    // `/agents/new` is the page that makes one.
-    if (!former.deleted || id === "new") return false;
-    if (isAdmin(actor) || former.ownerId === actor.personId) return true;
-    return !this.deps.tables.agents.get(id) && !(await this.hasRemains(id));
-  }
-
-  private async hasRemains(id: string): Promise<boolean> {
-    const { state, stores, tables } = this.deps;
-    return (
-      fs.existsSync(path.join(state.dir, "agents", id)) ||
-      (await tables.cronJobs.list()).some(({ agentId }) => agentId === id) ||
-      (await stores.durable.sessions.anyWith(id)) ||
-      (await stores.memory.sessions.anyWith(id))
-    );
-  }
-
-  private async save(actor: Actor, action: string, agent: AgentProfile): Promise<AgentProfile> {
+  private async save(
+    actor: Actor,
+    action: string,
+    before: AgentProfile,
+    change: AgentChange,
+  ): Promise<AgentProfile> {
     const { tables, events, audit } = this.deps;
-    await tables.agents.save(agent);
-    events.memberships.emit();
+    const agent = await applyChange(this.deps, actor, before, change);
+    const save = (): Promise<void> =>
+      tables.agents.save(agent).then(() => events.memberships.emit());
+    const ids = change.files;
+    await (ids ? withFiles(this.deps, actor, { agentId: agent.id, ids }, save) : save());
     await audit.record(actor, action, agent.id);
     return agent;
   }
@@ -166,10 +133,12 @@ export class Agents {
   private async delete(agent: AgentProfile): Promise<void> {
     const { tables, events } = this.deps;
     const { id, name, tools, ownerId, users, editors } = agent;
-    if (await this.hasRemains(id)) {
+    await tables.agents.setFiles(id, []);
+    if (await hasRemains(this.deps, id)) {
       const kept = { name, tools, ownerId, users, editors };
       await tables.agents.save({ ...blankAgent(id), ...kept, deleted: true });
     } else await tables.agents.remove(id);
     events.memberships.emit();
+    await tables.removeUnusedFiles();
   }
 }

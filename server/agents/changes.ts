@@ -17,7 +17,7 @@ interface Sharing extends Grantees {
 /** What is left out stays as it is. */
 export type AgentChange = Partial<
   Pick<AgentProfile, "name" | "description" | "instructions" | "model" | "tools" | "starters"> &
-    Sharing
+    Sharing & { files: string[] }
 >;
 
 export const changesSharing = ({ everyone, groups, people, editors }: AgentChange): boolean =>

@@ -5,7 +5,9 @@ import type { GetConfig } from "../config/schema";
 import type { Actor } from "../core/actor";
 import type { AgentProfile } from "../core/agent";
 import { GatewayError } from "../core/errors";
+import type { FileRef } from "../core/files";
 import type { Grantees } from "../core/grantees";
+import type { OpenFile } from "../files/thread-files";
 import type { Models } from "../models/models";
 import { granteeNames } from "../people/grantees";
 import type { Tables } from "../store/stores";
@@ -33,12 +35,13 @@ export interface AgentSettings
 }
 
 export interface AgentDetails extends AgentRow {
+  files: FileRef[];
   settings: AgentSettings | null;
 }
 
 interface Dependencies {
   config: GetConfig;
-  tables: Tables<"agents" | "groups" | "people">;
+  tables: Tables<"agents" | "files" | "groups" | "people">;
   models: Models;
 }
 
@@ -61,7 +64,16 @@ export class AgentDirectory {
 
   async details(actor: Actor, agent: AgentProfile): Promise<AgentDetails> {
     const row = await this.row(actor, agent);
-    return { ...row, settings: row.rights.includes("edit") ? await this.settings(agent) : null };
+    const settings = row.rights.includes("edit") ? await this.settings(agent) : null;
+    return { ...row, files: await this.deps.tables.agents.files(agent.id), settings };
+  }
+
+  /** Whoever may use an agent can have it quote its files, and so may download them. */
+  async openFile(actor: Actor, agentId: string, id: string): Promise<OpenFile> {
+    const { agents, files: table } = this.deps.tables;
+    const ref = (await agents.files(this.get(actor, agentId).id)).find((file) => file.id === id);
+    if (!ref) throw new GatewayError("not_found", "There is no such file.");
+    return { ref, table };
   }
 
   fixedOf(id: string): AgentSettings["fixed"] {

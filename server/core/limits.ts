@@ -29,6 +29,8 @@ export const LIMITS = {
   labelLength: 200,
   agents: 500,
   agentsPerMember: 20,
+  agentFiles: 50,
+  agentFileBytes: 200 * MB,
   instructionsLength: 20_000,
   groups: 1000,
   groupMembers: 2000,

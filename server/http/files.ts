@@ -4,6 +4,7 @@ import { create as attachment } from "content-disposition";
 import { z } from "zod";
 import { type Actor, requireScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
+import type { OpenFile } from "../files/thread-files";
 import type { Gateway } from "../gateway";
 import type { Authenticate } from "./authenticate";
 import { type Door, sendJson } from "./exchange";
@@ -19,6 +20,7 @@ const uploadHeaders = z.object({
 });
 
 const address = z.object({ key: z.string(), id: z.string() });
+const agentAddress = z.object({ agent: z.string(), id: z.string() });
 
 async function upload(
   { uploads, credentials }: Gateway,
@@ -37,14 +39,27 @@ async function upload(
   });
 }
 
+function open(
+  { sessionFiles, agentDirectory }: Gateway,
+  actor: Actor,
+  url: URL,
+): Promise<OpenFile> {
+  const query = Object.fromEntries(url.searchParams);
+  if ("agent" in query) {
+    const { agent, id } = parseInput(agentAddress, query);
+    return agentDirectory.openFile(actor, agent, id);
+  }
+  const { key, id } = parseInput(address, query);
+  return sessionFiles.open(actor, key, id);
+}
+
 async function download(
-  { sessionFiles }: Gateway,
+  gateway: Gateway,
   actor: Actor,
   url: URL,
   response: ServerResponse,
 ): Promise<void> {
-  const { key, id } = parseInput(address, Object.fromEntries(url.searchParams));
-  const { ref, table } = await sessionFiles.open(actor, key, id);
+  const { ref, table } = await open(gateway, actor, url);
   // An <img> draws a picture whatever these say, and runs no script in an SVG. Opened by itself, a
   // file is saved. Were it shown all the same, it would have no origin, no script and no requests.
   response.writeHead(200, {
@@ -55,10 +70,10 @@ async function download(
     "cross-origin-resource-policy": "same-origin",
   });
   // A browser drops a picture's request when it scrolls away, which is no fault.
-  await pipeline(table.chunks(id), response).catch(() => response.destroy());
+  await pipeline(table.chunks(ref.id), response).catch(() => response.destroy());
 }
 
-/** `POST /api/files` takes a file for a later message. `GET /api/files?key=&id=` gives one back. */
+/** `POST /api/files` takes a file for a later message. `GET /api/files?id=`, with `key` or `agent`, gives one. */
 export const filesDoor = (gateway: Gateway, authenticate: Authenticate): Door => ({
   prefix: "/api/files",
   async handle(request, response, url) {

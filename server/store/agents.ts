@@ -1,5 +1,7 @@
 import type { AgentProfile } from "../core/agent";
+import type { FileInfo, FileRef } from "../core/files";
 import type { Database } from "./database";
+import { Prisma } from "./generated/client";
 import { fromRow, toJson } from "./rows";
 
 /** Every request and every step of a turn asks about agents, so the rows are also held in memory. */
@@ -26,6 +28,27 @@ export class AgentTable {
     const data = { ...agent, tools: toJson(agent.tools), users: toJson(agent.users) };
     await this.db.agent.upsert({ where: { id: agent.id }, create: data, update: data });
     this.rows.set(agent.id, agent);
+  }
+
+  /** Newest first. */
+  async files(id: string): Promise<FileRef[]> {
+    if (!this.rows.has(id)) return [];
+    const rows = await this.db.raw.query<{ id: string; info: FileInfo }>(
+      Prisma.sql`SELECT id, info FROM File WHERE agentId = ${id} ORDER BY number DESC`,
+    );
+    return rows.map(({ id, info }) => ({ id, ...info }));
+  }
+
+  /** Takes the listed files that are being written, and gives up those that are not listed. */
+  setFiles(id: string, fileIds: string[]): Promise<void> {
+    const { raw } = this.db;
+    const listed = Prisma.sql`(SELECT value FROM json_each(${fileIds}))`;
+    return raw.transaction(() => {
+      raw.run(Prisma.sql`UPDATE File SET state = 'removed', agentId = NULL
+        WHERE agentId = ${id} AND id NOT IN ${listed}`);
+      raw.run(Prisma.sql`UPDATE File SET state = 'used', key = NULL, agentId = ${id}
+        WHERE state = 'writing' AND id IN ${listed}`);
+    });
   }
 
   async setModel(id: string, model: string | null): Promise<void> {

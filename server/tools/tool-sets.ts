@@ -10,7 +10,8 @@ import { type Session, isStateless } from "../core/session";
 import type { Files } from "../files/files";
 import { threadFiles } from "../files/thread-files";
 import type { Models } from "../models/models";
-import type { SessionStores } from "../store/stores";
+import type { SessionStores, Tables } from "../store/stores";
+import { agentFileTools } from "./agent-files";
 import { delegateTools } from "./delegate";
 import { documentTool } from "./documents";
 import { fileTools } from "./files";
@@ -42,6 +43,7 @@ interface Dependencies {
   state: State;
   clock: Clock;
   stores: SessionStores;
+  tables: Tables<"agents" | "files">;
   reach: Reach;
   files: Files;
   models: Models;
@@ -52,6 +54,7 @@ interface Dependencies {
 export class ToolSets {
   private readonly builtIn: Tool[];
   private readonly forFiles: Tool;
+  private readonly forAgentFiles: (grant: Grant) => Promise<Tool[]>;
 
   constructor(private readonly deps: Dependencies) {
     const { state, stores, reach } = deps;
@@ -62,6 +65,7 @@ export class ToolSets {
       ...sessionTools(deps),
       ...delegateTools(reach, stores),
     ];
+    this.forAgentFiles = agentFileTools(deps.tables);
     this.forFiles = documentTool(
       {
         name: "files",
@@ -90,13 +94,15 @@ export class ToolSets {
   }
 
   /** `window` is in estimated tokens. */
-  async of({ session, agent, audiences }: Grant, window: number): Promise<Tool[]> {
+  async of(grant: Grant, window: number): Promise<Tool[]> {
+    const { session, agent, audiences } = grant;
     const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.sessionId);
     return [
       ...this.builtIn
         .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
         .filter((tool) => isOffered(tool, session, window)),
       ...(hasFiles ? [this.forFiles] : []),
+      ...(await this.forAgentFiles(grant)),
       ...(await this.deps.mcp.toolsFor(audiences, (name) => hasTool(agent, serverChoiceId(name)))),
     ];
   }

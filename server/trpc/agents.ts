@@ -4,6 +4,7 @@ import { audienceOfPerson } from "../access/audience";
 import { id } from "../config/values";
 import { LIMITS } from "../core/limits";
 import { oneLine } from "../core/text";
+import { fileId } from "./files";
 import { grantees } from "./groups";
 import { adminProcedure, readProcedure, router, writeProcedure } from "./procedures";
 
@@ -23,6 +24,7 @@ const change = z
     model: z.string().min(1).max(256).nullable(),
     tools: z.array(z.string().min(1).max(128)).max(LIMITS.tools).nullable(),
     starters: z.array(z.string().trim().min(1).max(300)).max(6),
+    files: z.array(fileId).max(LIMITS.agentFiles),
     everyone: z.boolean(),
     groups: grantees.shape.groups.unwrap(),
     people: grantees.shape.people.unwrap(),

@@ -191,6 +191,7 @@ export const ROUTES: Record<string, Route[]> = {
   "/api/export": [{ rule: "export", path: "/api/export?key=KEY" }],
   "/api/files": [
     { rule: "see", path: "/api/files?key=KEY&id=none" },
+    { rule: "read", path: "/api/files?agent=main&id=none" },
     { rule: "write", path: "/api/files", headers: { "x-file-name": "a.json" }, body: {} },
   ],
   "/metrics": [{ rule: "admin", path: "/metrics" }],
