@@ -7,7 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
 import { install } from "../tests/support/installation";
-import { converse } from "../tests/support/tour";
+import { TOUR_CONFIG, converse } from "../tests/support/tour";
 
 const CALLS = "write,writev,pwrite64,pwritev,pwritev2,%file";
 
@@ -34,7 +34,10 @@ async function destinations(trace: string, texts: string[]): Promise<Set<string>
 
 async function trace(incognito: boolean): Promise<Set<string>> {
   const canary = `canary${randomBytes(8).toString("hex")}`;
-  const site = await install({ window: 16_000, config: { logging: { level: "trace" } } });
+  const site = await install({
+    window: 16_000,
+    config: { ...TOUR_CONFIG, logging: { level: "trace" } },
+  });
   const file = path.join(fs.mkdtempSync(path.join(os.tmpdir(), "tacet-trace-")), "trace");
   try {
     const gateway = await site.start({

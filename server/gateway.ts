@@ -13,6 +13,8 @@ import { Cron } from "./automation/cron";
 import { Dispatcher } from "./automation/dispatcher";
 import { Heartbeat } from "./automation/heartbeat";
 import { Hooks } from "./automation/hooks";
+import { ReminderRuns } from "./automation/reminder-runs";
+import { Reminders } from "./automation/reminders";
 import { ApiSessions } from "./channels/api-sessions";
 import { Channels } from "./channels/channels";
 import { channelCommands } from "./channels/commands";
@@ -73,12 +75,14 @@ import { MessageSearch } from "./search/message-search";
 import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
+import { Folders } from "./sessions/folders";
 import { History } from "./sessions/history";
 import { LastModels } from "./sessions/last-model";
 import { SessionFiles } from "./sessions/session-files";
 import { Sessions } from "./sessions/sessions";
 import { SessionSettings } from "./sessions/settings";
 import { settleTitles } from "./sessions/title-upgrade";
+import { TitleWriter } from "./sessions/title-writer";
 import { Versions } from "./sessions/versions";
 import { openStores } from "./store/stores";
 import { McpServers } from "./tools/mcp";
@@ -151,8 +155,10 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
   const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
   const versions = new Versions({ clock, stores, sessions });
+  const folders = new Folders({ events, stores, tables, gate, sessions });
+  const reminders = new Reminders({ config, clock, stores, tables, access });
   const search = new MessageSearch({ stores, sessions, audit });
-  const memory = new MemoryEditor({ config, state, tables, gate, audit });
+  const memory = new MemoryEditor({ config, state, tables, models, gate, audit });
   removeWorkspacesWithThreads({ state, events });
 
   // A turn
@@ -167,6 +173,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     files,
     models,
     mcp,
+    reminders,
   });
   const agentDirectory = new AgentDirectory({ config, tables, models });
   const agents = new Agents({
@@ -175,6 +182,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   });
   const codex = new CodexClient({ config, state, env, access, calls });
   const completer = byRuntime({ loop: calls, codex });
+  const titles = new TitleWriter({ config, log, events, stores, sessions, models, completer });
   const writer = new SummaryWriter({ config, log, models, completer, plugins });
   const flush = new MemoryFlush({
     config,
@@ -241,7 +249,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     lanes,
     runs,
   });
-  const openings = new Openings({ config, clock, events, stores, sessions, controls });
+  const openings = new Openings({ config, clock, events, stores, sessions, controls, titles });
   const delegations = new Delegations({ clock, stores, sessions, runs, inbox, controls });
   const approvals = new Approvals({ config, clock, events, stores, access, sessions, runs });
   const decisions = new Decisions({ clock, stores, audit, people, sessions, directory, approvals });
@@ -354,6 +362,17 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     heartbeat,
   });
   const hooks = new Hooks({ config, clock, sessions, models, dispatcher, heartbeat });
+  const reminderRuns = new ReminderRuns({
+    config,
+    log,
+    tables,
+    access,
+    gate,
+    sessions,
+    lanes,
+    inbox,
+    reminders,
+  });
   const automation = new Automation({
     config,
     state,
@@ -365,6 +384,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     controls,
     cron,
     heartbeat,
+    reminderRuns,
   });
   const maintenance = new Maintenance({
     config,
@@ -422,6 +442,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ agents, agentDirectory, toolSets },
     ...{ parser, uploads, files, sessionFiles },
+    ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
@@ -472,6 +493,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       services.approvals.suspend();
       await inbox.drain(graceMs);
       await channels.stop();
+      await services.titles.close();
       await compactor.close();
       services.parser.close();
       await mcp.stop();

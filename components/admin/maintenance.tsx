@@ -29,6 +29,7 @@ function Disk({ storage }: { storage: Storage }): ReactNode {
           Sessions: formatCount(storage.sessionCount),
           Database: formatBytes(storage.databaseBytes),
           "Write-ahead log": formatBytes(storage.logBytes),
+          Workspaces: formatBytes(storage.workspaceBytes),
           Archives: archiveCount
             ? `${formatBytes(storage.archiveBytes)} in ${plural(archiveCount, "file")}`
             : "None",

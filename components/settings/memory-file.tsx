@@ -8,6 +8,7 @@ import { Button } from "../ui/button";
 import { Field, Form, Textarea } from "../ui/field";
 import { FormError } from "../ui/form-error";
 import { Loaded } from "../ui/states";
+import { MemoryFit } from "./memory-fit";
 
 /** Edited text, with the version that the editing began from. */
 export type Draft = MemoryFile;
@@ -36,10 +37,13 @@ export function MemoryFileEditor({ file, draft, onDraft }: Props): ReactNode {
   const stored = useQuery(trpc.memory.read.queryOptions(file, { staleTime: 0 }));
   const save = useMutation(
     trpc.memory.write.mutationOptions({
-      onSuccess(saved) {
+      async onSuccess(saved) {
         queryClient.setQueryData(trpc.memory.read.queryKey(file), saved);
         onDraft(undefined);
-        toast.success("Saved");
+        const fit = await queryClient
+          .fetchQuery(trpc.memory.fit.queryOptions(file, { staleTime: 0 }))
+          .catch(() => null);
+        toast.success(fit?.cutAt ? "Saved, but the agent sees only a part" : "Saved");
       },
     }),
   );
@@ -48,7 +52,7 @@ export function MemoryFileEditor({ file, draft, onDraft }: Props): ReactNode {
   function discard(): void {
     onDraft(undefined);
     save.reset();
-    void stored.refetch();
+    void queryClient.invalidateQueries(trpc.memory.pathFilter());
   }
 
   return (
@@ -67,6 +71,7 @@ export function MemoryFileEditor({ file, draft, onDraft }: Props): ReactNode {
               className="block h-[min(26rem,50dvh)] font-mono leading-6"
             />
           </Field>
+          <MemoryFit file={file} />
           <FormError error={save.error} />
           {canWrite && (
             <div className="flex justify-end gap-2">

@@ -15,6 +15,7 @@ export const SETTINGS_SCREENS = [
   { href: "/settings", name: "Account" },
   { href: "/settings/memory", name: "Memory" },
   { href: "/settings/files", name: "Files" },
+  { href: "/settings/reminders", name: "Reminders" },
   { href: "/settings/tokens", name: "API tokens" },
   { href: "/settings/usage", name: "Usage" },
   { href: "/settings/privacy", name: "Privacy" },

@@ -18,6 +18,7 @@ import { ConnectionLost, holdLinks } from "./navigation";
 import { Sidebar } from "./sidebar";
 import { OpenSidebar } from "./top-bar";
 import { useAuthState } from "./use-auth-state";
+import { useBrowserTimeZone } from "./use-browser-time-zone";
 import { useFocusRescue } from "./use-focus-rescue";
 import { useSessionEvents } from "./use-session-events";
 
@@ -26,6 +27,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   const lost = useSessionEvents();
   useFocusRescue();
   useApprovalAlerts();
+  useBrowserTimeZone();
   const close = (): void => setOpen(undefined);
   const sidebar = <Sidebar onSearch={() => setOpen("palette")} />;
 

@@ -27,10 +27,14 @@ async function refreshLists(): Promise<void> {
   refreshing = false;
 }
 
+const refreshFolders = (): Promise<void> =>
+  queryClient.invalidateQueries(trpc.folders.pathFilter());
+
 function onData(event: SessionsFeedEvent): void {
   if (event.type === "approvals.changed") return void refreshApprovals();
   if (event.type === "ready") void refreshApprovals();
   void refreshLists();
+  if (event.type === "ready" || event.type === "folders.changed") void refreshFolders();
   // A thread that was hidden has no stream of its own to tell that it is shared again.
   if (event.type === "ready") recheckMissing();
   if (event.type === "session.changed" && cachedSession(event.session.key) === null) {

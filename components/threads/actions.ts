@@ -3,6 +3,7 @@ import {
   Archive,
   ArchiveRestore,
   Download,
+  FolderInput,
   GitBranch,
   Lock,
   type LucideIcon,
@@ -88,6 +89,11 @@ export function useThreadActions(session: SessionRow): Action[] {
         icon: pinned ? PinOff : Pin,
         run: () => patchSession(key, { pinned: !pinned }),
       },
+    !isHome && {
+      name: "Move to folder",
+      icon: FolderInput,
+      run: () => openDialog("move", session),
+    },
     manages &&
       !incognito && { name: "Share", icon: Users, run: () => openDialog("share", session) },
     mayWithdraw &&

@@ -8,6 +8,7 @@ import { useMe } from "../shell/me";
 import { FormDialog } from "../ui/dialog";
 import { Field, Input } from "../ui/field";
 import { ExportDialog } from "./export-dialog";
+import { MoveDialog } from "./move-dialog";
 import { ShareDialog } from "./share-dialog";
 
 interface Props {
@@ -94,6 +95,7 @@ const DIALOGS = {
   rename: Rename,
   share: ShareDialog,
   unshare: Unshare,
+  move: ({ session, onClose }: Props) => <MoveDialog sessions={[session]} onClose={onClose} />,
   export: ExportDialog,
   delete: Delete,
 };

@@ -1,52 +1,36 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ChevronRight, HatGlasses, Users } from "lucide-react";
-import Link from "next/link";
-import { usePathname } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { ChevronRight, Folder, FolderOpen } from "lucide-react";
+import { type ReactNode, use, useState } from "react";
+import { toast } from "sonner";
 import type { SessionFilter } from "@/server/sessions/directory";
-import { type SessionRow, trpc } from "../lib/api";
-import { HOME, cacheSession, threadPath, titleOf } from "../lib/sessions";
+import { type Outputs, type SessionRow, trpc } from "../lib/api";
+import { HOME } from "../lib/sessions";
 import { useMe } from "../shell/me";
+import { Button } from "../ui/button";
 import { ShowOlder, Skeleton } from "../ui/states";
-import { ThreadMenu } from "./thread-menu";
+import { FolderMenu } from "./folder-menu";
+import { Item, ON_HOVER, ROW } from "./item";
+import { MOST_SELECTED, Selection } from "./selection";
+import { SelectionBar } from "./selection-bar";
 
 const HEADING = "px-2.5 pt-5 pb-1 text-xs font-medium text-soft";
 const NOTE = "px-2.5 py-1.5 text-sm text-soft";
 
-function Item({ session }: { session: SessionRow }): ReactNode {
-  const { username } = useMe();
-  const href = threadPath(session.key);
-  const current = usePathname() === href;
-  const unread = session.unread && !current;
-  const mine = session.owner === username;
+function SelectAll({ label, sessions }: { label: string; sessions: SessionRow[] }): ReactNode {
+  const { selected, select } = use(Selection);
+  if (!selected || sessions.length < 2) return null;
+  const hasAll = sessions.every(({ key }) => selected.some((each) => each.key === key));
+  const text = hasAll ? "Select none" : `Select these ${sessions.length}`;
   return (
-    <li className={clsx("group flex items-center rounded-lg hover:bg-wash", current && "bg-wash")}>
-      <Link
-        href={href}
-        prefetch={false}
-        onClick={() => cacheSession(session)}
-        aria-current={current ? "page" : undefined}
-        className="flex h-8 min-w-0 flex-1 items-center gap-2 rounded-lg px-2.5 text-sm"
-      >
-        {session.incognito && (
-          <HatGlasses role="img" aria-label="Incognito" className="text-veil" />
-        )}
-        <span className={clsx("flex-1 truncate", (current || unread) && "font-medium")}>
-          {titleOf(session)}
-        </span>
-        {!mine && <span className="max-w-16 truncate text-xs text-soft">{session.owner}</span>}
-        {mine && session.visibility !== "private" && (
-          <Users role="img" aria-label="Shared" className="size-3.5 text-soft" />
-        )}
-        {unread && (
-          <span role="img" aria-label="Unread" className="size-2 rounded-full bg-accent" />
-        )}
-      </Link>
-      <div className="pointer-fine:w-0 pointer-fine:not-focus-within:overflow-hidden pointer-fine:group-focus-within:w-8 pointer-fine:group-hover:w-8 pointer-fine:has-aria-expanded:w-8">
-        <ThreadMenu session={session} label={`Options for ${titleOf(session)}`} />
-      </div>
-    </li>
+    <Button
+      variant="ghost"
+      size="sm"
+      aria-label={`${text} in ${label}`}
+      onClick={() => select(sessions, !hasAll)}
+    >
+      {text}
+    </Button>
   );
 }
 
@@ -83,6 +67,7 @@ function Group({ label, filter, headed = true, empty }: GroupProps): ReactNode {
           <Item key={session.key} session={session} />
         ))}
       </ul>
+      <SelectAll label={label} sessions={sessions ?? []} />
       <ShowOlder list={list} variant="ghost" size="sm" />
     </>
   );
@@ -106,31 +91,76 @@ function Folded(props: GroupProps): ReactNode {
   );
 }
 
-const API_SESSIONS = { team: false, pinned: false, kind: "openai" } as const;
+function FolderGroup({ folder }: { folder: Outputs["folders"]["list"][number] }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const Icon = open ? FolderOpen : Folder;
+  return (
+    <>
+      <div className="group flex items-center rounded-lg hover:bg-wash">
+        <button aria-expanded={open} onClick={() => setOpen(!open)} className={ROW}>
+          <Icon className="text-soft" />
+          <span className="truncate">{folder.name}</span>
+        </button>
+        <div className={ON_HOVER}>
+          <FolderMenu folder={folder} />
+        </div>
+      </div>
+      {open && (
+        <div className="ml-4 border-l pl-1">
+          <Group
+            label={folder.name}
+            filter={{ folderId: folder.id, limit: 40 }}
+            headed={false}
+            empty="No threads here."
+          />
+        </div>
+      )}
+    </>
+  );
+}
+
+const API_SESSIONS = { team: false, pinned: false, kind: "openai", folderId: null } as const;
 
 export function ThreadLists(): ReactNode {
   const { canWrite } = useMe();
   const api = useQuery(trpc.sessions.list.queryOptions({ ...API_SESSIONS, limit: 1 }));
+  const folders = useQuery(trpc.folders.list.queryOptions()).data ?? [];
+  const [selected, setSelected] = useState<SessionRow[] | null>(null);
+
+  function select(sessions: SessionRow[], isOn: boolean): void {
+    const others = (selected ?? []).filter(({ key }) => !sessions.some((each) => each.key === key));
+    const next = isOn ? [...others, ...sessions] : others;
+    if (next.length > MOST_SELECTED) toast(`You can select ${MOST_SELECTED} threads at a time.`);
+    setSelected(next.slice(0, MOST_SELECTED));
+  }
+
   return (
-    <nav
-      aria-label="Threads"
-      className="min-h-0 flex-1 overflow-y-auto px-2 pb-3 -outline-offset-2"
-    >
-      <Group label="Pinned" filter={{ team: false, pinned: true, limit: 40 }} />
-      <Group
-        label="Recent"
-        filter={{ team: false, pinned: false, exceptKind: "openai", limit: 20 }}
-        empty={canWrite ? "Your threads will appear here." : undefined}
-      />
-      <Group label="Team" filter={{ team: true, limit: 20 }} />
-      {api.data?.sessions[0] && (
-        <Folded label="API sessions" filter={{ ...API_SESSIONS, limit: 20 }} />
-      )}
-      <Folded
-        label="Archived"
-        filter={{ archived: true, limit: 40 }}
-        empty="Nothing is archived."
-      />
-    </nav>
+    <Selection value={{ selected, select }}>
+      <nav
+        aria-label="Threads"
+        className="min-h-0 flex-1 overflow-y-auto px-2 pb-3 -outline-offset-2"
+      >
+        <Group label="Pinned" filter={{ team: false, pinned: true, limit: 40 }} />
+        {folders.length > 0 && <h2 className={HEADING}>Folders</h2>}
+        {folders.map((folder) => (
+          <FolderGroup key={folder.id} folder={folder} />
+        ))}
+        <Group
+          label="Recent"
+          filter={{ team: false, pinned: false, exceptKind: "openai", folderId: null, limit: 20 }}
+          empty={canWrite && folders.length === 0 ? "Your threads will appear here." : undefined}
+        />
+        <Group label="Team" filter={{ team: true, folderId: null, limit: 20 }} />
+        {api.data?.sessions[0] && (
+          <Folded label="API sessions" filter={{ ...API_SESSIONS, limit: 20 }} />
+        )}
+        <Folded
+          label="Archived"
+          filter={{ archived: true, limit: 40 }}
+          empty="Nothing is archived."
+        />
+      </nav>
+      {selected && <SelectionBar selected={selected} onDone={() => setSelected(null)} />}
+    </Selection>
   );
 }

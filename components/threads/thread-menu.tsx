@@ -13,10 +13,18 @@ function Items({ session }: { session: SessionRow }): ReactNode {
   ));
 }
 
-export function ThreadMenu({ session, label }: { session: SessionRow; label: string }): ReactNode {
+interface Props {
+  session: SessionRow;
+  label: string;
+  /** Further items. */
+  children?: ReactNode;
+}
+
+export function ThreadMenu({ session, label, children }: Props): ReactNode {
   return (
     <Menu trigger={<IconButton label={label} title={undefined} icon={Ellipsis} />}>
       <Items session={session} />
+      {children}
     </Menu>
   );
 }

@@ -1,4 +1,4 @@
-import { type Actor, isAdmin } from "../core/actor";
+import { type Actor, isAdmin, requireScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
 
 /**
@@ -8,4 +8,14 @@ import { GatewayError } from "../core/errors";
 export function requireAccountAccess(actor: Actor): void {
   if (!actor.tokenId || isAdmin(actor)) return;
   throw new GatewayError("forbidden", "This token cannot change the account. Sign in to do that.");
+}
+
+/**
+ * For what is the actor's own and matters to nobody else, such as folders. A viewer may change it,
+ * but not through a token: one that was made to read must never change anything. Returns their id.
+ */
+export function requirePersonal(actor: Actor): string {
+  if (actor.tokenId) requireScope(actor, "operator.write");
+  if (actor.personId !== null) return actor.personId;
+  throw new GatewayError("bad_request", "The command line has no account. Use a person's token.");
 }

@@ -34,7 +34,7 @@ export function audienceOf(principal: Principal, account: Who | null, session: S
       return own;
     case "sender":
       return session.ownerId !== null && session.ownerId === principal.personId ? own : "channel";
-    // Only admins write cron jobs.
+    // Only admins write cron jobs. A reminder runs as its person.
     case "operator":
     case "cron":
       return { role: "admin", groups: [] };

@@ -1,7 +1,7 @@
 import { isEqual, uniqWith } from "es-toolkit";
 import type { Actor } from "../core/actor";
 import type { MessageEntry } from "../core/entries";
-import type { Principal, Principals } from "../core/run";
+import type { Principal, Principals, RunOrigin } from "../core/run";
 import type { Session } from "../core/session";
 
 export const principalOf = ({ personId }: Pick<Actor, "personId">): Principal =>
@@ -15,6 +15,23 @@ export const accountOf = (principal: Principal): string | null =>
 export const usualPrincipals = ({ ownerId }: Session): Principals => [
   principalOf({ personId: ownerId }),
 ];
+
+const RELAYED: RunOrigin[] = ["session", "report", "subagent", "reminder"];
+
+/**
+ * The account of the one person who asked for a turn themselves, or null. A chat identity stands for
+ * its account only in that person's own chat, since elsewhere it has fewer rights than they have.
+ */
+export function directAskerOf(
+  origin: RunOrigin,
+  principals: Principals,
+  session: Session,
+): string | null {
+  const id = accountOf(principals[0]);
+  const isTheirs = (each: Principal): boolean =>
+    accountOf(each) === id && (each.kind === "person" || session.ownerId === id);
+  return !RELAYED.includes(origin) && principals.every(isTheirs) ? id : null;
+}
 
 export const combine = (first: Principals, ...others: Principals[]): Principals =>
   uniqWith([first, ...others].flat(), isEqual) as Principals;

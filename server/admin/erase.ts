@@ -97,7 +97,7 @@ export class Erasure {
 
   /** The account is disabled first and removed last, so an erasure that fails can be run again. */
   private async remove(actor: Actor, { id, username }: Person, heir?: Person): Promise<Erased> {
-    const { config, configFile, state, tables, gate, people, runs } = this.deps;
+    const { config, configFile, state, stores, tables, gate, people, runs } = this.deps;
     await people.update(actor, username, { disabled: true });
     await gate.drain(id);
     this.deps.uploads.discard(id);
@@ -106,6 +106,7 @@ export class Erasure {
     const sessions = await this.removeSessions(id);
     // Those of messages that were still waiting in other people's threads.
     await this.deps.stores.durable.removeUnusedFiles();
+    for (const { filings } of [stores.memory, stores.durable]) await filings.clear(id);
     const archives = await removeFiles(state, id);
     await this.deps.agents.disown(id, heir?.id ?? null);
     // Whoever takes the username next would otherwise own these identities' messages.

@@ -10,6 +10,7 @@ import type { Runs } from "../runs/runs";
 import type { Tables } from "../store/stores";
 import type { Cron } from "./cron";
 import type { Heartbeat } from "./heartbeat";
+import type { ReminderRuns } from "./reminder-runs";
 
 const TICK_MS = 1000;
 const EXPIRY_CHECK_MS = 60_000;
@@ -26,10 +27,11 @@ interface Dependencies {
   controls: Controls;
   cron: Cron;
   heartbeat: Heartbeat;
+  reminderRuns: ReminderRuns;
 }
 
 /**
- * The turns that no person asks for. It looks at the clock every second instead of setting timers,
+ * The turns that the clock starts. It looks at the clock every second instead of setting timers,
  * so a suspended machine, a corrected clock and an edited configuration need no care of their own.
  */
 export class Automation {
@@ -53,12 +55,13 @@ export class Automation {
 
   /** Starts whatever is due. It does not wait for any turn. */
   tick(): Promise<void> {
-    const { log, runs, cron, heartbeat } = this.deps;
+    const { log, runs, cron, heartbeat, reminderRuns } = this.deps;
     return this.ticking.runExclusive(async () => {
       const failed = (err: unknown): void => log.error({ err }, "automation failed");
       runs.stopOverdue();
       this.deps.approvals.expireOverdue();
       await cron.tick().catch(failed);
+      await reminderRuns.tick().catch(failed);
       await heartbeat.tick().catch(failed);
       await this.expireCronSessions().catch(failed);
     });

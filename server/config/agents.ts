@@ -64,6 +64,9 @@ export const agentsSection = section({
     compaction: compaction.prefault({}),
     contextPruning: contextPruning.prefault({}),
     heartbeat: heartbeatSection.prefault({}),
+    titles: section({ enabled: z.boolean().default(true), model: modelName.optional() }).prefault(
+      {},
+    ),
   }).prefault({}),
   /** Whether members can make agents of their own. */
   membersMayCreate: z.boolean().default(true),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { platformId } from "./channels";
-import { duration, id, section, timeZone } from "./values";
+import { count, duration, id, section, timeZone } from "./values";
 
 export const timeoutSeconds = z.number().positive().max(86_400).default(600);
 
@@ -16,6 +16,11 @@ export const hooksSection = section({
 export const cronSection = section({
   enabled: z.boolean().default(true),
   sessionRetention: duration.prefault("24h"),
+  reminders: section({
+    enabled: z.boolean().default(true),
+    maxPerPerson: count.max(200).default(20),
+    minInterval: duration.prefault("15m"),
+  }).prefault({}),
 });
 
 const timeOfDay = z

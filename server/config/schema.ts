@@ -60,6 +60,7 @@ function checkModelNames({ agents, models }: Config, context: z.RefinementCtx): 
   for (const name of Object.keys(agents.defaults.models)) check(name, "defaults", "models");
   check(agents.defaults.compaction.model, "defaults", "compaction", "model");
   check(agents.defaults.heartbeat.model, "defaults", "heartbeat", "model");
+  check(agents.defaults.titles.model, "defaults", "titles", "model");
   const { memoryFlush } = agents.defaults.compaction;
   check(memoryFlush.model, "defaults", "compaction", "memoryFlush", "model");
 }

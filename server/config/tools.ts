@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ROLES } from "../core/actor";
 import { LIMITS } from "../core/limits";
-import { duration, httpUrl, section } from "./values";
+import { duration, httpUrl, section, size } from "./values";
 
 export const toolsSection = section({
   approvals: section({ expireAfter: duration.prefault("24h") }).prefault({}),
@@ -11,6 +11,7 @@ export const toolsSection = section({
 });
 
 export const memorySection = section({
+  maxWorkspaceBytes: size.prefault("16mb"),
   search: section({ rememberAcrossConversations: z.boolean().default(false) }).prefault({}),
 });
 

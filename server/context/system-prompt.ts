@@ -1,9 +1,10 @@
+import { DateTime } from "luxon";
 import type { Grant } from "../access/access";
 import type { State } from "../config/state";
 import { hasTool } from "../core/agent";
 import type { Clock } from "../core/clock";
 import type { Session } from "../core/session";
-import { promptFiles } from "../memory/prompt";
+import { TIDY, filesBudget, fitFiles, promptParts } from "../memory/prompt";
 import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
 import type { Model } from "../models/catalog";
 import { estimateText, takeText } from "../models/estimate";
@@ -17,14 +18,12 @@ const MEMORY =
   "Your workspace outlasts this chat. Append what is worth remembering to MEMORY.md, which you always see. Older notes are found by memory_search.";
 
 const INCOGNITO =
-  "This chat is incognito: it is kept only in memory. Save nothing outside it unless the user asks you to.";
+  "This chat is incognito: it is kept only in memory. Save nothing outside it unless the user asks you to. Reminders cannot be set here.";
 
 const SUBAGENT = "You are a sub-agent. Do your task. Your final reply is your report.";
 
 /** Below this window a model gets no tools to save memory with. */
 export const TINY_WINDOW = 3500;
-/** Under a tenth of the window, even for a model that counts a quarter more than the estimate. */
-const FILES_SHARE = 0.08;
 /** An agent's instructions must leave a small model room for the conversation. */
 const AGENT_SHARE = 0.25;
 
@@ -35,8 +34,9 @@ function agentPart({ agent: { instructions } }: Grant, window: number): Preamble
   return text ? [{ name: "Agent's instructions", text }] : [];
 }
 
-/** In the machine's time zone. With the time of day, no request would hit the provider's cache. */
-const today = (now: number): string => `Today is ${new Date(now).toDateString()}.`;
+/** Without a zone, in the machine's. With the time of day, no request would hit the provider's cache. */
+const today = (now: number, zone?: string | null): string =>
+  `Today is ${DateTime.fromMillis(now, { zone: zone ?? undefined, locale: "en" }).toFormat("ccc LLL dd yyyy")}.`;
 
 /** A client of the API may speak for many people on one person's token. */
 const soleWriterOf = ({ kind, visibility, ownerId }: Session): string | null =>
@@ -60,15 +60,17 @@ export async function systemPromptParts(
   const { agentId, incognito, kind } = grant.session;
   const savesMemory = !incognito && window >= TINY_WINDOW && hasTool(grant.agent, "write");
   const [agent, own] = [agentWorkspace(state, agentId), grantedWorkspace(state, grant)];
+  const files = fitFiles(agent, own, filesBudget(window));
   return [
     { name: "Instructions", text: savesMemory ? `${INSTRUCTIONS} ${MEMORY}` : INSTRUCTIONS },
     ...(incognito ? [{ name: "Incognito", text: INCOGNITO }] : []),
     ...(kind === "subagent" ? [{ name: "Sub-agent", text: SUBAGENT }] : []),
     ...agentPart(grant, window),
-    ...promptFiles(agent, own, Math.floor(FILES_SHARE * window)),
+    ...promptParts(files),
+    ...(savesMemory && files.memory.isCut ? [{ name: "Tidying", text: TIDY }] : []),
     ...(writer ? [{ name: "Person", text: `The user is ${writer.username}.` }] : []),
     // Last, so that what comes before it stays cached past midnight. Codex knows the date, and would
     // need a new thread for each new prompt.
-    ...(runtime === "loop" ? [{ name: "Date", text: today(clock.now()) }] : []),
+    ...(runtime === "loop" ? [{ name: "Date", text: today(clock.now(), writer?.timeZone) }] : []),
   ];
 }

@@ -56,6 +56,11 @@ export type SessionEvent =
   | { type: "session.changed"; session: Session; before?: Session }
   | { type: "session.removed"; session: Session };
 
+/** Emitted under the id of the person whose folders, or what is in them, have changed. */
+export interface FoldersEvent {
+  type: "folders.changed";
+}
+
 /** A person's connections, or just some, may no longer do what they could. */
 export interface AccessEvent {
   personId: string;
@@ -108,6 +113,7 @@ export interface Events {
   approvals: Topic<ApprovalEvent>;
   spending: Topic<Spending>;
   sessions: Topic<SessionEvent>;
+  folders: Topic<FoldersEvent>;
   access: Topic<AccessEvent>;
   /** Someone's `Membership` may have changed. */
   memberships: Topic<void>;
@@ -120,6 +126,7 @@ export const createEvents = (log: Log): Events => ({
   approvals: new Topic(log),
   spending: new Topic(log),
   sessions: new Topic(log),
+  folders: new Topic(log),
   access: new Topic(log),
   memberships: new Topic(log),
   config: new Topic(log),

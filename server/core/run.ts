@@ -29,6 +29,7 @@ export type RunOrigin =
   | "session"
   | "report"
   | "heartbeat"
+  | "reminder"
   | (typeof TASK_ORIGINS)[number];
 
 /** A `waiting` run keeps its session, and gives up its slot. */
@@ -80,6 +81,6 @@ export const isTask = ({ origin }: Run): boolean => TASK_ORIGINS.some((each) => 
 
 /** The chat in which a person waits for the run's answer, and so hears of its failures too. */
 export const chatRouteOf = ({ origin, route }: Run): Route | null =>
-  ["message", "command", "report"].includes(origin) ? route : null;
+  ["message", "command", "report", "reminder"].includes(origin) ? route : null;
 
 export const failure = (error: string): RunResult => ({ status: "error", reply: "", error });

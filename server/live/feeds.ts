@@ -9,6 +9,7 @@ import type {
   ChatEvent,
   Delay,
   Events,
+  FoldersEvent,
   PartialReply,
   RunEvent,
   SessionEvent,
@@ -45,7 +46,7 @@ export type ChatFeedEvent = Snapshot | ChatEvent | TurnEvent | RowEvent;
 export type SessionsFeedEvent = Refresh | RowEvent;
 
 /** After `approvals.changed`, a call has begun or ceased to wait in that session. */
-type Refresh = { type: "ready" } | { type: "approvals.changed"; key: string };
+type Refresh = { type: "ready" } | { type: "approvals.changed"; key: string } | FoldersEvent;
 
 /** From this many turns at once, a reply's pieces are sent in batches. */
 const BUSY_TURNS = 8;
@@ -182,6 +183,9 @@ export class Feeds {
         events.approvals.on(({ host }) => {
           if (canSee(actor, host)) subscription.put({ type: "approvals.changed", key: host.key });
         }),
+      );
+      subscription.until(
+        events.folders.on((event) => subscription.put(event), actor.personId ?? ""),
       );
       yield { type: "ready" };
       for await (const event of subscription.read()) {

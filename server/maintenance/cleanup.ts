@@ -49,7 +49,7 @@ const WARNINGS = {
       : ""),
   held: "Nothing was pruned, since no admin had seen a cleanup after the last import. Once one has, pruning goes on.",
   overBudget:
-    "The disk budget cannot be met, since current and archived conversations are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
+    "The disk budget cannot be met, since current and archived conversations, and workspaces, are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
 };
 
 export interface CleanupDependencies {

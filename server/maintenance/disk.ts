@@ -4,6 +4,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
+import { workspaceBytes as measureWorkspaces } from "../memory/workspaces";
 import type { SessionStores, Tables } from "../store/stores";
 import { type ArchiveFile, type SessionFile, listFiles, sizeOf } from "./files";
 
@@ -12,6 +13,8 @@ export interface DiskUsage {
   logBytes: number;
   archiveBytes: number;
   archiveCount: number;
+  /** They count towards the budget, and are never evicted. */
+  workspaceBytes: number;
   totalBytes: number;
   maxDiskBytes: number;
   highWaterBytes: number;
@@ -50,13 +53,15 @@ export async function measure(
   const databaseBytes = await sizeOf(state.database);
   const logBytes = await sizeOf(`${state.database}-wal`);
   const archiveBytes = total(archives);
-  const totalBytes = databaseBytes + logBytes + archiveBytes;
+  const workspaceBytes = await measureWorkspaces(state);
+  const totalBytes = databaseBytes + logBytes + archiveBytes + workspaceBytes;
   const archiveCount = archives.length;
   return {
     databaseBytes,
     logBytes,
     archiveBytes,
     archiveCount,
+    workspaceBytes,
     totalBytes,
     maxDiskBytes,
     highWaterBytes,
@@ -93,7 +98,8 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
   };
   if (!overBudget) return plan;
 
-  let bytes = (await maintenance.usedBytes()) + usage.archiveBytes - total(expired);
+  let bytes =
+    (await maintenance.usedBytes()) + usage.archiveBytes + usage.workspaceBytes - total(expired);
   for (const file of archives) {
     if (bytes <= usage.highWaterBytes) return plan;
     if (file.archivedAt < cutoff || !(await mayGo(file))) continue;

@@ -4,8 +4,12 @@ import type { State } from "../config/state";
 import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { sha256 } from "../core/secrets";
+import { sliceText } from "../core/text";
+import { estimateText, steadyWindow } from "../models/estimate";
+import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
-import { INSTRUCTIONS_FILE, isMemoryFile, memoryFiles } from "./notes";
+import { INSTRUCTIONS_FILE, MEMORY_FILE, isMemoryFile, memoryFiles } from "./notes";
+import { filesBudget, fitFiles } from "./prompt";
 import type { Workspace } from "./workspace";
 import { agentWorkspace, personWorkspace } from "./workspaces";
 
@@ -21,10 +25,23 @@ export interface MemoryFile {
   version: string;
 }
 
+/** How much of a file the system prompt holds, on the agent's own model. */
+export interface Fit {
+  model: string;
+  /** In estimated tokens, as is `room`. */
+  tokens: number;
+  room: number;
+  /** If it is cut, the words at the cut: the first that are seen of memory, the last of instructions. */
+  cutAt: string | null;
+}
+
+const CUT_WORDS = 60;
+
 const toFile = (content: string): MemoryFile => ({ content, version: sha256(content) });
 
 interface Dependencies extends AgentSources {
   state: State;
+  models: Models;
   gate: WriteGate;
   audit: Audit;
 }
@@ -43,6 +60,24 @@ export class MemoryEditor {
     return toFile(this.open(actor, place, path).read(path) ?? "");
   }
 
+  /** Null for notes, which are not in the system prompt. */
+  fit(actor: Actor, place: Place, path: string): Fit | null {
+    const { state, models } = this.deps;
+    const own = this.open(actor, place, path);
+    if (path !== MEMORY_FILE && path !== INSTRUCTIONS_FILE) return null;
+    const model = models.of({ agentId: place.agentId, model: null });
+    const agent = agentWorkspace(state, place.agentId);
+    const files = fitFiles(agent, own, filesBudget(steadyWindow(model)));
+    const { text, shown, isCut, room } = path === MEMORY_FILE ? files.memory : files.instructions;
+    const start = path === MEMORY_FILE ? 0 : shown.length - CUT_WORDS;
+    return {
+      model: model.name,
+      tokens: Math.max(estimateText(text), estimateText(own.read(path) ?? "")),
+      room,
+      cutAt: isCut ? sliceText(shown, start, start + CUT_WORDS) : null,
+    };
+  }
+
   /** With the `version` that was read, refuses to overwrite what the agent has written since. */
   async write(
     actor: Actor,
@@ -55,9 +90,9 @@ export class MemoryEditor {
         `${path} has changed since you opened it. Copy your text, then discard to see the new version.`,
       );
     }
-    const { gate, audit } = this.deps;
+    const { config, gate, audit } = this.deps;
     await gate.pass(actor.personId, async () => {
-      this.open(actor, place, path).write(path, content);
+      this.open(actor, place, path).write(path, content, config().memory.maxWorkspaceBytes);
       if (place.owner === "agent") await audit.record(actor, "agent.edit", place.agentId);
     });
     return toFile(content);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { estimateText } from "../models/estimate";
 import { searchMemory } from "./notes";
-import { promptFiles } from "./prompt";
+import { fitFiles, promptParts } from "./prompt";
 import { MAX_FILE_BYTES, Workspace } from "./workspace";
 
 let dir: string;
@@ -75,7 +75,7 @@ test("a file with a BOM and CRLF gives the same prompt and results as a clean on
   const outcome = async (text: string) => {
     put("MEMORY.md", text);
     const found = await searchMemory({ "": own }, "teas", 5);
-    return [promptFiles(other, own, 400), found.map((passage) => passage.snippet)];
+    return [promptParts(fitFiles(other, own, 400)), found.map((passage) => passage.snippet)];
   };
   const clean = await outcome("Likes tea\nLives in İzmir\n");
   expect(clean).toEqual([
@@ -88,7 +88,7 @@ test("a file with a BOM and CRLF gives the same prompt and results as a clean on
 test.each(["word ", "压缩", "🙂", "слово "])("files of %j share the prompt's budget", (unit) => {
   other.write("AGENTS.md", unit.repeat(5000));
   put("MEMORY.md", unit.repeat(1_000_000));
-  const sizes = promptFiles(other, own, 409).map(({ text }) => estimateText(text));
+  const sizes = promptParts(fitFiles(other, own, 409)).map(({ text }) => estimateText(text));
   expect(sizes[0]! + sizes[1]!).toBeLessThanOrEqual(409);
   expect(Math.min(...sizes)).toBeGreaterThan(190);
 });

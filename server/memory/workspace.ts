@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { GatewayError, codeOf } from "../core/errors";
+import { requireRoom } from "./quota";
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
@@ -42,6 +43,11 @@ function realPath(file: string): string {
 const isWithin = (root: string, file: string): boolean =>
   `${file}${path.sep}`.startsWith(`${root}${path.sep}`);
 
+const startsCharacter = (byte: number): boolean => (byte & 0xc0) !== 0x80;
+
+export const appended = (before: string, text: string): string =>
+  before === "" || before.endsWith("\n") ? before + text : `${before}\n${text}`;
+
 export interface Listed {
   name: string;
   isFolder: boolean;
@@ -64,31 +70,43 @@ export class Workspace {
     });
   }
 
-  /** Null if there is no such file. With `head`, its first bytes, however large it is. */
-  read(name: string, head?: number): string | null {
+  has(name: string): boolean {
+    return fs.existsSync(this.resolve(name));
+  }
+
+  /** The one spelling of a path, such as `MEMORY.md` for `./MEMORY.md`. */
+  nameOf(name: string): string {
+    return path.relative(this.resolve("."), this.resolve(name)).replaceAll(path.sep, "/");
+  }
+
+  /** Null if there is no such file. With `part`, that many bytes of its start or, if negative, its end. */
+  read(name: string, part?: number): string | null {
     const file = this.resolve(name);
     return explained(() => {
       const stat = fs.statSync(file, { throwIfNoEntry: false });
       if (!stat) return null;
       if (!stat.isFile()) throw new GatewayError("bad_request", "That path is not a file.");
-      if (head === undefined && stat.size > MAX_FILE_BYTES) throw tooLarge();
+      if (part === undefined && stat.size > MAX_FILE_BYTES) throw tooLarge();
 
-      const bytes = Buffer.alloc(Math.min(stat.size, head ?? Infinity));
+      const bytes = Buffer.alloc(Math.min(stat.size, Math.abs(part ?? Infinity)));
+      const start = (part ?? 0) < 0 ? stat.size - bytes.length : 0;
       const descriptor = fs.openSync(file, "r");
       try {
-        fs.readSync(descriptor, bytes);
+        fs.readSync(descriptor, bytes, { position: start });
       } finally {
         fs.closeSync(descriptor);
       }
       if (bytes.includes(0))
         throw new GatewayError("bad_request", "That file is binary, not text.");
-      const stream = bytes.length < stat.size;
-      return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream });
+      // Either cut can fall inside a character.
+      const whole = start > 0 ? bytes.subarray(bytes.findIndex(startsCharacter)) : bytes;
+      const stream = start + bytes.length < stat.size;
+      return new TextDecoder("utf-8", { fatal: true }).decode(whole, { stream });
     });
   }
 
-  /** A crash leaves the old file or the new one, never half of either. */
-  write(name: string, text: string): void {
+  /** A crash leaves the old file or the new one, never half of either. `quota` is in bytes. */
+  write(name: string, text: string, quota?: number): void {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw tooLarge();
     if (text.includes("\0")) throw new GatewayError("bad_request", "Text cannot hold a NUL.");
     const file = this.resolve(name);
@@ -99,6 +117,7 @@ export class Workspace {
       ) {
         throw new GatewayError("bad_request", "That path is not a file.");
       }
+      if (quota !== undefined) requireRoom(this.root, file, Buffer.byteLength(text), quota);
       const temporary = path.join(path.dirname(file), ".tacet-write");
       fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
       fs.rmSync(temporary, { force: true });
@@ -108,9 +127,9 @@ export class Workspace {
   }
 
   /** Adds the text on a line of its own. */
-  append(name: string, text: string): void {
+  append(name: string, text: string, quota?: number): void {
     const before = this.read(name) ?? "";
-    this.write(name, before === "" || before.endsWith("\n") ? before + text : `${before}\n${text}`);
+    this.write(name, appended(before, text), quota);
   }
 
   /** In the order of their names. A folder that does not exist is empty. */

@@ -1,11 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Grant } from "../access/access";
 import { AGENTS_OWN } from "../access/reach";
 import type { State } from "../config/state";
 import type { Events } from "../core/events";
 import { mainKey } from "../core/keys";
 import { sha256 } from "../core/secrets";
+import { charges } from "./quota";
 import { Workspace } from "./workspace";
 
 const at = (state: State, agentId: string, ...rest: string[]): Workspace =>
@@ -31,6 +33,32 @@ export function grantedWorkspace(state: State, grant: Pick<Grant, "host" | "conf
   const room = kind === "thread" ? key.replace(/:(thread|topic):[^:]+$/, "") : key;
   if (AGENTS_OWN.includes(kind) || room === mainKey(agentId)) return agentWorkspace(state, agentId);
   return roomWorkspace(state, agentId, room);
+}
+
+/**
+ * The workspace that a thread had while it was shared, now that it is private again. Its tools may
+ * read it but not write there, or the team would get that text with the next sharing.
+ */
+export function formerWorkspace(state: State, { host, confined }: Grant): Workspace | null {
+  if (confined) return null;
+  const room = roomWorkspace(state, host.agentId, host.key);
+  const isInUse = room.root === grantedWorkspace(state, { host, confined }).root;
+  return !isInUse && fs.existsSync(room.root) ? room : null;
+}
+
+/** What the workspaces of all agents hold, counted as their quota is. */
+export async function workspaceBytes(state: State): Promise<number> {
+  const agents = path.join(state.dir, "agents");
+  let [bytes, seen] = [0, 0];
+  for (const agentId of fs.existsSync(agents) ? fs.readdirSync(agents) : []) {
+    for (const kind of ["workspace", "people", "rooms"]) {
+      for (const charge of charges(at(state, agentId, kind).root)) {
+        bytes += charge;
+        if (++seen % 200 === 0) await yieldToOthers();
+      }
+    }
+  }
+  return bytes;
 }
 
 interface Dependencies {

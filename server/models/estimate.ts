@@ -20,6 +20,10 @@ function weigh(code: number): number {
   return isGreekToArabic ? 0.45 : 1;
 }
 
+/** In estimated tokens. The rate drifts with each answer, and the system prompt must not follow it. */
+export const steadyWindow = ({ window, rate }: { window: number; rate: number }): number =>
+  window / Math.max(1, Math.ceil(rate - 0.25));
+
 export function estimateText(text: string): number {
   let tokens = 0;
   for (let i = 0; i < text.length; i++) tokens += weigh(text.charCodeAt(i));
@@ -34,6 +38,16 @@ export function takeText(text: string, estimate: number): string {
     if (left < 0) break;
   }
   return sliceText(text, 0, end);
+}
+
+/** The longest end of a text that is within the estimate. */
+export function takeEnd(text: string, estimate: number): string {
+  let start = text.length;
+  for (let left = estimate; start > 0; start--) {
+    left -= weigh(text.charCodeAt(start - 1));
+    if (left < 0) break;
+  }
+  return text.slice(start).replace(/^[\udc00-\udfff]/, "");
 }
 
 function weighBlock(block: Block): number {

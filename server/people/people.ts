@@ -11,7 +11,7 @@ import { hashPassword, verifyPassword } from "./passwords";
 
 export type PersonRow = Pick<
   Person,
-  "id" | "username" | "role" | "disabled" | "monthlyTokens" | "createdAt"
+  "id" | "username" | "role" | "disabled" | "monthlyTokens" | "timeZone" | "createdAt"
 > & { signsInBy: "password" | "oidc" };
 
 export interface NewPerson {
@@ -25,9 +25,9 @@ export const foldUsername = (username: string): string => username.trim().toLowe
 export const isUsername = (name: string): boolean => /^[a-z0-9][a-z0-9._@+'-]{0,63}$/.test(name);
 
 function toRow(person: Person): PersonRow {
-  const { id, username, role, disabled, monthlyTokens, createdAt } = person;
+  const { id, username, role, disabled, monthlyTokens, timeZone, createdAt } = person;
   const signsInBy = person.passwordHash === null ? "oidc" : "password";
-  return { id, username, role, disabled, monthlyTokens, createdAt, signsInBy };
+  return { id, username, role, disabled, monthlyTokens, timeZone, createdAt, signsInBy };
 }
 
 interface Dependencies {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { directAskerOf } from "../access/principals";
 import { withDeadline } from "../core/abort";
 import type { Clock } from "../core/clock";
 import type { Entry } from "../core/entries";
@@ -47,6 +48,7 @@ export class Delegations {
 
   of(run: LiveRun, principals: Principals, slot: Slot): Delegation {
     return {
+      directAskerIn: (session) => directAskerOf(run.origin, principals, session),
       send: (target, text) => this.send({ run, principals, slot }, target, text),
       spawn: (parent, task, context) =>
         this.spawn({ run, principals, slot }, parent, task, context),

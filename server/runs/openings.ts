@@ -8,6 +8,7 @@ import type { Principals, Run } from "../core/run";
 import type { Session } from "../core/session";
 import { dueReset, interaction } from "../sessions/reset";
 import type { Sessions } from "../sessions/sessions";
+import type { TitleWriter } from "../sessions/title-writer";
 import { titleOf } from "../sessions/titles";
 import type { Opening } from "../store/runs";
 import type { SessionStores } from "../store/stores";
@@ -29,6 +30,7 @@ interface Dependencies {
   stores: SessionStores;
   sessions: Sessions;
   controls: Controls;
+  titles: TitleWriter;
 }
 
 /** Prepares a session for a turn. The caller holds the session's lane. */
@@ -62,9 +64,11 @@ export class Openings {
     if (!byPerson) return { session, entry, change: {} };
 
     const isUntitled = session.label === null && ["dashboard", "openai"].includes(session.kind);
+    const label = isUntitled ? titleOf(message) : undefined;
+    if (label) this.deps.titles.expect(session, label, message);
     const change = {
       ...interaction(session, Math.max(...runs.map((run) => run.receivedAt))),
-      ...(isUntitled && ({ label: titleOf(message), labelSource: "derived" } as const)),
+      ...(isUntitled && ({ label, labelSource: "derived" } as const)),
       route: runs[0].route ?? undefined,
     };
     return { session, entry, change };

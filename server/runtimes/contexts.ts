@@ -13,13 +13,10 @@ import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
 import { effortOn } from "../models/effort";
+import { steadyWindow } from "../models/estimate";
 import type { Models } from "../models/models";
 import type { Tool } from "../tools/tool";
 import type { ToolSets } from "../tools/tool-sets";
-
-/** In estimated tokens. The rate drifts with each answer, and the system prompt must not follow it. */
-const steadyWindow = ({ window, rate }: Model): number =>
-  window / Math.max(1, Math.ceil(rate - 0.25));
 
 interface Dependencies extends RememberDependencies {
   state: State;

@@ -61,6 +61,8 @@ export interface SessionFilter {
   /** Only what is listed because it is shared with the team or, if false, for another reason. */
   team?: boolean;
   activeMinutes?: number;
+  /** One of the viewer's folders or, with null, what they have put in none. */
+  folderId?: string | null;
 }
 
 function parseCursor(cursor: string): Position {
@@ -132,6 +134,7 @@ export class Directory {
       activeMinutes,
       team,
       exceptKind,
+      folderId,
       ...fields
     } = filter;
     const listed = listedFor(actor, everyone).filter(
@@ -143,6 +146,7 @@ export class Directory {
     const query = {
       filter: { ...fields, ownerId: owner && (await this.deps.people.get(owner)).id },
       exceptKind,
+      filed: folderId === undefined ? undefined : { personId: actor.personId ?? "", folderId },
       archived,
       updatedSince: activeMinutes && clock.now() - Math.round(activeMinutes * 60_000),
       before: cursor ? parseCursor(cursor) : undefined,

@@ -1,16 +1,36 @@
-import { type UserMessage, isHumanMessage, typedTextOf } from "../core/messages";
+import { NO_REPLY, type UserMessage, isHumanMessage, typedTextOf } from "../core/messages";
 import type { Session } from "../core/session";
-import { oneLine } from "../core/text";
+import { oneLine, sliceText } from "../core/text";
 import type { SessionStore } from "../store/stores";
 
 export const TITLE_LENGTH = 60;
 /** A message without a word in it gives no title, and leaves that to the next. */
 const MESSAGES_TRIED = 5;
 
-/** Made by code, so that no model is asked and nothing leaves the session's store. */
+/** Made by code, at once. A model may then write a better one, which counts as derived too. */
 export const titleOf = (message: UserMessage): string | undefined =>
   oneLine(/[\p{L}\p{N}].*/u.exec(typedTextOf(message))?.[0] ?? "", TITLE_LENGTH) ||
   message.content[0]?.fileName;
+
+/** Control characters, and those that turn the direction of the text around them. */
+const UNPRINTABLE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** A model's title without what models wrap one in. Undefined if it wrote prose instead. */
+export function plainTitle(answer: string): string | undefined {
+  // A line that ends in a colon introduces the title.
+  const line = sliceText(answer, 0, 1000)
+    .replace(/\*\*|`/g, "")
+    .split("\n")
+    .find((each) => /[^:]$/.test(each.trim()));
+  if (!line || line.length > 2 * TITLE_LENGTH) return undefined;
+  const title = line
+    .replace(UNPRINTABLE, " ")
+    .replace(/^[\s#>-]*(title\s*:)?\s*|[\s.。]+$/gi, "")
+    .replace(/^["'“„«「*_](.*?)[.。]?["'”“»」*_]$/u, "$1");
+  return /[\p{L}\p{N}]/u.test(title) && title !== NO_REPLY
+    ? oneLine(title, TITLE_LENGTH)
+    : undefined;
+}
 
 export const forkTitle = (label: string | null): string =>
   `${oneLine(label ?? "Thread", 100)} (fork)`;

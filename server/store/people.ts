@@ -12,6 +12,7 @@ export interface Person {
   oidcId: string | null;
   monthlyTokens: number | null;
   lastModel: string | null;
+  timeZone: string | null;
   disabled: boolean;
   createdAt: number;
 }
@@ -72,6 +73,7 @@ export class PeopleTable {
     return this.db
       .$transaction(async (tx) => {
         const person = await tx.person.update({ where: { id }, data: change });
+        if (change.disabled) await tx.reminder.deleteMany({ where: { personId: id } });
         if (signOut) await tx.signIn.deleteMany({ where: { personId: id } });
         if (
           role === "admin" &&
@@ -93,7 +95,12 @@ export class PeopleTable {
     this.cache.clear();
   }
 
-  /** Their tokens, sign-ins and chat identities go with them. */
+  async setTimeZone(id: string, timeZone: string): Promise<void> {
+    await this.db.person.updateMany({ where: { id }, data: { timeZone } });
+    this.cache.clear();
+  }
+
+  /** Their tokens, sign-ins, folders, reminders and chat identities go with them. */
   async remove(id: string): Promise<void> {
     await this.db.person.deleteMany({ where: { id } });
     this.cache.clear();

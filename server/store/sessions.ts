@@ -3,6 +3,7 @@ import { GatewayError } from "../core/errors";
 import { isIncognito } from "../core/keys";
 import type { EndReason, Session, SessionKind } from "../core/session";
 import type { Database, Transaction } from "./database";
+import { type Filed, filedInSql } from "./folders";
 import { Prisma } from "./generated/client";
 import { type Match, allInSql, anyInSql } from "./match";
 import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } from "./rows";
@@ -20,6 +21,7 @@ export interface ListQuery {
   match: Match;
   filter?: Match;
   exceptKind?: SessionKind;
+  filed?: Filed;
   archived: boolean;
   updatedSince?: number;
   before?: Position;
@@ -100,6 +102,7 @@ export class SessionTable {
     const { updatedAt, key } = before ?? END;
     return this.db.raw.query(Prisma.sql`SELECT * FROM Session
       WHERE ${allInSql(match)} AND ${allInSql(filter ?? {})} AND ${anyInSql(visible)}
+        AND ${filedInSql(query.filed)}
         AND kind IS NOT ${exceptKind ?? null} AND archived = ${archived}
         AND updatedAt >= ${updatedSince ?? Number.MIN_SAFE_INTEGER}
         AND (updatedAt, key) < (${updatedAt}, ${key})
@@ -175,6 +178,16 @@ export class SessionTable {
   async update(key: string, change: SessionChange, now: number): Promise<Session> {
     const data = toColumns({ updatedAt: now, ...change });
     return toSession(await this.db.session.update({ where: { key }, data }).catch(refuseLateWrite));
+  }
+
+  /** Replaces a derived title. Null if the session has had another title or transcript since. */
+  async retitle(
+    { key, sessionId, label }: Pick<Session, "key" | "sessionId" | "label">,
+    title: string,
+  ): Promise<Session | null> {
+    const where = { key, sessionId, label, labelSource: "derived" };
+    const { count } = await this.db.session.updateMany({ where, data: { label: title } });
+    return count > 0 ? this.load(key) : null;
   }
 
   /** How many sessions have chosen each model. */

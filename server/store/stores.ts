@@ -6,6 +6,7 @@ import { BoundaryTable } from "./boundaries";
 import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
+import { FilingTable, FolderTable } from "./folders";
 import { GroupTable } from "./groups";
 import { FileTable, removeUnusedFiles } from "./files";
 import { ImportTable } from "./imports";
@@ -13,6 +14,7 @@ import { InvitationTable } from "./invitations";
 import { ModelFormsTable } from "./model-forms";
 import { PathTable } from "./paths";
 import { PeopleTable } from "./people";
+import { ReminderTable } from "./reminders";
 import { RowCache } from "./row-cache";
 import { RunTable } from "./runs";
 import { SearchIndex } from "./search-index";
@@ -33,6 +35,7 @@ export class SessionStore {
   readonly files: FileTable;
   readonly runs: RunTable;
   readonly approvals: ApprovalTable;
+  readonly filings: FilingTable;
   readonly systemEvents: SystemEventTable;
   readonly index: SearchIndex;
 
@@ -47,6 +50,7 @@ export class SessionStore {
     this.files = new FileTable(db);
     this.runs = new RunTable(db);
     this.approvals = new ApprovalTable(db);
+    this.filings = new FilingTable(db);
     this.systemEvents = new SystemEventTable(db);
     this.index = new SearchIndex(db);
   }
@@ -73,6 +77,8 @@ export class DurableStore extends SessionStore {
   readonly senders: SenderTable;
   readonly deliveries: DeliveryTable;
   readonly cronJobs: CronJobTable;
+  readonly reminders: ReminderTable;
+  readonly folders: FolderTable;
   readonly modelForms: ModelFormsTable;
   readonly maintenance: MaintenanceTable;
 
@@ -90,6 +96,8 @@ export class DurableStore extends SessionStore {
     this.senders = new SenderTable(db);
     this.deliveries = new DeliveryTable(db);
     this.cronJobs = new CronJobTable(db);
+    this.reminders = new ReminderTable(db);
+    this.folders = new FolderTable(db);
     this.modelForms = new ModelFormsTable(db);
     this.maintenance = new MaintenanceTable(db);
   }

@@ -50,7 +50,7 @@ const requestFor = (file: string): string =>
 const FAILED = "Notes could not be saved to memory before compacting. The conversation goes on.";
 
 /** The usual `read` and `write`, but for one file, and unable to take anything out of it. */
-function dayTools(workspace: Workspace, file: string): Tool<ToolContext>[] {
+function dayTools(workspace: Workspace, file: string, quota: number): Tool<ToolContext>[] {
   const only = (path: string): string => {
     if (workspace.resolve(path) === workspace.resolve(file)) return file;
     throw new GatewayError("forbidden", `Only ${file} can be used now.`);
@@ -68,7 +68,7 @@ function dayTools(workspace: Workspace, file: string): Tool<ToolContext>[] {
       description: `Append to ${file}.`,
       input: z.object({ path: z.string(), content: z.string() }),
       run({ path, content }) {
-        workspace.append(only(path), content);
+        workspace.append(only(path), content, quota);
         return "Saved.";
       },
     }),
@@ -146,11 +146,11 @@ export class MemoryFlush implements Flush {
     chain: [string, ...string[]],
     options: CallOptions & { session: Session },
   ): Promise<void> {
-    const { state, clock, sessions, access } = this.deps;
+    const { config, state, clock, sessions, access } = this.deps;
     const { session, principals, signal } = options;
     const file = dailyFile(clock.now());
     const grant = await access.grant(await sessions.load(session.key), principals);
-    const tools = dayTools(grantedWorkspace(state, grant), file);
+    const tools = dayTools(grantedWorkspace(state, grant), file, config().memory.maxWorkspaceBytes);
     const steps: Message[] = [];
 
     // Each model keeps its first message, since signed reasoning is bound to all that precedes it.

@@ -5,18 +5,22 @@ import { linesThatFit, pageOf } from "../context/pages";
 import { GatewayError } from "../core/errors";
 import { isMemoryFile, searchMemory } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
-import { agentWorkspace, grantedWorkspace } from "../memory/workspaces";
-import { readArguments, readFile } from "./files";
+import { agentWorkspace, formerWorkspace, grantedWorkspace } from "../memory/workspaces";
+import { SHARED, readArguments, readFile } from "./files";
 import { RESULTS, queryArgument } from "./recall";
 import { type Tool, defineTool } from "./tool";
 
 /** Marks the files of the agent's own memory, which an admin's sessions may read. */
 const AGENTS = "agent:";
 
-const placesOf = (state: State, grant: Grant): Record<string, Workspace> => ({
-  "": grantedWorkspace(state, grant),
-  ...(grant.readsAgentMemory && { [AGENTS]: agentWorkspace(state, grant.host.agentId) }),
-});
+function placesOf(state: State, grant: Grant): Record<string, Workspace> {
+  const former = formerWorkspace(state, grant);
+  return {
+    "": grantedWorkspace(state, grant),
+    ...(grant.readsAgentMemory && { [AGENTS]: agentWorkspace(state, grant.host.agentId) }),
+    ...(former && { [SHARED]: former }),
+  };
+}
 
 export const memoryTools = (state: State): Tool[] => [
   defineTool({
@@ -35,7 +39,7 @@ export const memoryTools = (state: State): Tool[] => [
     description: "Read a memory file.",
     input: readArguments,
     run({ path, offset }, { grant, window }) {
-      const prefix = path.startsWith(AGENTS) ? AGENTS : "";
+      const prefix = [AGENTS, SHARED].find((each) => path.startsWith(each)) ?? "";
       const [place, name] = [placesOf(state, grant)[prefix], path.slice(prefix.length)];
       if (!place || !isMemoryFile(name)) {
         throw new GatewayError("not_found", "Memory is MEMORY.md and memory/YYYY-MM-DD.md.");

@@ -1,7 +1,7 @@
 import type { Grant } from "../access/access";
 import { type Audience, isOpenTo } from "../access/audience";
 import type { Reach } from "../access/reach";
-import type { GetConfig } from "../config/schema";
+import type { Config, GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import { TINY_WINDOW } from "../context/system-prompt";
 import { type ToolChoice, hasTool, serverChoiceId } from "../core/agent";
@@ -18,6 +18,7 @@ import { fileTools } from "./files";
 import type { McpServers } from "./mcp";
 import { memoryTools } from "./memory";
 import { recallTool } from "./recall";
+import { type ReminderBook, reminderTool, takesReminders } from "./reminders";
 import { sessionTools } from "./sessions";
 import type { Tool } from "./tool";
 
@@ -31,7 +32,8 @@ const FOR_PARENTS = ["sessions_send", "sessions_spawn"];
 /** What these do would outlast a stateless request. */
 const LASTING = ["write", "edit", ...FOR_PARENTS];
 
-function isOffered({ name }: Tool, session: Session, window: number): boolean {
+function isOffered({ name }: Tool, session: Session, window: number, config: Config): boolean {
+  if (name === "reminder" && !takesReminders(config, session)) return false;
   if (isStateless(session) && LASTING.includes(name)) return false;
   if (window < TINY_WINDOW) return name === "recall";
   if (window < SMALL_WINDOW) return ESSENTIAL.includes(name);
@@ -48,6 +50,7 @@ interface Dependencies {
   files: Files;
   models: Models;
   mcp: McpServers;
+  reminders: ReminderBook;
 }
 
 /** Chooses the tools that a turn is offered. */
@@ -60,10 +63,11 @@ export class ToolSets {
     const { state, stores, reach } = deps;
     this.builtIn = [
       recallTool(reach, stores),
-      ...fileTools(state, deps.files),
+      ...fileTools(deps),
       ...memoryTools(state),
       ...sessionTools(deps),
       ...delegateTools(reach, stores),
+      reminderTool(deps.reminders),
     ];
     this.forAgentFiles = agentFileTools(deps.tables);
     this.forFiles = documentTool(
@@ -100,7 +104,7 @@ export class ToolSets {
     return [
       ...this.builtIn
         .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
-        .filter((tool) => isOffered(tool, session, window)),
+        .filter((tool) => isOffered(tool, session, window, this.deps.config())),
       ...(hasFiles ? [this.forFiles] : []),
       ...(await this.forAgentFiles(grant)),
       ...(await this.deps.mcp.toolsFor(audiences, (name) => hasTool(agent, serverChoiceId(name)))),

@@ -24,6 +24,8 @@ export interface ToolContext {
 
 /** How a tool starts other runs, which act for the same principals. `runs/` passes it in. */
 export interface Delegation {
+  /** Whom a run for later would act for: the person who asked for this turn themselves, if one did. */
+  directAskerIn(session: Session): string | null;
   /** Null if the reply did not come in time. */
   send(target: Session, text: string): Promise<RunResult | null>;
   /** `context` is what the sub-agent starts from. */

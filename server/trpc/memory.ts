@@ -17,6 +17,10 @@ export const memoryRouter = router({
     .input(file)
     .query(({ ctx: { gateway, actor }, input }) => gateway.memory.read(actor, input, input.path)),
 
+  fit: readProcedure
+    .input(file)
+    .query(({ ctx: { gateway, actor }, input }) => gateway.memory.fit(actor, input, input.path)),
+
   write: writeProcedure
     .input(file.extend({ content: z.string(), version: z.string().optional() }))
     .mutation(({ ctx: { gateway, actor }, input }) => gateway.memory.write(actor, input, input)),

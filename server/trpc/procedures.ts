@@ -96,6 +96,8 @@ export const operatorProcedure = adminProcedure.use(({ ctx, next }) => {
 
 export const byKey = z.object({ key: z.string().min(1).max(2048) });
 
+export const byKeys = z.object({ keys: z.array(byKey.shape.key).min(1).max(LIMITS.pageRows) });
+
 export const pageLimit = z
   .int()
   .min(1)

@@ -6,6 +6,7 @@ import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
 import { filesRouter } from "./files";
+import { foldersRouter } from "./folders";
 import { gatewayRouter } from "./gateway";
 import { groupsRouter } from "./groups";
 import { importsRouter } from "./imports";
@@ -21,6 +22,7 @@ import {
   usersRouter,
 } from "./people";
 import { router } from "./procedures";
+import { remindersRouter } from "./reminders";
 import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
 
@@ -35,6 +37,7 @@ export const appRouter = router({
   doctor: doctorRouter,
   cron: cronRouter,
   files: filesRouter,
+  folders: foldersRouter,
   gateway: gatewayRouter,
   groups: groupsRouter,
   imports: importsRouter,
@@ -43,6 +46,7 @@ export const appRouter = router({
   models: modelsRouter,
   maintenance: maintenanceRouter,
   pairing: pairingRouter,
+  reminders: remindersRouter,
   security: securityRouter,
   sessions: sessionsRouter,
   tasks: tasksRouter,

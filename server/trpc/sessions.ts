@@ -3,9 +3,18 @@ import { LIMITS } from "../core/limits";
 import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
 import { searchTitles } from "../search/titles";
+import { forEachKey } from "../sessions/batch";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { grantees } from "./groups";
-import { byKey, pageLimit, readProcedure, router, translated, writeProcedure } from "./procedures";
+import {
+  byKey,
+  byKeys,
+  pageLimit,
+  readProcedure,
+  router,
+  translated,
+  writeProcedure,
+} from "./procedures";
 
 const label = z.string().trim().min(1).max(LIMITS.labelLength);
 const name = z.string().min(1).max(256);
@@ -44,6 +53,7 @@ export const sessionsRouter = router({
           everyone: z.boolean(),
           pinned: z.boolean(),
           team: z.boolean(),
+          folderId: name.nullable(),
           owner: name,
           agentId: name,
           channel: name,
@@ -113,6 +123,18 @@ export const sessionsRouter = router({
     await gateway.controls.delete(actor, input.key);
     return { ok: true };
   }),
+
+  archiveMany: writeProcedure
+    .input(byKeys.extend({ archived: z.boolean().default(true) }))
+    .mutation(({ ctx: { gateway, actor }, input: { keys, archived } }) =>
+      forEachKey(keys, (key) => gateway.settings.patch(actor, key, { archived })),
+    ),
+
+  deleteMany: readProcedure
+    .input(byKeys)
+    .mutation(({ ctx: { gateway, actor }, input }) =>
+      forEachKey(input.keys, (key) => gateway.controls.delete(actor, key)),
+    ),
 
   compact: writeProcedure
     .input(byKey.extend({ instructions: z.string().max(LIMITS.queryLength).optional() }))

@@ -37,6 +37,13 @@ test("memory edited in Settings reaches the agent, and a stale save loses nothin
   await button(page, "Discard").click();
   await expect(editor).toHaveValue("Likes cocoa");
 
+  await editor.fill(
+    Array.from({ length: 50 }, (_, i) => `- Fact ${i} ${"word ".repeat(200)}`).join("\n"),
+  );
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved, but the agent sees only a part")).toBeVisible();
+  await expect(page.getByText(/sees the newest \d+%, from “- Fact \d+/)).toBeVisible();
+
   await page.setViewportSize({ width: 360, height: 720 });
   await page.getByLabel("Workspace").selectOption("agent");
   await button(page, "AGENTS.md").click();

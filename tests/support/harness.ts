@@ -44,7 +44,11 @@ export function scriptedConfig(
     { id: "small", contextWindow: 8192 },
   ];
   return merge(
-    { models: { providers: { test: { api, baseUrl, apiKey: "key", models } } } },
+    {
+      models: { providers: { test: { api, baseUrl, apiKey: "key", models } } },
+      // A title is one more request, at a time of its own, and tests count and script them.
+      agents: { defaults: { titles: { enabled: false } } },
+    },
     config,
   );
 }

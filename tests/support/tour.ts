@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
+import { TITLE_PROMPT } from "../../server/sessions/title-writer";
 import { pdfFile, photoFile } from "./documents";
 import type { Installation } from "./installation";
 import { failure, isTurn, prose, summaryWith } from "./long-chat";
 import type { Handler } from "./scripted-model";
 import { pngFile, textFile } from "./uploads";
+
+/** What the installation of a tour needs in its configuration. */
+export const TOUR_CONFIG = { agents: { defaults: { titles: { enabled: true } } } };
 
 const upload = ({ name, buffer }) => ({ name, data: buffer.toString("base64") });
 
@@ -19,6 +23,7 @@ const toolCalls = (word: string, sessionKey: string) =>
     sessions_search: { query: word },
     sessions_history: { sessionKey },
     session_status: {},
+    reminder: { text: word, when: "PT1H" },
     sessions_spawn: { task: `Look into ${word}`, fork: true },
   }).map(([name, input]) => ({ name, arguments: input }));
 
@@ -26,6 +31,7 @@ const script =
   (word: string, key: string): Handler =>
   (request) => {
     const { isSummary, lastUserText, messages } = request;
+    if (request.system === TITLE_PROMPT) return `Title ${word}`;
     if (isSummary) return summaryWith(`- ${word}`);
     if (!isTurn(request)) return undefined;
     if (lastUserText.includes("Refuse")) return failure(400, `Cannot take ${word}`);
@@ -54,6 +60,9 @@ export async function converse(site: Installation, word: string, incognito: bool
   site.model.script(script(word, key));
 
   await say(`${word} is the secret`);
+  await feed.until(({ session }) => session?.label === `Title ${word}`);
+  const folder = await person.api.folders.create.mutate({ name: incognito ? "One" : "Two" });
+  await person.api.folders.move.mutate({ keys: [key], folderId: folder.id });
   await sessions.patch.mutate({ key, label: `About ${word}`, pinned: true });
   const files = [textFile(`${word}.txt`, word), pngFile(`${word}.png`, { comment: word })];
   const attachments = files.map(upload);

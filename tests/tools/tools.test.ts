@@ -166,7 +166,7 @@ test("the instructions and all tools take under 2,000 tokens", async () => {
   const { t, ana, key } = await testThread();
   await ana.say(key, "Hi");
   const { system, tools } = await ana.api.sessions.context.query({ key });
-  expect(t.model.requests[0].tools).toHaveLength(13);
+  expect(t.model.requests[0].tools).toHaveLength(14);
   expect(Math.max(t.model.requests[0].tokens, system + tools)).toBeLessThan(2000);
 });
 

@@ -52,6 +52,7 @@ export function modelSettings(config: Config): Setting[] {
     single(["compaction"], defaults.compaction.model),
     single(["compaction", "memoryFlush"], defaults.compaction.memoryFlush.model),
     single(["heartbeat"], defaults.heartbeat.model),
+    single(["titles"], defaults.titles.model),
     ...Object.keys(defaults.models).map(alias),
   ];
 }

@@ -1,0 +1,130 @@
+import { useMutation } from "@tanstack/react-query";
+import { Archive, ArchiveRestore, FolderInput, Trash, X } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { discardDraft } from "../composer/draft";
+import { type SessionRow, client, showError, trpc } from "../lib/api";
+import { plural } from "../lib/format";
+import { threadPath, titleOf } from "../lib/sessions";
+import { IconButton } from "../ui/button";
+import { FormDialog } from "../ui/dialog";
+import { reportBatch } from "./batch";
+import { MoveDialog } from "./move-dialog";
+
+const keysOf = (sessions: SessionRow[]): string[] => sessions.map(({ key }) => key);
+
+interface DeleteProps {
+  sessions: SessionRow[];
+  /** How many of the selected are not the viewer's to delete. */
+  spared: number;
+  onDone: () => void;
+  onClose: () => void;
+}
+
+function Delete({ sessions, spared, onDone, onClose }: DeleteProps): ReactNode {
+  const [router, path] = [useRouter(), usePathname()];
+  const remove = useMutation(
+    trpc.sessions.deleteMany.mutationOptions({
+      onSuccess(result) {
+        for (const key of result.done) discardDraft(key);
+        if (result.done.some((key) => path === threadPath(key))) router.replace("/");
+        reportBatch(result, "deleted");
+        onDone();
+      },
+    }),
+  );
+  const notes = [
+    "They leave the sidebar and search for good.",
+    sessions.some(({ incognito }) => !incognito) &&
+      "The gateway keeps archive files, which its operator can read.",
+    sessions.some(({ incognito }) => incognito) && "Nothing is kept of an incognito thread.",
+    spared > 0 && `This leaves out ${plural(spared, "thread")} that you cannot delete.`,
+  ];
+  return (
+    <FormDialog
+      danger
+      title={`Delete ${plural(sessions.length, "thread")}?`}
+      description={notes.filter(Boolean).join(" ")}
+      action="Delete"
+      state={remove}
+      onClose={onClose}
+      onSubmit={() => remove.mutate({ keys: keysOf(sessions) })}
+    >
+      <ul tabIndex={0} aria-label="To delete" className="max-h-40 overflow-y-auto text-sm">
+        {sessions.map((session) => (
+          <li key={session.key} className="truncate">
+            {titleOf(session)}
+            {session.visibility !== "private" && (
+              <span className="text-soft"> · shared by {session.owner}</span>
+            )}
+          </li>
+        ))}
+      </ul>
+    </FormDialog>
+  );
+}
+
+/** What can be done with the threads that are selected in the sidebar. */
+export function SelectionBar(props: { selected: SessionRow[]; onDone: () => void }): ReactNode {
+  const { selected, onDone } = props;
+  const [open, setOpen] = useState<"move" | "delete">();
+  const onClose = (): void => setOpen(undefined);
+  const deletable = selected.filter(({ mayWithdraw, kind }) => mayWithdraw && kind !== "main");
+  const managed = selected.filter(
+    ({ rights, incognito }) => rights.includes("manage") && !incognito,
+  );
+  const archived = managed.length === 0 || managed.some((session) => !session.archived);
+  const changing = managed.filter((session) => session.archived !== archived);
+
+  const archive = useMutation(
+    trpc.sessions.archiveMany.mutationOptions({
+      onSuccess(result) {
+        const back = { keys: result.done, archived: !archived };
+        const left = selected.filter((session) => !managed.includes(session));
+        const message = "Incognito and other people's threads stay as they are.";
+        const failed = [...result.failed, ...left.map(({ key }) => ({ key, message }))];
+        reportBatch({ ...result, failed }, archived ? "archived" : "unarchived", async () => [
+          await client.sessions.archiveMany.mutate(back),
+        ]);
+        onDone();
+      },
+      onError: showError,
+    }),
+  );
+
+  return (
+    <div role="group" aria-label="Selected threads" className="flex items-center border-t p-2">
+      <p role="status" className="flex-1 pl-2.5 text-sm font-medium whitespace-nowrap">
+        {selected.length} selected
+      </p>
+      <IconButton
+        label="Move to folder"
+        icon={FolderInput}
+        disabled={selected.length === 0}
+        onClick={() => setOpen("move")}
+      />
+      <IconButton
+        label={archived ? "Archive" : "Unarchive"}
+        icon={archived ? Archive : ArchiveRestore}
+        disabled={changing.length === 0}
+        busy={archive.isPending}
+        onClick={() => archive.mutate({ keys: keysOf(changing), archived })}
+      />
+      <IconButton
+        label="Delete"
+        icon={Trash}
+        disabled={deletable.length === 0}
+        onClick={() => setOpen("delete")}
+      />
+      <IconButton label="Stop selecting" icon={X} onClick={onDone} />
+      {open === "move" && <MoveDialog sessions={selected} onMoved={onDone} onClose={onClose} />}
+      {open === "delete" && (
+        <Delete
+          sessions={deletable}
+          spared={selected.length - deletable.length}
+          {...{ onDone, onClose }}
+        />
+      )}
+    </div>
+  );
+}
