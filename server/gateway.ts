@@ -4,6 +4,8 @@ import { Reach } from "./access/reach";
 import { UsageMeter } from "./access/usage";
 import { WriteGate } from "./access/write-gate";
 import { Erasure } from "./admin/erase";
+import { McpSetup } from "./admin/mcp/setup";
+import { McpUse } from "./admin/mcp/use";
 import { Metrics } from "./admin/metrics";
 import { ModelSetup } from "./admin/models/setup";
 import { Agents } from "./agents/agents";
@@ -38,6 +40,7 @@ import { HistoryCache } from "./context/history-cache";
 import type { Clock } from "./core/clock";
 import { createEvents } from "./core/events";
 import type { Log } from "./core/log";
+import { Sealer } from "./core/sealed";
 import { Files } from "./files/files";
 import { Parser } from "./files/parser";
 import { Uploads } from "./files/uploads";
@@ -85,7 +88,9 @@ import { settleTitles } from "./sessions/title-upgrade";
 import { TitleWriter } from "./sessions/title-writer";
 import { Versions } from "./sessions/versions";
 import { openStores } from "./store/stores";
-import { McpServers } from "./tools/mcp";
+import { McpCatalog } from "./tools/mcp/catalog";
+import { McpServers } from "./tools/mcp/servers";
+import { McpSignIns } from "./tools/mcp/sign-ins";
 import { MemoryFlush } from "./tools/memory-flush";
 import { ToolSets } from "./tools/tool-sets";
 
@@ -162,7 +167,10 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   removeWorkspacesWithThreads({ state, events });
 
   // A turn
-  const mcp = new McpServers({ config, clock, log });
+  const sealer = new Sealer(secrets.signIn);
+  const catalog = new McpCatalog({ config, tables, sealer });
+  const mcpSignIns = new McpSignIns({ config, clock, tables, gate, sealer });
+  const mcp = new McpServers({ config, clock, log, events, catalog, signIns: mcpSignIns });
   const toolSets = new ToolSets({
     config,
     tables,
@@ -433,6 +441,9 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     completer,
     audit,
   });
+  const onMcp = { config, configFile, tables, catalog, mcp };
+  const mcpUse = new McpUse({ ...onMcp, access, sessions, mcpSignIns });
+  const mcpSetup = new McpSetup({ ...onMcp, gate, audit, mcpUse });
   const metrics = new Metrics({ state, events, stores });
 
   return {
@@ -440,7 +451,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ usage, access, audit, people, groups, tokens, credentials, signIns, invitations },
     ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
-    ...{ agents, agentDirectory, toolSets },
+    ...{ agents, agentDirectory, toolSets, mcpUse, mcpSetup },
     ...{ parser, uploads, files, sessionFiles },
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
@@ -481,6 +492,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
         for (const store of [stores.durable, stores.memory]) {
           store.removeUnusedFiles().catch((err: unknown) => log.error({ err }, "expiry failed"));
         }
+        mcp.closeIdle().catch((err: unknown) => log.error({ err }, "expiry failed"));
         signIns.removeExpired().catch((err: unknown) => log.error({ err }, "expiry failed"));
       }, EXPIRY_CHECK_MS);
     },

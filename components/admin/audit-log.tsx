@@ -40,6 +40,7 @@ const ACTIONS = {
   "invitation.": "Invitations",
   "token.": "API tokens",
   "model.": "Models",
+  "mcp.": "MCP servers",
   "pairing.": "Pairing",
   "cron.": "Cron jobs",
   "maintenance.": "Maintenance",

@@ -65,6 +65,7 @@ function Health({ status }: { status: Status }): ReactNode {
   const setup = useQuery(trpc.models.overview.queryOptions()).data;
   const channels = useQuery(trpc.channels.list.queryOptions(undefined, LIVE)).data ?? [];
   const shared = useQuery(trpc.channels.sharedMain.queryOptions(undefined, LIVE)).data ?? [];
+  const servers = useQuery(trpc.mcp.list.queryOptions(undefined, LIVE)).data ?? [];
   const { version, startedAt, configProblem } = status;
   return (
     <List label="Health">
@@ -114,6 +115,20 @@ function Health({ status }: { status: Status }): ReactNode {
             ? `It falls back to ${setup.fallbacks.join(", then ")}.`
             : "It has no fallback."}
         </ListItem>
+      )}
+      {servers.map(
+        ({ id, own, status }) =>
+          !own &&
+          status.state === "failed" && (
+            <ListItem
+              key={id}
+              lead={ICONS.critical}
+              title={`The MCP server ${id} has failed`}
+              actions={link("/admin/mcp", "MCP")}
+            >
+              {status.cause}
+            </ListItem>
+          ),
       )}
       {channels.map((channel) => (
         <ListItem

@@ -22,6 +22,7 @@ import { IncognitoLimits } from "./incognito";
 import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
 import { COLUMN } from "./row-list";
 import { startThread } from "./send";
+import { NewThreadTools } from "./tools-menu";
 
 function Start({ agentId }: { agentId?: string }): ReactNode {
   const router = useRouter();
@@ -47,6 +48,7 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
   const efforts = options?.models.find(({ ref }) => ref === model)?.efforts ?? [];
   const effort = efforts.find((each) => each === chosenEffort);
 
+  const [serversOff, setServersOff] = useState<string[]>([]);
   const [startedKey, setStartedKey] = useState<string>();
   const [opening, open] = useTransition();
   const starting = useIsSending(NEW_THREAD) || opening;
@@ -60,7 +62,7 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
 
   async function start(draft: Draft): Promise<void> {
     const thread = { agentId: choice.agentId, model: chosenModel ?? undefined, effort, incognito };
-    const key = await startThread(thread, draft);
+    const key = await startThread({ ...thread, serversOff }, draft);
     // With its row at hand, the thread opens with a composer, and no keystroke falls in between.
     await client.sessions.get.query({ key }).then(cacheSession, () => {});
     // Someone who has gone elsewhere meanwhile stays there.
@@ -126,6 +128,7 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
                 />
               )}
               <EffortPicker efforts={efforts} value={effort ?? null} onChange={setEffort} />
+              <NewThreadTools agentId={agent?.id} off={serversOff} onChange={setServersOff} />
             </span>
           </Composer>
           {options && choice.agentId && !chosen && (

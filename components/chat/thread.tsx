@@ -20,6 +20,7 @@ import { COLUMN } from "./row-list";
 import { sendDraft } from "./send";
 import { SessionScreen } from "./session-screen";
 import { ThreadHeader } from "./thread-header";
+import { ThreadTools } from "./tools-menu";
 import { Transcript } from "./transcript";
 import { useConversation } from "./use-conversation";
 import { leaveAddress } from "./use-versions";
@@ -128,6 +129,9 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
                   />
                 </span>
               )}
+              <span className="flex-1">
+                <ThreadTools session={session} running={runId !== null} />
+              </span>
               <ContextMeter session={session} />
             </Composer>
           </>

@@ -1,7 +1,14 @@
-import { CircleAlert, LoaderCircle, SquareArrowOutUpRight, Wrench } from "lucide-react";
+import {
+  CircleAlert,
+  LoaderCircle,
+  ShieldQuestion,
+  SquareArrowOutUpRight,
+  Wrench,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { ApprovalOutcome } from "@/server/core/approval";
 import type { ToolCallBlock } from "@/server/core/messages";
+import { useApprovals } from "../approvals/queries";
 import { Badge } from "../ui/badge";
 import { Disclosure, Verbatim } from "../ui/disclosure";
 import { Attachments } from "./attachments";
@@ -21,6 +28,20 @@ const APPROVALS: Record<ApprovalOutcome, string> = {
   expired: "Not approved in time",
   withdrawn: "Not run",
 };
+
+/** The mark of a call that has no result yet. */
+export function Pending(): ReactNode {
+  const { key } = useTranscript().session;
+  return useApprovals(key).data?.some((approval) => approval.key === key) ? (
+    <ShieldQuestion
+      role="img"
+      aria-label="Waiting for approval"
+      className="size-3.5 text-warning"
+    />
+  ) : (
+    <LoaderCircle role="img" aria-label="Running" className="size-3.5 animate-spin" />
+  );
+}
 
 export function OutsideBadge(): ReactNode {
   if (!useTranscript().session.incognito) return null;
@@ -43,7 +64,7 @@ export function ToolCall({ call, result, running }: Props): ReactNode {
       {outcome?.isError ? (
         <CircleAlert role="img" aria-label="Failed" className="size-3.5 text-danger" />
       ) : running && !result ? (
-        <LoaderCircle role="img" aria-label="Running" className="size-3.5 animate-spin" />
+        <Pending />
       ) : (
         <Wrench className="size-3.5" />
       )}
@@ -61,7 +82,7 @@ export function ToolCall({ call, result, running }: Props): ReactNode {
         {call && <Verbatim label="Input" text={JSON.stringify(call.arguments, null, 2)} />}
         <Verbatim
           label={outcome?.isError ? "Error" : "Result"}
-          text={outcome ? textOf(outcome.content) : running ? "Running…" : "None was recorded."}
+          text={outcome ? textOf(outcome.content) : running ? "None yet." : "None was recorded."}
         />
       </div>
     </Disclosure>

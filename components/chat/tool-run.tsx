@@ -1,11 +1,11 @@
-import { LoaderCircle, Wrench } from "lucide-react";
+import { Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../lib/format";
 import { Disclosure } from "../ui/disclosure";
 import { Attachments } from "./attachments";
 import type { Step } from "./rows";
 import { Thinking } from "./thinking";
-import { OutsideBadge, ToolCall } from "./tool-call";
+import { OutsideBadge, Pending, ToolCall } from "./tool-call";
 
 interface Props {
   steps: Step[];
@@ -41,11 +41,7 @@ function Calls({ steps, running }: Props): ReactNode {
   const failed = calls.filter(({ result }) => result?.message.isError).length;
   const summary = (
     <>
-      {pending ? (
-        <LoaderCircle role="img" aria-label="Running" className="size-3.5 animate-spin" />
-      ) : (
-        <Wrench className="size-3.5" />
-      )}
+      {pending ? <Pending /> : <Wrench className="size-3.5" />}
       <span className="shrink-0 font-medium">{plural(calls.length, "tool call")}</span>
       <span className="truncate">
         {pending?.name ?? [...new Set(calls.map(({ name }) => name))].join(", ")}

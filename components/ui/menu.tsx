@@ -65,9 +65,7 @@ interface ChoicesProps<T> {
 export function MenuChoices<T extends string>(props: ChoicesProps<T>): ReactNode {
   return (
     <DropdownMenu.RadioGroup value={props.value} aria-label={props.label}>
-      <DropdownMenu.Label className="px-2.5 py-1.5 text-xs text-soft">
-        {props.label}
-      </DropdownMenu.Label>
+      <MenuLabel>{props.label}</MenuLabel>
       {props.options.map(({ value, label, hint }) => (
         <DropdownMenu.RadioItem
           key={value}
@@ -81,6 +79,37 @@ export function MenuChoices<T extends string>(props: ChoicesProps<T>): ReactNode
         </DropdownMenu.RadioItem>
       ))}
     </DropdownMenu.RadioGroup>
+  );
+}
+
+interface CheckProps {
+  checked: boolean;
+  disabled?: boolean;
+  hint?: ReactNode;
+  onChange: (checked: boolean) => void;
+  children: ReactNode;
+}
+
+/** The menu stays open, so that several can be changed. */
+export function MenuCheck({ checked, disabled, hint, onChange, children }: CheckProps): ReactNode {
+  return (
+    <DropdownMenu.CheckboxItem
+      checked={checked}
+      disabled={disabled}
+      onCheckedChange={onChange}
+      onSelect={(event) => event.preventDefault()}
+      className={clsx(ITEM, "data-disabled:cursor-default")}
+    >
+      <span className="flex-1 truncate">{children}</span>
+      {hint && <span className="pl-4 text-xs text-soft">{hint}</span>}
+      <Check className={clsx(disabled ? "text-soft" : "text-accent", !checked && "invisible")} />
+    </DropdownMenu.CheckboxItem>
+  );
+}
+
+export function MenuLabel({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <DropdownMenu.Label className="px-2.5 py-1.5 text-xs text-soft">{children}</DropdownMenu.Label>
   );
 }
 

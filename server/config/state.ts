@@ -53,7 +53,7 @@ export const writePrivateJson = (file: string, value: object): void =>
   writePrivate(file, `${JSON.stringify(value, null, 2)}\n`);
 
 export interface Secrets {
-  /** Encrypts sign-in cookies. */
+  /** Encrypts sign-in cookies and, through a derived key, what people store for MCP servers. */
   signIn: string;
   /** Keys the digests that stand for sessions in the audit log. */
   audit: string;

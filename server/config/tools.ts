@@ -39,26 +39,55 @@ const mcpTool = section({
   approval: z.enum(APPROVAL_POLICIES).optional(),
 });
 
-const mcpServer = section({
+export const mcpServer = section({
   command: z.string().min(1).optional(),
   args: z.array(z.string()).default([]),
   env: strings.default({}),
   cwd: z.string().min(1).optional(),
   url: httpUrl.optional(),
   headers: strings.default({}),
+  /** Each person signs in, and has a connection of their own. Without an id, Tacet registers itself. */
+  oauth: section({
+    clientId: z.string().min(1).optional(),
+    clientSecret: z.string().min(1).optional(),
+    scope: z.string().min(1).optional(),
+  }).optional(),
   ...openness.shape,
   approval: z.enum(APPROVAL_POLICIES).default("never"),
   /** By the name that the server gives the tool. */
   tools: z.record(z.string(), mcpTool).default({}),
   timeoutSeconds: z.number().positive().max(86_400).default(60),
-}).refine(
-  ({ command, url }) => (command === undefined) !== (url === undefined),
-  "needs either a command (stdio) or a url (streamable HTTP)",
-);
+})
+  .refine(
+    ({ command, url }) => (command === undefined) !== (url === undefined),
+    "needs either a command (stdio) or a url (streamable HTTP)",
+  )
+  .refine(({ oauth, url }) => !oauth || url, "needs a url for oauth");
 export type McpServerConfig = z.output<typeof mcpServer>;
 
+export const mcpServerName = z
+  .string()
+  .regex(/^(?!__proto__$)[\w-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -");
+
+export const allowedHosts = z
+  .array(
+    z
+      .string()
+      .max(256)
+      .regex(
+        /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i,
+        "must be a host such as mcp.internal or 10.0.0.5:8080",
+      ),
+  )
+  .max(100);
+
 export const mcpSection = section({
-  servers: z
-    .record(z.string().regex(/^[\w-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"), mcpServer)
-    .default({}),
+  servers: z.record(mcpServerName, mcpServer).default({}),
+  /** With this, an admin's account can run any program as the gateway's user. */
+  programsFromBrowser: z.boolean().default(true),
+  /** Remote servers that people add for themselves. They reach public addresses, and these hosts. */
+  ownServers: section({
+    enabled: z.boolean().default(true),
+    allowHosts: allowedHosts.default([]),
+  }).prefault({}),
 });

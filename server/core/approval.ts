@@ -6,7 +6,7 @@ export interface Risk {
   reason?: string;
   /** The call carries text outside the thread. In incognito, that alone is a reason to ask. */
   leavesThread?: boolean;
-  /** What "Allow in this thread" covers, in words for a person. By default, the whole tool. */
+  /** With `reason`: what "Allow in this thread" covers, in words for a person. By default, the tool. */
   scope?: string;
 }
 

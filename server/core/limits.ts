@@ -24,6 +24,8 @@ export const LIMITS = {
   replyToolCalls: 128,
   /** OpenAI takes no more in one request. */
   tools: 128,
+  /** MCP servers that one thread has switched off. */
+  serversOff: 200,
   queryLength: 4096,
   pageRows: 200,
   labelLength: 200,

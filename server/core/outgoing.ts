@@ -10,6 +10,8 @@ let proxyFor: ProxyFor | undefined;
 
 export const hasProxy = (): boolean => proxyFor !== undefined;
 
+export const isProxied = (target: URL): boolean => proxyFor?.(target) !== undefined;
+
 /** Applies the proxy variables to the whole process, before it makes its first call. */
 export async function applyProxy(env: NodeJS.ProcessEnv): Promise<void> {
   proxyFor = proxyRules(env);

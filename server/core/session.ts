@@ -67,6 +67,7 @@ export interface Session {
   model: string | null;
   effort: Effort | null;
   queueMode: QueueMode | null;
+  serversOff: string[] | null;
   pinned: boolean;
   archived: boolean;
   verbose: boolean;

@@ -102,7 +102,8 @@ export class Approvals {
       ...{ callId: call.id, tool: call.name, arguments: call.arguments },
       reason: risk.reason || null,
       leavesIncognito: leavesIncognito(risk, host),
-      scope: risk.scope || call.name,
+      // Letting a tool out of incognito must not cover the calls for which it has a reason of its own.
+      scope: risk.reason ? risk.scope || call.name : `${call.name} (leaving incognito)`,
       state: "waiting",
       note: null,
       createdAt: now,

@@ -1,3 +1,4 @@
+import { Mutex } from "async-mutex";
 import { WAIVER, askerOf, isCovered, mayDecide } from "../access/approvals";
 import { principalOf } from "../access/principals";
 import { type Actor, isAdmin } from "../core/actor";
@@ -55,6 +56,9 @@ interface Dependencies {
 
 /** What people do with approvals: see those that wait, decide them, and allow calls in advance. */
 export class Decisions {
+  /** One at a time, so that of two decisions at once only the one that counts is audited. */
+  private readonly deciding = new Mutex();
+
   constructor(private readonly deps: Dependencies) {}
 
   /** All that waits in a session or, without a key, all that waits for the actor to decide. */
@@ -77,28 +81,8 @@ export class Decisions {
     return rows;
   }
 
-  async decide(actor: Actor, { id, allow, forThread, reason }: Decision): Promise<void> {
-    const { clock, stores, audit, approvals } = this.deps;
-    const approval =
-      (await stores.memory.approvals.find(id)) ?? (await stores.durable.approvals.find(id));
-    const host = approval && (await this.hostOf(actor, approval));
-    if (!host || approval.state !== "waiting" || approval.expiresAt <= clock.now()) {
-      throw notWaiting();
-    }
-    const { deciderId, asker, scope } = approval;
-    if (!mayDecide(actor, approval, host)) {
-      const who = deciderId === null ? "an admin" : "the person who asked";
-      throw new GatewayError("forbidden", `Only ${who} can decide this call.`);
-    }
-    const allowance = allow && forThread ? { key: host.key, asker, scope } : undefined;
-    if (allowance && deciderId === null) {
-      const message = "forThread: unattended calls are allowed one at a time.";
-      throw new GatewayError("bad_request", message);
-    }
-    const verdict: Verdict = allow ? { outcome: "allowed" } : { outcome: "denied", note: reason };
-    if (!(await approvals.settle(approval, host, verdict, allowance))) throw notWaiting();
-    // Afterwards, since of two decisions at once only one has happened.
-    await audit.recordAct(actor, host, allow ? "allow" : "deny");
+  decide(actor: Actor, decision: Decision): Promise<void> {
+    return this.deciding.runExclusive(() => this.settle(actor, decision));
   }
 
   /** What the actor's own calls may do in a thread without asking. */
@@ -126,6 +110,29 @@ export class Decisions {
       if (!mayDecide(actor, approval, host) || !isCovered(approval, [WAIVER])) continue;
       await approvals.settle(approval, host, { outcome: "allowed" });
     }
+  }
+
+  private async settle(actor: Actor, { id, allow, forThread, reason }: Decision): Promise<void> {
+    const { clock, stores, audit, approvals } = this.deps;
+    const approval =
+      (await stores.memory.approvals.find(id)) ?? (await stores.durable.approvals.find(id));
+    const host = approval && (await this.hostOf(actor, approval));
+    if (!host || approval.state !== "waiting" || approval.expiresAt <= clock.now()) {
+      throw notWaiting();
+    }
+    const { deciderId, asker, scope } = approval;
+    if (!mayDecide(actor, approval, host)) {
+      const who = deciderId === null ? "an admin" : "the person who asked";
+      throw new GatewayError("forbidden", `Only ${who} can decide this call.`);
+    }
+    const allowance = allow && forThread ? { key: host.key, asker, scope } : undefined;
+    if (allowance && deciderId === null) {
+      const message = "forThread: unattended calls are allowed one at a time.";
+      throw new GatewayError("bad_request", message);
+    }
+    const verdict: Verdict = allow ? { outcome: "allowed" } : { outcome: "denied", note: reason };
+    await audit.recordAct(actor, host, allow ? "allow" : "deny");
+    if (!(await approvals.settle(approval, host, verdict, allowance))) throw notWaiting();
   }
 
   private async waitingIn(actor: Actor, key: string): Promise<Approval[]> {

@@ -25,7 +25,7 @@ export function leftOutNotices(
     excess > 0 &&
       !forms.includes("no-tools") && {
         topic: "too many tools",
-        text: `A model takes ${LIMITS.tools} tools at most, so the last ${excess} are left out. An admin can remove an MCP server.`,
+        text: `A model takes ${LIMITS.tools} tools at most, so the last ${excess} are left out. Switch an MCP server off, under Tools.`,
       },
     pictured && {
       topic: `no images ${ref} ${pictured.id}`,

@@ -73,7 +73,7 @@ export class Copies {
       await audit.recordAct(actor, source, "fork");
       return sessions.create(
         actor,
-        { agentId, incognito, label: forkTitle(title) },
+        { agentId, incognito, label: forkTitle(title), serversOff: source.serversOff ?? undefined },
         { model, effort, pins, labelSource, originals },
         {
           entries: this.read(source, prefix),

@@ -26,6 +26,7 @@ export interface SessionRow extends Omit<
   | "readBy"
   | "labelSource"
   | "originals"
+  | "serversOff"
   | "sharedWith"
 > {
   agentName: string;
@@ -93,7 +94,7 @@ export class Directory {
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
     const { ownerId, route, boundaryId, activeBytes, readBy, ...rest } = session;
-    const { labelSource, originals, sharedWith, ...fields } = rest;
+    const { labelSource, originals, serversOff, sharedWith, ...fields } = rest;
     const model = this.deps.models.of(session);
     return {
       ...fields,

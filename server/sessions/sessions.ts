@@ -30,6 +30,8 @@ export interface NewThread {
   model?: string;
   effort?: Effort;
   incognito?: boolean;
+  /** The names of MCP servers. */
+  serversOff?: string[];
 }
 
 /** The entries that a new session starts with. */
@@ -98,6 +100,7 @@ export class Sessions {
       label: thread.label,
       model: thread.model ? models.choose(thread.model, [audienceOfPerson(actor)]) : null,
       effort: thread.effort,
+      serversOff: thread.serversOff,
       ...settings,
     };
     if (thread.effort) requireEffort(models.of(fields), thread.effort);

@@ -13,7 +13,8 @@ export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Pri
   value === null ? Prisma.DbNull : value;
 
 export type SessionChange = Partial<
-  Omit<Session, "key" | "incognito" | "readBy" | "originals"> & {
+  Omit<Session, "key" | "incognito" | "readBy" | "originals" | "serversOff"> & {
+    serversOff: string[];
     readBy: string[];
     originals: Original[];
   }

@@ -114,7 +114,7 @@ describe.each([
 
     expect(await read(session.sessionId)).toMatchObject(entries);
     const bytes = Buffer.byteLength(entries.map((entry) => JSON.stringify(entry)).join(""));
-    expect(await sessions.usage()).toEqual({ sessions: 1, bytes });
+    expect(await sessions.usage()).toEqual({ sessions: 1, bytes: bytes + "[]".length });
   });
 
   test("plain SQL and Prisma give the same rows", async () => {

@@ -11,6 +11,7 @@ import { GroupTable } from "./groups";
 import { FileTable, removeUnusedFiles } from "./files";
 import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
+import { McpTable } from "./mcp";
 import { ModelFormsTable } from "./model-forms";
 import { PathTable } from "./paths";
 import { PeopleTable } from "./people";
@@ -79,6 +80,7 @@ export class DurableStore extends SessionStore {
   readonly cronJobs: CronJobTable;
   readonly reminders: ReminderTable;
   readonly folders: FolderTable;
+  readonly mcp: McpTable;
   readonly modelForms: ModelFormsTable;
   readonly maintenance: MaintenanceTable;
 
@@ -98,6 +100,7 @@ export class DurableStore extends SessionStore {
     this.cronJobs = new CronJobTable(db);
     this.reminders = new ReminderTable(db);
     this.folders = new FolderTable(db);
+    this.mcp = new McpTable(db);
     this.modelForms = new ModelFormsTable(db);
     this.maintenance = new MaintenanceTable(db);
   }

@@ -15,7 +15,7 @@ import { agentFileTools } from "./agent-files";
 import { delegateTools } from "./delegate";
 import { documentTool } from "./documents";
 import { fileTools } from "./files";
-import type { McpServers } from "./mcp";
+import type { McpServers } from "./mcp/servers";
 import { memoryTools } from "./memory";
 import { recallTool } from "./recall";
 import { type ReminderBook, reminderTool, takesReminders } from "./reminders";
@@ -99,7 +99,7 @@ export class ToolSets {
 
   /** `window` is in estimated tokens. */
   async of(grant: Grant, window: number): Promise<Tool[]> {
-    const { session, agent, audiences } = grant;
+    const { session, agent } = grant;
     const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.sessionId);
     return [
       ...this.builtIn
@@ -107,7 +107,7 @@ export class ToolSets {
         .filter((tool) => isOffered(tool, session, window, this.deps.config())),
       ...(hasFiles ? [this.forFiles] : []),
       ...(await this.forAgentFiles(grant)),
-      ...(await this.deps.mcp.toolsFor(audiences, (name) => hasTool(agent, serverChoiceId(name)))),
+      ...(await this.deps.mcp.toolsFor(grant)),
     ];
   }
 }

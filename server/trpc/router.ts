@@ -10,6 +10,7 @@ import { foldersRouter } from "./folders";
 import { gatewayRouter } from "./gateway";
 import { groupsRouter } from "./groups";
 import { importsRouter } from "./imports";
+import { mcpRouter } from "./mcp";
 import { memoryRouter } from "./memory";
 import { maintenanceRouter } from "./maintenance";
 import { modelsRouter } from "./models";
@@ -42,6 +43,7 @@ export const appRouter = router({
   groups: groupsRouter,
   imports: importsRouter,
   invitations: invitationsRouter,
+  mcp: mcpRouter,
   memory: memoryRouter,
   models: modelsRouter,
   maintenance: maintenanceRouter,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { mcpServerName } from "../config/tools";
 import { LIMITS } from "../core/limits";
 import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
@@ -28,6 +29,7 @@ const query = z
 
 export const newThread = z
   .object({ agentId: name, label, model: name, effort, incognito: z.boolean() })
+  .extend({ serversOff: z.array(mcpServerName).max(LIMITS.serversOff) })
   .partial()
   .prefault({});
 

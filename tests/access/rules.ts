@@ -44,6 +44,11 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
   memory: { read: "list read fit", write: "write" },
+  mcp: {
+    write: "list add update setTool remove test policy signIn finishSignIn signOut",
+    admin: "setOwnServers",
+  },
+  memory: { read: "list read", write: "write" },
   models: {
     admin:
       "overview discover lookUp saveProvider dependents removeProvider setDefault setAccess forgetForms test",
@@ -159,6 +164,8 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
   "chat.send": ["speak", { message: "hello", wait: true }],
   "chat.stopReply": ["stop", { runId: "none" }],
   "files.text": ["see", { id: "none" }],
+  "mcp.offered": ["see"],
+  "mcp.switch": ["manage", { name: "files", on: false }],
   "sessions.compact": ["operate"],
   "sessions.context": ["see"],
   "sessions.contextSeries": ["see"],

@@ -2,6 +2,7 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { textOf } from "../../server/core/messages";
 import { calling, linesOf, nextApproval, obey } from "../support/approvals";
+import { testBridge } from "../support/bridge";
 import { temporaryFolder } from "../support/folders";
 import { refusal, testThread } from "../support/gateway";
 import { merge } from "../support/harness";
@@ -160,6 +161,24 @@ test("unattended work waits for the admins, with its time limit held", async () 
   expect(await t.gateway.audit.list({ action: "session.allow", limit: 9 })).toMatchObject([
     { actor: "cem" },
   ]);
+});
+
+test("a sender without an account is told that an admin decides, one call at a time", async () => {
+  const { t, admin, dm, callback } = await testBridge(
+    merge(serving(), { mcp: { servers: { box: { allowChannels: true } } } }),
+  );
+  const { append, ran } = ledger();
+  t.model.script(obey);
+  const reply = dm("7", calling(append("asked")));
+  const [{ to, text }] = await callback.received(1);
+  expect([to, text]).toEqual(["7", expect.stringContaining("box__append, and waits for an admin")]);
+  const { id } = await nextApproval(admin);
+  const { decide } = admin.api.approvals;
+  await expect(decide.mutate({ id, allow: true, forThread: true })).rejects.toThrow(
+    "one at a time",
+  );
+  await decide.mutate({ id, allow: true });
+  expect([(await reply).status, ran()]).toEqual(["ok", ["asked"]]);
 });
 
 test("a sub-agent's call is shown in its parent, for whoever started it", async () => {

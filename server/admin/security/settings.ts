@@ -109,7 +109,8 @@ export function checkReach({ hooks, mcp, models, plugins }: Config): Findings {
           "Set hooks.allowRequestSessionKey to false, unless every caller may read what the others sent.",
       },
     ...Object.entries(mcp.servers).flatMap(([name, server]) =>
-      checkOpenness(`mcp.servers.${name}`, `The MCP server "${name}"`, server),
+      // With OAuth, each person has a connection of their own.
+      server.oauth ? [] : checkOpenness(`mcp.servers.${name}`, `The MCP server "${name}"`, server),
     ),
     ...(usesCodex ? checkOpenness("models.codex", "Codex's shell", models.codex) : []),
     usesCodex &&

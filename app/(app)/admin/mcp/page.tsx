@@ -1,0 +1,1 @@
+export { SharedServers as default } from "@/components/mcp/shared-servers";

@@ -1,0 +1,1 @@
+export { Connections as default } from "@/components/mcp/connections";

@@ -1,0 +1,33 @@
+import type { ApprovalPolicy } from "@/server/config/tools";
+import { type Outputs, queryClient, trpc } from "../lib/api";
+
+export type Server = Outputs["mcp"]["list"][number];
+export type Settings = NonNullable<Server["settings"]>;
+
+export const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.mcp.pathFilter());
+
+export const POLICIES = [
+  {
+    value: "writes",
+    label: "Ask before changes",
+    hint: "All tools that are not marked read-only.",
+  },
+  { value: "always", label: "Always ask", hint: "Every call waits for a person." },
+  { value: "never", label: "Never ask", hint: "The agent calls any of its tools by itself." },
+] as const satisfies { value: ApprovalPolicy; label: string; hint: string }[];
+
+export const linesOf = (text: string): string[] =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+/** Lines such as `NAME=value`. Throws for one without the separator. */
+export function pairsOf(text: string, separator: string, label: string): Record<string, string> {
+  const pairs = linesOf(text).map((line, index): [string, string] => {
+    const at = line.indexOf(separator);
+    if (at < 1) throw new Error(`${label}: line ${index + 1} needs a name, then "${separator}".`);
+    return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+  });
+  return Object.fromEntries(pairs);
+}

@@ -1,0 +1,13 @@
+import { GatewayError, codeOf } from "../../core/errors";
+
+export const signInNeeded = (): GatewayError =>
+  new GatewayError(
+    "unauthorized",
+    "The MCP server needs you to sign in again, under Settings → Connections.",
+  );
+
+/** An error's own text can quote the server's address or command line, which may hold a secret. */
+export function causeOf(error: unknown): string {
+  const code = codeOf(error) ?? (error instanceof Error ? codeOf(error.cause) : undefined);
+  return code ?? "no reason given";
+}
