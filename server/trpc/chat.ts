@@ -20,7 +20,11 @@ const byEntry = byKey.extend({ entryId });
 
 const byRun = byKey.extend({ runId: z.string().max(256) });
 
-const upload = z.object({ name: fileName, data: z.base64() });
+/** Node skips what is not Base64, which then shows in the length. Zod's own check is far slower. */
+const isBase64 = (data: string): boolean =>
+  data.length % 4 === 0 && Buffer.from(data, "base64").length === Buffer.byteLength(data, "base64");
+
+const upload = z.object({ name: fileName, data: z.string().refine(isBase64, "must be Base64") });
 
 const typed = z
   .object({

@@ -68,7 +68,9 @@ export async function converse(site: Installation, word: string, incognito: bool
   const attachments = files.map(upload);
   await chat.send.mutate({ key, message: word, attachments, idempotencyKey: word, wait: true });
   await chat.send.mutate({ key, message: word, uploads, wait: true });
-  assert.ok((await person.api.files.text.query({ key, id: uploads[0] })).text.includes(word));
+  const sent = (await person.entries(key)).findLast(({ message }) => message?.role === "user");
+  const { id } = sent.message.content[1].file;
+  assert.ok((await person.api.files.text.query({ key, id })).text.includes(word));
   for (const command of [`/pin ${word}`, "/status", "/context list"]) await say(command);
 
   await say(`Use your tools on ${word}`);
