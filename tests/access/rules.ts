@@ -43,12 +43,11 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   imports: { operator: "run" },
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
-  memory: { read: "list read fit", write: "write" },
   mcp: {
     write: "list add update setTool remove test policy signIn finishSignIn signOut",
     admin: "setOwnServers",
   },
-  memory: { read: "list read", write: "write" },
+  memory: { read: "list read fit", write: "write" },
   models: {
     admin:
       "overview discover lookUp saveProvider dependents removeProvider setDefault setAccess forgetForms test",
