@@ -30,7 +30,8 @@ test.each([false, true])(
   async (incognito) => {
     const { t, ben } = await desk();
     await t.restart();
-    for (const _ of ["first thread", "after that is deleted"]) {
+    // The second thread shows that deleting the first took no file with it.
+    for (let i = 0; i < 2; i++) {
       const key = await ben.thread({ agentId: "desk", incognito });
       const found = await callTool(t, key, "agent_files", { query: "refund" });
       expect(found).toMatch(/handbook\.pdf, page 2[^]*14 days/);
