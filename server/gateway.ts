@@ -10,6 +10,7 @@ import { Metrics } from "./admin/metrics";
 import { ModelSetup } from "./admin/models/setup";
 import { Agents } from "./agents/agents";
 import { AgentDirectory } from "./agents/directory";
+import { WebSetup } from "./admin/web";
 import { Automation } from "./automation/automation";
 import { Cron } from "./automation/cron";
 import { Dispatcher } from "./automation/dispatcher";
@@ -172,16 +173,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const mcpSignIns = new McpSignIns({ config, clock, tables, gate, sealer });
   const mcp = new McpServers({ config, clock, log, events, catalog, signIns: mcpSignIns });
   const toolSets = new ToolSets({
-    config,
-    tables,
-    state,
-    clock,
-    stores,
-    reach,
-    files,
-    models,
-    mcp,
-    reminders,
+    ...{ config, state, clock, events, stores, tables, reach },
+    ...{ files, parser, models, mcp, reminders },
   });
   const agentDirectory = new AgentDirectory({ config, tables, models });
   const agents = new Agents({
@@ -444,6 +437,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const onMcp = { config, configFile, tables, catalog, mcp };
   const mcpUse = new McpUse({ ...onMcp, access, sessions, mcpSignIns });
   const mcpSetup = new McpSetup({ ...onMcp, gate, audit, mcpUse });
+  const webSetup = new WebSetup({ configFile, audit });
   const metrics = new Metrics({ state, events, stores });
 
   return {
@@ -456,7 +450,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
     ...{ pairing, mains, channels, completions },
-    ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, metrics },
+    ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
   };
 }
 

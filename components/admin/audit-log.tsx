@@ -41,6 +41,7 @@ const ACTIONS = {
   "token.": "API tokens",
   "model.": "Models",
   "mcp.": "MCP servers",
+  "web.": "Web tools",
   "pairing.": "Pairing",
   "cron.": "Cron jobs",
   "maintenance.": "Maintenance",

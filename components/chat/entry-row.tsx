@@ -13,7 +13,11 @@ interface Props {
   actions?: ReplyActions;
 }
 
-export function EntryRow({ row: { entry, parts, versions }, running, actions }: Props): ReactNode {
+export function EntryRow({
+  row: { entry, parts, versions, links },
+  running,
+  actions,
+}: Props): ReactNode {
   const { contextFrom } = useTranscript();
   if (entry.type === "compaction") return <CompactionMarker entry={entry} />;
   if (entry.type === "notice") return <Notice entry={entry} />;
@@ -28,7 +32,7 @@ export function EntryRow({ row: { entry, parts, versions }, running, actions }: 
     >
       {message.role === "user" && <UserMessageView {...{ entry, message, versions }} />}
       {message.role === "assistant" && (
-        <Reply {...{ entry, message, versions, parts, running, actions }} />
+        <Reply {...{ entry, message, versions, parts, links, running, actions }} />
       )}
       {message.role === "toolResult" && <ToolCall result={entry as ToolResult} />}
     </div>

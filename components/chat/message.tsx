@@ -1,7 +1,7 @@
 import { ArrowRight, Pencil, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MessageEntry, Stored } from "@/server/core/entries";
-import type { AssistantMessage, UserMessage } from "@/server/core/messages";
+import type { AssistantMessage, Link, UserMessage } from "@/server/core/messages";
 import { Markdown } from "../markdown/markdown";
 import { Button, IconButton } from "../ui/button";
 import { Callout } from "../ui/states";
@@ -11,7 +11,7 @@ import { MessageEditor } from "./message-editor";
 import { MessageFooter } from "./message-footer";
 import { type Part, type Versions, textOf } from "./rows";
 import { type Sought, useSought } from "./sought";
-import { Sources } from "./sources";
+import { Sources, WebSources } from "./sources";
 import { Thinking } from "./thinking";
 import { ToolRun } from "./tool-run";
 import { useTranscript } from "./transcript-context";
@@ -92,6 +92,7 @@ export interface ReplyActions {
 
 interface ReplyProps extends Props<AssistantMessage> {
   parts: Part[];
+  links?: Link[];
   running: boolean;
   actions?: ReplyActions;
 }
@@ -101,6 +102,7 @@ export function Reply({
   message,
   versions,
   parts,
+  links,
   running,
   actions,
 }: ReplyProps): ReactNode {
@@ -142,6 +144,7 @@ export function Reply({
           </Callout>
         )}
       </div>
+      {links && <WebSources links={links} />}
       {message.sources && <Sources sources={message.sources} />}
       {stopReason !== "toolUse" && (
         <MessageFooter {...{ entry, text, versions }} model={message.model} isLatest={!!actions}>

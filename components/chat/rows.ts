@@ -2,6 +2,7 @@ import type { MessageEntry, Stored } from "@/server/core/entries";
 import type {
   AssistantMessage,
   Block,
+  Link,
   TextBlock,
   ThinkingBlock,
   ToolCallBlock,
@@ -31,6 +32,8 @@ export interface Row {
   joined: string[];
   /** A turn's versions part at its first message, and are offered at its end. */
   versions?: Versions;
+  /** On the last reply of a turn, the web pages that its tools quoted. */
+  links?: Link[];
 }
 
 const isToolResult = (entry: Stored): entry is ToolResult =>
@@ -55,12 +58,16 @@ export function toRows(entries: Shown[]): Row[] {
   // Call ids repeat within a transcript, so a result belongs to the latest call of its id.
   const calls = new Map<string, { row: Row; step: Step & ToolCallBlock }>();
   let ofTurn: Versions | undefined;
+  const links = new Map<string, Link>();
   for (const entry of entries) {
     if (entry.type === "custom") continue;
     const { id, siblings = [] } = entry;
     const own = siblings.length > 1 ? { id, siblings } : undefined;
     const isRequest = entry.type === "message" && entry.message.role === "user";
     ofTurn = isRequest ? undefined : (own ?? ofTurn);
+    if (isRequest) links.clear();
+    for (const link of (isToolResult(entry) && entry.message.links) || [])
+      links.set(link.url, link);
     const call = isToolResult(entry) && calls.get(entry.message.toolCallId);
     if (call) {
       call.step.result = entry;
@@ -75,6 +82,7 @@ export function toRows(entries: Shown[]): Row[] {
     if (joins) row.joined.push(entry.id);
     else rows.push(row);
     if (reply?.stopReason !== "toolUse") row.versions = reply ? ofTurn : own;
+    if (reply && reply.stopReason !== "toolUse" && links.size > 0) row.links = [...links.values()];
     for (const block of reply?.content ?? []) {
       const step = { ...block };
       if (step.type === "toolCall") calls.set(step.id, { row, step });

@@ -1,7 +1,7 @@
-import { Library } from "lucide-react";
+import { Globe, Library } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import type { Source } from "@/server/core/messages";
+import type { Link as WebLink, Source } from "@/server/core/messages";
 import { formatTime, plural } from "../lib/format";
 import { entryPath, titleOf, useSession } from "../lib/sessions";
 import { Disclosure } from "../ui/disclosure";
@@ -36,6 +36,35 @@ export function Sources({ sources }: { sources: Source[] }): ReactNode {
       <ul className="border-l-2 pl-3">
         {sources.map((source) => (
           <SourceLink key={entryPath(source)} source={source} />
+        ))}
+      </ul>
+    </Disclosure>
+  );
+}
+
+/** What the model was shown of the web, whether or not its reply cites it. */
+export function WebSources({ links }: { links: WebLink[] }): ReactNode {
+  const summary = (
+    <>
+      <Globe className="size-3.5" />
+      <span className="truncate">{plural(links.length, "source")} on the web</span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <ul className="border-l-2 pl-3">
+        {links.map(({ url, title }) => (
+          <li key={url} className="flex min-h-6 items-center gap-2 whitespace-nowrap text-soft">
+            <a
+              href={url}
+              target="_blank"
+              rel="noreferrer"
+              className="truncate text-accent underline"
+            >
+              {title || url}
+            </a>
+            <span className="max-w-1/2 shrink-0 truncate">{new URL(url).host}</span>
+          </li>
         ))}
       </ul>
     </Disclosure>

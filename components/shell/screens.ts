@@ -5,6 +5,7 @@ export const ADMIN_SCREENS = [
   { href: "/admin/groups", name: "Groups" },
   { href: "/admin/models", name: "Models" },
   { href: "/admin/mcp", name: "MCP" },
+  { href: "/admin/web", name: "Web" },
   { href: "/admin/channels", name: "Channels" },
   { href: "/admin/automation", name: "Automation" },
   { href: "/admin/usage", name: "Usage" },

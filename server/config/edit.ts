@@ -1,5 +1,6 @@
 import { type MemberNode, type ObjectNode, type Token, parse } from "@humanwhocodes/momoa";
 import JSON5 from "json5";
+import { GatewayError } from "../core/errors";
 
 /** Sets the value at a path, and makes the objects on the way. Without a value, it removes the key. */
 export interface Edit {
@@ -81,4 +82,12 @@ function apply(text: string, edit: Edit): string {
 export function editText(text: string, edits: Edit[]): string {
   const edited = edits.reduce(apply, text.trim() ? text.replaceAll("\r\n", "\n") : "{}\n");
   return text.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited;
+}
+
+/** For edits from a browser. An admin's account gives no right to the gateway's environment. */
+export function requireLiteral(edits: Edit[]): void {
+  if (!JSON.stringify(edits).includes("${")) return;
+  const message =
+    "Environment variables can be named only in the configuration file. Enter the value.";
+  throw new GatewayError("bad_request", message);
 }

@@ -3,7 +3,43 @@ import { ROLES } from "../core/actor";
 import { LIMITS } from "../core/limits";
 import { duration, httpUrl, section, size } from "./values";
 
+/** Reached even though their addresses are not public. */
+export const allowedHosts = z
+  .array(
+    z
+      .string()
+      .max(256)
+      .regex(
+        /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i,
+        "must be a host such as wiki.internal or 10.0.0.5:8080",
+      ),
+  )
+  .max(LIMITS.hosts);
+
+export const SEARCH_PROVIDERS = ["searxng", "brave"] as const;
+
+const webSearch = section({
+  enabled: z.boolean().default(false),
+  provider: z.enum(SEARCH_PROVIDERS).default("searxng"),
+  searxng: section({ baseUrl: httpUrl.optional() }).prefault({}),
+  brave: section({
+    apiKey: z.string().min(1).optional(),
+    baseUrl: httpUrl.default("https://api.search.brave.com"),
+  }).prefault({}),
+}).refine(
+  ({ enabled, provider, searxng, brave }) =>
+    !enabled || (provider === "brave" ? brave.apiKey : searxng.baseUrl),
+  "needs the address of SearXNG, or Brave's API key",
+);
+export type WebSearchConfig = z.output<typeof webSearch>;
+
+const webFetch = section({
+  enabled: z.boolean().default(false),
+  allowHosts: allowedHosts.default([]),
+});
+
 export const toolsSection = section({
+  web: section({ fetch: webFetch.prefault({}), search: webSearch.prefault({}) }).prefault({}),
   approvals: section({ expireAfter: duration.prefault("24h") }).prefault({}),
   sessions: section({
     visibility: z.enum(["self", "tree", "agent", "all"]).default("tree"),
@@ -68,18 +104,6 @@ export type McpServerConfig = z.output<typeof mcpServer>;
 export const mcpServerName = z
   .string()
   .regex(/^(?!__proto__$)[\w-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -");
-
-export const allowedHosts = z
-  .array(
-    z
-      .string()
-      .max(256)
-      .regex(
-        /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i,
-        "must be a host such as mcp.internal or 10.0.0.5:8080",
-      ),
-  )
-  .max(100);
 
 export const mcpSection = section({
   servers: z.record(mcpServerName, mcpServer).default({}),

@@ -27,6 +27,12 @@ export const LIMITS = {
   /** MCP servers that one thread has switched off. */
   serversOff: 200,
   queryLength: 4096,
+  addressLength: 4096,
+  webSeconds: 30,
+  /** Of a page or a document on the web. */
+  pageBytes: 15 * MB,
+  redirects: 5,
+  hosts: 100,
   pageRows: 200,
   labelLength: 200,
   agents: 500,

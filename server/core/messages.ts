@@ -98,6 +98,11 @@ export interface AssistantMessage {
   request?: { stamp: string; estimate: number };
 }
 
+export interface Link {
+  url: string;
+  title: string;
+}
+
 export interface ToolResultMessage {
   role: "toolResult";
   toolCallId: string;
@@ -106,6 +111,8 @@ export interface ToolResultMessage {
   isError: boolean;
   /** The call wrote a file or reached a server, so its data may outlive an incognito thread. */
   outside?: boolean;
+  /** The web pages that the result quotes. */
+  links?: Link[];
   /** How it went, if the call had to be approved. */
   approval?: ApprovalOutcome;
 }

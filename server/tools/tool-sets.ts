@@ -6,8 +6,10 @@ import type { State } from "../config/state";
 import { TINY_WINDOW } from "../context/system-prompt";
 import { type ToolChoice, hasTool, serverChoiceId } from "../core/agent";
 import type { Clock } from "../core/clock";
-import { type Session, isStateless } from "../core/session";
+import type { Events } from "../core/events";
+import { isStateless } from "../core/session";
 import type { Files } from "../files/files";
+import type { Parser } from "../files/parser";
 import { threadFiles } from "../files/thread-files";
 import type { Models } from "../models/models";
 import type { SessionStores, Tables } from "../store/stores";
@@ -21,6 +23,8 @@ import { recallTool } from "./recall";
 import { type ReminderBook, reminderTool, takesReminders } from "./reminders";
 import { sessionTools } from "./sessions";
 import type { Tool } from "./tool";
+import { fetchTool } from "./web/fetch";
+import { searchTool } from "./web/search";
 
 /** Below this window, the full set would leave too little room for the conversation. */
 const SMALL_WINDOW = 8000;
@@ -31,8 +35,16 @@ const ALWAYS = ["recall"];
 const FOR_PARENTS = ["sessions_send", "sessions_spawn"];
 /** What these do would outlast a stateless request. */
 const LASTING = ["write", "edit", ...FOR_PARENTS];
+/** A turn that someone without rights has a part in reaches nothing outside the gateway. */
+const OUTSIDE = ["web_fetch", "web_search"];
 
-function isOffered({ name }: Tool, session: Session, window: number, config: Config): boolean {
+function isOffered(
+  { name }: Tool,
+  { session, audiences }: Grant,
+  window: number,
+  config: Config,
+): boolean {
+  if (OUTSIDE.includes(name) && audiences.includes("nobody")) return false;
   if (name === "reminder" && !takesReminders(config, session)) return false;
   if (isStateless(session) && LASTING.includes(name)) return false;
   if (window < TINY_WINDOW) return name === "recall";
@@ -44,10 +56,12 @@ interface Dependencies {
   config: GetConfig;
   state: State;
   clock: Clock;
+  events: Events;
   stores: SessionStores;
   tables: Tables<"agents" | "files">;
   reach: Reach;
   files: Files;
+  parser: Parser;
   models: Models;
   mcp: McpServers;
   reminders: ReminderBook;
@@ -68,6 +82,8 @@ export class ToolSets {
       ...sessionTools(deps),
       ...delegateTools(reach, stores),
       reminderTool(deps.reminders),
+      fetchTool(deps),
+      searchTool(deps.config),
     ];
     this.forAgentFiles = agentFileTools(deps.tables);
     this.forFiles = documentTool(
@@ -80,11 +96,20 @@ export class ToolSets {
     );
   }
 
+  private switchedOn(): Tool[] {
+    const { web } = this.deps.config().tools;
+    const isOn: Record<string, boolean> = {
+      web_fetch: web.fetch.enabled,
+      web_search: web.search.enabled,
+    };
+    return this.builtIn.filter(({ name }) => isOn[name] ?? true);
+  }
+
   /** What someone can limit an agent's tools to. */
   choices(audience: Audience): ToolChoice[] {
     const servers = Object.entries(this.deps.config().mcp.servers);
     return [
-      ...this.builtIn
+      ...this.switchedOn()
         .filter(({ name }) => !ALWAYS.includes(name))
         .map(({ name, description }) => ({ id: name, name, description })),
       ...servers
@@ -102,9 +127,9 @@ export class ToolSets {
     const { session, agent } = grant;
     const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.sessionId);
     return [
-      ...this.builtIn
+      ...this.switchedOn()
         .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
-        .filter((tool) => isOffered(tool, session, window, this.deps.config())),
+        .filter((tool) => isOffered(tool, grant, window, this.deps.config())),
       ...(hasFiles ? [this.forFiles] : []),
       ...(await this.forAgentFiles(grant)),
       ...(await this.deps.mcp.toolsFor(grant)),

@@ -38,7 +38,7 @@ export interface TurnContext extends ToolContext {
   delegation: Delegation;
 }
 
-export type ToolOutput = Pick<ToolResultMessage, "content" | "isError" | "outside">;
+export type ToolOutput = Pick<ToolResultMessage, "content" | "isError" | "outside" | "links">;
 
 /** A `GatewayError` that `risk` or `run` throws goes back to the model as the call's result. */
 export interface Tool<Context = TurnContext> extends ToolSpec {

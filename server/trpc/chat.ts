@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { tracked } from "@trpc/server";
 import { z } from "zod";
 import type { Typed } from "../commands/chat";
@@ -20,11 +21,19 @@ const byEntry = byKey.extend({ entryId });
 
 const byRun = byKey.extend({ runId: z.string().max(256) });
 
-/** Node skips what is not Base64, which then shows in the length. Zod's own check is far slower. */
-const isBase64 = (data: string): boolean =>
-  data.length % 4 === 0 && Buffer.from(data, "base64").length === Buffer.byteLength(data, "base64");
+/** In a step of its own, since parsing a large body has just held the gateway up. */
+const base64 = z.string().transform(async (data, context) => {
+  await yieldToOthers();
+  const bytes = Buffer.from(data, "base64");
+  // Node skips what is not Base64, which then shows in the length. Zod's own check is far slower.
+  if (data.length % 4 !== 0 || bytes.length !== Buffer.byteLength(data, "base64")) {
+    context.addIssue("must be Base64");
+  }
+  await yieldToOthers();
+  return bytes;
+});
 
-const upload = z.object({ name: fileName, data: z.string().refine(isBase64, "must be Base64") });
+const upload = z.object({ name: fileName, data: base64 });
 
 const typed = z
   .object({
@@ -48,10 +57,7 @@ const typed = z
 const messageOf = ({ message, attachments, uploads }: z.output<typeof typed>): Typed => ({
   role: "user",
   content: message.trim() ? [textBlock(message)] : [],
-  files: [
-    ...attachments.map(({ name, data }) => ({ name, bytes: Buffer.from(data, "base64") })),
-    ...uploads,
-  ],
+  files: [...attachments.map(({ name, data }) => ({ name, bytes: data })), ...uploads],
 });
 
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */

@@ -26,6 +26,7 @@ import { router } from "./procedures";
 import { remindersRouter } from "./reminders";
 import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
+import { webRouter } from "./web";
 
 export const appRouter = router({
   agents: agentsRouter,
@@ -56,6 +57,7 @@ export const appRouter = router({
   tokens: tokensRouter,
   usage: usageRouter,
   users: usersRouter,
+  web: webRouter,
 });
 
 export type AppRouter = typeof appRouter;

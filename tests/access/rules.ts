@@ -65,6 +65,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   tokens: { read: "list", account: "create revoke" },
   usage: { read: "mine", admin: "everyone" },
   users: { admin: "list add update setLimit previewErase erase" },
+  web: { admin: "settings save test" },
 };
 
 /** Where the rule is behind the door, only an input that fits reaches it. */

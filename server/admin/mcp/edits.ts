@@ -1,7 +1,7 @@
 import { isEqual } from "es-toolkit";
 import get from "es-toolkit/compat/get";
 import JSON5 from "json5";
-import type { Edit } from "../../config/edit";
+import { type Edit, requireLiteral } from "../../config/edit";
 import type { ConfigFile } from "../../config/file";
 import type { McpServerConfig } from "../../config/tools";
 import { GatewayError } from "../../core/errors";
@@ -44,9 +44,7 @@ export function serverEdits({ oauth, ...form }: ServerForm, written: Written): E
   if (oauth && !written.oauth) edits.unshift({ path: ["oauth"], value: {} });
   if (oauth === null) edits.push({ path: ["oauth"] });
 
-  if (JSON.stringify(edits).includes("${")) {
-    refuse("Environment variables can be named only in the configuration file. Enter the value.");
-  }
+  requireLiteral(edits);
   const originOf = (url = ""): string => URL.parse(url)?.origin ?? url;
   if (originOf(form.url ?? written.url) !== originOf(written.url)) {
     if (Object.keys(written.headers ?? {}).length > 0 && !form.headers) {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import get from "es-toolkit/compat/get";
-import type { Edit } from "../../config/edit";
+import { type Edit, requireLiteral } from "../../config/edit";
 import type { ConfigFile } from "../../config/file";
 import type { ModelApi } from "../../config/models";
 import { GatewayError } from "../../core/errors";
@@ -58,9 +58,7 @@ export function providerEdits(
   const refuse = (message: string): never => {
     throw new GatewayError("bad_request", message);
   };
-  if (JSON.stringify(edits).includes("${")) {
-    refuse("Environment variables can be named only in the configuration file. Enter the value.");
-  }
+  requireLiteral(edits);
   const originOf = (url = ""): string => URL.parse(url)?.origin ?? url;
   if (originOf(baseUrl) !== originOf(before.baseUrl)) {
     if (written.headers)

@@ -9,6 +9,8 @@ import { parse } from "./parse";
 export interface ParseRequest {
   name: string;
   bytes: Uint8Array;
+  /** Where it is a web page, which is then read for its main content and its links. */
+  pageUrl?: string;
 }
 
 /** Passages come ahead of their file, a few at a time, so that no message holds the gateway up. */
@@ -30,9 +32,9 @@ new Worker(
 const send = (reply: ParseReply): Promise<unknown> =>
   new Promise((resolve) => process.send?.(reply, undefined, undefined, resolve));
 
-async function answer({ name, bytes }: ParseRequest): Promise<void> {
+async function answer({ name, bytes, pageUrl }: ParseRequest): Promise<void> {
   try {
-    const { passages, ...file } = await parse(name, Buffer.from(bytes));
+    const { passages, ...file } = await parse(name, Buffer.from(bytes), pageUrl);
     for (const some of chunk(passages, 200)) await send({ passages: some });
     await send({ file });
   } catch (error) {

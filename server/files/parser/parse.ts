@@ -11,6 +11,7 @@ import { toPassages } from "./passages";
 import { readPdf } from "./pdf";
 import { readPhoto } from "./photo";
 import { isPlainUtf8, readText } from "./text";
+import { readWebPage } from "./web-page";
 
 type Reader = (name: string, bytes: Buffer) => Promise<Document>;
 
@@ -52,8 +53,9 @@ async function read(name: string, bytes: Buffer): Promise<Document> {
   throw unreadable(name, `is not a kind of file that Tacet reads. Attach ${kinds}.`);
 }
 
-export async function parse(name: string, bytes: Buffer): Promise<ParsedFile> {
-  const { text, content = bytes, pictures = [], ...found } = await read(name, bytes);
+export async function parse(name: string, bytes: Buffer, pageUrl?: string): Promise<ParsedFile> {
+  const document = pageUrl ? readWebPage(name, bytes, pageUrl) : read(name, bytes);
+  const { text, content = bytes, pictures = [], ...found } = await document;
   const length = [text].flat().reduce((sum, page) => sum + page.length, 0);
   if (length > LIMITS.fileTextLength) {
     const message = `${name} holds over ${formatCount(LIMITS.fileTextLength)} characters. Attach a part of it.`;

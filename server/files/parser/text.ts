@@ -5,7 +5,7 @@ import type { Document } from "./document";
 export const isPlainUtf8 = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);
 
 /** Null for bytes that are no text in any encoding. */
-async function decode(bytes: Buffer): Promise<{ text: string; encoding?: string } | null> {
+export async function decode(bytes: Buffer): Promise<{ text: string; encoding?: string } | null> {
   if (isPlainUtf8(bytes)) return { text: new TextDecoder().decode(bytes) };
   const [{ chardet }, { default: iconv }] = await Promise.all([
     import("jschardet"),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { httpUrl } from "../../config/values";
 import { APPROVAL_OUTCOMES } from "../../core/approval";
 import {
   type AssistantMessage,
@@ -72,6 +73,7 @@ const schema = z.discriminatedUnion("role", [
     content: z.array(input),
     isError: z.boolean().catch(false),
     outside: optional(z.boolean()),
+    links: optional(z.array(z.object({ url: httpUrl, title: z.string() }))),
     approval: optional(z.enum(APPROVAL_OUTCOMES)),
   } satisfies EveryField<ToolResultMessage>),
 ]);

@@ -1,0 +1,1 @@
+export { Web as default } from "@/components/admin/web";
