@@ -11,7 +11,6 @@ import type { ToolCallBlock } from "@/server/core/messages";
 import { useApprovals } from "../approvals/queries";
 import { Badge } from "../ui/badge";
 import { Disclosure, Verbatim } from "../ui/disclosure";
-import { Attachments } from "./attachments";
 import { type ToolResult, textOf } from "./rows";
 import { useTranscript } from "./transcript-context";
 
