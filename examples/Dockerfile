@@ -6,6 +6,9 @@ COPY tacet-*.tgz /tmp/tacet.tgz
 RUN npm install --global --prefix /opt/tacet /tmp/tacet.tgz
 
 FROM node:20-bookworm-slim
+# Confines the sandbox, if the container may make namespaces. See docs/sandbox.md.
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap \
+  && rm -rf /var/lib/apt/lists/*
 COPY --from=install /opt/tacet /opt/tacet
 ENV PATH=/opt/tacet/bin:$PATH TACET_STATE_DIR=/state
 RUN install -d -o node -g node -m 700 /state

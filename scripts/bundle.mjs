@@ -8,7 +8,11 @@ const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 
 /** How esbuild turns the server into dist/main.js, which starts twice as fast as the source. */
 export const bundle = {
-  entryPoints: { main: "server/main.ts", parser: "server/files/parser/main.ts" },
+  entryPoints: {
+    main: "server/main.ts",
+    parser: "server/files/parser/main.ts",
+    sandbox: "server/sandbox/main.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,

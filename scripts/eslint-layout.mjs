@@ -9,7 +9,7 @@ const ORDER = [
   ["admin", "import", "automation", "channels", "maintenance"],
   ["commands", "live", "runs"],
   ["runtimes", "tools", "context"],
-  ["agents", "memory", "search", "sessions", "files", "people", "models", "plugins"],
+  ["agents", "memory", "search", "sessions", "sandbox", "files", "people", "models", "plugins"],
   ["access"],
   ["store"],
   ["config", "core"],

@@ -75,6 +75,7 @@ import { CodexRuntime } from "./runtimes/codex/runtime";
 import { byRuntime } from "./runtimes/completers";
 import { Contexts } from "./runtimes/contexts";
 import { LoopRuntime } from "./runtimes/loop";
+import { Sandbox } from "./sandbox/sandbox";
 import { MessageSearch } from "./search/message-search";
 import { Copies } from "./sessions/copies";
 import { Directory } from "./sessions/directory";
@@ -102,7 +103,7 @@ export interface GatewayOptions {
   clock: Clock;
   log: Log;
   configFile: ConfigFile;
-  /** Where predefined providers find their keys. */
+  /** Where predefined providers find their keys, and the sandbox its PATH. */
   env: Environment;
 }
 
@@ -141,6 +142,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const parser = new Parser();
   const uploads = new Uploads({ clock, parser });
   const files = new Files({ clock, stores, quota, parser });
+  const sandbox = new Sandbox({ config, env });
   const lastModels = new LastModels({ tables, models });
   const sessions = new Sessions({
     tables,
@@ -174,7 +176,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const mcp = new McpServers({ config, clock, log, events, catalog, signIns: mcpSignIns });
   const toolSets = new ToolSets({
     ...{ config, state, clock, events, stores, tables, reach },
-    ...{ files, parser, models, mcp, reminders },
+    ...{ files, parser, sandbox, models, mcp, reminders },
   });
   const agentDirectory = new AgentDirectory({ config, tables, models });
   const agents = new Agents({
@@ -446,7 +448,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ agents, agentDirectory, toolSets, mcpUse, mcpSetup },
-    ...{ parser, uploads, files, sessionFiles },
+    ...{ parser, uploads, files, sessionFiles, sandbox },
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
     ...{ pairing, mains, channels, completions },
@@ -476,6 +478,8 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
 
     async start() {
       unwatch = configFile.watch((problem) => log.error({ problem }, "configuration not applied"));
+      // Tries bubblewrap in the background, so that the first turn need not wait for that.
+      void services.sandbox.isEnabled();
       await inbox.resume();
       await channels.start();
       automation.start();

@@ -161,7 +161,7 @@ function Security(): ReactNode {
       }
     >
       <Loaded query={audit}>
-        {({ findings }) => (
+        {({ findings, sandbox }) => (
           <List label="Security findings">
             {findings.length === 0 && (
               <ListItem lead={ICONS.ok} title="The audit found nothing to change" />
@@ -179,6 +179,10 @@ function Security(): ReactNode {
                 {remediation}
               </ListItem>
             ))}
+            <ListItem
+              lead={sandbox.enabled && sandbox.confined ? ICONS.ok : ICONS.info}
+              title={sandbox.summary}
+            />
           </List>
         )}
       </Loaded>

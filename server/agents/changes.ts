@@ -26,7 +26,7 @@ export const changesSharing = ({ everyone, groups, people, editors }: AgentChang
 export interface ChangeDependencies {
   tables: Tables<"groups" | "people">;
   models: Models;
-  toolSets: { choices(audience: Audience): ToolChoice[] };
+  toolSets: { choices(audience: Audience): Promise<ToolChoice[]> };
 }
 
 const refuse = (message: string): GatewayError => new GatewayError("bad_request", message);
@@ -59,7 +59,7 @@ export async function applyChange(
   const { name = agent.name, description = agent.description, starters = agent.starters } = change;
   const { instructions = agent.instructions, tools = agent.tools, model = agent.model } = change;
   const audience = audienceOfPerson(actor);
-  const choices = toolSets.choices(audience).map(({ id }) => id);
+  const choices = (await toolSets.choices(audience)).map(({ id }) => id);
   const unknown = tools?.find((id) => !choices.includes(id) && !agent.tools?.includes(id));
   if (unknown) throw refuse(`tools: there is no tool "${unknown}". Try ${choices.join(", ")}.`);
   return {

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Finding } from "../admin/doctor/finding";
 import { openState } from "../config/state";
+import type { SandboxStatus } from "../sandbox/sandbox";
 import { withClient } from "./client";
 import { follow, problemLine } from "./import";
 import { type JsonOption, counted, print, reporting, table } from "./output";
@@ -24,14 +25,16 @@ async function examine(options: DoctorOptions): Promise<boolean> {
     ...checkConfig(state.config, process.env, { fix, now: Date.now() }),
     ...checkIntegrity(state.database),
   ];
+  let sandbox: SandboxStatus | undefined;
   if (!findings.some(isError)) {
-    const more = await withClient(async (client) =>
-      follow(await client.doctor.check.mutate({ fix })),
-    );
-    findings = findings.concat(more);
+    await withClient(async (client) => {
+      findings = findings.concat(await follow(await client.doctor.check.mutate({ fix })));
+      ({ sandbox } = await client.security.audit.query());
+    });
   }
   const ok = !findings.some(isError);
-  print(options, { ok, findings }, () => [
+  print(options, { ok, findings, sandbox }, () => [
+    sandbox !== undefined && `${sandbox.summary}.`,
     ...findings.flatMap(({ status, message }) => `${status}: ${message}`.split("\n")),
     findings.length === 0 && "No problems found.",
     !ok && "The other checks run once that is mended.",

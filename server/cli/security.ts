@@ -16,6 +16,7 @@ export function addSecurity(program: Command): void {
           `  ${remediation}`,
           "",
         ]),
+        `${report.sandbox.summary}.`,
         `${critical} critical, ${counted(warn, "warning")}, ${counted(info, "note")}.`,
       ]);
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ROLES } from "../core/actor";
 import { LIMITS } from "../core/limits";
-import { duration, httpUrl, section, size } from "./values";
+import { count, duration, httpUrl, section, size } from "./values";
 
 /** Reached even though their addresses are not public. */
 export const allowedHosts = z
@@ -43,6 +43,15 @@ export const toolsSection = section({
   approvals: section({ expireAfter: duration.prefault("24h") }).prefault({}),
   sessions: section({
     visibility: z.enum(["self", "tree", "agent", "all"]).default("tree"),
+  }).prefault({}),
+  shell: section({
+    /** Unset, it is on wherever bubblewrap can confine it. */
+    enabled: z.boolean().optional(),
+    timeoutSeconds: z.number().positive().max(600).default(60),
+    maxMemory: size
+      .refine((bytes) => bytes >= 256 * 2 ** 20, "must be at least 256mb")
+      .prefault("1gb"),
+    maxConcurrent: count.max(64).default(2),
   }).prefault({}),
 });
 

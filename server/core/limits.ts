@@ -13,6 +13,15 @@ export const LIMITS = {
   uploadMs: 60 * 60_000,
   uploadBytesPerPerson: 200 * MB,
   uploadBytes: 512 * MB,
+  /** What a command in the sandbox is given, and what is kept of the files that it writes. */
+  shellDirectoryBytes: 100 * MB,
+  shellDirectoryFiles: 1000,
+  shellWrittenBytes: 30 * MB,
+  shellWrittenFiles: 20,
+  shellNameLength: 255,
+  /** In characters, of what a command prints. */
+  shellOutputLength: 64_000,
+  shellErrorLength: 2000,
   /** Of files, in one page of history. */
   filledBytes: 8 * MB,
   requestBytes: 20 * MB,

@@ -12,6 +12,11 @@ export interface OpenFile {
   table: FileTable;
 }
 
+export interface ThreadFile extends OpenFile {
+  /** A person sent it. Otherwise a tool made it. */
+  isAttached: boolean;
+}
+
 /**
  * Newest first, also from before a compaction. They are found through the entries, so that a file
  * of an abandoned version is not among them.
@@ -19,18 +24,21 @@ export interface OpenFile {
 export async function threadFiles(
   { reach, stores }: { reach: Reach; stores: SessionStores },
   grant: Grant,
-): Promise<OpenFile[]> {
+): Promise<ThreadFile[]> {
   const { transcripts, files: table } = stores.of(grant.session.key);
-  const found = new Map<string, FileRef>();
+  const found = new Map<string, ThreadFile>();
   for (const sessionId of (await reach.ownTranscripts(grant)).toReversed()) {
     for await (const batch of transcripts.read(sessionId)) {
-      for (const { id } of batch.flatMap(filesIn)) {
-        const ref = await table.find([sessionId], id);
-        if (ref) found.set(id, ref);
+      for (const entry of batch) {
+        const isAttached = entry.type === "message" && entry.message.role === "user";
+        for (const { id } of filesIn(entry)) {
+          const ref = await table.find([sessionId], id);
+          if (ref) found.set(id, { ref, table, isAttached });
+        }
       }
     }
   }
-  return [...found.values()].reverse().map((ref) => ({ ref, table }));
+  return [...found.values()].reverse();
 }
 
 export async function readBytes({ ref, table }: OpenFile): Promise<Buffer> {

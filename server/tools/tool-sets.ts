@@ -12,6 +12,7 @@ import type { Files } from "../files/files";
 import type { Parser } from "../files/parser";
 import { threadFiles } from "../files/thread-files";
 import type { Models } from "../models/models";
+import type { Sandbox } from "../sandbox/sandbox";
 import type { SessionStores, Tables } from "../store/stores";
 import { agentFileTools } from "./agent-files";
 import { delegateTools } from "./delegate";
@@ -22,6 +23,7 @@ import { memoryTools } from "./memory";
 import { recallTool } from "./recall";
 import { type ReminderBook, reminderTool, takesReminders } from "./reminders";
 import { sessionTools } from "./sessions";
+import { shellTool } from "./shell";
 import type { Tool } from "./tool";
 import { fetchTool } from "./web/fetch";
 import { searchTool } from "./web/search";
@@ -63,6 +65,7 @@ interface Dependencies {
   files: Files;
   parser: Parser;
   models: Models;
+  sandbox: Sandbox;
   mcp: McpServers;
   reminders: ReminderBook;
 }
@@ -84,6 +87,7 @@ export class ToolSets {
       reminderTool(deps.reminders),
       fetchTool(deps),
       searchTool(deps.config),
+      shellTool(deps),
     ];
     this.forAgentFiles = agentFileTools(deps.tables);
     this.forFiles = documentTool(
@@ -96,20 +100,21 @@ export class ToolSets {
     );
   }
 
-  private switchedOn(): Tool[] {
+  private async switchedOn(): Promise<Tool[]> {
     const { web } = this.deps.config().tools;
     const isOn: Record<string, boolean> = {
       web_fetch: web.fetch.enabled,
       web_search: web.search.enabled,
+      shell: await this.deps.sandbox.isEnabled(),
     };
     return this.builtIn.filter(({ name }) => isOn[name] ?? true);
   }
 
   /** What someone can limit an agent's tools to. */
-  choices(audience: Audience): ToolChoice[] {
+  async choices(audience: Audience): Promise<ToolChoice[]> {
     const servers = Object.entries(this.deps.config().mcp.servers);
     return [
-      ...this.switchedOn()
+      ...(await this.switchedOn())
         .filter(({ name }) => !ALWAYS.includes(name))
         .map(({ name, description }) => ({ id: name, name, description })),
       ...servers
@@ -127,7 +132,7 @@ export class ToolSets {
     const { session, agent } = grant;
     const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.sessionId);
     return [
-      ...this.switchedOn()
+      ...(await this.switchedOn())
         .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
         .filter((tool) => isOffered(tool, grant, window, this.deps.config())),
       ...(hasFiles ? [this.forFiles] : []),

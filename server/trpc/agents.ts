@@ -46,10 +46,10 @@ export const agentsRouter = router({
   ),
 
   /** Whether the caller can make an agent, and the tools that they can choose for one. */
-  options: readProcedure.query(({ ctx: { gateway, actor } }) => ({
+  options: readProcedure.query(async ({ ctx: { gateway, actor } }) => ({
     mayCreate: mayCreateAgent(gateway, actor),
     membersMayCreate: gateway.config().agents.membersMayCreate,
-    tools: gateway.toolSets.choices(audienceOfPerson(actor)),
+    tools: await gateway.toolSets.choices(audienceOfPerson(actor)),
   })),
 
   create: writeProcedure

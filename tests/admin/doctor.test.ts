@@ -120,7 +120,11 @@ test("--session-sqlite counts both sides, and validate fails while they differ",
 test("a store with a damaged page is an error", async () => {
   const { dir, run, json, addUser } = commandLine();
   await addUser("ana", "admin");
-  expect(await json("doctor")).toEqual({ ok: true, findings: [] });
+  expect(await json("doctor")).toEqual({
+    ok: true,
+    findings: [],
+    sandbox: expect.objectContaining({ summary: expect.stringContaining("The sandbox is") }),
+  });
 
   const file = path.join(dir, "tacet.sqlite");
   const bytes = fs.readFileSync(file);

@@ -116,5 +116,7 @@ test("the command reports a loose file, with the command that mends it", async (
     findings: [{ checkId: "fs.config.loose_mode", remediation: `Run: chmod 600 ${file}` }],
   });
   fs.chmodSync(file, 0o600);
-  expect(await tacet.output(["security", "audit"])).toBe("0 critical, 0 warnings, 0 notes.");
+  expect(await tacet.output(["security", "audit"])).toMatch(
+    /^The sandbox is .*\n0 critical, 0 warnings, 0 notes\.$/,
+  );
 });

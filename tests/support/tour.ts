@@ -4,6 +4,7 @@ import { pdfFile, photoFile } from "./documents";
 import type { Installation } from "./installation";
 import { failure, isTurn, prose, summaryWith } from "./long-chat";
 import type { Handler } from "./scripted-model";
+import { salesChart } from "./shell";
 import { pngFile, textFile } from "./uploads";
 
 /** What the installation of a tour needs in its configuration. */
@@ -42,6 +43,24 @@ const script =
       ? { toolCalls: toolCalls(word, key) }
       : { thinking: word, text: `On ${word}` };
   };
+
+/** Has the agent add up a column of a workbook and draw it, and returns the sum. */
+export async function compute(site: Installation, word: string, incognito: boolean) {
+  const [, person] = site.people;
+  const { file, command } = salesChart(word, [731_904_417.25, 58_213_360.5]);
+  const sum = "790117777.75";
+  site.model.script(({ messages, tools }) =>
+    tools.includes("shell") && messages.at(-1).role === "user"
+      ? { toolCalls: [{ name: "shell", arguments: { command } }] }
+      : messages.at(-1).text,
+  );
+  const [key, uploads] = [await person.thread({ incognito }), [(await person.upload(file)).id]];
+  await person.api.chat.send.mutate({ key, message: "Add it up.", uploads, wait: true });
+  const [printed, chart] = (await person.entries(key)).at(-2).message.content;
+  assert.equal(printed.text, sum);
+  assert.ok((await person.api.files.text.query({ key, id: chart.file.id })).text.includes(word));
+  return sum;
+}
 
 /** Takes a word through all that can be done in a thread, and returns the thread's key. */
 export async function converse(site: Installation, word: string, incognito: boolean) {

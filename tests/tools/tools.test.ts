@@ -163,10 +163,10 @@ test("the agent cannot rewrite AGENTS.md", async () => {
 });
 
 test("the instructions and all tools take under 2,000 tokens", async () => {
-  const { t, ana, key } = await testThread();
+  const { t, ana, key } = await testThread({ config: { tools: { shell: { enabled: true } } } });
   await ana.say(key, "Hi");
   const { system, tools } = await ana.api.sessions.context.query({ key });
-  expect(t.model.requests[0].tools).toHaveLength(14);
+  expect(t.model.requests[0].tools).toHaveLength(15);
   expect(Math.max(t.model.requests[0].tokens, system + tools)).toBeLessThan(2000);
 });
 
