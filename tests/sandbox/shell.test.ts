@@ -84,7 +84,7 @@ describe.skipIf(isMissing("bwrap"))("under bubblewrap", { timeout: 120_000 }, ()
   });
 
   test("what a command writes is there for the next, on that path of that thread alone", async () => {
-    const { t, ana, key, sh } = await shellThread();
+    const { ana, key, sh } = await shellThread();
     await sh(
       `mkdir out; printf 'a\\r\\n' > out/a.txt; echo 1 > /tmp/b; sqlite3 d.db 'create table t as select 7'`,
     );
