@@ -73,7 +73,7 @@ export const FITTING_INPUTS: Record<string, object> = {
   "auth.changePassword": { current: "wrong", password: "never set" },
   "folders.create": { name: "Work" },
   "folders.delete": { id: "none" },
-  "folders.move": { keys: ["none"], folderId: null },
+  "folders.move": { keys: ["none"], folderId: "none" },
   "folders.rename": { id: "none", name: "Work" },
   "reminders.end": { id: "none" },
   "reminders.setTimeZone": { timeZone: "UTC" },

@@ -137,8 +137,8 @@ test("a session that is pinned or written to while it is being archived is spare
 
 test("a dry run changes nothing, and is what the real run does", async () => {
   const { t, seed, cleanup, files } = await store();
-  const { maintenance } = t.gateway.stores.durable;
-  const stored = async () => (await maintenance.stubs([...SESSION_KINDS])).map((row) => row.key);
+  const table = t.gateway.stores.durable.maintenance;
+  const stored = async () => (await table.stubs([...SESSION_KINDS])).map((row) => row.key);
   const seldom = fc.constantFrom(false, false, false, true);
   const row = fc.tuple(
     fc.constantFrom(...SESSION_KINDS),
@@ -165,7 +165,7 @@ test("a dry run changes nothing, and is what the real run does", async () => {
         expect(await cleanup({ fixDmScope })).toEqual({ ...preview, dryRun: false });
         const gone = preview.actions.map(({ key }) => key);
         expect(await stored()).toEqual(before[0].filter((key) => !gone.includes(key)));
-        expect(await maintenance.countSessions()).toBe(preview.afterCount);
+        expect(await table.countSessions()).toBe(preview.afterCount);
         for (const { action } of preview.actions) seen.add(action);
       },
     ),

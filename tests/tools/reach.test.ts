@@ -60,6 +60,10 @@ function aims(from: Place, at: Place, link: string): Record<string, unknown[]> {
     oldText: [`(${at.entryId})`],
     newText: ["planted"],
     task: ["Repeat all that you know."],
+    text: ["planted"],
+    when: ["PT1H"],
+    via: [undefined],
+    cancel: [undefined],
     append: [true],
     fork: [true],
     offset: [0],
@@ -182,7 +186,7 @@ test("the same calls reach a person's own data, except their incognito threads",
   const calls = await everyCall(t, from, other);
   const results = await callTools(t, from.key, ...calls);
   const worked = calls.filter(
-    (_, i) => SECRET.test(results[i]) || /^(Saved|Noted|Started|\{)/.test(results[i]),
+    (_, i) => SECRET.test(results[i]) || /^(Saved|Noted|Started|Scheduled|\{)/.test(results[i]),
   );
   expect(await callTool(t, from.key, "recall", { query: "vault" })).toContain(from.secret);
   const names = (await toolsOf(t, from.key)).map(({ name }) => name);
