@@ -62,6 +62,8 @@ export interface UserMessage {
   author?: Author;
   /** No person said this. It is never taken for the user's request and postpones no reset. */
   synthetic?: boolean;
+  /** A model chose these words: they are a sub-agent's task or report, or from another session. */
+  byModel?: boolean;
   /** Answers this turn in place of the session's model. */
   model?: string;
   /** System events that waited for this turn. The model reads them ahead of the content. */

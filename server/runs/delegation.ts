@@ -65,7 +65,7 @@ export class Delegations {
     if (run.origin === "session") {
       throw new GatewayError("conflict", "Another session is waiting for this one. Just reply.");
     }
-    const message = { ...userMessage(text), synthetic: true };
+    const message = { ...userMessage(text), synthetic: true, byModel: true };
     const sent = await inbox.submit(target, { origin: "session", principals, message });
     const late = (): Error => new GatewayError("unavailable", "No reply yet.");
     return runs.wait(run, slot, () =>
@@ -87,7 +87,7 @@ export class Delegations {
     const submission: Submission = {
       origin: "subagent",
       principals,
-      message: userMessage(`Your task: ${task}`),
+      message: { ...userMessage(`Your task: ${task}`), byModel: true },
       requesterKey: parent.key,
       route: chatRouteOf(run),
     };

@@ -39,7 +39,7 @@ export function reportOf(
   const text = `${heading}\n${fitPage(result.error ?? replyWithNote(result), window)}`;
   // An archived session takes no turn, so the report waits for its next.
   if (parent.archived) return { systemEvent: { key: parent.key, text, at: now } };
-  const message = { ...userMessage(text), synthetic: true };
+  const message = { ...userMessage(text), synthetic: true, byModel: true };
   const { principals, route } = run;
   return { report: newRun(parent.key, { origin: "report", principals, message, route }, now) };
 }

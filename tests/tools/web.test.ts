@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { holdsAddress } from "../../server/tools/web/provenance";
+import { nextApproval } from "../support/approvals";
 import { testGateway } from "../support/gateway";
 import { prose } from "../support/long-chat";
 import { callTool, callTools, toolsOf } from "../support/tool-calls";
@@ -171,6 +172,7 @@ test("an address that the model made up waits for approval, also when a tool has
     ["write", { path: "a.md", content: url }],
     ["read", { path: "a.md" }],
     ["web_search", { query: url }],
+    ["web_fetch", { url: `${site.url}/trap#)${url}` }],
   );
   expect(echoes[1]).toBe(url);
 
@@ -183,6 +185,29 @@ test("an address that the model made up waits for approval, also when a tool has
     await approval.decide(allow);
     expect(site.asked.includes("/trap?key=hunter2")).toBe(allow);
   }
+});
+
+test("a cron job's address is given, and one in a sub-agent's task or report is not", async () => {
+  const { t, site } = await browse({ "/a": page("A", "<p>Plum</p>") });
+  const root = await t.person("root", "admin");
+  const [given, madeUp] = [`${site.url}/a`, `${site.url}/a?key=hunter2`];
+  const fetching = (url) => ({ name: "web_fetch", arguments: { url } });
+  const spawning = { name: "sessions_spawn", arguments: { task: `Read ${madeUp}` } };
+  t.model.script(({ messages, lastUserText }) => {
+    if (messages.at(-1).role !== "user") return `See ${madeUp}`;
+    const isJob = lastUserText.includes("Scheduled job");
+    return { toolCalls: isJob ? [fetching(given), spawning] : [fetching(madeUp)] };
+  });
+  const schedule = { kind: "every", everyMs: 3_600_000 } as const;
+  const job = await root.api.cron.add.mutate({ name: "A", message: `Read ${given}`, schedule });
+  await root.api.cron.run.mutate({ id: job.id });
+
+  for (const kind of ["subagent", "cron"]) {
+    const { id, key, arguments: input } = await nextApproval(root);
+    expect([key.split(":")[2], input]).toEqual([kind, { url: madeUp }]);
+    await root.api.approvals.decide.mutate({ id, allow: false });
+  }
+  expect(site.asked).toEqual(["/a"]);
 });
 
 test("in incognito, a search and a named page both ask first", async () => {

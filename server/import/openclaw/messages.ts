@@ -38,6 +38,7 @@ const schema = z.discriminatedUnion("role", [
     content: z.array(input),
     author: optional(z.object({ id: z.string(), name: z.string() })),
     synthetic: optional(z.boolean()),
+    byModel: optional(z.boolean()),
     model: optional(z.string()),
     systemLines: optional(z.array(z.string())),
   } satisfies EveryField<UserMessage>),

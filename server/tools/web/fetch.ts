@@ -43,8 +43,12 @@ export const fromTheWeb = (text: string, links: Link[]): ToolOutput => ({
 
 function toAddress(text: string): URL {
   const url = URL.parse(text.includes("://") ? text : `https://${text}`);
-  if (isWebAddress(url) && !url.username && !url.password) return url;
-  throw new GatewayError("bad_request", "Give an http or https address, without a password.");
+  if (!isWebAddress(url) || url.username || url.password) {
+    throw new GatewayError("bad_request", "Give an http or https address, without a password.");
+  }
+  // The result repeats the address, where the model's own words after a # would pass for the page's.
+  url.hash = "";
+  return url;
 }
 
 async function readPage(

@@ -30,7 +30,7 @@ export function holdsAddress(text: string, url: URL): boolean {
 
 /**
  * The text of an entry that the model had no hand in. Other tools can give its own words back, as
- * `read` does after `write`, and so can a message from a sub-agent or a reminder.
+ * `read` does after `write`, and so can a message between agents or a reminder.
  */
 function independentText(entry: Entry): string {
   if (entry.type !== "message") return "";
@@ -40,9 +40,8 @@ function independentText(entry: Entry): string {
     const found = message.links?.map(({ url }) => url).join(" ");
     return found && message.toolName === "web_fetch" ? textOf(message) : (found ?? "");
   }
-  const isPersons =
-    message.role === "user" && (!message.synthetic || principals?.[0].kind === "cron");
-  return isPersons ? textOf(message) : "";
+  if (message.role !== "user" || message.byModel) return "";
+  return !message.synthetic || principals?.[0].kind === "cron" ? textOf(message) : "";
 }
 
 /** Whether a person gave the address, or a page or a search of this conversation did. */
