@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Access } from "../access/access";
+import type { Access, Grant } from "../access/access";
 import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import { outputLimit } from "../context/budget";
@@ -8,6 +8,7 @@ import { toParagraph } from "../context/compaction/transcript-text";
 import type { ActiveHistory } from "../context/history";
 import { pageOf } from "../context/pages";
 import { withDeadline } from "../core/abort";
+import { hasTool } from "../core/agent";
 import type { Clock } from "../core/clock";
 import type { StoredMessage } from "../core/entries";
 import { GatewayError } from "../core/errors";
@@ -26,7 +27,7 @@ import { dailyFile } from "../memory/notes";
 import type { Workspace } from "../memory/workspace";
 import { grantedWorkspace } from "../memory/workspaces";
 import type { ModelCalls } from "../models/calls";
-import { OFFLINE_MODEL, chainOf, toRef } from "../models/catalog";
+import { OFFLINE_MODEL, toRef } from "../models/catalog";
 import { estimateRequest, takeText } from "../models/estimate";
 import { type Candidate, withFallbacks } from "../models/fallback";
 import { withoutReasoning } from "../models/forms";
@@ -110,22 +111,25 @@ export class MemoryFlush implements Flush {
     { target: { model }, principals }: CompactionRequest,
     signal: AbortSignal,
   ): Promise<void> {
-    const { config, log } = this.deps;
+    const { config, log, access, sessions, models } = this.deps;
     const { memoryFlush, timeoutSeconds, notifyUser } = config().agents.defaults.compaction;
     const { key } = session;
     const cycle = `${session.sessionId} ${session.boundaryId}`;
     if (!memoryFlush.enabled || session.incognito || this.cycles.get(key) === cycle) return;
-    const chain: [string, ...string[]] = memoryFlush.model
-      ? [toRef(config(), memoryFlush.model, model.provider)]
-      : chainOf(config(), { ...session, model: model.ref });
-    // Neither of these can call the tools that save notes.
-    if (chain[0] === OFFLINE_MODEL || this.deps.models.get(chain[0]).runtime === "codex") return;
 
-    this.cycles.set(key, cycle);
     const late = (): Error => new GatewayError("unavailable", "The memory flush took too long.");
     try {
+      const grant = await access.grant(await sessions.load(key), principals);
+      if (!hasTool(grant.agent, "write")) return;
+      const chain: [string, ...string[]] = memoryFlush.model
+        ? [toRef(config(), memoryFlush.model, model.provider)]
+        : models.chainFor({ ...session, model: model.ref }, grant.askers);
+      // Neither of these can call the tools that save notes.
+      if (chain[0] === OFFLINE_MODEL || models.get(chain[0]).runtime === "codex") return;
+
+      this.cycles.set(key, cycle);
       await withDeadline(signal, timeoutSeconds * 1000, late, (inTime) =>
-        this.converse(opening(entries, model.window), chain, {
+        this.converse(opening(entries, model.window), chain, grant, {
           session,
           principals,
           signal: inTime,
@@ -135,7 +139,7 @@ export class MemoryFlush implements Flush {
       if (signal.aborted) return void this.cycles.delete(key);
       log.warn({ err, key }, "memory flush failed");
       if (!notifyUser) return;
-      await this.deps.sessions
+      await sessions
         .notify(session, { level: "warning", text: FAILED })
         .catch((err: unknown) => log.warn({ err, key }, "memory flush notice not stored"));
     }
@@ -144,13 +148,14 @@ export class MemoryFlush implements Flush {
   private async converse(
     conversation: string,
     chain: [string, ...string[]],
+    grant: Grant,
     options: CallOptions & { session: Session },
   ): Promise<void> {
-    const { config, state, clock, sessions, access } = this.deps;
-    const { session, principals, signal } = options;
+    const { config, state, clock } = this.deps;
+    const { session, signal } = options;
     const file = dailyFile(clock.now());
-    const grant = await access.grant(await sessions.load(session.key), principals);
-    const tools = dayTools(grantedWorkspace(state, grant), file, config().memory.maxWorkspaceBytes);
+    const all = dayTools(grantedWorkspace(state, grant), file, config().memory.maxWorkspaceBytes);
+    const tools = all.filter(({ name }) => hasTool(grant.agent, name));
     const steps: Message[] = [];
 
     // Each model keeps its first message, since signed reasoning is bound to all that precedes it.

@@ -95,6 +95,16 @@ describe("the flush before compaction", () => {
     expect([(await ana.row(key)).compactionCount, flushes()]).toEqual([1, []]);
   });
 
+  test("keeps to the agent's tools", async () => {
+    const { t, fill, flushes } = await setUp();
+    await t.operator.api.agents.update.mutate({ id: "main", tools: ["read"] });
+    await fill();
+    expect(flushes()).toEqual([]);
+    await t.operator.api.agents.update.mutate({ id: "main", tools: ["write"] });
+    await fill();
+    expect(flushes()).toMatchObject([{ tools: ["write"] }]);
+  });
+
   test("does not run for /compact", async () => {
     const { ana, key, flushes } = await setUp();
     await ana.say(key, "word ".repeat(500));

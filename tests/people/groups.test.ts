@@ -102,6 +102,25 @@ test("a model that is open to a group is missing for others, under any name", as
   expect(t.model.requests).toHaveLength(1);
 });
 
+test("a summary is not written by a closed model, as the thread's own or as a fallback", async () => {
+  const model = { primary: "test/main", fallbacks: ["test/small"] };
+  const { t, ben, setMembers } = await team({ agents: { defaults: { model } } });
+  await t.operator.api.models.setAccess.mutate({ ref: "small", openTo: { groups: ["Support"] } });
+  const [onSmall, onMain] = [await ben.thread({ model: "small" }), await ben.thread()];
+  for (const key of [onSmall, onMain]) await ben.say(key, "word ".repeat(500));
+  const denied = { error: { status: 401, body: { error: { message: "Invalid API key" } } } };
+  t.model.script(({ model }) => (model === "main" ? denied : undefined));
+  const compact = (key: string) => ben.api.sessions.compact.mutate({ key });
+  const bySmall = () => t.model.requests.filter((each) => each.isSummary && each.model === "small");
+
+  await setMembers();
+  expect((await compact(onSmall)).reason).toContain("not open to you");
+  expect([(await compact(onMain)).status, bySmall()]).toEqual(["failed", []]);
+  await setMembers("ben");
+  expect((await compact(onMain)).status).toBe("done");
+  expect(bySmall()).not.toEqual([]);
+});
+
 test("an MCP server is offered only if it is open to all who can write in the thread", async () => {
   const servers = {
     desk: { command: process.execPath, args: MCP_ARGS, groups: ["support"], people: ["zoe"] },

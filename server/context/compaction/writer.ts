@@ -1,3 +1,4 @@
+import type { Access } from "../../access/access";
 import type { CompactionConfig } from "../../config/agents";
 import type { GetConfig } from "../../config/schema";
 import { withDeadline } from "../../core/abort";
@@ -7,7 +8,7 @@ import type { Log } from "../../core/log";
 import type { Message } from "../../core/messages";
 import type { Principals } from "../../core/run";
 import type { Session } from "../../core/session";
-import { type Model, OFFLINE_MODEL, chainOf, toRef } from "../../models/catalog";
+import { type Model, OFFLINE_MODEL, toRef } from "../../models/catalog";
 import { estimateText } from "../../models/estimate";
 import { withFallbacks } from "../../models/fallback";
 import type { Models } from "../../models/models";
@@ -47,6 +48,7 @@ const withoutReasoning = ({ message }: StoredMessage): Message =>
 interface Dependencies {
   config: GetConfig;
   log: Log;
+  access: Access;
   models: Models;
   completer: Completer;
   plugins: Plugins;
@@ -116,10 +118,10 @@ export class SummaryWriter {
       latestRequest: plan.latestRequest,
     };
 
-    const [, ...fallbacks] = chainOf(this.deps.config(), { ...session, model: model.ref });
+    const { askers } = await this.deps.access.grant(session, job.principals);
     const chain: [string, ...string[]] = config.model
       ? [toRef(this.deps.config(), config.model, model.provider)]
-      : [model.ref, ...fallbacks];
+      : this.deps.models.chainFor({ ...session, model: model.ref }, askers);
     return withFallbacks(chain, async ({ ref }) => ({
       summary:
         ref === OFFLINE_MODEL
