@@ -8,6 +8,7 @@ import { testGateway } from "../support/gateway";
 const TOKEN = "a token that is long enough to pass".replaceAll(" ", "-");
 const bridge = (settings = {}) => ({ type: "http", token: TOKEN, ...settings });
 const oidc = { issuer: "https://id.example", clientId: "a", clientSecret: "b" };
+const fetching = (...allowHosts: string[]) => ({ web: { fetch: { enabled: true, allowHosts } } });
 
 /** Incognito is off, so that this machine's swap and limits play no part. */
 const QUIET = { session: { incognito: { allow: "off" } } };
@@ -50,6 +51,13 @@ test.each([
   [
     { hooks: { enabled: true, token: "short", allowRequestSessionKey: true } },
     ["hooks.token_too_short", "hooks.request_session_key_enabled"],
+  ],
+  [{ tools: fetching("wiki.example") }, []],
+  [{ tools: fetching(), channels: { a: bridge() } }, []],
+  [{ tools: fetching("wiki.example"), channels: { a: bridge() } }, ["tools.web.fetch.hosts_open"]],
+  [
+    { tools: fetching("wiki.example"), hooks: { enabled: true, token: TOKEN } },
+    ["tools.web.fetch.hosts_open"],
   ],
   [{ models: { providers: { codex: { api: "codex" } } } }, []],
   [

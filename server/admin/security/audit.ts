@@ -8,6 +8,7 @@ import { type Finding, SEVERITIES, type Severity } from "./finding";
 import { checkMemory, checkModes, readKernel } from "./machine";
 import { checkSandbox } from "./sandbox";
 import { checkListener, checkReach, checkTokens } from "./settings";
+import { checkWeb } from "./web";
 
 export interface SecurityReport {
   summary: Record<Severity, number>;
@@ -32,6 +33,7 @@ export async function auditSecurity(deps: Dependencies, bind?: string): Promise<
     ...checkChannels(config, await possibleWriters(deps)),
     ...checkTokens(config),
     ...checkReach(config),
+    ...checkWeb(config),
     ...checkSandbox(sandbox),
     ...checkModes(deps.state),
     ...(config.session.incognito.allow === "off" ? [] : checkMemory(readKernel())),

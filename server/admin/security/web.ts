@@ -1,0 +1,24 @@
+import type { Config } from "../../config/schema";
+import type { Findings } from "./finding";
+
+/** `allowHosts` holds for every turn, also for those that people without an account start. */
+export function checkWeb({ tools, channels, hooks }: Config): Findings {
+  const { enabled, allowHosts } = tools.web.fetch;
+  const open = Object.entries(channels).filter(([, channel]) => channel.enabled);
+  const outsiders = [
+    ...open.map(([id]) => `senders on ${id}`),
+    ...(hooks.enabled ? ["webhooks"] : []),
+  ];
+  const admitsAnyone = open.some(([, each]) => [each.dmPolicy, each.groupPolicy].includes("open"));
+  return [
+    enabled &&
+      allowHosts.length > 0 &&
+      outsiders.length > 0 && {
+        checkId: "tools.web.fetch.hosts_open",
+        severity: admitsAnyone ? "critical" : "warn",
+        title: `The hosts in tools.web.fetch.allowHosts can be read by ${new Intl.ListFormat("en").format(outsiders)}`,
+        remediation:
+          "Unless they may all see what those hosts serve, empty that list, or leave web_fetch out of the tools of every agent that is open to everyone.",
+      },
+  ];
+}
