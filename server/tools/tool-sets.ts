@@ -1,7 +1,7 @@
 import type { Grant } from "../access/access";
 import { type Audience, isOpenTo } from "../access/audience";
 import type { Reach } from "../access/reach";
-import type { Config, GetConfig } from "../config/schema";
+import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import { TINY_WINDOW } from "../context/system-prompt";
 import { type ToolChoice, hasTool, serverChoiceId } from "../core/agent";
@@ -30,29 +30,44 @@ import { searchTool } from "./web/search";
 
 /** Below this window, the full set would leave too little room for the conversation. */
 const SMALL_WINDOW = 8000;
-const ESSENTIAL = ["recall", "read", "write", "memory_search"];
-/** Every agent has these, since a compacted conversation depends on them. */
-const ALWAYS = ["recall"];
-/** Sub-agents cannot start others, and answer only by their report. */
-const FOR_PARENTS = ["sessions_send", "sessions_spawn"];
-/** What these do would outlast a stateless request. */
-const LASTING = ["write", "edit", ...FOR_PARENTS];
-/** A turn that someone without rights has a part in reaches nothing outside the gateway. */
-const OUTSIDE = ["web_fetch", "web_search"];
 
-function isOffered(
-  { name }: Tool,
-  { session, audiences }: Grant,
-  window: number,
-  config: Config,
-): boolean {
-  if (OUTSIDE.includes(name) && audiences.includes("nobody")) return false;
-  if (name === "reminder" && !takesReminders(config, session)) return false;
-  if (isStateless(session) && LASTING.includes(name)) return false;
-  if (window < TINY_WINDOW) return name === "recall";
-  if (window < SMALL_WINDOW) return ESSENTIAL.includes(name);
-  return session.kind !== "subagent" || !FOR_PARENTS.includes(name);
+/** When a built-in tool is offered. By default, to every turn whose agent has it. */
+interface Terms {
+  /** The smallest window that has room for it. By default, `SMALL_WINDOW`. */
+  window?: number;
+  /** No agent can leave it out, since a compacted conversation depends on it. */
+  isFixed?: boolean;
+  /** Whether the gateway has it at all. */
+  isOn?(deps: Dependencies): Promise<boolean> | boolean;
+  suits?(grant: Grant, deps: Dependencies): Promise<boolean> | boolean;
 }
+
+/** For what would outlast a stateless request. */
+const isLasting = ({ session }: Grant): boolean => !isStateless(session);
+/** Sub-agents cannot start others, and answer only by their report. */
+const mayDelegate = (grant: Grant): boolean =>
+  isLasting(grant) && grant.session.kind !== "subagent";
+/** A turn that someone without rights has a part in reaches nothing outside the gateway. */
+const mayGoOutside = ({ audiences }: Grant): boolean => !audiences.includes("nobody");
+
+const TERMS: Record<string, Terms> = {
+  recall: { window: 0, isFixed: true },
+  read: { window: TINY_WINDOW },
+  write: { window: TINY_WINDOW, suits: isLasting },
+  edit: { suits: isLasting },
+  memory_search: { window: TINY_WINDOW },
+  sessions_send: { suits: mayDelegate },
+  sessions_spawn: { suits: mayDelegate },
+  reminder: { suits: ({ session }, { config }) => takesReminders(config(), session) },
+  web_fetch: { isOn: ({ config }) => config().tools.web.fetch.enabled, suits: mayGoOutside },
+  web_search: { isOn: ({ config }) => config().tools.web.search.enabled, suits: mayGoOutside },
+  shell: { isOn: ({ sandbox }) => sandbox.isEnabled() },
+  files: {
+    window: 0,
+    isFixed: true,
+    suits: ({ session }, { stores }) => stores.of(session.key).files.anyIn(session.sessionId),
+  },
+};
 
 interface Dependencies {
   config: GetConfig;
@@ -73,7 +88,6 @@ interface Dependencies {
 /** Chooses the tools that a turn is offered. */
 export class ToolSets {
   private readonly builtIn: Tool[];
-  private readonly forFiles: Tool;
   private readonly forAgentFiles: (grant: Grant) => Promise<Tool[]>;
 
   constructor(private readonly deps: Dependencies) {
@@ -88,35 +102,24 @@ export class ToolSets {
       fetchTool(deps),
       searchTool(deps.config),
       shellTool(deps),
+      documentTool(
+        {
+          name: "files",
+          description:
+            "Search this conversation's files, compacted ones too (query), or read one (name, with page or part). With no arguments, list them.",
+        },
+        (grant) => threadFiles(deps, grant),
+      ),
     ];
     this.forAgentFiles = agentFileTools(deps.tables);
-    this.forFiles = documentTool(
-      {
-        name: "files",
-        description:
-          "Search this conversation's files, compacted ones too (query), or read one (name, with page or part). With no arguments, list them.",
-      },
-      (grant) => threadFiles(deps, grant),
-    );
-  }
-
-  private async switchedOn(): Promise<Tool[]> {
-    const { web } = this.deps.config().tools;
-    const isOn: Record<string, boolean> = {
-      web_fetch: web.fetch.enabled,
-      web_search: web.search.enabled,
-      shell: await this.deps.sandbox.isEnabled(),
-    };
-    return this.builtIn.filter(({ name }) => isOn[name] ?? true);
   }
 
   /** What someone can limit an agent's tools to. */
   async choices(audience: Audience): Promise<ToolChoice[]> {
     const servers = Object.entries(this.deps.config().mcp.servers);
+    const tools = await this.builtInWhere(({ isFixed }) => !isFixed);
     return [
-      ...(await this.switchedOn())
-        .filter(({ name }) => !ALWAYS.includes(name))
-        .map(({ name, description }) => ({ id: name, name, description })),
+      ...tools.map(({ name, description }) => ({ id: name, name, description })),
       ...servers
         .filter(([, server]) => isOpenTo(audience, server))
         .map(([name]) => ({
@@ -129,15 +132,29 @@ export class ToolSets {
 
   /** `window` is in estimated tokens. */
   async of(grant: Grant, window: number): Promise<Tool[]> {
-    const { session, agent } = grant;
-    const hasFiles = await this.deps.stores.of(session.key).files.anyIn(session.sessionId);
+    const tools = await this.builtInWhere(
+      (terms, name) =>
+        window >= (terms.window ?? SMALL_WINDOW) &&
+        (terms.isFixed || hasTool(grant.agent, name)) &&
+        (terms.suits?.(grant, this.deps) ?? true),
+    );
     return [
-      ...(await this.switchedOn())
-        .filter(({ name }) => ALWAYS.includes(name) || hasTool(agent, name))
-        .filter((tool) => isOffered(tool, grant, window, this.deps.config())),
-      ...(hasFiles ? [this.forFiles] : []),
+      ...tools,
       ...(await this.forAgentFiles(grant)),
       ...(await this.deps.mcp.toolsFor(grant)),
     ];
+  }
+
+  /** Of those that the gateway has. */
+  private async builtInWhere(
+    test: (terms: Terms, name: string) => Promise<boolean> | boolean,
+  ): Promise<Tool[]> {
+    const tools: Tool[] = [];
+    for (const tool of this.builtIn) {
+      const terms = TERMS[tool.name] ?? {};
+      const isOn = (await terms.isOn?.(this.deps)) ?? true;
+      if (isOn && (await test(terms, tool.name))) tools.push(tool);
+    }
+    return tools;
   }
 }
