@@ -216,6 +216,20 @@ test("a job whose channel has left the configuration says so, and others still r
   expect(t.model.requests).toHaveLength(1);
 });
 
+test.each(["isolated", "main"])("a job (%s) fails once its agent is deleted", async (target) => {
+  const { t, admin, id, job, pass } = await testJob({ target });
+  await admin.api.agents.create.mutate({ id: "desk", name: "Desk" });
+  await admin.api.cron.update.mutate({ id, agentId: "desk" });
+  await admin.api.agents.delete.mutate({ id: "desk" });
+  await pass(HOUR);
+  expect(t.model.requests).toEqual([]);
+  expect((await job()).lastRun.error).toContain('no agent "desk"');
+
+  await admin.api.cron.update.mutate({ id, agentId: "main" });
+  await pass(HOUR);
+  expect((await job()).lastRun.status).toBe("succeeded");
+});
+
 test("bad settings are refused by name", async () => {
   const { add, admin } = await testJob();
   for (const [settings, message] of [

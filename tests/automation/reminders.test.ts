@@ -166,6 +166,21 @@ test("one that cannot run says why, and writes nothing where its person may not"
   ]);
 });
 
+test("a repeating one rests while its person has lost the agent", async () => {
+  const { ana, admin, pass, remind, listed, fired } = await setUp();
+  await admin.api.agents.create.mutate({ id: "desk", name: "Desk", people: ["ana"] });
+  await remind(MONDAYS, await ana.thread({ agentId: "desk" }));
+  await admin.api.agents.update.mutate({ id: "desk", people: [] });
+  await pass(7 * DAY);
+  expect(fired()).toEqual([]);
+  expect(await listed()).toMatchObject([{ problem: expect.stringContaining("not available") }]);
+
+  await admin.api.agents.update.mutate({ id: "desk", people: ["ana"] });
+  await pass(7 * DAY);
+  expect(fired()).toHaveLength(1);
+  expect(await listed()).toMatchObject([{ problem: null }]);
+});
+
 test("the reply goes to the person's linked chat, for as long as it is theirs", async () => {
   const session = { dmScope: "per-channel-peer", identityLinks: { ana: ["http:8"] } };
   const { t, admin, bridge, pass, remind, listed } = await setUp({ session });
