@@ -1,16 +1,28 @@
+import fs from "node:fs";
+import path from "node:path";
+import { referenceServer } from "../support/approvals";
 import { pdfFile } from "../support/documents";
 import { isMissing } from "../support/programs";
-import { button, composer, expect, expectAccessible, messages, sidebar, test } from "./fixtures";
+import {
+  button,
+  composer,
+  expect,
+  expectAccessible,
+  messages,
+  send,
+  sidebar,
+  test,
+} from "./fixtures";
 
 test.skip(isMissing("chromium"));
 
-test("an admin makes an agent with a PDF for one group, and only that group finds it", async ({
+test("an admin makes an agent with a PDF and a server for one group, and only that group finds it", async ({
   site,
   person,
   errors,
-}) => {
+}, testInfo) => {
   test.slow();
-  errors.allow(/status of 404/);
+  errors.allow(/status of 404|ERR_CONNECTION|ERR_INCOMPLETE_CHUNKED|ERR_EMPTY_RESPONSE/);
   const [ana, eve, root] = [
     await person("ana"),
     await person("eve"),
@@ -25,6 +37,22 @@ test("an admin makes an agent with a PDF for one group, and only that group find
   await button(page, "Create").click();
   await expect(page.getByRole("list", { name: "Groups" })).toContainText("1 member");
 
+  const dir = testInfo.outputPath("tickets");
+  fs.mkdirSync(dir, { recursive: true });
+  const ticket = { path: path.join(fs.realpathSync(dir), "1.md"), content: "Pay back 40 euros." };
+  const { command, args } = referenceServer("filesystem", dir);
+  await page.goto("/admin/mcp");
+  await button(page, "Add a server").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name").fill("tickets");
+  await dialog.getByRole("radio", { name: "Program" }).check();
+  await dialog.getByRole("textbox", { name: "Command" }).fill(command);
+  await dialog.getByLabel("Arguments").fill(args.join("\n"));
+  await button(page, "Add group Support").click();
+  await button(page, "Add").click();
+  const server = page.getByRole("group", { name: "tickets" });
+  await expect(server).toContainText(/\d+ tools/, { timeout: 30_000 });
+
   await page.getByRole("link", { name: "Agents" }).click();
   await page.getByRole("link", { name: "New agent" }).click();
   await page.getByLabel("Name").fill("Helpdesk");
@@ -36,6 +64,7 @@ test("an admin makes an agent with a PDF for one group, and only that group find
   await expect(page.getByRole("list", { name: "Files" })).toContainText("2 pages");
   await page.getByRole("radio", { name: /Chosen tools/ }).check();
   await page.getByRole("checkbox", { name: /^memory_search/ }).check();
+  await page.getByRole("checkbox", { name: /^tickets/ }).check();
   await page.getByRole("radio", { name: /Chosen groups/ }).check();
   await page.getByRole("textbox", { name: "Open to" }).fill("sup");
   await page.keyboard.press("Enter");
@@ -63,6 +92,26 @@ test("an admin makes an agent with a PDF for one group, and only that group find
   await ana.page.keyboard.press("Enter");
   await expect(messages(ana.page)).toContainText("Refunds take 14 days (handbook.pdf, page 2).");
   const thread = ana.page.url();
+
+  site.model.script(({ messages: all }) =>
+    all.at(-1).role === "user"
+      ? { toolCalls: [{ name: "tickets__write_file", arguments: ticket }] }
+      : `Result: ${all.at(-1).text}`,
+  );
+  await send(ana.page, "Open a ticket.");
+  const approval = ana.page.getByRole("region", { name: "Approval of tickets__write_file" });
+  await expect(approval).toContainText(ticket.content);
+  await site.stop("SIGKILL");
+  await expect(ana.page.getByText("Connection lost")).toBeVisible();
+  await site.start();
+  await expect(ana.page.getByText("Connection lost")).toHaveCount(0);
+  await expect(approval).toContainText(ticket.content);
+  expect(fs.existsSync(ticket.path)).toBe(false);
+  expect(await eve.api.approvals.list.query()).toEqual([]);
+  await button(ana.page, "Allow").click();
+  await expect(messages(ana.page)).toContainText("Result: Successfully wrote", { timeout: 30_000 });
+  expect(fs.readFileSync(ticket.path, "utf8")).toBe(ticket.content);
+
   await button(ana.page, "Share").click();
   await ana.page.getByRole("radio", { name: /Chosen groups/ }).check();
   await button(ana.page, "Add eve").click();
@@ -79,13 +128,21 @@ test("an admin makes an agent with a PDF for one group, and only that group find
     "/agents/helpdesk": "no such agent",
     "/?agent=helpdesk": "no such agent",
   };
-  for (const [path, text] of Object.entries(dead)) {
-    await eve.page.goto(path);
+  for (const [address, text] of Object.entries(dead)) {
+    await eve.page.goto(address);
     await expect(eve.page.getByRole("main")).toContainText(text);
     await expect(eve.page.locator("body")).not.toContainText(/helpdesk|refunds/i, {
       useInnerText: true,
     });
   }
+
+  await expect(eve.api.agents.get.query({ id: "helpdesk" })).rejects.toThrow("no such agent");
+  const toolsOffered = async (who: typeof eve) => {
+    site.model.script(({ tools }) => tools.join());
+    return (await who.say(await who.thread(), "Which tools?")).reply;
+  };
+  expect(await toolsOffered(ana)).toContain("tickets__write_file");
+  expect(await toolsOffered(eve)).not.toMatch(/tickets|agent_files/);
 
   // Joining and leaving show in a window that is already open.
   const setMembers = (...members: string[]) =>

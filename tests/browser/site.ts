@@ -30,7 +30,7 @@ export async function startSite(options: HarnessOptions = {}) {
     dir,
     log: () => processes.map((each) => each.output()).join(""),
     operator: () => processes.at(-1).operator,
-    stop: () => processes.at(-1).stop(),
+    stop: (signal?: NodeJS.Signals) => processes.at(-1).stop(signal),
     async start() {
       processes.push(await startGatewayProcess(dir, { env, port: Number(new URL(url).port) }));
     },
