@@ -1,26 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { returnDraft } from "../composer/draft";
-import { showError, trpc } from "../lib/api";
+import { showError } from "../lib/api";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
 import type { Live } from "./live";
 import { Bubble } from "./message";
+import { takeBack } from "./send";
 import { useTranscript } from "./transcript-context";
 
 /** A message that waits its turn. Its sender can take it back into the composer. */
 export function QueuedMessage({ runId, text, senderId }: Live["queued"][number]): ReactNode {
   const { key } = useTranscript().session;
   const { personId } = useMe();
-  const remove = useMutation(
-    trpc.chat.removeQueued.mutationOptions({
-      onSuccess: (removed) => returnDraft(key, { text: removed.text, files: [] }),
-      onError: showError,
-    }),
-  );
+  const remove = useMutation({ mutationFn: () => takeBack(key, runId), onError: showError });
   return (
     <div className="flex flex-col items-end gap-1 pt-2 text-soft">
-      <Bubble text={text} />
+      {text && <Bubble text={text} />}
       <span className="flex h-7 items-center gap-1 text-xs">
         Queued
         {senderId === personId && (
@@ -28,7 +23,7 @@ export function QueuedMessage({ runId, text, senderId }: Live["queued"][number])
             variant="ghost"
             size="sm"
             busy={remove.isPending}
-            onClick={() => remove.mutate({ key, runId })}
+            onClick={() => remove.mutate()}
           >
             Remove
           </Button>

@@ -1,9 +1,13 @@
 import type { NewThread } from "@/server/sessions/sessions";
-import { type Draft, returnDraft } from "../composer/draft";
+import { type Draft, attachFiles, returnDraft } from "../composer/draft";
 import { uploadAgain } from "../composer/files";
 import { type Outputs, client, codeOf } from "../lib/api";
 
 const NO_FILES = "A command takes no files, so they are still here.";
+
+/** By run, the files that this tab has lately sent, in case their message is taken back. */
+const sentFiles = new Map<string, File[]>();
+const SENT_FILES_MS = 10 * 60_000;
 
 /** Waits for the draft's uploads. If the gateway no longer has them, they go up once more. */
 async function withUploads<T>(
@@ -33,11 +37,25 @@ function returnUnused(
 
 export async function sendDraft(key: string, draft: Draft): Promise<void> {
   const { idempotencyKey } = draft;
-  returnUnused(
-    key,
-    draft,
-    await withUploads(draft, (input) => client.chat.send.mutate({ key, idempotencyKey, ...input })),
+  const answer = await withUploads(draft, (input) =>
+    client.chat.send.mutate({ key, idempotencyKey, ...input }),
   );
+  returnUnused(key, draft, answer);
+  const sources = draft.files.map(({ source }) => source);
+  sentFiles.set(answer.runId, sources);
+  setTimeout(() => sentFiles.delete(answer.runId), SENT_FILES_MS);
+}
+
+/** Moves a waiting message into the composer. Files that this tab does not have are named. */
+export async function takeBack(key: string, runId: string): Promise<void> {
+  const { text, fileNames } = await client.chat.removeQueued.mutate({ key, runId });
+  const sources = sentFiles.get(runId) ?? [];
+  const problem =
+    sources.length < fileNames.length
+      ? `The message's files did not come back. Attach them again: ${fileNames.join(", ")}`
+      : undefined;
+  returnDraft(key, { text, files: [], problem });
+  if (sources.length > 0) attachFiles(key, sources);
 }
 
 /** Returns the new thread's key. */

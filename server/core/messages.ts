@@ -153,6 +153,9 @@ export const isAttachment = (block: TextBlock | ImageBlock): boolean =>
 export const typedTextOf = ({ content }: UserMessage): string =>
   textOf({ content: content.filter((block) => !isAttachment(block)) });
 
+export const fileNamesOf = ({ content }: UserMessage): string[] =>
+  content.flatMap(({ fileName }) => fileName ?? []);
+
 export const toolCallsOf = (message: Message): ToolCallBlock[] =>
   message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];
 

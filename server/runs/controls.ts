@@ -7,7 +7,7 @@ import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
-import { typedTextOf } from "../core/messages";
+import type { UserMessage } from "../core/messages";
 import type { Run } from "../core/run";
 import type { EndReason, Session } from "../core/session";
 import type { Audit } from "../people/audit";
@@ -88,8 +88,8 @@ export class Controls {
     await this.stopSubagents(key);
   }
 
-  /** Takes the actor's own waiting message out of the queue, and returns its text. */
-  async removeQueued(actor: Actor, key: string, runId: string): Promise<string> {
+  /** Takes the actor's own waiting message out of the queue, and returns it. */
+  async removeQueued(actor: Actor, key: string, runId: string): Promise<UserMessage> {
     const { sessions, lanes, runs } = this.deps;
     await sessions.get(actor, key, "speak");
     const run = lanes.queued(key).find(({ id }) => id === runId);
@@ -97,9 +97,9 @@ export class Controls {
     if (actor.personId === null || senderOf(run) !== actor.personId) {
       throw new GatewayError("forbidden", "Only its sender can remove a waiting message.");
     }
-    const text = typedTextOf(run.message);
+    const { message } = run;
     await runs.cancelQueued(run);
-    return text;
+    return message;
   }
 
   /** At a person's request. */

@@ -5,7 +5,7 @@ import type { GetConfig } from "../config/schema";
 import { enterPool } from "../core/abort";
 import { GatewayError } from "../core/errors";
 import type { ChatEvent, Events } from "../core/events";
-import { textOf } from "../core/messages";
+import { type UserMessage, fileNamesOf, typedTextOf } from "../core/messages";
 import type { Run } from "../core/run";
 import type { QueueMode } from "../core/session";
 import { oneLine } from "../core/text";
@@ -49,6 +49,9 @@ const isFull = (pool: LimitFunction): boolean => pool.activeCount >= pool.concur
 
 const runsOf = (entries: LaneEntry[] = []): LiveRun[] => entries.map(({ run }) => run);
 
+const previewOf = (message: UserMessage): string =>
+  oneLine([typedTextOf(message), ...fileNamesOf(message)].filter(Boolean).join(" · "), 200);
+
 /** One turn at a time in each session, and a bounded number across them, in the order of arrival. */
 export class Lanes {
   private readonly lanes = new Map<string, Lane>();
@@ -83,7 +86,7 @@ export class Lanes {
   stateOf(key: string): LaneState {
     const queued = this.queued(key).map((run) => ({
       runId: run.id,
-      text: run.message ? oneLine(textOf(run.message), 200) : "",
+      text: run.message ? previewOf(run.message) : "",
       senderId: senderOf(run),
     }));
     return { runId: this.running(key)?.id ?? null, queued };

@@ -5,7 +5,7 @@ import type { WriteGate } from "../access/write-gate";
 import { GatewayError, SHUTDOWN, asRefusal, explain, isDiskFull } from "../core/errors";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
-import { type UserMessage, typedTextOf } from "../core/messages";
+import { type UserMessage, fileNamesOf, typedTextOf } from "../core/messages";
 import { type Run, failure } from "../core/run";
 import type { QueueMode, Session } from "../core/session";
 import type { Agent } from "../runtimes/agent";
@@ -120,7 +120,7 @@ export class Worker {
     session: Session,
     { message: reason }: GatewayError,
   ): Promise<void> {
-    const files = message.content.flatMap(({ fileName }) => fileName ?? []);
+    const files = fileNamesOf(message);
     const text = [`${reason} This message was not answered:`, typedTextOf(message), ...files];
     const { gate, sessions, runs } = this.deps;
     await gate.pass(accountOf(run.principals[0]), () =>

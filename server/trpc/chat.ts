@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Typed } from "../commands/chat";
 import { type Actor, requireScope } from "../core/actor";
 import { LIMITS } from "../core/limits";
-import { textBlock } from "../core/messages";
+import { fileNamesOf, textBlock, typedTextOf } from "../core/messages";
 import type { Run, RunResult } from "../core/run";
 import { withoutFiles } from "../files/blocks";
 import type { Gateway } from "../gateway";
@@ -177,11 +177,10 @@ export const chatRouter = router({
     return { ok: true };
   }),
 
-  removeQueued: writeProcedure
-    .input(byRun)
-    .mutation(async ({ ctx: { gateway, actor }, input }) => ({
-      text: await gateway.controls.removeQueued(actor, input.key, input.runId),
-    })),
+  removeQueued: writeProcedure.input(byRun).mutation(async ({ ctx: { gateway, actor }, input }) => {
+    const message = await gateway.controls.removeQueued(actor, input.key, input.runId);
+    return { text: typedTextOf(message), fileNames: fileNamesOf(message) };
+  }),
 
   commands: readProcedure.query(({ ctx: { gateway } }) =>
     [...gateway.commands].map(([name, { usage, description, right }]) => ({

@@ -1,4 +1,5 @@
 import { isMissing } from "../support/programs";
+import { pictureUpload, textFile } from "../support/uploads";
 import {
   button,
   chooseFromThreadMenu,
@@ -34,6 +35,24 @@ test("Stop ends the reply alone, and Remove takes one's own waiting message back
   await expect(messages(page)).toContainText("Once upo");
   await button(page, "Stop").click();
   await expect(messages(page)).toContainText(/This reply was stopped.*You said:.*From ben/s);
+});
+
+test("Remove brings a waiting message's files back, or names them", async ({ person }) => {
+  const { page, api } = await person("ana");
+  const key = await startThread(page, "Tell a story");
+  await expect(messages(page)).toContainText("Once upo");
+  await page.locator("input[type=file]").setInputFiles(textFile("note.txt", "Inside"));
+  const answered = page.waitForResponse(/chat\.send/);
+  await send(page, "See this");
+  await (await answered).finished();
+  const remove = messages(page).getByRole("button", { name: "Remove", exact: true });
+  await remove.click();
+  await expect(page.getByRole("list", { name: "Attachments" })).toContainText("note.txt");
+  await expect(remove).toHaveCount(0);
+
+  await api.chat.send.mutate({ key, message: "", attachments: [pictureUpload()] });
+  await remove.click();
+  await expect(page.getByText("Attach them again: picture.png")).toBeVisible();
 });
 
 test("a reply can be stopped after its thread is archived", async ({ person }) => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { refusal, testThread } from "../support/gateway";
+import { pictureUpload } from "../support/uploads";
 
 /** A reply to ana that never ends, behind which a message of hers and one of ben's wait. */
 async function busyThread() {
@@ -42,11 +43,23 @@ test("only its sender removes a waiting message, once, and gets all its text bac
   const { t, ana, ben, key, first, hers, his, statusOf } = await busyThread();
   const remove = ({ api }) => api.chat.removeQueued.mutate({ key, runId: hers });
   await expect(remove(ben)).rejects.toMatchObject(refusal("FORBIDDEN"));
-  expect(await remove(ana)).toEqual({ text: LONG });
+  expect(await remove(ana)).toEqual({ text: LONG, fileNames: [] });
   await expect(remove(ana)).rejects.toThrow("no longer waiting");
 
   await ana.api.chat.stopReply.mutate({ key, runId: first });
   expect(await statusOf(his)).toBe("ok");
   expect(t.model.requests.at(-1).text).toContain("From ben");
   expect(t.model.requests.at(-1).text).not.toContain("second thought");
+});
+
+test("a waiting message names its files, in the queue and when it is removed", async () => {
+  const { ana, key } = await busyThread();
+  const attachments = [pictureUpload(), { name: "note.txt", data: btoa("Inside") }];
+  const { runId } = await ana.api.chat.send.mutate({ key, message: "See", attachments });
+  const { queued } = await (await ana.watch("chat.events", { key })).until("snapshot");
+  expect(queued.at(-1).text).toBe("See · picture.png · note.txt");
+  expect(await ana.api.chat.removeQueued.mutate({ key, runId })).toEqual({
+    text: "See",
+    fileNames: ["picture.png", "note.txt"],
+  });
 });
