@@ -65,7 +65,7 @@ export class Openings {
 
     const isUntitled = session.label === null && ["dashboard", "openai"].includes(session.kind);
     const label = isUntitled ? titleOf(message) : undefined;
-    if (label) this.deps.titles.expect(session, label, message);
+    if (label) this.deps.titles.expect(session);
     const change = {
       ...interaction(session, Math.max(...runs.map((run) => run.receivedAt))),
       ...(isUntitled && ({ label, labelSource: "derived" } as const)),

@@ -68,6 +68,21 @@ test("a failure leaves the first words, and a chosen title or the switch asks no
   expect(asked()).toHaveLength(1);
 });
 
+test("a title is written from the version of the first message that was answered", async () => {
+  const { t, ana, key, label, asked } = await setUp();
+  const error = { status: 401, body: { error: { message: "bad key" } } };
+  t.model.script(() => ({ error }));
+  await ana.say(key, "My zebra is ill");
+  const [{ id: entryId }] = await ana.entries(key);
+  await ana.api.chat.edit.mutate({ key, entryId, message: "My walrus is ill", wait: true });
+  await ana.api.chat.selectVersion.mutate({ key, entryId });
+
+  t.model.script((request) => (isTitle(request) ? "Zebra care" : "Give it hay."));
+  await ana.api.chat.regenerate.mutate({ key, wait: true });
+  expect(await label()).toBe("Zebra care");
+  expect(asked().map(({ text }) => text.match(/zebra|walrus/g))).toEqual([["zebra"]]);
+});
+
 test.each([
   [false, "other/tiny", "tiny"],
   [true, "other/tiny", "main"],
