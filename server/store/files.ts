@@ -2,6 +2,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { chunk } from "es-toolkit";
 import type { FileInfo, FilePassage, FileRef, ParsedFile } from "../core/files";
 import type { Database } from "./database";
+import { ON_PATH } from "./entry-rows";
 import { Prisma } from "./generated/client";
 
 const { sql } = Prisma;
@@ -136,12 +137,12 @@ export class FileTable {
     return row ? { id, ...row.info } : null;
   }
 
-  /** Whether a transcript, or one that it continues, refers to a file. */
+  /** Whether the path of a transcript, or of one that it continues, refers to a file. */
   async anyIn(sessionId: string): Promise<boolean> {
     const rows = await this.db.raw.query(sql`
       WITH RECURSIVE lineage (sessionId) AS (SELECT ${sessionId}
         UNION SELECT predecessorId FROM lineage JOIN Transcript USING (sessionId))
-      SELECT 1 FROM lineage CROSS JOIN FileUse USING (sessionId) LIMIT 1`);
+      SELECT 1 FROM lineage CROSS JOIN FileUse USING (sessionId) WHERE ${ON_PATH} LIMIT 1`);
     return rows.length > 0;
   }
 

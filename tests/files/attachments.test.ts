@@ -100,6 +100,18 @@ test("an edit keeps its message's file, and the tool reaches none of an abandone
   expect(await search()).toBe("[kept.txt, part 1]\npuffin\n");
 });
 
+test("the tool is offered only while the path has a file", async () => {
+  const { t, ana, key } = await testThread();
+  const isOffered = async () => (await toolsOf(t, key)).some(({ name }) => name === "files");
+  await ana.say(key, "Hello");
+  await attach(ana, key, textFile("left.txt", "walrus"));
+  const [{ id: entryId }] = await ana.entries(key);
+  await ana.api.chat.edit.mutate({ key, entryId, message: "Again", wait: true });
+  expect(await isOffered()).toBe(false);
+  await ana.api.chat.selectVersion.mutate({ key, entryId });
+  expect(await isOffered()).toBe(true);
+});
+
 test("a model without tools is sent the start of a long file, and the chat says so", async () => {
   const { t, ana, key } = await testThread({ window: 16_000 });
   await t.gateway.models.learnForms(t.gateway.models.get("test/main"), ["no-tools"]);
