@@ -70,7 +70,8 @@ export class SessionFiles {
         const { file, fileName } = block;
         // Text is counted at its largest, four characters to a token.
         const bytes = file && (block.type === "image" ? file.bytes : 4 * file.tokens);
-        const fits = fileName && bytes && (room -= bytes) >= 0;
+        const isPartial = block.type === "image" || block.isOutline;
+        const fits = isPartial && fileName && bytes && (room -= bytes) >= 0;
         content.push(fits ? await this.fill(key, block) : block);
       }
       filled.push({ ...entry, message: { ...entry.message, content } });

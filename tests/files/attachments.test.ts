@@ -7,6 +7,7 @@ import { refusal, testThread } from "../support/gateway";
 import { importer } from "../support/importer";
 import { callTool, callTools, toolsOf } from "../support/tool-calls";
 import { pngFile, textFile } from "../support/uploads";
+import { cardBlock } from "../../server/files/blocks";
 import { readBytes, readPages } from "../../server/files/thread-files";
 
 const MB = 1024 * 1024;
@@ -221,6 +222,17 @@ test("what the agent writes becomes a card, unless it is a memory, and is never 
     ["application/octet-stream", expect.stringMatching(/^attachment; filename="?page.html/)],
     ["image/svg+xml", expect.stringMatching(/^attachment; filename="?chart.svg/)],
   ]);
+});
+
+test("a large file's card takes no room from the pictures in a page of history", async () => {
+  const { t, ana, key } = await testThread();
+  const picture = pngFile("dot.png");
+  await attach(ana, key, picture);
+  const [entry] = (await ana.api.chat.history.query({ key, omitFiles: true })).entries;
+  const file = { id: "large", name: "rows.csv", kind: "text", bytes: 20 * MB, tokens: 5 * MB };
+  const card = { type: "message", message: { role: "toolResult", content: [cardBlock(file)] } };
+  const [filled] = await t.gateway.sessionFiles.fillEntries(key, [entry, card]);
+  expect(filled.message.content[0].data).toBe(picture.buffer.toString("base64"));
 });
 
 test("a fork keeps a file, and it leaves the disk with the last thread or with its person", async () => {
