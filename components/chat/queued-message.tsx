@@ -19,12 +19,7 @@ export function QueuedMessage({ runId, text, senderId }: Live["queued"][number])
       <span className="flex h-7 items-center gap-1 text-xs">
         Queued
         {senderId === personId && (
-          <Button
-            variant="ghost"
-            size="sm"
-            busy={remove.isPending}
-            onClick={() => remove.mutate()}
-          >
+          <Button variant="ghost" size="sm" busy={remove.isPending} onClick={() => remove.mutate()}>
             Remove
           </Button>
         )}
