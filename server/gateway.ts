@@ -47,6 +47,8 @@ import { Parser } from "./files/parser";
 import { Uploads } from "./files/uploads";
 import { Imports } from "./import/imports";
 import { Feeds } from "./live/feeds";
+import { Bin } from "./maintenance/bin";
+import { Holds } from "./maintenance/holds";
 import { Maintenance } from "./maintenance/maintenance";
 import { MemoryEditor } from "./memory/editor";
 import { removeWorkspacesWithThreads } from "./memory/workspaces";
@@ -343,6 +345,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   // Automation and administration
   const dispatcher = new Dispatcher({ stores, sessions, inbox, mains });
   const heartbeat = new Heartbeat({
+    tables,
     config,
     clock,
     stores,
@@ -389,7 +392,11 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     heartbeat,
     reminderRuns,
   });
+  const onKept = { clock, tables, gate, audit, sessions, directory };
+  const bin = new Bin({ ...onKept, state, events, endings, controls });
+  const holds = new Holds({ ...onKept, people });
   const maintenance = new Maintenance({
+    bin,
     config,
     state,
     clock,
@@ -451,6 +458,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ parser, uploads, files, sessionFiles, sandbox },
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
+    ...{ bin, holds },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
   };

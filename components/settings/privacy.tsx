@@ -29,6 +29,10 @@ const WORDS: Partial<Record<string, string>> = {
   "session.share.team-read": "stopped the team from writing in",
   "session.share.team": "let the team write in",
   "session.delete": "deleted",
+  "session.undelete": "restored",
+  "session.purge": "deleted for good",
+  "session.hold": "placed a hold on",
+  "session.release": "released the hold on",
   "session.end": "ended",
   "session.handover": "handed over",
   "session.copy.fork": "made a further copy of",
@@ -41,6 +45,7 @@ const WORDS: Partial<Record<string, string>> = {
 /** What a thread is called once its title has gone with it. */
 const GONE: Partial<Record<string, string>> = {
   "session.delete": "one of your threads",
+  "session.purge": "one of your threads",
   "session.end": "one of your incognito threads",
 };
 

@@ -42,6 +42,14 @@ export function listedFor(actor: Actor, everyone = false): Match[] {
   return [...visibleTo({ ...actor, scope: "operator.write" }), { incognito: false, kind: "main" }];
 }
 
+/** What someone finds in the bin. An admin's own has what they deleted of others' too. */
+export function binnedFor(actor: Actor, everyone: boolean): Match[] {
+  const own = actor.personId === null ? [] : [{ ownerId: actor.personId }];
+  if (isAdmin(actor)) return everyone ? [{}] : [...own, { binnedBy: actor.name }];
+  if (everyone) throw new GatewayError("forbidden", "Only admins can open everyone's bin.");
+  return own;
+}
+
 export function isListed(actor: Actor, everyone?: boolean): (session: Session) => boolean {
   const matches = listedFor(actor, everyone);
   return (session) => matches.some((match) => fits(session, match)) && canSee(actor, session);

@@ -1,5 +1,6 @@
 import { Mutex } from "async-mutex";
 import { partition } from "es-toolkit";
+import { holdAgainstErasing } from "../access/holds";
 import { accountOf } from "../access/principals";
 import type { WriteGate } from "../access/write-gate";
 import type { Agents } from "../agents/agents";
@@ -28,6 +29,8 @@ export interface ErasurePreview {
   teammateMessages: number;
   /** Shared direct chats, API sessions and sub-agents, which go in any case. */
   otherSharedSessions: number;
+  /** Says which hold stops the erasure. */
+  hold?: string;
 }
 
 export interface Erased {
@@ -42,7 +45,7 @@ interface Dependencies {
   configFile: ConfigFile;
   state: State;
   stores: SessionStores;
-  tables: Tables<"people" | "scrub">;
+  tables: Tables<"people" | "holds" | "scrub">;
   gate: WriteGate;
   audit: Audit;
   people: People;
@@ -64,11 +67,17 @@ export class Erasure {
 
   async preview(username: string): Promise<ErasurePreview> {
     const { sessions, transcripts } = this.deps.stores.durable;
-    const { id } = await this.deps.people.get(username);
-    const [threads, others] = partition(await sessions.sharedBy(id), canBeHandedOver);
+    const person = await this.deps.people.get(username);
+    const hold = (await holdAgainstErasing(this.deps.tables, person)) ?? undefined;
+    const [threads, others] = partition(await sessions.sharedBy(person.id), canBeHandedOver);
     let teammateMessages = 0;
     for (const thread of threads) teammateMessages += await transcripts.countGuestMessages(thread);
-    return { sharedThreads: threads.length, teammateMessages, otherSharedSessions: others.length };
+    return {
+      sharedThreads: threads.length,
+      teammateMessages,
+      otherSharedSessions: others.length,
+      hold,
+    };
   }
 
   /** One at a time, so that nobody is handed threads while they are being erased themselves. */
@@ -77,6 +86,7 @@ export class Erasure {
     return this.lock.runExclusive(async () => {
       const person = await people.get(username);
       const heir = handOverTo === undefined ? undefined : await this.heirOf(person, handOverTo);
+      await this.requireNoHold(person);
       gate.close(person.id);
       const erased = await this.remove(actor, person, heir).catch((error: unknown) => {
         gate.reopen(person.id);
@@ -86,6 +96,11 @@ export class Erasure {
       await tables.scrub();
       return erased;
     });
+  }
+
+  private async requireNoHold(person: Pick<Person, "id" | "username">): Promise<void> {
+    const hold = await holdAgainstErasing(this.deps.tables, person);
+    if (hold) throw new GatewayError("conflict", hold);
   }
 
   private async heirOf(person: Person, name: string): Promise<Person> {
@@ -100,6 +115,8 @@ export class Erasure {
     const { config, configFile, state, stores, tables, gate, people, runs } = this.deps;
     await people.update(actor, username, { disabled: true });
     await gate.drain(id);
+    // One may have been on its way in when the gate closed.
+    await this.requireNoHold({ id, username });
     this.deps.uploads.discard(id);
     await runs.stopAllOf((asker) => accountOf(asker) === id);
     const handedOver = heir && { to: heir.username, threads: await this.handOver(actor, id, heir) };

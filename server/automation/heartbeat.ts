@@ -1,3 +1,4 @@
+import { type HoldTables, isOnHold } from "../access/holds";
 import type { MainSessions } from "../channels/main-session";
 import type { HeartbeatConfig } from "../config/automation";
 import { type GetConfig, agentIds } from "../config/schema";
@@ -26,6 +27,7 @@ interface Dependencies {
   config: GetConfig;
   clock: Clock;
   stores: SessionStores;
+  tables: HoldTables;
   sessions: Sessions;
   models: Models;
   inbox: Inbox;
@@ -107,11 +109,14 @@ export class Heartbeat {
   /** An empty session that has taken over the main session's events. */
   private async isolate({ key: from, agentId }: Session): Promise<Session> {
     const { sessions, systemEvents } = this.deps.stores.durable;
+    const { controls } = this.deps;
     const key = isolatedKey(agentId);
     const earlier = await sessions.load(key);
     // One that an admin archived stays, and refuses the turn.
     if (earlier?.archived) return earlier;
-    if (earlier) await this.deps.controls.remove(earlier);
+    // A reset empties it too, and keeps its transcripts.
+    if (earlier && (await isOnHold(this.deps.tables, earlier))) await controls.reset(earlier);
+    else if (earlier) await controls.remove(earlier);
     const fields = { key, agentId, kind: "heartbeat", label: "Heartbeat" } as const;
     const session = await this.deps.sessions.ensure(fields);
     await systemEvents.move(from, key);

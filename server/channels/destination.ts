@@ -1,3 +1,4 @@
+import { type HoldTables, requireNoHold } from "../access/holds";
 import type { Log } from "../core/log";
 import type { Session } from "../core/session";
 import type { Controls } from "../runs/controls";
@@ -8,6 +9,7 @@ import type { SessionStores } from "../store/stores";
 import { type Link, type LinkDependencies, isLinkName, linkOf } from "./links";
 
 interface Dependencies extends LinkDependencies {
+  tables: LinkDependencies["tables"] & HoldTables;
   log: Log;
   stores: SessionStores;
   sessions: Sessions;
@@ -55,6 +57,7 @@ export class Destinations {
       route(config(), namesake, { name: null, spellsName: false }).key === fields.key &&
       (await linkOf(this.deps, namesake))?.name !== name;
     if (wasNamesakes && !found.archived) {
+      await requireNoHold(this.deps.tables, found);
       await this.deps.controls.remove(found);
       log.warn({ key: found.key }, "archived the chat of a sender whose id is now a link name");
     }

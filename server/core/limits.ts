@@ -49,6 +49,7 @@ export const LIMITS = {
   agentFiles: 50,
   agentFileBytes: 200 * MB,
   instructionsLength: 20_000,
+  holds: 1000,
   groups: 1000,
   groupMembers: 2000,
   groupNameLength: 128,

@@ -82,7 +82,16 @@ export interface Session {
   sessionStartedAt: number;
   lastInteractionAt: number;
   updatedAt: number;
+  binnedFrom: string | null;
+  binnedAt: number | null;
+  binnedBy: string | null;
 }
+
+/** A session in the bin, under the key by which people and the audit log know it. */
+export const underOwnKey = (session: Session): Session => ({
+  ...session,
+  key: session.binnedFrom ?? session.key,
+});
 
 /** It holds one stateless API request, in memory, for as long as that is being answered. */
 export const isStateless = ({ incognito, kind }: Session): boolean =>

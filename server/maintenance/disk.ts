@@ -80,7 +80,7 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
   const usage = await measure(deps, archives);
   const mayGo = async (file: ArchiveFile): Promise<boolean> => {
     await yieldToOthers();
-    return !(await maintenance.belongsToArchived(file.sessionId));
+    return !(await maintenance.sessionOf(file.sessionId))?.archived;
   };
 
   const cutoff = deps.clock.now() - resetArchiveRetention;

@@ -5,6 +5,7 @@ import type { Actor } from "../core/actor";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
 import type { Audit } from "../people/audit";
+import type { Bin } from "./bin";
 import {
   Cleanup,
   type CleanupDependencies,
@@ -29,6 +30,7 @@ interface Dependencies extends CleanupDependencies {
   log: Log;
   events: Events;
   audit: Audit;
+  bin: Bin;
 }
 
 /** Runs one pass at a time: when asked, every hour, and when writes go past the cap. */
@@ -74,7 +76,8 @@ export class Maintenance {
   /** The hourly pass. */
   sweep(): Promise<void> {
     return this.inBackground(async () => {
-      const { log, clock, tables } = this.deps;
+      const { log, clock, tables, bin } = this.deps;
+      await bin.expire(this.stopping.signal);
       const { mode, actions, expiredFiles, warnings, ...counts } = await this.cleanup.run({}, true);
       const due = { mode, ...counts, actions: actions.length, expiredFiles: expiredFiles.length };
       if (due.actions + due.expiredFiles > 0)

@@ -7,6 +7,7 @@ import type { State } from "../config/state";
 import type { Events } from "../core/events";
 import { mainKey } from "../core/keys";
 import { sha256 } from "../core/secrets";
+import type { Session } from "../core/session";
 import { charges } from "./quota";
 import { Workspace } from "./workspace";
 
@@ -66,11 +67,22 @@ interface Dependencies {
   events: Events;
 }
 
-/** The workspace that a person's session had while shared goes with it. A group may write again. */
+/** A group's workspace outlasts its session, since the group may write again. */
+const ownsWorkspace = ({ kind, ownerId, incognito }: Session): boolean =>
+  !incognito && (kind === "dashboard" || ownerId !== null);
+
+/** Into the bin and back, the workspace that a session had while shared follows its key. */
+export function moveWorkspace(state: State, session: Session, toKey: string): void {
+  const from = roomWorkspace(state, session.agentId, session.key).root;
+  if (!ownsWorkspace(session) || !fs.existsSync(from)) return;
+  fs.renameSync(from, roomWorkspace(state, session.agentId, toKey).root);
+}
+
+/** The workspace that a person's session had while shared goes with it. */
 export function removeWorkspacesWithThreads({ state, events }: Dependencies): void {
-  events.sessions.on(({ type, session: { key, agentId, kind, ownerId, incognito } }) => {
-    const isPersonal = kind === "dashboard" || ownerId !== null;
-    if (type !== "session.removed" || !isPersonal || incognito) return;
+  events.sessions.on(({ type, session }) => {
+    if (type !== "session.removed" || !ownsWorkspace(session)) return;
+    const { agentId, key } = session;
     fs.rmSync(roomWorkspace(state, agentId, key).root, { recursive: true, force: true });
   });
 }

@@ -30,13 +30,18 @@ export type SessionAct =
   | "delete"
   | "end"
   | "handover"
+  | "undelete"
+  | "purge"
+  | "hold"
+  | "release"
   | "allow"
   | "deny";
 
 const SHARING = VISIBILITIES.map((visibility): SessionAct => `share.${visibility}`);
 const SPREADING: SessionAct[] = ["fork", "export", ...SHARING];
+const REMOVING: SessionAct[] = ["delete", "undelete", "purge", "end"];
 /** The other acts are recorded only of an admin, in a session that is not theirs. */
-const OF_ANYONE: SessionAct[] = ["delete", "end", "handover", ...SHARING];
+const OF_ANYONE: SessionAct[] = [...REMOVING, "hold", "release", "handover", ...SHARING];
 
 interface Dependencies {
   clock: Clock;

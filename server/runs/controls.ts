@@ -1,3 +1,4 @@
+import { type HoldTables, isOnHold, requireNoHold } from "../access/holds";
 import { requireMayStop, requireMayWithdraw, requireOpen } from "../access/rights";
 import type { WriteGate } from "../access/write-gate";
 import type { GetConfig } from "../config/schema";
@@ -28,7 +29,7 @@ interface Dependencies {
   log: Log;
   events: Events;
   stores: SessionStores;
-  tables: Tables<"scrub">;
+  tables: Tables<"scrub" | "maintenance"> & HoldTables;
   gate: WriteGate;
   audit: Audit;
   sessions: Sessions;
@@ -151,21 +152,23 @@ export class Controls {
     await this.halted(session.key, (current) => this.deps.endings.remove(current, options));
   }
 
-  /** Removes a session that maintenance chose. False if it has come into use since. */
-  async expire(seen: SessionStub): Promise<boolean> {
-    const { lanes, endings } = this.deps;
+  /** Removes a session that maintenance chose. False if it has come into use, or must be kept. */
+  async expire(seen: SessionStub, { forGood = false } = {}): Promise<boolean> {
+    const { tables, lanes, endings } = this.deps;
     const { key } = seen;
     const ifUntouched = async (): Promise<Session | null> => {
       const session = await this.deps.stores.durable.sessions.load(key);
       const isSame = (["updatedAt", "pinned", "archived"] as const).every(
         (field) => session?.[field] === seen[field],
       );
-      return isSame && lanes.queued(key).length === 0 ? session : null;
+      if (!session || !isSame || (await tables.maintenance.hasUndelivered(key))) return null;
+      return !(await isOnHold(tables, session)) && lanes.queued(key).length === 0 ? session : null;
     };
     if (this.isBusy(key)) return false;
     return lanes.exclusive(key, async () => {
       const session = await ifUntouched();
       if (!session) return false;
+      if (forGood) return endings.purge(session).then(() => true);
       await endings.archive(session);
       if (!(await ifUntouched())) return false;
       await endings.remove(session, { archive: false });
@@ -179,6 +182,7 @@ export class Controls {
     const session = await sessions.get(actor, key);
     requireMayWithdraw(actor, session);
     requireRemovable(session);
+    await requireNoHold(tables, session);
     await gate.pass(session.ownerId, async () => {
       await audit.recordAct(actor, session, session.incognito ? "end" : "delete");
       await this.remove(session);
@@ -192,7 +196,8 @@ export class Controls {
     const { sessions, runs } = this.deps.stores.of(key);
     for (const { key: childKey } of await runs.subagentsOf(key)) {
       const child = await sessions.load(childKey);
-      if (child && (child.incognito || !(child.pinned || child.archived))) await this.remove(child);
+      if (!child || (await isOnHold(this.deps.tables, child))) continue;
+      if (child.incognito || !(child.pinned || child.archived)) await this.remove(child);
     }
   }
 
@@ -220,7 +225,7 @@ export class Controls {
   }
 
   /** Takes its place in the lane at once, so that a message sent next comes after it. */
-  private async halted<T>(key: string, work: (session: Session) => Promise<T>): Promise<T> {
+  async halted<T>(key: string, work: (session: Session) => Promise<T>): Promise<T> {
     const stopped = this.stop(key);
     const done = this.deps.lanes.exclusive(key, async () => {
       await stopped;

@@ -16,9 +16,28 @@ export type ArchiveKind = "reset" | "deleted";
 const CHUNK_LENGTH = 256 * 1024;
 
 /** An imported id can be any text, so one that is no safe file name gives way to its digest. */
-function archiveName(sessionId: string, kind: ArchiveKind, now: number): string {
-  const name = /^[\w-]{1,128}$/.test(sessionId) ? sessionId : sha256(sessionId);
-  return `${name}.jsonl.${kind}.${new Date(now).toISOString().replaceAll(":", "-")}`;
+export const archiveStem = (sessionId: string): string =>
+  /^[\w-]{1,128}$/.test(sessionId) ? sessionId : sha256(sessionId);
+
+const archiveName = (sessionId: string, kind: ArchiveKind, now: number): string =>
+  `${archiveStem(sessionId)}.jsonl.${kind}.${new Date(now).toISOString().replaceAll(":", "-")}`;
+
+/** Removes every archive of these transcripts. One that was imported has kept its name. */
+export async function removeArchives(
+  state: State,
+  agentId: string,
+  sessionIds: string[],
+): Promise<void> {
+  const dir = state.archives(agentId);
+  const stems = new Set<string | undefined>([...sessionIds, ...sessionIds.map(archiveStem)]);
+  const names = await fs.readdir(dir).catch((error: unknown) => {
+    if (codeOf(error) === "ENOENT") return [];
+    throw error;
+  });
+  for (const name of names) {
+    const stem = /^(.+)\.jsonl\.(?:reset|deleted)\./.exec(name)?.[1];
+    if (stems.has(stem)) await fs.rm(path.join(dir, name), { force: true });
+  }
 }
 
 async function writeVerified(file: string, lines: AsyncIterable<string>): Promise<void> {

@@ -1,4 +1,5 @@
 import { agentOf } from "../access/agents";
+import { type HoldTables, isOnHold } from "../access/holds";
 import { expiryOf } from "../access/incognito";
 import { type Right, mayWithdraw, rightsOf } from "../access/rights";
 import { listedFor, visibleTo } from "../access/visibility";
@@ -28,6 +29,7 @@ export interface SessionRow extends Omit<
   | "originals"
   | "serversOff"
   | "sharedWith"
+  | `binned${string}`
 > {
   agentName: string;
   /** A username. */
@@ -48,6 +50,8 @@ export interface SessionRow extends Omit<
   rights: Right[];
   /** Whether they may narrow its sharing, and delete it. */
   mayWithdraw: boolean;
+  /** Nothing of it can be removed until an admin releases a hold. */
+  onHold: boolean;
 }
 
 export interface SessionFilter {
@@ -83,7 +87,7 @@ interface Dependencies {
   config: GetConfig;
   clock: Clock;
   stores: SessionStores;
-  tables: Tables<"groups" | "people" | "agents">;
+  tables: Tables<"groups" | "people" | "agents"> & HoldTables;
   people: People;
   models: Models;
 }
@@ -93,7 +97,8 @@ export class Directory {
   constructor(private readonly deps: Dependencies) {}
 
   async row(actor: Actor, session: Session): Promise<SessionRow> {
-    const { ownerId, route, boundaryId, activeBytes, readBy, ...rest } = session;
+    const { binnedFrom, binnedAt, binnedBy, ...stored } = session;
+    const { ownerId, route, boundaryId, activeBytes, readBy, ...rest } = stored;
     const { labelSource, originals, serversOff, sharedWith, ...fields } = rest;
     const model = this.deps.models.of(session);
     return {
@@ -109,6 +114,7 @@ export class Directory {
       unread: readBy !== null && !readBy.includes(actor.personId ?? ""),
       rights: rightsOf(actor, session),
       mayWithdraw: mayWithdraw(actor, session),
+      onHold: await isOnHold(this.deps.tables, session),
     };
   }
 

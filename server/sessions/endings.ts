@@ -7,7 +7,7 @@ import type { Log } from "../core/log";
 import type { Session } from "../core/session";
 import type { Renewal } from "../store/sessions";
 import type { SessionStores } from "../store/stores";
-import { writeArchive } from "./archive";
+import { removeArchives, writeArchive } from "./archive";
 import type { Sessions } from "./sessions";
 
 interface Dependencies {
@@ -46,6 +46,14 @@ export class Endings {
     await store.sessions.remove(session.key);
     events.sessions.emit({ type: "session.removed", session }, session.key);
     await store.transcripts.purge(transcripts.map(({ sessionId }) => sessionId));
+  }
+
+  /** Leaves nothing. The archives go first, since only the session says which are its own. */
+  async purge(session: Session): Promise<void> {
+    const transcripts = await this.deps.stores.of(session.key).transcripts.list(session.key);
+    const sessionIds = transcripts.map(({ sessionId }) => sessionId);
+    await removeArchives(this.deps.state, session.agentId, sessionIds);
+    await this.remove(session, { archive: false });
   }
 
   private async replaceTranscript(before: Session, renewal: Renewal): Promise<Session> {

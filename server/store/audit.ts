@@ -1,4 +1,6 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Database } from "./database";
+import { Prisma } from "./generated/client";
 import { fromRow } from "./rows";
 
 export interface AuditEvent {
@@ -20,6 +22,15 @@ export interface AuditQuery {
   limit: number;
 }
 
+/** The events before a time, but for those by or about anyone or anything in `except`. */
+export interface OldEvents {
+  before: number;
+  /** Usernames, people's ids and sessions' digests. */
+  except: string[];
+}
+
+const SLICE = 2000;
+
 export class AuditTable {
   constructor(private readonly db: Database) {}
 
@@ -35,5 +46,36 @@ export class AuditTable {
       take: limit,
     });
     return rows.map(fromRow<AuditEvent>);
+  }
+
+  countOld(old: OldEvents): Promise<number> {
+    return this.inSlices(old, (where) => Prisma.sql`SELECT 1 FROM AuditEvent WHERE ${where}`);
+  }
+
+  removeOld(old: OldEvents): Promise<number> {
+    return this.inSlices(
+      old,
+      (where) => Prisma.sql`DELETE FROM AuditEvent WHERE ${where} RETURNING 1`,
+    );
+  }
+
+  /** Events are stored in the order of time, so it stops at the first slice that begins too late. */
+  private async inSlices(
+    { before, except }: OldEvents,
+    statement: (where: Prisma.Sql) => Prisma.Sql,
+  ): Promise<number> {
+    const { raw } = this.db;
+    const kept = Prisma.sql`(SELECT value FROM json_each(${except}))`;
+    for (let [from, count] = [0, 0]; ; await yieldToOthers()) {
+      const [first] = await raw.query<{ seq: number; at: number }>(
+        Prisma.sql`SELECT seq, at FROM AuditEvent WHERE seq >= ${from} ORDER BY seq LIMIT 1`,
+      );
+      if (!first || first.at >= before) return count;
+      from = first.seq + SLICE;
+      const where = Prisma.sql`seq >= ${first.seq} AND seq < ${from} AND at < ${before}
+        AND actor NOT IN ${kept} AND coalesce(subject, '') NOT IN ${kept}
+        AND coalesce(ownerId, '') NOT IN ${kept}`;
+      count += (await raw.query(statement(where))).length;
+    }
   }
 }

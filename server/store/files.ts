@@ -152,7 +152,7 @@ export class FileTable {
       SELECT f.id, f.info, f.number, f.createdAt, s.key, s.label, min(u.seq)
       FROM Session s CROSS JOIN Transcript t ON t.key = s.key
         CROSS JOIN FileUse u ON u.sessionId = t.sessionId CROSS JOIN File f ON f.id = u.fileId
-      WHERE s.ownerId = ${ownerId} AND f.number < ${before}
+      WHERE s.ownerId = ${ownerId} AND s.binnedAt IS NULL AND f.number < ${before}
       GROUP BY f.number ORDER BY f.number DESC LIMIT ${limit}`);
     return rows.map(({ id, info, number, createdAt, key, label }) => ({
       ...{ number, createdAt, key, label },

@@ -9,11 +9,14 @@ const STUB = {
   key: true,
   agentId: true,
   kind: true,
+  ownerId: true,
   pinned: true,
   archived: true,
   updatedAt: true,
 } as const;
 export type SessionStub = Pick<Session, keyof typeof STUB>;
+
+const UNDELIVERED = { status: { not: "sent" } };
 
 const PAGE = 250;
 const RECEIPT_BATCH = 100;
@@ -24,11 +27,11 @@ export class MaintenanceTable {
   constructor(private readonly db: Database) {}
 
   countSessions(): Promise<number> {
-    return this.db.session.count();
+    return this.db.session.count({ where: { binnedAt: null } });
   }
 
-  /** The sessions of these kinds that are not archived. */
-  async stubs(kinds: SessionKind[]): Promise<SessionStub[]> {
+  /** The sessions of these kinds that are archived, or else are not. None is in the bin. */
+  async stubs(kinds: SessionKind[], archived = false): Promise<SessionStub[]> {
     // A session that changes meanwhile turns up again further on.
     const found = new Map<string, SessionStub>();
     for (const kind of new Set(kinds)) {
@@ -36,7 +39,8 @@ export class MaintenanceTable {
         const page = await this.db.session.findMany({
           where: {
             kind,
-            archived: false,
+            archived,
+            binnedAt: null,
             updatedAt: { gte: last.updatedAt },
             NOT: { updatedAt: last.updatedAt, key: { lte: last.key } },
           },
@@ -54,13 +58,16 @@ export class MaintenanceTable {
     return [...found.values()];
   }
 
-  /** Cron runs' sessions, unchanged since `time`, that nobody pinned or archived. */
+  /** Cron runs' sessions, unchanged since `time`, that nothing keeps. */
   async staleCronSessions(time: number, limit: number): Promise<SessionStub[]> {
     const rows = await this.db.session.findMany({
       where: {
         kind: "cron",
         archived: false,
         pinned: false,
+        binnedAt: null,
+        hold: null,
+        deliveries: { none: UNDELIVERED },
         updatedAt: { lt: time },
         // An imported session has no run, and is left to maintenance.
         runs: { some: { origin: "cron" } },
@@ -69,6 +76,25 @@ export class MaintenanceTable {
       take: limit,
     });
     return rows.map(fromRow<SessionStub>);
+  }
+
+  async hasUndelivered(key: string): Promise<boolean> {
+    const sql = Prisma.sql`SELECT 1 FROM Delivery WHERE key = ${key} AND status != 'sent' LIMIT 1`;
+    return (await this.db.raw.query(sql)).length > 0;
+  }
+
+  /** The sessions with a reply that has not arrived. */
+  async keysWithUndelivered(): Promise<Set<string | null>> {
+    const rows = await this.db.delivery.groupBy({ by: ["key"], where: UNDELIVERED });
+    return new Set(rows.map(({ key }) => key));
+  }
+
+  /** By the key of each sub-agent, that of the session which started it. */
+  async parents(): Promise<Map<string, string>> {
+    const rows = await this.db.raw.query<{ key: string; requesterKey: string }>(
+      Prisma.sql`SELECT key, requesterKey FROM Run WHERE origin = 'subagent'`,
+    );
+    return new Map(rows.map(({ key, requesterKey }) => [key, requesterKey]));
   }
 
   /** Transcripts that a reset ended, oldest first, of sessions that are not archived. */
@@ -86,10 +112,11 @@ export class MaintenanceTable {
     }
   }
 
-  async belongsToArchived(sessionId: string): Promise<boolean> {
-    return (
-      (await this.db.transcript.count({ where: { sessionId, session: { archived: true } } })) > 0
-    );
+  /** The session that has a transcript, if it is still there. */
+  async sessionOf(sessionId: string): Promise<Session | null> {
+    const [row] = await this.db.raw.query<Session>(Prisma.sql`SELECT * FROM Session
+      WHERE key = (SELECT key FROM Transcript WHERE sessionId = ${sessionId})`);
+    return row ?? null;
   }
 
   /** The size of the database once its free pages are given back and its log is emptied. */

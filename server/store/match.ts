@@ -12,7 +12,7 @@ export interface Reader {
 /** Field values that a session must have, all at once. */
 export type Match = Partial<
   Pick<Session, "incognito" | "ownerId" | "visibility" | "kind" | "agentId" | "channel" | "pinned">
-> & { sharedTo?: Reader };
+> & { sharedTo?: Reader; binnedBy?: string };
 
 const listInSql = (values: string[]): Prisma.Sql =>
   sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
@@ -33,12 +33,13 @@ export function allInSql({ sharedTo, ...fields }: Match): Prisma.Sql {
   return join([sql`TRUE`, ...tests, ...(sharedTo ? [sharedToInSql(sharedTo)] : [])], " AND ");
 }
 
-/** The matches as a condition on the table `Session`. */
+/** The matches as a condition on the table `Session`. Nothing in the bin meets it. */
 export const anyInSql = (matches: Match[]): Prisma.Sql =>
-  join([sql`FALSE`, ...matches.map(allInSql)], " OR ", "(", ")");
+  join([sql`FALSE`, ...matches.map(allInSql)], " OR ", "(binnedAt IS NULL AND (", "))");
 
 /** Every connection asks this of every change, so it allocates next to nothing. */
 export function fits(session: Session, match: Match): boolean {
+  if (session.binnedAt) return false;
   let field: keyof Match;
   for (field in match) if (field !== "sharedTo" && session[field] !== match[field]) return false;
   return !match.sharedTo || isSharedTo(session, match.sharedTo);

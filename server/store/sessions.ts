@@ -149,7 +149,7 @@ export class SessionTable {
   }
 
   async sharedBy(ownerId: string): Promise<Session[]> {
-    const where = { ownerId, visibility: { not: "private" } };
+    const where = { ownerId, visibility: { not: "private" }, binnedAt: null };
     return (await this.db.session.findMany({ where })).map(toSession);
   }
 

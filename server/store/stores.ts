@@ -2,6 +2,7 @@ import { isIncognito } from "../core/keys";
 import { AgentTable } from "./agents";
 import { ApprovalTable } from "./approvals";
 import { AuditTable } from "./audit";
+import { BinTable } from "./bin";
 import { BoundaryTable } from "./boundaries";
 import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
@@ -9,6 +10,7 @@ import { DeliveryTable } from "./deliveries";
 import { FilingTable, FolderTable } from "./folders";
 import { GroupTable } from "./groups";
 import { FileTable, removeUnusedFiles } from "./files";
+import { HoldTable } from "./holds";
 import { ImportTable } from "./imports";
 import { InvitationTable } from "./invitations";
 import { McpTable } from "./mcp";
@@ -70,6 +72,8 @@ export class DurableStore extends SessionStore {
   readonly people: PeopleTable;
   readonly groups: GroupTable;
   readonly agents: AgentTable;
+  readonly holds: HoldTable;
+  readonly bin: BinTable;
   readonly signIns: SignInTable;
   readonly invitations: InvitationTable;
   readonly usage: UsageTable;
@@ -90,6 +94,8 @@ export class DurableStore extends SessionStore {
     this.people = new PeopleTable(db, accounts);
     this.groups = new GroupTable(db);
     this.agents = new AgentTable(db);
+    this.holds = new HoldTable(db);
+    this.bin = new BinTable(db, this.holds);
     this.signIns = new SignInTable(db, accounts);
     this.invitations = new InvitationTable(db);
     this.usage = new UsageTable(db);
@@ -127,7 +133,7 @@ export interface Stores extends SessionStores {
 
 export async function openStores(file: string): Promise<Stores> {
   const durable = new DurableStore(await openDatabase(file));
-  await Promise.all([durable.groups.load(), durable.agents.load()]);
+  await Promise.all([durable.groups.load(), durable.agents.load(), durable.holds.load()]);
   const memory = new SessionStore(await openDatabase(IN_MEMORY), true);
   return { durable, memory, of: (key) => (isIncognito(key) ? memory : durable) };
 }

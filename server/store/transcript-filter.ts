@@ -32,7 +32,7 @@ export const isNarrow = (filter: TranscriptFilter): boolean =>
       clause.kind === "main",
   );
 
-/** A test on a session `s` and a transcript `t`. */
+/** A test on a session `s` and a transcript `t`. Nothing in the bin passes it. */
 export function condition(clause: Clause): Prisma.Sql {
   const { currentOnly, exceptKey, exceptDirect, sharedTo, ...fields } = clause;
   const tests = Object.entries(fields).flatMap(([field, value]) => {
@@ -46,5 +46,5 @@ export function condition(clause: Clause): Prisma.Sql {
   if (currentOnly) tests.push(Prisma.sql`t.sessionId = s.sessionId`);
   if (exceptKey) tests.push(Prisma.sql`s.key <> ${exceptKey}`);
   if (exceptDirect) tests.push(Prisma.sql`instr(s.key, ':direct:') = 0`);
-  return Prisma.join([Prisma.sql`1`, ...tests], " AND ");
+  return Prisma.join([Prisma.sql`s.binnedAt IS NULL`, ...tests], " AND ");
 }

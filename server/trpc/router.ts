@@ -2,6 +2,7 @@ import { agentsRouter } from "./agents";
 import { approvalsRouter } from "./approvals";
 import { auditRouter } from "./audit";
 import { automationRouter, cronRouter, tasksRouter } from "./automation";
+import { binRouter } from "./bin";
 import { channelsRouter, pairingRouter } from "./channels";
 import { chatRouter } from "./chat";
 import { doctorRouter } from "./doctor";
@@ -9,6 +10,7 @@ import { filesRouter } from "./files";
 import { foldersRouter } from "./folders";
 import { gatewayRouter } from "./gateway";
 import { groupsRouter } from "./groups";
+import { holdsRouter } from "./holds";
 import { importsRouter } from "./imports";
 import { mcpRouter } from "./mcp";
 import { memoryRouter } from "./memory";
@@ -34,6 +36,7 @@ export const appRouter = router({
   audit: auditRouter,
   auth: authRouter,
   automation: automationRouter,
+  bin: binRouter,
   channels: channelsRouter,
   chat: chatRouter,
   doctor: doctorRouter,
@@ -42,6 +45,7 @@ export const appRouter = router({
   folders: foldersRouter,
   gateway: gatewayRouter,
   groups: groupsRouter,
+  holds: holdsRouter,
   imports: importsRouter,
   invitations: invitationsRouter,
   mcp: mcpRouter,

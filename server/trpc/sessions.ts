@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { mcpServerName } from "../config/tools";
+import type { Actor } from "../core/actor";
 import { LIMITS } from "../core/limits";
 import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
@@ -8,6 +9,7 @@ import { forEachKey } from "../sessions/batch";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
 import { grantees } from "./groups";
 import {
+  type Context,
   byKey,
   byKeys,
   pageLimit,
@@ -26,6 +28,10 @@ const query = z
     LIMITS.queryLength,
     `a search query has ${formatCount(LIMITS.queryLength)} characters at most`,
   );
+
+const toBin = { bin: z.boolean().optional() };
+const remove = ({ gateway, actor }: Context & { actor: Actor }, key: string, bin = false) =>
+  bin ? gateway.bin.put(actor, key) : gateway.controls.delete(actor, key);
 
 export const newThread = z
   .object({ agentId: name, label, model: name, effort, incognito: z.boolean() })
@@ -121,8 +127,8 @@ export const sessionsRouter = router({
       gateway.directory.row(actor, await gateway.controls.resetFor(actor, input.key)),
     ),
 
-  delete: readProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
-    await gateway.controls.delete(actor, input.key);
+  delete: readProcedure.input(byKey.extend(toBin)).mutation(async ({ ctx, input }) => {
+    await remove(ctx, input.key, input.bin);
     return { ok: true };
   }),
 
@@ -133,10 +139,8 @@ export const sessionsRouter = router({
     ),
 
   deleteMany: readProcedure
-    .input(byKeys)
-    .mutation(({ ctx: { gateway, actor }, input }) =>
-      forEachKey(input.keys, (key) => gateway.controls.delete(actor, key)),
-    ),
+    .input(byKeys.extend(toBin))
+    .mutation(({ ctx, input }) => forEachKey(input.keys, (key) => remove(ctx, key, input.bin))),
 
   compact: writeProcedure
     .input(byKey.extend({ instructions: z.string().max(LIMITS.queryLength).optional() }))

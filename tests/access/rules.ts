@@ -32,6 +32,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   audit: { read: "visits", admin: "list export" },
   auth: { public: "state setup", read: "profile", account: "changePassword" },
   automation: { admin: "status" },
+  bin: { read: "list restore purge" },
   channels: { admin: "list sharedMain undelivered settle" },
   chat: { read: "commands", write: "start" },
   cron: { admin: "list add update run remove" },
@@ -40,6 +41,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   folders: { read: "list", personal: "create rename delete move" },
   gateway: { read: "options", admin: "status" },
   groups: { write: "options", admin: "list create update delete" },
+  holds: { admin: "list placeOnPerson placeOnSessions release" },
   imports: { operator: "run" },
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup" },
@@ -183,6 +185,7 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
 
 /** Inputs for which a procedure needs another right than above. */
 export const VARIANTS: [string, [Right, object]][] = [
+  ["sessions.delete", ["withdraw", { bin: true }]],
   ["sessions.patch", ["withdraw", { visibility: "private" }]],
   ["sessions.patch", ["patch", { visibility: "private", pinned: true }]],
   ["sessions.patch", ["patch", { visibility: "private", sharedWith: null }]],

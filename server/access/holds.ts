@@ -1,0 +1,41 @@
+import { GatewayError } from "../core/errors";
+import type { Session } from "../core/session";
+import type { Person } from "../store/people";
+import type { Tables } from "../store/stores";
+
+export type HoldTables = Tables<"holds" | "runs">;
+
+/**
+ * Whether a hold covers a session: its own, its owner's or, for a sub-agent, its parent's. None
+ * covers incognito, which is never kept.
+ */
+export async function isOnHold(
+  { holds, runs }: HoldTables,
+  session: Pick<Session, "key" | "kind" | "ownerId"> & { incognito?: boolean },
+): Promise<boolean> {
+  const { key, kind, ownerId, incognito } = session;
+  if (incognito) return false;
+  if (holds.keys.has(key) || holds.people.has(ownerId ?? "")) return true;
+  if (kind !== "subagent" || holds.keys.size === 0) return false;
+  return holds.keys.has((await runs.parentOf(key)) ?? "");
+}
+
+/** Call this before anything that takes a session's content away. */
+export async function requireNoHold(tables: HoldTables, session: Session): Promise<void> {
+  if (!(await isOnHold(tables, session))) return;
+  throw new GatewayError(
+    "conflict",
+    "This thread is on hold, so nothing of it can be removed until an admin releases the hold.",
+  );
+}
+
+/** What keeps a person from being erased, if anything. */
+export async function holdAgainstErasing(
+  { holds }: Tables<"holds">,
+  { id, username }: Pick<Person, "id" | "username">,
+): Promise<string | null> {
+  const next = "Release the hold first, under Admin → Maintenance.";
+  if (holds.people.has(id)) return `${username} is on hold, and cannot be erased. ${next}`;
+  if ((await holds.countOwnedBy(id)) === 0) return null;
+  return `${username} owns a thread that is on hold, and cannot be erased. ${next}`;
+}
