@@ -62,6 +62,7 @@ import { People } from "./people/people";
 import { SignIns } from "./people/sign-ins";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
+import { Forgetting } from "./privacy/forgetting";
 import { Approvals } from "./runs/approvals";
 import { Controls } from "./runs/controls";
 import { Decisions } from "./runs/decisions";
@@ -433,6 +434,10 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     runs,
     controls,
   });
+  const forgetting = new Forgetting({
+    ...{ state, log, stores, tables, audit },
+    ...{ sessions, history, copies, titles, contexts, controls },
+  });
   const modelSetup = new ModelSetup({
     config,
     configFile,
@@ -458,7 +463,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ parser, uploads, files, sessionFiles, sandbox },
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
-    ...{ bin, holds },
+    ...{ bin, holds, forgetting },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
   };

@@ -29,6 +29,7 @@ const ACTIONS = {
   "session.compact": "Threads compacted by admins",
   "session.share.": "Threads shared or unshared",
   "session.delete": "Threads deleted",
+  "session.forget": "Messages forgotten",
   "session.handover": "Threads handed over",
   "incognito.": "Incognito threads started",
   "session.end": "Incognito threads ended",

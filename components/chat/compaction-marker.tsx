@@ -16,6 +16,7 @@ const REASONS: Record<CompactionReason, string> = {
   manual: "Someone asked for it",
   bytes: "The transcript reached its size limit",
   imported: "It came with an import",
+  forgetting: "A message was forgotten",
 };
 
 const HEADING = "mb-2 text-xs font-medium text-soft";
@@ -72,12 +73,18 @@ function Details({ entry }: { entry: CompactionEntry }): ReactNode {
             No model could write a summary, so this is an extract. The next compaction replaces it.
           </Callout>
         )}
+        {entry.outdated && (
+          <Callout>
+            This summary and its ledger went with a forgotten message. Where the thread needs them,
+            they are written again.
+          </Callout>
+        )}
         {entry.repaired && <Callout>Added by the gateway: {entry.repaired.join("; ")}</Callout>}
         <div tabIndex={0} className="max-h-80 overflow-y-auto">
           <Markdown text={entry.summary} />
         </div>
       </div>
-      <div>
+      <div hidden={entry.outdated}>
         <h2 className={HEADING}>Ledger, kept word for word</h2>
         <LedgerList ledger={entry.ledger} />
       </div>

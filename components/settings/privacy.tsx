@@ -33,6 +33,7 @@ const WORDS: Partial<Record<string, string>> = {
   "session.purge": "deleted for good",
   "session.hold": "placed a hold on",
   "session.release": "released the hold on",
+  "session.forget": "had a message forgotten in",
   "session.end": "ended",
   "session.handover": "handed over",
   "session.copy.fork": "made a further copy of",

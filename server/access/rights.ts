@@ -63,14 +63,29 @@ export function requireMayCopy(actor: Actor, session: Session, how: "fork" | "ex
 }
 
 /** An imported message may name no author, and is then its owner's. A collected one can have several. */
-export function requireAuthor(actor: Actor, session: Session, entry: MessageEntry): void {
+export function isAuthor(actor: Actor, session: Session, entry: MessageEntry): boolean {
   const { message, principals = [] } = entry;
-  if (message.role === "user" && !message.synthetic) {
-    const { author } = message;
-    const wroteIt = author ? author.id === (actor.personId ?? actor.name) : isOwner(actor, session);
-    if (wroteIt && principals.every((each) => accountOf(each) === actor.personId)) return;
-  }
+  if (message.role !== "user" || message.synthetic) return false;
+  const { author } = message;
+  const wroteIt = author ? author.id === (actor.personId ?? actor.name) : isOwner(actor, session);
+  return wroteIt && principals.every((each) => accountOf(each) === actor.personId);
+}
+
+export function requireAuthor(actor: Actor, session: Session, entry: MessageEntry): void {
+  if (isAuthor(actor, session, entry)) return;
   throw new GatewayError("forbidden", "Only its author can edit a message.");
+}
+
+/** Whoever could delete the session, and an author, even one who may no longer write there. */
+export const mayForget = (actor: Actor, session: Session, entry: MessageEntry): boolean =>
+  mayWithdraw(actor, session) || isAuthor(actor, session, entry);
+
+/** Without an entry, refuses only those who could forget nothing in the session. */
+export function requireMayForget(actor: Actor, session: Session, entry?: MessageEntry): void {
+  if (actor.tokenId) requireScope(actor, "operator.write");
+  if (!entry || mayForget(actor, session, entry)) return;
+  const message = "Only its author, the thread's owner or an admin can forget a message.";
+  throw new GatewayError("forbidden", message);
 }
 
 /** Sharing shows the current transcript only. */

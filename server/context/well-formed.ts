@@ -2,6 +2,7 @@ import { OFFLINE_PROVIDER } from "../config/models";
 import { memoizeWeakly } from "../core/memoize";
 import {
   type AssistantMessage,
+  FORGOTTEN,
   type Message,
   type UserMessage,
   textBlock,
@@ -45,6 +46,7 @@ function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMess
   const { author, systemLines = [] } = message;
   const lines = namesAuthors && author ? [...systemLines, `[${author.name}]`] : systemLines;
   const content = message.content.filter((block) => !isBlank(block));
+  if (message.forgotten) content.push(textBlock(FORGOTTEN));
   if (lines.length > 0) {
     content.unshift(textBlock(`${lines.join("\n")}\n`));
     return { ...message, content, systemLines: undefined };

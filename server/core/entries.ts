@@ -49,7 +49,8 @@ export interface Ledger {
   omitted: number;
 }
 
-export type CompactionReason = "threshold" | "overflow" | "manual" | "bytes" | "imported";
+export type CompactionReason =
+  "threshold" | "overflow" | "manual" | "bytes" | "imported" | "forgetting";
 
 export interface CompactionEntry extends EntryBase {
   type: "compaction";
@@ -72,6 +73,8 @@ export interface CompactionEntry extends EntryBase {
   repaired?: string[];
   /** The summary is an extract made by code. The next summary starts again from these. */
   degraded?: { fromEntryId: string; summary: string };
+  /** It was emptied when a message was forgotten, and is written again before the next request. */
+  outdated?: boolean;
 }
 
 /** Shown to people and never to the model. */

@@ -43,6 +43,8 @@ export const LIMITS = {
   redirects: 5,
   hosts: 100,
   pageRows: 200,
+  /** Messages that are forgotten together with another. */
+  forgottenAlong: 50,
   labelLength: 200,
   agents: 500,
   agentsPerMember: 20,

@@ -56,7 +56,15 @@ export interface Author {
   name: string;
 }
 
-export interface UserMessage {
+interface Forgettable {
+  /** Its content was taken out. What is left holds its place among the versions. */
+  forgotten?: boolean;
+}
+
+/** Stands for a forgotten message where there must be some text. */
+export const FORGOTTEN = "(This was removed from the conversation.)";
+
+export interface UserMessage extends Forgettable {
   role: "user";
   content: (TextBlock | ImageBlock)[];
   author?: Author;
@@ -86,7 +94,7 @@ export interface Source {
   timestamp: number;
 }
 
-export interface AssistantMessage {
+export interface AssistantMessage extends Forgettable {
   role: "assistant";
   content: (TextBlock | ThinkingBlock | ToolCallBlock)[];
   provider: string;
@@ -105,7 +113,7 @@ export interface Link {
   title: string;
 }
 
-export interface ToolResultMessage {
+export interface ToolResultMessage extends Forgettable {
   role: "toolResult";
   toolCallId: string;
   toolName: string;

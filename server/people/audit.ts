@@ -28,6 +28,7 @@ export type SessionAct =
   | "stop"
   | "compact"
   | "delete"
+  | "forget"
   | "end"
   | "handover"
   | "undelete"
@@ -39,7 +40,7 @@ export type SessionAct =
 
 const SHARING = VISIBILITIES.map((visibility): SessionAct => `share.${visibility}`);
 const SPREADING: SessionAct[] = ["fork", "export", ...SHARING];
-const REMOVING: SessionAct[] = ["delete", "undelete", "purge", "end"];
+const REMOVING: SessionAct[] = ["delete", "forget", "undelete", "purge", "end"];
 /** The other acts are recorded only of an admin, in a session that is not theirs. */
 const OF_ANYONE: SessionAct[] = [...REMOVING, "hold", "release", "handover", ...SHARING];
 

@@ -147,6 +147,21 @@ export class Controls {
     return versions.rewind(session, await versions.locate(session, entryId), end);
   }
 
+  /** Stops the turn, and runs `work` before anything else reads the history. No message is dropped. */
+  interrupt<T>(key: string, work: (session: Session) => Promise<T>): Promise<T> {
+    const { events, lanes, compactor } = this.deps;
+    const stop = (): void => lanes.running(key)?.abort.abort();
+    // A run that waits for a slot has the lane already.
+    const unsubscribe = events.runs.on(stop, key);
+    const done = lanes.exclusive(
+      key,
+      () => (unsubscribe(), compactor.without(key, async () => work(await this.leavePath(key)))),
+      { first: true },
+    );
+    stop();
+    return done;
+  }
+
   async remove(session: Session, options?: { archive: boolean }): Promise<void> {
     requireRemovable(session);
     await this.halted(session.key, (current) => this.deps.endings.remove(current, options));

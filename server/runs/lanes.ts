@@ -169,9 +169,9 @@ export class Lanes {
     for (const { share } of remove(running, (entry) => entry.run === run)) share.leave();
   }
 
-  /** Runs `work` between turns. */
-  exclusive<T>(key: string, work: () => Promise<T>): Promise<T> {
-    return this.using(key, (lane) => lane.lock.runExclusive(work));
+  /** Runs `work` between turns: after those that wait or, with `first`, ahead of them. */
+  exclusive<T>(key: string, work: () => Promise<T>, { first = false } = {}): Promise<T> {
+    return this.using(key, (lane) => lane.lock.runExclusive(work, Number(first)));
   }
 
   /** A slot in the sender's share comes first, so that their backlog takes none of everyone's. */

@@ -67,6 +67,12 @@ export class Contexts {
     return breakDown(active, target, config().agents.defaults.compaction);
   }
 
+  /** Begins to replace a summary that went with a forgotten message, and does not wait for that. */
+  async rewriteSummary(session: Session, principals: Principals): Promise<void> {
+    const target = await this.target(session, usualPrincipals(session));
+    void this.deps.compactor.suggest(session, { reason: "forgetting", target, principals });
+  }
+
   /** On request. Whoever asks pays, and the result is sized for the session's usual turns. */
   async compact(session: Session, principals: Principals, instructions?: string): Promise<Outcome> {
     const target = await this.target(session, usualPrincipals(session));

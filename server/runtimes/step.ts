@@ -59,6 +59,10 @@ export class Step {
     const { history, principals } = this.turn;
     for (let obstacle = ""; ; await history.refresh()) {
       await access.requireTurn(history.session, principals);
+      if (history.active.boundary?.outdated) {
+        await this.compact("forgetting");
+        await history.refresh();
+      }
       const target = await this.target();
       requireAble(target.model, this.turn.client);
       const context = deriveContext(history.active, target);
@@ -97,7 +101,9 @@ export class Step {
   }
 
   /** Returns why no room was made, if none was. */
-  private async compact(reason: "threshold" | "overflow"): Promise<string | undefined> {
+  private async compact(
+    reason: "threshold" | "overflow" | "forgetting",
+  ): Promise<string | undefined> {
     const { history, principals, signal } = this.turn;
     const request = { reason, target: await this.target(), principals };
     const outcome = this.deps.compactor.demand(history.session, request);

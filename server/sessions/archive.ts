@@ -40,7 +40,7 @@ export async function removeArchives(
   }
 }
 
-async function writeVerified(file: string, lines: AsyncIterable<string>): Promise<void> {
+export async function writeVerified(file: string, lines: AsyncIterable<string>): Promise<void> {
   const [written, read] = [createHash("sha256"), createHash("sha256")];
   async function* chunks(): AsyncGenerator<string> {
     let chunk = "";

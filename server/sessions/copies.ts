@@ -31,6 +31,8 @@ interface Dependencies {
 
 /** Copies of the start of a transcript: forks, and the checkpoints that compactions leave. */
 export class Copies {
+  private readonly underWay = new Set<Promise<Session>>();
+
   constructor(private readonly deps: Dependencies) {}
 
   /**
@@ -58,10 +60,10 @@ export class Copies {
 
   /** A new thread of the actor's. That of an incognito thread is incognito. */
   async fork(actor: Actor, key: string, entryId?: string): Promise<Session> {
-    const { stores, gate, audit, sessions } = this.deps;
+    const { stores, audit, sessions } = this.deps;
     const source = await sessions.get(actor, key);
     requireMayCopy(actor, source, "fork");
-    return gate.pass(source.ownerId, async () => {
+    return this.copying(source, async () => {
       const store = stores.of(key);
       const prefix = await this.locate(actor, source, entryId);
       const { transcript, through } = prefix;
@@ -94,6 +96,17 @@ export class Copies {
       const change = { ...staged, label, pins: session.pins };
       return endings.renew(session, { endReason: "restored", change });
     });
+  }
+
+  /** Resolves once the copies that are being made now have become sessions, or failed. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.underWay);
+  }
+
+  private copying(source: Session, copy: () => Promise<Session>): Promise<Session> {
+    const done = this.deps.gate.pass(source.ownerId, copy);
+    this.underWay.add(done);
+    return done.finally(() => this.underWay.delete(done));
   }
 
   /** An admin's copy of someone's session remembers it, and so does every copy of that copy. */

@@ -1,3 +1,4 @@
+import { attempt } from "es-toolkit";
 import { type Entry, type Stored, isOnPath } from "../core/entries";
 import type { Transcript } from "../core/session";
 
@@ -7,6 +8,13 @@ export const NOTICE_TYPE = "tacet.notice";
 export const GENERATOR = "tacet";
 
 type Fields = Record<string, unknown>;
+
+/** Of a file's first line. */
+export interface Header {
+  id?: string;
+  ownerId?: string;
+  parentSession?: string;
+}
 
 const isoTime = (time: number): string => new Date(time).toISOString();
 
@@ -31,11 +39,31 @@ function fieldsOf(entry: Entry): Fields {
   }
 }
 
-function toLine({ seq, position, ...entry }: Stored, previousId: string | null): string {
+export function toLine(
+  { seq, position, ...entry }: Entry & { seq?: number },
+  previousId: string | null,
+): string {
   const { parentId = previousId } = position ?? {};
   const { type, id, timestamp, extra } = entry;
   const line = { type, id, parentId, timestamp: isoTime(timestamp), ...extra, ...fieldsOf(entry) };
   return `${JSON.stringify(line)}\n`;
+}
+
+/** The reverse of `toLine`, for a line that Tacet wrote. Undefined if it is no entry with content. */
+export function fromLine(line: string): Entry | undefined {
+  const [, fields] = attempt(() => JSON.parse(line) as Fields | null);
+  const { type, id, parentId, timestamp, message, tacet, data, customType, ...rest } = fields ?? {};
+  const { summary, firstKeptEntryId, tokensBefore, ...extra } = rest;
+  const position = { parentId, onPath: true };
+  const entry = { type, id, timestamp: Date.parse(String(timestamp)), position, extra };
+  if (type === "message" && Array.isArray((message as Fields | undefined)?.content)) {
+    return { ...entry, message } as Entry;
+  }
+  if (type === "compaction" && tacet) {
+    return { ...entry, ...(tacet as Fields), summary, firstKeptEntryId, tokensBefore } as Entry;
+  }
+  if (customType !== NOTICE_TYPE) return undefined;
+  return { ...entry, ...(data as Fields), type: "notice" } as Entry;
 }
 
 /** A transcript in version 3 of OpenClaw's layout, line by line. It imports back whole. */

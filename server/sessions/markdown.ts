@@ -48,7 +48,10 @@ function messageOf(message: Message): [heading: string, ...paragraphs: string[]]
 }
 
 function sectionOf(entry: Entry): string[] {
-  if (entry.type === "message") return messageOf(entry.message);
+  if (entry.type === "message") {
+    const { message } = entry;
+    return message.forgotten ? [messageOf(message)[0], "_(Forgotten.)_"] : messageOf(message);
+  }
   if (entry.type === "compaction") return ["Summary of the conversation so far", entry.summary];
   return entry.type === "notice" ? ["Notice", entry.text] : [];
 }

@@ -94,7 +94,8 @@ export class TitleWriter {
     return this.idle();
   }
 
-  private forget(key: string): void {
+  /** Drops the message that a title was to be written from. */
+  forget(key: string): void {
     this.placeholders.get(key)?.abort.abort();
     this.placeholders.delete(key);
   }

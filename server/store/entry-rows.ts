@@ -4,7 +4,7 @@ import type { Session } from "../core/session";
 import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
 import type { SessionChange } from "./rows";
-import { indexEntries } from "./search-index";
+import { indexEntries, unindexEntry } from "./search-index";
 
 const { sql, join, empty } = Prisma;
 
@@ -58,6 +58,22 @@ export function insertEntry(raw: RawSql, sessionId: string, entry: Entry): Store
 export function insertEntries(raw: RawSql, sessionId: string, entries: Entry[]): void {
   const stored = entries.map((entry) => insertRow(raw, sessionId, entry));
   indexEntries(raw, sessionId, stored);
+}
+
+/** Only for forgetting. The index, the files in use and the session's size follow the new content. */
+export function replaceEntry(raw: RawSql, entry: Stored): void {
+  const [{ seq }, json] = [entry, toJson(entry)];
+  const [old] = raw.run<{ sessionId: string; bytes: number }>(
+    sql`SELECT sessionId, octet_length(json) AS bytes FROM Entry WHERE seq = ${seq}`,
+  );
+  if (!old) return;
+  raw.run(sql`UPDATE Entry SET json = ${json} WHERE seq = ${seq}`);
+  raw.run(sql`DELETE FROM FileUse WHERE seq = ${seq} AND instr(${json}, fileId) = 0`);
+  raw.run(sql`UPDATE Session SET bytes = max(0, bytes + ${Buffer.byteLength(json) - old.bytes})
+    WHERE key = (SELECT key FROM Transcript WHERE sessionId = ${old.sessionId})
+    AND sessionId = ${old.sessionId}`);
+  unindexEntry(raw, seq);
+  indexEntries(raw, old.sessionId, [entry]);
 }
 
 export interface Appended {

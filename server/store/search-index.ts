@@ -12,7 +12,7 @@ const SHIFT = Prisma.raw("28");
 const NUMBER = Prisma.raw(`(EntryIndex.rowid & ${2 ** 28 - 1})`);
 
 /** What these say is a query or a copy, and would crowd out the message that it came from. */
-const LOOK_UPS = new Set([
+export const LOOK_UPS = new Set([
   "files",
   "recall",
   "sessions_search",
@@ -44,6 +44,11 @@ export function indexEntries(raw: RawSql, sessionId: string, entries: Stored[]):
   raw.run(Prisma.sql`INSERT INTO EntryIndex (rowid, speaker, at, speech, forms, tools)
     SELECT column1 << ${SHIFT} | number, column2, column3, column4, column5, column6
     FROM Transcript, (VALUES ${Prisma.join(rows)}) WHERE sessionId = ${sessionId}`);
+}
+
+export function unindexEntry(raw: RawSql, seq: number): void {
+  raw.run(Prisma.sql`DELETE FROM EntryIndex
+    WHERE rowid BETWEEN ${seq} << ${SHIFT} AND (${seq} + 1 << ${SHIFT}) - 1`);
 }
 
 /** Words next to each other, or the start of one word. */

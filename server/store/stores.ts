@@ -8,6 +8,7 @@ import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
 import { FilingTable, FolderTable } from "./folders";
+import { ForgettingTable } from "./forgetting";
 import { GroupTable } from "./groups";
 import { FileTable, removeUnusedFiles } from "./files";
 import { HoldTable } from "./holds";
@@ -41,6 +42,7 @@ export class SessionStore {
   readonly filings: FilingTable;
   readonly systemEvents: SystemEventTable;
   readonly index: SearchIndex;
+  readonly forgetting: ForgettingTable;
 
   constructor(
     protected readonly db: Database,
@@ -56,6 +58,7 @@ export class SessionStore {
     this.filings = new FilingTable(db);
     this.systemEvents = new SystemEventTable(db);
     this.index = new SearchIndex(db);
+    this.forgetting = new ForgettingTable(db);
   }
 
   removeUnusedFiles(): Promise<void> {

@@ -135,6 +135,16 @@ export class TranscriptTable {
     }
   }
 
+  /** The session's path through all its transcripts since the last reset, each entry once. */
+  async *readLineage(session: Session): AsyncGenerator<Stored> {
+    const seen = new Set<string>();
+    for (const sessionId of (await this.lineage(session)).reverse()) {
+      for await (const batch of this.read(sessionId)) {
+        yield* batch.filter(({ id }) => !seen.has(id) && seen.add(id));
+      }
+    }
+  }
+
   /** The newest entries that people are shown before `seq`, oldest first. */
   async page(sessionId: string, limit: number, seq?: number): Promise<Stored[]> {
     const rows = await this.db.entry.findMany({

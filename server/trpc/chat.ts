@@ -138,6 +138,18 @@ export const chatRouter = router({
       gateway.directory.row(actor, await gateway.revisions.select(actor, key, entryId)),
     ),
 
+  forgetPreview: readProcedure
+    .input(byEntry)
+    .query(({ ctx: { gateway, actor }, input }) => gateway.forgetting.preview(actor, input)),
+
+  /** It asks for no write scope, since someone who is now a viewer may take back what they wrote. */
+  forget: readProcedure
+    .input(byEntry.extend({ also: z.array(byEntry).max(LIMITS.forgottenAlong).optional() }))
+    .mutation(async ({ ctx: { gateway, actor }, input: { also, ...address } }) => {
+      const copiesOnHold = await gateway.forgetting.forget(actor, address, also);
+      return { ok: true, copiesOnHold };
+    }),
+
   history: readProcedure
     .input(
       byKey.extend({

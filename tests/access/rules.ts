@@ -143,6 +143,7 @@ export const RIGHTS = {
     admin: [...OWN, "unowned"],
     except: { viewer: [], readToken: [] },
   },
+  forget: { level: "read", person: SESSIONS, admin: SESSIONS, except: { readToken: [] } },
   withdraw: { level: "read", person: OWN, admin: SESSIONS, except: { readToken: [] } },
 } satisfies Record<string, Rule>;
 export type Right = keyof typeof RIGHTS;
@@ -157,6 +158,8 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
   "chat.attachment": ["see", { sessionId: "none", entryId: "none", index: 0 }],
   "chat.edit": ["speak", { entryId: "none", message: "hello" }],
   "chat.events": ["see"],
+  "chat.forget": ["forget", { entryId: "none" }],
+  "chat.forgetPreview": ["forget", { entryId: "none" }],
   "chat.history": ["see"],
   "chat.markRead": ["see"],
   "chat.regenerate": ["speak", { wait: true }],

@@ -37,6 +37,7 @@ export class Compactor {
   private readonly pool = pLimit(1);
   private readonly running = new Map<string, Running>();
   private readonly backoffs = new Map<string, Backoff>();
+  private readonly suspended = new Set<string>();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -78,6 +79,17 @@ export class Compactor {
     return running !== undefined;
   }
 
+  /** No compaction of the session runs during `work`, whose caller holds the session's lane. */
+  async without<T>(key: string, work: () => Promise<T>): Promise<T> {
+    this.suspended.add(key);
+    try {
+      await this.cancel(key);
+      return await work();
+    } finally {
+      this.suspended.delete(key);
+    }
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.running.keys()].map((key) => this.cancel(key)));
   }
@@ -111,6 +123,9 @@ export class Compactor {
 
   private async work(key: string, request: CompactionRequest, running: Running): Promise<Outcome> {
     const { clock, sessions, access, quota } = this.deps;
+    if (this.suspended.has(key)) {
+      throw new GatewayError("conflict", "A message is being forgotten. Try again in a moment.");
+    }
     const session = await sessions.load(key);
     await access.requirePayer(request.principals);
     await quota.requireRoom(session);

@@ -5,6 +5,7 @@ import type { Log } from "../../core/log";
 import { estimateText } from "../../models/estimate";
 import type { SessionStores } from "../../store/stores";
 import { withoutOmitted } from "../exclusions";
+import { fitFiles } from "../fit-files";
 import { PREFACE } from "../head";
 import { type ActiveHistory, readActive } from "../history";
 import { isSafeguarded } from "./audit";
@@ -12,6 +13,7 @@ import { buildLedger } from "./ledger";
 import type { Plan } from "./plan";
 import { chooseQuotes } from "./quotes";
 import type { CompactionAttempt, CompactionRequest } from "./request";
+import { rewind } from "./rewind";
 import { extract, fitText, lastTurns } from "./transcript-text";
 import type { SummaryWriter, Written } from "./writer";
 
@@ -41,6 +43,11 @@ export class ContentBuilder {
 
   async build(active: ActiveHistory, plan: Plan): Promise<CompactionContent> {
     const { session, boundary } = active;
+    if (boundary?.outdated) {
+      const { boundary, lost } = await rewind(this.deps.stores.of(session.key), active);
+      const span = [...lost.map((e) => fitFiles(e, this.request.target.model)), ...plan.span];
+      return this.build({ ...active, boundary }, { ...plan, span });
+    }
     const { compaction } = this.deps.config().agents.defaults;
     const { recentTurnsPreserve, identifierPolicy } = compaction;
     const preserves = isSafeguarded(compaction) && !plan.isCheckpoint;

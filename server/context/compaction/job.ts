@@ -63,7 +63,7 @@ export class Job {
     });
     await this.begin(session);
     const flushed =
-      reason === "manual"
+      reason === "manual" || reason === "forgetting"
         ? undefined
         : this.deps.flush.run(active, this.request, this.attempt.signal);
     const outcome = await new ContentBuilder(this.deps, this.request, this.attempt)
@@ -90,6 +90,8 @@ export class Job {
   }
 
   private isWorthwhile({ span, freed, budget }: Plan, { boundary }: ActiveHistory): boolean {
+    if (boundary?.outdated) return true;
+    if (this.request.reason === "forgetting") return false;
     if (this.attempt.isNeeded()) return span.length > 0 || freed > 0 || boundary !== null;
     if (this.request.reason === "threshold") return freed > budget.summary;
     return span.length > 0 || boundary?.degraded !== undefined;

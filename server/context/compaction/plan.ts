@@ -87,7 +87,8 @@ export function planCompaction(
   const before = sum(toGroups(asKept(active, model)).map((group) => weigh(group)));
   const isCheckpoint = reason === "manual" && config.keepRecentTokens === undefined;
   // An automatic compaction has to free something even when all would fit the tail.
-  const tail = reason === "manual" ? budget.tail : Math.min(budget.tail, Math.floor(before / 2));
+  const needsNoRoom = reason === "manual" || reason === "forgetting";
+  const tail = needsNoRoom ? budget.tail : Math.min(budget.tail, Math.floor(before / 2));
   const { at, length } = findCut(groups, isCheckpoint ? 0 : tail, underWay);
 
   const kept = groups.slice(at);

@@ -9,7 +9,7 @@ const strings = z.array(z.string());
 
 /** The fields that Tacet's own archives add. Those that are not named here are carried as they are. */
 const own = z.looseObject({
-  reason: z.enum(["threshold", "overflow", "manual", "bytes", "imported"]),
+  reason: z.enum(["threshold", "overflow", "manual", "bytes", "imported", "forgetting"]),
   model: z.string().nullable(),
   tokensAfter: z.number(),
   ledger: z.looseObject({

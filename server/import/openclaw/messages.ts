@@ -41,6 +41,7 @@ const schema = z.discriminatedUnion("role", [
     byModel: optional(z.boolean()),
     model: optional(z.string()),
     systemLines: optional(z.array(z.string())),
+    forgotten: optional(z.boolean()),
   } satisfies EveryField<UserMessage>),
   z.object({
     role: z.literal("assistant"),
@@ -66,6 +67,7 @@ const schema = z.discriminatedUnion("role", [
       ),
     ),
     request: optional(z.object({ stamp: z.string(), estimate: z.number() })),
+    forgotten: optional(z.boolean()),
   } satisfies EveryField<AssistantMessage>),
   z.object({
     role: z.literal("toolResult"),
@@ -76,6 +78,7 @@ const schema = z.discriminatedUnion("role", [
     outside: optional(z.boolean()),
     links: optional(z.array(z.object({ url: httpUrl, title: z.string() }))),
     approval: optional(z.enum(APPROVAL_OUTCOMES)),
+    forgotten: optional(z.boolean()),
   } satisfies EveryField<ToolResultMessage>),
 ]);
 
