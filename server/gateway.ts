@@ -1,6 +1,7 @@
 import { Access } from "./access/access";
 import { IncognitoQuota } from "./access/incognito";
 import { Reach } from "./access/reach";
+import { Unlocks } from "./access/unlocks";
 import { UsageMeter } from "./access/usage";
 import { WriteGate } from "./access/write-gate";
 import { Erasure } from "./admin/erase";
@@ -127,6 +128,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const quota = new IncognitoQuota({ config, stores });
   const gate = new WriteGate();
   const access = new Access({ config, stores, tables, usage, quota });
+  const unlocks = new Unlocks({ config, clock, events });
   const reach = new Reach({ config, stores });
 
   // Domain
@@ -140,7 +142,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const groups = new Groups({ configFile, events, tables, audit });
   const tokens = new Tokens({ clock, events, tables, people, audit });
   const signIns = new SignIns({ clock, log, events, tables, audit });
-  const credentials = new Credentials({ config, clock, tables, people, signIns, audit });
+  const credentials = new Credentials({ config, clock, tables, people, signIns, audit, unlocks });
   const invitations = new Invitations({ config, clock, tables, people, audit });
   const parser = new Parser();
   const uploads = new Uploads({ clock, parser });
@@ -274,6 +276,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     approvals,
   }).start();
   const feeds = new Feeds({
+    unlocks,
     events,
     stores,
     tables,
@@ -457,7 +460,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
     ...{ usage, access, audit, people, groups, tokens, credentials, signIns, invitations },
-    ...{ models, lastModels, calls, completer, mcp },
+    ...{ unlocks, models, lastModels, calls, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ agents, agentDirectory, toolSets, mcpUse, mcpSetup },
     ...{ parser, uploads, files, sessionFiles, sandbox },

@@ -18,6 +18,7 @@ type Filter = { actor?: string; action?: string };
 /** By the beginning of an action's name. */
 const ACTIONS = {
   "session.": "Anything on threads",
+  "session.reason": "Reasons stated by admins",
   "session.read": "Threads opened by admins",
   "session.search": "Threads searched by admins",
   "session.export": "Threads exported by admins",
@@ -55,7 +56,7 @@ const Id = ({ id }: { id: string }): ReactNode => (
   <span className="font-mono text-xs text-soft">{id}</span>
 );
 
-function Subject({ action, subject, owner }: AuditRow): ReactNode {
+function Subject({ action, subject, owner, reason }: AuditRow): ReactNode {
   if (!subject) return null;
   const digest = /^hmac-sha256:.*:(\w{8})\w+$/.exec(subject)?.[1];
   if (!digest) return /^[\da-f-]{12,}$/.test(subject) ? <Id id={subject} /> : subject;
@@ -63,6 +64,7 @@ function Subject({ action, subject, owner }: AuditRow): ReactNode {
     <span title={subject}>
       {action.startsWith("session.copy.") && "A copy of "}
       {owner ? `${owner}'s thread` : "Thread"} <Id id={digest} />
+      {reason && <span className="block wrap-anywhere text-soft">“{reason}”</span>}
     </span>
   );
 }

@@ -1,20 +1,33 @@
 import { Cpu, Eye, HatGlasses, type LucideIcon, SearchX, Send, Wrench } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import type { ReviewAccess } from "@/server/core/actor";
 import { buttonClass } from "../ui/button";
 import { Empty } from "../ui/states";
+import { useReviewAccess } from "./review-notice";
 
-const LIMITS: [LucideIcon, string, string][] = [
+const ADMINS: Record<ReviewAccess, [string, string]> = {
+  open: [
+    "Hidden from other members, not from admins.",
+    "Admins, and whoever runs the gateway, can see it while it is live.",
+  ],
+  reason: [
+    "Admins must state a reason to read it.",
+    "You see that reason. Whoever runs the gateway can see the thread while it is live.",
+  ],
+  off: [
+    "Admins cannot read it.",
+    "They see that it exists. Whoever runs the gateway can see it while it is live.",
+  ],
+};
+
+const limits = (access: ReviewAccess): [LucideIcon, string, string][] => [
   [
     Cpu,
     "Held in memory, never on disk.",
     "The thread is gone when you end it, when it sits idle too long or when the gateway restarts.",
   ],
-  [
-    Eye,
-    "Hidden from other members, not from admins.",
-    "Admins, and whoever runs the gateway, can see it while it is live.",
-  ],
+  [Eye, ...ADMINS[access]],
   [
     Send,
     "Your model provider still gets every message.",
@@ -28,12 +41,13 @@ const LIMITS: [LucideIcon, string, string][] = [
 ];
 
 export function IncognitoLimits(): ReactNode {
+  const access = useReviewAccess() ?? "open";
   return (
     <ul
       aria-label="What incognito does"
       className="grid gap-x-8 gap-y-4 px-2 text-sm sm:grid-cols-2"
     >
-      {LIMITS.map(([Icon, headline, detail]) => (
+      {limits(access).map(([Icon, headline, detail]) => (
         <li key={headline} className="flex gap-3">
           <Icon className="mt-0.5 text-accent" />
           <p className="text-soft">

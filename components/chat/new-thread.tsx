@@ -20,6 +20,7 @@ import { Logo } from "../ui/logo";
 import { Callout, Empty } from "../ui/states";
 import { IncognitoLimits } from "./incognito";
 import { EffortPicker, ModelPicker, OfflineNotice, Picker } from "./pickers";
+import { ReviewNotice } from "./review-notice";
 import { COLUMN } from "./row-list";
 import { startThread } from "./send";
 import { NewThreadTools } from "./tools-menu";
@@ -137,6 +138,7 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
           <Starters prompts={agent?.starters ?? []} />
           {incognito && <IncognitoLimits />}
           <OfflineNotice model={model} />
+          {!incognito && <ReviewNotice />}
         </div>
       </div>
     </div>

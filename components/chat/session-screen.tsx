@@ -1,3 +1,4 @@
+import dynamic from "next/dynamic";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { StrandedDraft } from "../composer/stranded-draft";
@@ -6,6 +7,8 @@ import { isIncognitoKey, titleOf, useSession } from "../lib/sessions";
 import { Failure, Skeleton } from "../ui/states";
 import { Gone } from "./incognito";
 import { COLUMN } from "./row-list";
+
+const ReviewLock = dynamic(() => import("../admin/review-lock").then((each) => each.ReviewLock));
 
 interface Props {
   /** Stands above the loading, error and ended states. */
@@ -27,7 +30,8 @@ export function SessionScreen({ bar, children }: Props): ReactNode {
     >
       {/* A tab's title goes into the browser's history. */}
       <title>{session && !incognito ? `${titleOf(session)} · Tacet` : "Tacet"}</title>
-      {session ? children(session) : bar}
+      {session && !session.locked ? children(session) : bar}
+      {session?.locked && <ReviewLock session={session} />}
       {session === null && (
         <>
           <Gone incognito={incognito} />

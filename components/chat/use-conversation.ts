@@ -8,7 +8,7 @@ import { useMemo, useReducer } from "react";
 import type { Stored } from "@/server/core/entries";
 import type { HistoryPage } from "@/server/sessions/history";
 import { type SessionRow, client, codeOf } from "../lib/api";
-import { cacheSession, forgetSession } from "../lib/sessions";
+import { cacheSession, forgetSession, refreshSession } from "../lib/sessions";
 import { useStream } from "../lib/use-stream";
 import { IDLE, type Live, applyEvent, pathIdOf } from "./live";
 import { type Row, type Shown, toRows } from "./rows";
@@ -84,8 +84,12 @@ export function useConversation(session: SessionRow): Conversation {
           if (event.type === "session.removed") forgetSession(key);
           dispatch({ ...event, generation });
         },
-        onError: (error) =>
-          codeOf(error) === "NOT_FOUND" ? forgetSession(key) : handlers.onError(error),
+        onError(error) {
+          if (codeOf(error) === "NOT_FOUND") return forgetSession(key);
+          // It has become locked to this admin, which its row will say.
+          if (codeOf(error) === "FORBIDDEN") void refreshSession(key);
+          handlers.onError(error);
+        },
       },
     ),
   );

@@ -21,8 +21,9 @@ export const KIND_NAMES: Record<SessionKind, string> = {
   openai: "API",
 };
 
-export function titleOf({ label, kind, key }: SessionRow): string {
+export function titleOf({ label, kind, key, locked }: SessionRow): string {
   if (label) return label;
+  if (locked) return "Private thread";
   if (kind === "dashboard") return "New thread";
   return kind === "main" ? "Home" : key.split(":").slice(2).join(" · ");
 }
@@ -52,6 +53,9 @@ export const useSession = (key: string): UseQueryResult<SessionRow | null> =>
 
 export const cacheSession = (row: SessionRow): void =>
   void queryClient.setQueryData(["session", row.key], row);
+
+export const refreshSession = (key: string): Promise<void> =>
+  queryClient.invalidateQueries({ queryKey: ["session", key] });
 
 export const forgetSession = (key: string): void =>
   void queryClient.setQueryData(["session", key], null);

@@ -5,6 +5,7 @@ import { ShieldCheck } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { SessionAct, SpreadingAct, Visit } from "@/server/people/audit";
+import { describeReview, useReviewAccess } from "../chat/review-notice";
 import { client } from "../lib/api";
 import { threadPath } from "../lib/sessions";
 import { Avatar } from "../ui/badge";
@@ -17,6 +18,7 @@ const PAGE = 50;
 
 /** The words between the actor and the thread. */
 const WORDS: Partial<Record<string, string>> = {
+  "session.reason": "stated a reason to read",
   "session.read": "opened",
   "session.search": "searched",
   "session.export": "exported",
@@ -41,7 +43,7 @@ const WORDS: Partial<Record<string, string>> = {
   "session.copy.share.private": "unshared a copy of",
   "session.copy.share.team-read": "let the team read a copy of",
   "session.copy.share.team": "let the team read and write in a copy of",
-} satisfies Record<`session.${SessionAct | `copy.${SpreadingAct}`}`, string>;
+} satisfies Record<`session.${SessionAct | "reason" | `copy.${SpreadingAct}`}`, string>;
 
 /** What a thread is called once its title has gone with it. */
 const GONE: Partial<Record<string, string>> = {
@@ -79,11 +81,12 @@ export function Privacy(): ReactNode {
     getNextPageParam: (page) => page[PAGE - 1]?.seq,
     staleTime: 0,
   });
+  const access = useReviewAccess();
   const visits = list.data?.pages.flat() ?? [];
   return (
     <Page
       title="Privacy"
-      description="Admins can review any thread. What one does with yours, or with a copy of it, shows here."
+      description={`${describeReview(access)} What an admin does with a thread of yours, or with a copy of it, shows here.`}
     >
       <Loaded query={list}>
         {() =>
@@ -95,6 +98,7 @@ export function Privacy(): ReactNode {
                   lead={<Avatar name={visit.actor} />}
                   title={<Sentence {...visit} />}
                 >
+                  {visit.reason && <p className="whitespace-pre-wrap text-ink">“{visit.reason}”</p>}
                   <RelativeTime time={visit.at} />
                 </ListItem>
               ))}

@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
 import type { Actor, Membership, Role, Scope } from "@/server/core/actor";
 
-export const MeContext = createContext<Omit<Actor, keyof Membership> | null>(null);
+export const MeContext = createContext<Omit<Actor, keyof Membership | "review"> | null>(null);
 
 const ROLES: Record<Scope, Role> = {
   "operator.read": "viewer",

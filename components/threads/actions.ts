@@ -37,9 +37,9 @@ export function patchSession(key: string, patch: SessionPatch, then?: () => void
 }
 
 /** Only its starter may fork or export an incognito thread. */
-function useMayCopy({ incognito, owner }: SessionRow): boolean {
+function useMayCopy({ incognito, owner, locked }: SessionRow): boolean {
   const { username } = useMe();
-  return !incognito || owner === username;
+  return !locked && (!incognito || owner === username);
 }
 
 /** Undefined where the viewer may not fork the session. */

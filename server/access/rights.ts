@@ -88,10 +88,6 @@ export function requireMayForget(actor: Actor, session: Session, entry?: Message
   throw new GatewayError("forbidden", message);
 }
 
-/** Sharing shows the current transcript only. */
-export const seesEarlierTranscripts = (actor: Actor, session: Session): boolean =>
-  isOwner(actor, session) || isAdmin(actor);
-
 export const agentClosed = (): GatewayError =>
   new GatewayError("forbidden", "This conversation's agent is not available to you.");
 

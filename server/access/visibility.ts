@@ -2,7 +2,6 @@ import { type Actor, isAdmin } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
 import { type Match, fits } from "../store/match";
-import type { TranscriptFilter } from "../store/transcript-filter";
 import { readerOf } from "./membership";
 
 /** Incognito threads and their sub-agents. Nobody sees the session of a stateless API request. */
@@ -15,6 +14,7 @@ const INCOGNITO: Match[] = [
  * The one rule for who sees a session: it must fit one of these matches. The rule is data, so that
  * queries put it in their WHERE clause and event streams apply the very same rule in memory.
  * Sharing reaches those whom the session is shared with, and to whom its agent is open.
+ * To see a session is to get its row. `review.ts` says whether an admin may also read it.
  */
 export function visibleTo(actor: Actor): Match[] {
   if (isAdmin(actor)) return [{ incognito: false }, ...INCOGNITO];
@@ -53,17 +53,4 @@ export function binnedFor(actor: Actor, everyone: boolean): Match[] {
 export function isListed(actor: Actor, everyone?: boolean): (session: Session) => boolean {
   const matches = listedFor(actor, everyone);
   return (session) => matches.some((match) => fits(session, match)) && canSee(actor, session);
-}
-
-/** The transcripts that a search covers: as the list, but of a shared thread only the current one. */
-export function searchedFor(actor: Actor, everyone: boolean): TranscriptFilter {
-  if (everyone) {
-    if (isAdmin(actor)) return visibleTo(actor);
-    throw new GatewayError("forbidden", "Only admins can search everyone's sessions.");
-  }
-  const own = visibleTo({ ...actor, scope: "operator.write" }).map((match) => ({
-    ...match,
-    currentOnly: match.ownerId === undefined,
-  }));
-  return isAdmin(actor) ? [...own, { kind: "main" }] : own;
 }

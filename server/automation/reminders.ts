@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { Mutex } from "async-mutex";
 import { requirePersonal } from "../access/account";
 import type { Access, Grant } from "../access/access";
-import { visibleTo } from "../access/visibility";
+import { readableBy } from "../access/review";
 import type { GetConfig } from "../config/schema";
 import type { Actor } from "../core/actor";
 import type { Clock } from "../core/clock";
@@ -56,7 +56,7 @@ export class Reminders implements ReminderBook {
     const reminders = actor.personId === null ? [] : await tables.reminders.list(actor.personId);
     return Promise.all(
       reminders.map(async ({ personId, key, ...row }) => {
-        const session = await stores.durable.sessions.find(visibleTo(actor), key);
+        const session = await stores.durable.sessions.find(readableBy(actor), key);
         return { ...row, key: session && key, label: session?.label ?? null };
       }),
     );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { REVIEW_ACCESS } from "../core/actor";
 import { DEFAULT_AGENT } from "../core/keys";
 import { agentsSection } from "./agents";
 import { cronSection, hooksSection } from "./automation";
@@ -24,6 +25,7 @@ const sections = section({
   tools: toolsSection.prefault({}),
   memory: memorySection.prefault({}),
   mcp: mcpSection.prefault({}),
+  review: section({ access: z.enum(REVIEW_ACCESS).default("open") }).prefault({}),
   plugins: section({
     load: z
       .array(section({ path: z.string().min(1), allowIncognito: z.boolean().default(false) }))

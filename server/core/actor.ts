@@ -20,6 +20,10 @@ export interface Membership {
   hiddenAgents: string[];
 }
 
+export const REVIEW_ACCESS = ["open", "reason", "off"] as const;
+/** Whether admins read others' private sessions: freely, once they state a reason, or never. */
+export type ReviewAccess = (typeof REVIEW_ACCESS)[number];
+
 /** Who is acting, and through which connection. */
 export interface Actor extends Membership {
   /** Null for the command line, which acts for the machine's operator. */
@@ -33,6 +37,8 @@ export interface Actor extends Membership {
   stateless?: boolean;
   /** Whether this connection may start incognito threads and see the ones that its person started. */
   mayGoIncognito: boolean;
+  /** The `review.access` that binds them, and the keys of the sessions that a reason has opened. */
+  review: { access: ReviewAccess; unlocked: string[] };
 }
 
 export const OPERATOR: Actor = {
@@ -40,6 +46,8 @@ export const OPERATOR: Actor = {
   name: "(command line)",
   scope: "operator.admin",
   mayGoIncognito: false,
+  // The operator holds the files, so no rule could keep anything from them.
+  review: { access: "open", unlocked: [] },
   groups: [],
   hiddenAgents: [],
 };

@@ -115,7 +115,7 @@ export interface Events {
   sessions: Topic<SessionEvent>;
   folders: Topic<FoldersEvent>;
   access: Topic<AccessEvent>;
-  /** Someone's `Membership` may have changed. */
+  /** Someone's `Membership`, or what they may review, may have changed. */
   memberships: Topic<void>;
   config: Topic<ConfigEvent>;
 }

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isEqual } from "es-toolkit";
 import { type MembershipTables, membershipOf } from "../access/membership";
+import { lockOn, lockedOut } from "../access/review";
+import type { Unlocks } from "../access/unlocks";
 import { canSee, isListed } from "../access/visibility";
 import type { Compactor } from "../context/compaction/compactor";
 import type { Actor } from "../core/actor";
-import { sessionNotFound } from "../core/errors";
+import { type GatewayError, sessionNotFound } from "../core/errors";
 import type {
   ChatEvent,
   Delay,
@@ -72,7 +74,20 @@ function joinPieces(last: Pending, next: Pending): Pending | undefined {
   return last.part === next.part && delta.length <= BATCH_LENGTH ? { ...last, delta } : undefined;
 }
 
+/** Why the actor may not follow a conversation, if they may not. */
+function refusalOf(actor: Actor, session: Session): GatewayError | null {
+  if (!canSee(actor, session)) return sessionNotFound();
+  const lock = lockOn(actor, session);
+  return lock && lockedOut(lock);
+}
+
+function requireReader(actor: Actor, session: Session): void {
+  const refusal = refusalOf(actor, session);
+  if (refusal) throw refusal;
+}
+
 interface Dependencies {
+  unlocks: Unlocks;
   events: Events;
   stores: SessionStores;
   tables: MembershipTables;
@@ -117,12 +132,13 @@ export class Feeds {
       subscription.until(events.sessions.on((event) => (session &&= event.session), key));
       const recheck = (): void => {
         if (!session) return;
-        if (canSee(actor, session)) subscription.put({ type: "session.changed", session });
-        else subscription.fail(sessionNotFound());
+        const refusal = refusalOf(actor, session);
+        if (refusal) subscription.fail(refusal);
+        else subscription.put({ type: "session.changed", session });
       };
       actor = this.follow(actor, subscription, (changed) => ((actor = changed), recheck()));
       session = await sessions.get(actor, key);
-      if (!canSee(actor, session)) throw sessionNotFound();
+      requireReader(actor, session);
       await audit.recordRead(actor, session);
 
       const { sessionId } = session;
@@ -144,9 +160,8 @@ export class Feeds {
           if (event.entry.seq <= replayed || !isShown(event.entry)) continue;
           seq = event.entry.seq;
         }
-        if (!("session" in event)) yield { seq, event };
-        else if (!canSee(actor, event.session)) throw sessionNotFound();
-        else yield { seq, event: await this.toRowEvent(actor, event) };
+        if ("session" in event) requireReader(actor, event.session);
+        yield { seq, event: "session" in event ? await this.toRowEvent(actor, event) : event };
         if (event.type === "session.removed") return;
         if (event.type === "draft.grew" && agent.turnsUnderWay >= BUSY_TURNS) {
           await sleep(agent.turnsUnderWay * PAUSE_MS);
@@ -196,15 +211,20 @@ export class Feeds {
     }
   }
 
-  /** Returns the actor with their groups as they are now, and reports each change from then on. */
+  /** Returns the actor with their groups and unlocks as they are now, and reports each change from then on. */
   private follow<T>(
     actor: Actor,
     subscription: Subscription<T>,
     tell: (now: Actor) => void,
   ): Actor {
-    const { events, tables } = this.deps;
-    if (actor.personId === null) return actor;
-    const refreshed = (): Actor => ({ ...actor, ...membershipOf(tables, actor.personId) });
+    const { events, tables, unlocks } = this.deps;
+    const { personId } = actor;
+    if (personId === null) return actor;
+    const refreshed = (): Actor => ({
+      ...actor,
+      ...membershipOf(tables, personId),
+      review: unlocks.of(personId),
+    });
     let known = refreshed();
     subscription.until(
       events.memberships.on(() => {

@@ -55,7 +55,7 @@ export class Bin {
   /** With the sub-agents that nobody chose to keep. An incognito thread ends instead. */
   async put(actor: Actor, key: string): Promise<void> {
     const { tables, gate, audit, sessions, controls } = this.deps;
-    const session = await sessions.get(actor, key);
+    const session = await sessions.see(actor, key);
     if (session.incognito) return controls.delete(actor, key);
     requireMayWithdraw(actor, session);
     requireRemovable(session);

@@ -6,7 +6,7 @@ export const toCsv = (events: AuditRow[], header: boolean): string =>
   stringify(
     events.map((event) => ({ ...event, time: new Date(event.at).toISOString() })),
     {
-      columns: ["time", "actor", "action", "subject", "owner"],
+      columns: ["time", "actor", "action", "subject", "owner", "reason"],
       header,
       bom: header,
       escape_formulas: true,

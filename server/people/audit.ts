@@ -13,7 +13,7 @@ import { Throttle } from "./throttle";
 export type AuditRow = Omit<AuditEvent, "ownerId"> & { owner: string | null };
 
 /** What someone else did with a person's session, or with a copy. The session is null once gone. */
-export interface Visit extends Pick<AuditEvent, "seq" | "at" | "actor" | "action"> {
+export interface Visit extends Pick<AuditEvent, "seq" | "at" | "actor" | "action" | "reason"> {
   session: Pick<Session, "key" | "label"> | null;
 }
 
@@ -70,6 +70,7 @@ export class Audit {
     action: string,
     subject: string | null,
     ownerId: string | null = null,
+    reason?: string,
   ): Promise<void> {
     return this.deps.tables.audit.add({
       at: this.deps.clock.now(),
@@ -77,6 +78,7 @@ export class Audit {
       action,
       subject,
       ownerId,
+      reason,
     });
   }
 

@@ -1,5 +1,6 @@
 import { Mutex } from "async-mutex";
 import { whoIs } from "../access/membership";
+import type { Unlocks } from "../access/unlocks";
 import type { GetConfig } from "../config/schema";
 import { type Actor, SCOPE_OF_ROLE, includesScope } from "../core/actor";
 import type { Clock } from "../core/clock";
@@ -23,6 +24,7 @@ interface Dependencies {
   people: People;
   signIns: SignIns;
   audit: Audit;
+  unlocks: Unlocks;
 }
 
 /** Turns a credential into an actor. */
@@ -88,6 +90,7 @@ export class Credentials {
     return {
       ...whoIs(this.deps.tables, person),
       signInId: signIn.id,
+      review: this.deps.unlocks.of(person.id),
       mayGoIncognito: allow === "members" || (allow === "admins" && person.role === "admin"),
     };
   }
@@ -112,6 +115,7 @@ export class Credentials {
       tokenId: token.id,
       stateless: token.stateless,
       mayGoIncognito: false,
+      review: this.deps.unlocks.of(token.person.id),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { requireAccountAccess } from "../access/account";
+import { requireOpenReview } from "../access/review";
 import type { Actor, Role } from "../core/actor";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
@@ -92,6 +93,9 @@ export class People {
     const passwordHash = password === undefined ? undefined : await hashPassword(password);
     const signOut = passwordHash !== undefined || change.disabled === true;
     const before = await this.get(username);
+    if (passwordHash && before.id !== actor.personId) {
+      requireOpenReview(actor, "set someone else's password, with: tacet users passwd");
+    }
     const person = await this.table.update(before, { ...change, passwordHash }, signOut);
     this.deps.events.access.emit({ personId: person.id }, person.id);
     if (person.disabled || person.role !== "admin") {

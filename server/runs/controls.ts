@@ -69,7 +69,7 @@ export class Controls {
 
   /** At a person's request. */
   async abort(actor: Actor, key: string): Promise<boolean> {
-    const session = await this.deps.sessions.get(actor, key);
+    const session = await this.deps.sessions.see(actor, key);
     requireMayStop(actor, session);
     if (this.isBusy(key) || this.subagentsAtWork(key).length > 0) {
       await this.deps.audit.recordAct(actor, session, "stop");
@@ -80,7 +80,7 @@ export class Controls {
   /** Ends that run's turn, if it is still under way. The messages that wait keep their turns. */
   async stopReply(actor: Actor, key: string, runId: string): Promise<void> {
     const { sessions, audit, lanes } = this.deps;
-    const session = await sessions.get(actor, key);
+    const session = await sessions.see(actor, key);
     requireMayStop(actor, session);
     const run = lanes.running(key);
     if (run?.id !== runId) return;
@@ -194,7 +194,7 @@ export class Controls {
   /** At a person's request. */
   async delete(actor: Actor, key: string): Promise<void> {
     const { tables, gate, audit, sessions } = this.deps;
-    const session = await sessions.get(actor, key);
+    const session = await sessions.see(actor, key);
     requireMayWithdraw(actor, session);
     requireRemovable(session);
     await requireNoHold(tables, session);

@@ -1,5 +1,4 @@
-import { seesEarlierTranscripts } from "../access/rights";
-import { searchedFor, visibleTo } from "../access/visibility";
+import { readableBy, searchedFor, seesEarlierTranscripts } from "../access/review";
 import type { Actor } from "../core/actor";
 import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
@@ -40,7 +39,7 @@ export class MessageSearch {
     if (everyone) await this.deps.audit.recordSearch(actor, null, request.query);
     const found = new Map<string, Session | null>();
     for (const key of new Set(hits.map((hit) => hit.sessionKey))) {
-      const session = await stores.durable.sessions.find(visibleTo(actor), key);
+      const session = await stores.durable.sessions.find(readableBy(actor), key);
       if (session && everyone) await this.deps.audit.recordSearch(actor, session, request.query);
       found.set(key, session);
     }

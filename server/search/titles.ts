@@ -1,5 +1,6 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { listedFor, visibleTo } from "../access/visibility";
+import { readableBy } from "../access/review";
+import { listedFor } from "../access/visibility";
 import type { Actor } from "../core/actor";
 import type { Session } from "../core/session";
 import { foldForSearch } from "../core/terms";
@@ -25,7 +26,7 @@ export async function searchTitles(
 ): Promise<Session[]> {
   const words = wordsIn(query);
   if (words.length === 0) return [];
-  const [whole, visible] = [words.join(" "), visibleTo(actor)];
+  const [whole, visible] = [words.join(" "), readableBy(actor)];
   const found = new Map<string, Titled & { exact: number }>();
   for (const match of listedFor(actor)) {
     const { sessions } = match.incognito ? stores.memory : stores.durable;

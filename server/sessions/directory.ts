@@ -1,6 +1,7 @@
 import { agentOf } from "../access/agents";
 import { type HoldTables, isOnHold } from "../access/holds";
 import { expiryOf } from "../access/incognito";
+import { type Lock, lockOn } from "../access/review";
 import { type Right, mayWithdraw, rightsOf } from "../access/rights";
 import { listedFor, visibleTo } from "../access/visibility";
 import type { GetConfig } from "../config/schema";
@@ -52,6 +53,8 @@ export interface SessionRow extends Omit<
   mayWithdraw: boolean;
   /** Nothing of it can be removed until an admin releases a hold. */
   onHold: boolean;
+  /** Why this admin may not read it. It then has no `label` and no `pins`. */
+  locked: Lock | null;
 }
 
 export interface SessionFilter {
@@ -101,8 +104,11 @@ export class Directory {
     const { ownerId, route, boundaryId, activeBytes, readBy, ...rest } = stored;
     const { labelSource, originals, serversOff, sharedWith, ...fields } = rest;
     const model = this.deps.models.of(session);
+    const locked = lockOn(actor, session);
     return {
       ...fields,
+      ...(locked && { label: null, pins: [] }),
+      locked,
       agentName: agentOf(this.deps, session.agentId).name,
       owner: ownerId && (await this.deps.people.usernameOf(ownerId)),
       sharedWith: sharedWith && (await granteeNames(this.deps.tables, sharedWith)),

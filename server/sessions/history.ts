@@ -1,4 +1,5 @@
-import { isOwner, seesEarlierTranscripts } from "../access/rights";
+import { seesEarlierTranscripts } from "../access/review";
+import { isOwner } from "../access/rights";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Stored } from "../core/entries";
 import { GatewayError } from "../core/errors";
@@ -142,7 +143,7 @@ export class History {
 
   /** What admins did with a session, newest first. Nobody but its owner and admins is told. */
   async reviews(actor: Actor, key: string): Promise<AuditEvent[]> {
-    const session = await this.deps.sessions.get(actor, key);
+    const session = await this.deps.sessions.see(actor, key);
     if (!isOwner(actor, session) && !isAdmin(actor)) return [];
     return this.deps.audit.about(actor, session, LIMITS.pageRows);
   }

@@ -3,6 +3,7 @@ import { agentsFor } from "../access/agents";
 import { audienceOfPerson } from "../access/audience";
 import { type IncognitoQuota, expiryOf, requireIncognitoAllowed } from "../access/incognito";
 import { type MembershipTables, membershipOf } from "../access/membership";
+import { lockOn, lockedOut } from "../access/review";
 import { type Right, requireRight } from "../access/rights";
 import { visibleTo } from "../access/visibility";
 import type { WriteGate } from "../access/write-gate";
@@ -67,11 +68,19 @@ export class Sessions {
 
   /** The way in for anyone who names a key. */
   async get(actor: Actor, key: string, right?: Right): Promise<Session> {
+    const session = await this.see(actor, key);
+    const lock = lockOn(actor, session);
+    if (lock) throw lockedOut(lock);
+    if (right) requireRight(actor, session, right);
+    return session;
+  }
+
+  /** Also finds a session that `review.access` locks. Only for what gives out none of its text. */
+  async see(actor: Actor, key: string): Promise<Session> {
     const { config, stores, clock } = this.deps;
     const session =
       (await stores.of(key).sessions.find(visibleTo(actor), key)) ?? (await this.home(actor, key));
     if ((expiryOf(config(), session) ?? Infinity) <= clock.now()) throw sessionNotFound();
-    if (right) requireRight(actor, session, right);
     return session;
   }
 

@@ -41,7 +41,7 @@ export class SessionSettings {
   patch(actor: Actor, key: string, patch: SessionPatch): Promise<Session> {
     const { stores, models, lastModels, audit, sessions } = this.deps;
     return this.lock.runExclusive(async () => {
-      const session = await sessions.get(actor, key);
+      const session = await sessions.see(actor, key);
       requireMayPatch(actor, session, patch);
       const { visibility = session.visibility } = patch;
       if (session.incognito && visibility !== "private") {

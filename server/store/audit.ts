@@ -10,6 +10,8 @@ export interface AuditEvent {
   action: string;
   subject: string | null;
   ownerId: string | null;
+  /** What an admin stated in order to read a session. */
+  reason?: string | null;
 }
 
 export interface AuditQuery {

@@ -11,7 +11,10 @@ export interface Reader {
 
 /** Field values that a session must have, all at once. */
 export type Match = Partial<
-  Pick<Session, "incognito" | "ownerId" | "visibility" | "kind" | "agentId" | "channel" | "pinned">
+  Pick<
+    Session,
+    "key" | "incognito" | "ownerId" | "visibility" | "kind" | "agentId" | "channel" | "pinned"
+  >
 > & { sharedTo?: Reader; binnedBy?: string };
 
 const listInSql = (values: string[]): Prisma.Sql =>

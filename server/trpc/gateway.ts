@@ -13,6 +13,7 @@ export const gatewayRouter = router({
         .map(({ ref, name, window, efforts }) => ({ ref, name, window, efforts })),
       lastModel: await gateway.lastModels.of(actor),
       incognito: config.session.incognito,
+      reviewAccess: config.review.access,
     };
   }),
 

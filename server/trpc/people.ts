@@ -14,7 +14,7 @@ export const authRouter = router({
   state: publicProcedure.query(async ({ ctx: { gateway, actor } }) => ({
     needsSetup: (await gateway.credentials.setupToken()) !== null,
     oidc: gateway.config().gateway.auth.oidc?.name ?? null,
-    me: actor && omit(actor, ["groups", "hiddenAgents"]),
+    me: actor && omit(actor, ["groups", "hiddenAgents", "review"]),
   })),
 
   setup: publicProcedure

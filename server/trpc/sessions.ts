@@ -7,9 +7,11 @@ import { formatCount } from "../core/text";
 import { searchTitles } from "../search/titles";
 import { forEachKey } from "../sessions/batch";
 import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
+import { stateReason } from "../sessions/reasons";
 import { grantees } from "./groups";
 import {
   type Context,
+  adminProcedure,
   byKey,
   byKeys,
   pageLimit,
@@ -49,7 +51,7 @@ export const sessionsRouter = router({
   get: readProcedure
     .input(byKey)
     .query(async ({ ctx: { gateway, actor }, input }) =>
-      gateway.directory.row(actor, await gateway.sessions.get(actor, input.key)),
+      gateway.directory.row(actor, await gateway.sessions.see(actor, input.key)),
     ),
 
   list: readProcedure
@@ -184,6 +186,11 @@ export const sessionsRouter = router({
       byKey.extend({ format: z.enum(EXPORT_FORMATS).default("jsonl"), sessionId: name.optional() }),
     )
     .query(({ ctx: { gateway, actor }, input }) => exportAsText(gateway, actor, input)),
+
+  /** Under `review.access: "reason"`, opens someone's session to the admin who asks. */
+  stateReason: adminProcedure
+    .input(byKey.extend({ reason: z.string().trim().min(1, "must not be empty").max(500) }))
+    .mutation(({ ctx: { gateway, actor }, input }) => stateReason(gateway, actor, input)),
 
   /** What admins did with a thread, for its owner. */
   reviews: readProcedure

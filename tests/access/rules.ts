@@ -126,6 +126,7 @@ interface Rule {
 /** Of the sessions that they see, where a person and where an admin may do it. */
 export const RIGHTS = {
   see: { level: "read", person: SESSIONS, admin: SESSIONS },
+  review: { level: "admin", person: [], admin: SESSIONS },
   export: { level: "read", person: COPIED, admin: COPIED },
   copy: { level: "write", person: COPIED, admin: COPIED },
   speak: {
@@ -183,8 +184,21 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
   "sessions.restore": ["manage", { entryId: "none" }],
   "sessions.reviews": ["see"],
   "sessions.search": ["see", { query: "hello" }],
+  "sessions.stateReason": ["review", { reason: "A complaint" }],
   "sessions.transcripts": ["see"],
 };
+
+/** The sessions that `review.access` locks to an admin, unless it is `open`. */
+export const LOCKED: Kind[] = ["otherGroup", "private", "incognito"];
+
+/** What an admin may still call on those, since it gives out no text. All else is forbidden. */
+export const WHILE_LOCKED = [
+  "chat.abort",
+  "chat.stopReply",
+  "sessions.delete",
+  "sessions.get",
+  "sessions.reviews",
+];
 
 /** Inputs for which a procedure needs another right than above. */
 export const VARIANTS: [string, [Right, object]][] = [

@@ -114,9 +114,9 @@ test("the CSV is filtered, and holds no formula", async () => {
     await t.gateway.audit.record({ name: "ana" }, "test", subject);
   }
   const cells = ['"a;=b"', '"a,""b""\n=c"', "'@a", "'-1", "'+1", "'=1+1"];
-  const lines = cells.map((cell) => `2030-01-15T12:00:00.000Z,ana,test,${cell},\r\n`);
+  const lines = cells.map((cell) => `2030-01-15T12:00:00.000Z,ana,test,${cell},,\r\n`);
   expect(await root.api.audit.export.mutate({ actor: "ana" })).toEqual({
-    csv: `\uFEFFtime,actor,action,subject,owner\r\n${lines.join("")}`,
+    csv: `\uFEFFtime,actor,action,subject,owner,reason\r\n${lines.join("")}`,
     nextCursor: null,
   });
 });

@@ -1,5 +1,6 @@
 import { Mutex } from "async-mutex";
 import JSON5 from "json5";
+import { requireOpenReview } from "../../access/review";
 import type { WriteGate } from "../../access/write-gate";
 import { type Edit, editText } from "../../config/edit";
 import type { ConfigFile } from "../../config/file";
@@ -145,6 +146,8 @@ export class McpSetup {
       const message = "Programs are added only in the file here (mcp.programsFromBrowser).";
       throw new GatewayError("forbidden", message);
     }
+    // A program runs as the gateway does, and so reads its database and writes its configuration.
+    if (touches(PROGRAM)) requireOpenReview(actor, "add or change a program, in the file");
     if (touches(["groups", "people"])) await granteeIds(tables, actor, { groups, people });
   }
 

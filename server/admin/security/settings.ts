@@ -97,9 +97,18 @@ function checkOpenness(
 }
 
 /** What reaches past the walls between people. */
-export function checkReach({ hooks, mcp, models, plugins }: Config): Findings {
+export function checkReach({ hooks, mcp, models, plugins, review }: Config): Findings {
   const usesCodex = Object.values(models.providers).some(({ api }) => api === "codex");
+  const runsPrograms = usesCodex || Object.values(mcp.servers).some(({ command }) => command);
   return [
+    review.access !== "open" &&
+      runsPrograms && {
+        checkId: "review.access.programs",
+        severity: "warn",
+        title: "Admins use programs that may be able to read private threads",
+        remediation:
+          "review.access does not bind Codex, or an MCP server that is a program. Make sure that they cannot reach the state directory, or remove them.",
+      },
     hooks.enabled &&
       hooks.allowRequestSessionKey && {
         checkId: "hooks.request_session_key_enabled",
