@@ -6,7 +6,7 @@ const ORDER = [
   ["main", "cli"],
   ["trpc", "http"],
   ["gateway"],
-  ["admin", "privacy", "import", "automation", "channels", "maintenance"],
+  ["admin", "review", "privacy", "import", "automation", "channels", "maintenance"],
   ["commands", "live", "runs"],
   ["runtimes", "tools", "context"],
   ["agents", "memory", "search", "sessions", "sandbox", "files", "people", "models", "plugins"],

@@ -64,6 +64,9 @@ import { SignIns } from "./people/sign-ins";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
 import { Forgetting } from "./privacy/forgetting";
+import { Flagger } from "./review/flagger";
+import { Ratings } from "./review/ratings";
+import { Reviews } from "./review/reviews";
 import { Approvals } from "./runs/approvals";
 import { Controls } from "./runs/controls";
 import { Decisions } from "./runs/decisions";
@@ -422,6 +425,9 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     gate,
     store: tables,
   });
+  new Flagger({ clock, log, events, stores }).start();
+  const ratings = new Ratings({ clock, stores, quota, gate, sessions });
+  const reviews = new Reviews({ clock, stores, quota, gate, audit, people, sessions, history });
   const erasure = new Erasure({
     agents,
     uploads,
@@ -467,6 +473,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
     ...{ bin, holds, forgetting },
+    ...{ ratings, reviews },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
   };

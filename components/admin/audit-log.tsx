@@ -28,6 +28,8 @@ const ACTIONS = {
   "session.allow": "Tool calls allowed by admins",
   "session.deny": "Tool calls denied by admins",
   "session.compact": "Threads compacted by admins",
+  "session.review": "Threads reviewed by admins",
+  "session.note": "Notes left by admins",
   "session.share.": "Threads shared or unshared",
   "session.delete": "Threads deleted",
   "session.forget": "Messages forgotten",

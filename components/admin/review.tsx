@@ -4,30 +4,41 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, Eye } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import type { ReviewState } from "@/server/review/reviews";
 import { SessionScreen } from "../chat/session-screen";
 import { ThreadHeader } from "../chat/thread-header";
 import { Transcript } from "../chat/transcript";
 import { useConversation } from "../chat/use-conversation";
-import { type SessionRow, client } from "../lib/api";
+import { LIVE, type SessionRow, client, trpc } from "../lib/api";
 import { formatCount, formatTime } from "../lib/format";
 import { KIND_NAMES, threadPath } from "../lib/sessions";
+import { formatDuration, personOf } from "../review/columns";
+import { Feedback } from "../review/feedback";
+import { FlagList } from "../review/flag-list";
+import { Toolbar } from "../review/toolbar";
+import { useLastView } from "../review/view";
 import { useMe } from "../shell/me";
 import { buttonClass } from "../ui/button";
 import { Loaded } from "../ui/states";
+import { formatCost } from "../usage/sums";
 import { ContextChart } from "./context-chart";
 
-function Facts({ session }: { session: SessionRow }): ReactNode {
+function Facts({ session, review }: { session: SessionRow; review?: ReviewState }): ReactNode {
   const facts = {
-    Person: session.owner ?? "Nobody",
+    Person: personOf(session, review?.sender),
     Kind: [KIND_NAMES[session.kind], session.channel].filter(Boolean).join(" · "),
     Agent: session.agentId,
     Model: session.model,
     Context: `${formatCount(session.totalTokens)} of ${formatCount(session.contextTokens)}`,
     Compactions: session.compactionCount,
+    ...(review && {
+      Turns: `${formatCount(review.turns)}, in ${formatDuration(review.durationMs)}`,
+      Used: `${formatCount(review.tokens)} tokens, ${formatCost(review.cost)}`,
+    }),
     Started: formatTime(session.sessionStartedAt),
   };
   return (
-    <dl className="space-y-2 border-t pt-4 text-sm max-lg:hidden">
+    <dl className="space-y-2 border-t pt-4 text-sm">
       {Object.entries(facts).map(([name, value]) => (
         <div key={name} className="flex justify-between gap-4">
           <dt className="text-soft">{name}</dt>
@@ -42,6 +53,8 @@ function Reading({ session }: { session: SessionRow }): ReactNode {
   const { key, sessionId, owner, rights, compactionCount, updatedAt } = session;
   const { username } = useMe();
   const conversation = useConversation(session);
+  const lastView = useLastView();
+  const review = useQuery(trpc.review.get.queryOptions({ key }, LIVE));
   const series = useQuery({
     // Drawing reads the whole transcript, so a busy session is redrawn only every ten seconds.
     queryKey: ["series", key, sessionId, compactionCount, Math.floor(updatedAt / 10_000)],
@@ -53,7 +66,7 @@ function Reading({ session }: { session: SessionRow }): ReactNode {
     <>
       <div className="flex h-13 shrink-0 items-center gap-2 border-b bg-canvas px-2 md:px-4">
         <Link
-          href="/admin/sessions"
+          href={lastView ? `/admin/sessions?${lastView}` : "/admin/sessions"}
           aria-label="All sessions"
           className={buttonClass({ variant: "ghost", size: "icon" })}
         >
@@ -61,20 +74,28 @@ function Reading({ session }: { session: SessionRow }): ReactNode {
         </Link>
         <ThreadHeader session={session} />
       </div>
+      <Toolbar session={session} review={review.data} running={conversation.live.runId !== null} />
       <div className="flex min-h-0 flex-1 flex-col lg:flex-row-reverse">
         <section
           aria-label="About this session"
-          className="shrink-0 space-y-4 overflow-y-auto border-b bg-canvas p-4 lg:w-88 lg:border-b-0 lg:border-l lg:p-5"
+          className="relative shrink-0 space-y-4 overflow-y-auto border-b bg-canvas p-4 max-lg:max-h-[30dvh] max-lg:pt-2 lg:w-88 lg:border-b-0 lg:border-l lg:p-5"
         >
-          <h2 className="text-sm font-semibold max-lg:sr-only">Context size, in tokens</h2>
+          <Loaded query={review}>
+            {(state) => (
+              <>
+                <FlagList sessionKey={key} review={state} />
+                <Feedback sessionKey={key} latestFlag={state.latestFlag} />
+              </>
+            )}
+          </Loaded>
+          <h2 className="border-t pt-4 text-sm font-semibold">Context size, in tokens</h2>
           <Loaded query={series}>
             {(points) => <ContextChart points={points} window={session.contextTokens} />}
           </Loaded>
-          <Facts session={session} />
-          <p className="flex gap-2 text-xs text-soft lg:border-t lg:pt-4">
+          <Facts session={session} review={review.data} />
+          <p className="flex gap-2 text-xs text-soft border-t pt-4">
             <Eye />
             <span>
-              <span className="lg:hidden">{owner && `${owner}'s thread. `}</span>
               Read-only. {owner !== username && "This visit is in the audit log. "}
               {rights.includes("speak") && (
                 <Link href={threadPath(key)} className="font-medium text-ink underline">

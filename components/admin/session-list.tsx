@@ -1,174 +1,164 @@
 "use client";
 
-import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { HatGlasses, MessagesSquare } from "lucide-react";
-import Link from "next/link";
-import type { ReactNode } from "react";
-import type { SessionKind } from "@/server/core/session";
-import { type SessionRow, trpc } from "../lib/api";
-import { formatCompact, plural } from "../lib/format";
-import { KIND_NAMES, reviewPath, titleOf } from "../lib/sessions";
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { uniqBy } from "es-toolkit";
+import { CircleCheck, ListFilter, MessagesSquare, Search } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { codeOf, trpc } from "../lib/api";
 import { useKept } from "../lib/use-kept";
-import { Avatar, Badge } from "../ui/badge";
+import { Filters } from "../review/filters";
+import { forgetQueue } from "../review/queue";
+import { SearchResults } from "../review/search-results";
+import { SessionTable } from "../review/session-table";
+import { FILTERS, type View, changeView, clearFilters, filterOf, useView } from "../review/view";
 import { Button } from "../ui/button";
-import { Select } from "../ui/field";
+import { Form, Input, Select } from "../ui/field";
 import { Page } from "../ui/page";
-import { Ring, percentOf } from "../ui/ring";
-import { Empty, Loaded, ShowOlder } from "../ui/states";
-import { type Column, Table } from "../ui/table";
-import { RelativeTime } from "../ui/time";
+import { Empty, Loaded } from "../ui/states";
 
-const COLUMNS: Column<SessionRow>[] = [
-  {
-    header: "Session",
-    className: "w-full max-w-0",
-    cell: (row) => (
-      <>
-        <div className="flex items-center gap-2">
-          <Link
-            href={reviewPath(row.key)}
-            prefetch={false}
-            className="truncate font-medium after:absolute after:inset-0"
-          >
-            {titleOf(row)}
-          </Link>
-          {row.incognito && (
-            <Badge tone="incognito" icon={HatGlasses}>
-              Incognito
-            </Badge>
-          )}
-          {row.visibility !== "private" && <Badge>Shared</Badge>}
-        </div>
-        <p className="truncate text-xs text-soft">
-          <span className="sm:hidden">{row.owner && `${row.owner} · `}</span>
-          {[KIND_NAMES[row.kind], row.channel, row.agentId, row.model].filter(Boolean).join(" · ")}
-        </p>
-        <p className="truncate text-xs text-soft lg:hidden">
-          {percentOf(row.totalTokens, row.contextTokens)}% full ·{" "}
-          {plural(row.compactionCount, "compaction")}
-          <span className="sm:hidden">
-            {" · "}
-            <RelativeTime time={row.updatedAt} />
-          </span>
-        </p>
-      </>
-    ),
-  },
-  {
-    header: "Person",
-    className: "max-sm:hidden",
-    cell: ({ owner }) => (
-      <span className="flex max-w-40 items-center gap-2">
-        {owner && <Avatar name={owner} />}
-        <span className={owner ? "truncate" : "text-soft"}>{owner ?? "Nobody"}</span>
-      </span>
-    ),
-  },
-  {
-    header: "Context",
-    className: "whitespace-nowrap max-lg:hidden",
-    cell: ({ totalTokens, contextTokens }) => (
-      <span className="flex items-center gap-1.5">
-        <Ring percent={percentOf(totalTokens, contextTokens)} />
-        {formatCompact(totalTokens)}
-        <span className="text-soft">of {formatCompact(contextTokens)}</span>
-      </span>
-    ),
-  },
-  {
-    header: "Compactions",
-    className: "text-right max-lg:hidden",
-    cell: (row) => row.compactionCount,
-  },
-  {
-    header: "Active",
-    className: "pr-4 text-right whitespace-nowrap text-soft max-sm:hidden",
-    cell: (row) => <RelativeTime time={row.updatedAt} />,
-  },
-];
+const VIEWS = { "": "Needs attention", all: "All sessions" };
+const ORDERS = { "": "Newest first", cost: "Highest cost", tokens: "Most tokens", time: "Most time" };
 
-const ACTIVITY = {
-  5: "Last 5 minutes",
-  60: "Last hour",
-  1440: "Last day",
-  10080: "Last week",
-  archived: "Archived",
-};
+/** Some flags, and other admins' reviews, come with no event. */
+const REFRESH_MS = 10_000;
 
-const named = (names: string[]): [string, string][] => names.map((name) => [name, name]);
+const countFilters = (view: View): number => FILTERS.filter((name) => view[name]).length;
 
-type Filter = Partial<Record<"owner" | "agentId" | "channel" | "kind" | "activity", string>>;
+/** As for a filter on a person who has been erased. */
+const isUnfit = (error: unknown): boolean =>
+  codeOf(error) === "NOT_FOUND" || codeOf(error) === "BAD_REQUEST";
 
-export function SessionList(): ReactNode {
-  const [filter, setFilter] = useKept<Filter>("session filter", {});
-  const { activity, kind, ...fields } = filter;
-  const options = useQuery(trpc.gateway.options.queryOptions());
-  const channels = useQuery(trpc.channels.list.queryOptions());
-  const people = useQuery(trpc.users.list.queryOptions());
+function NoRows({ view }: { view: View }): ReactNode {
+  const clear = <Button onClick={clearFilters}>Clear filters</Button>;
+  const showAll = <Button onClick={() => changeView({ view: "all" })}>Show all sessions</Button>;
+  const isFiltered = countFilters(view) > 0;
+  if (view.view === "all") {
+    return isFiltered ? (
+      <Empty icon={MessagesSquare} title="No session fits these filters" action={clear} />
+    ) : (
+      <Empty icon={MessagesSquare} title="No sessions yet">
+        They appear here as soon as someone starts one.
+      </Empty>
+    );
+  }
+  return isFiltered ? (
+    <Empty icon={CircleCheck} title="No flagged session fits these filters" action={showAll} />
+  ) : (
+    <Empty icon={CircleCheck} title="Nothing needs attention" action={showAll}>
+      A session appears here when a turn fails or loops, a reply gets a thumbs-down, and the like.
+    </Empty>
+  );
+}
+
+function Rows({ view }: { view: View }): ReactNode {
   const list = useInfiniteQuery(
     trpc.sessions.list.infiniteQueryOptions(
+      { ...filterOf(view), limit: 50 },
       {
-        ...fields,
-        everyone: true,
-        limit: 50,
-        kind: kind as SessionKind | undefined,
-        archived: activity === "archived",
-        activeMinutes: Number(activity) || undefined,
+        getNextPageParam: (page) => page.nextCursor,
+        placeholderData: keepPreviousData,
+        staleTime: 0,
+        refetchInterval: ({ state }) => !isUnfit(state.error) && REFRESH_MS,
       },
-      { getNextPageParam: (page) => page.nextCursor, placeholderData: keepPreviousData },
     ),
   );
+  if (isUnfit(list.error)) {
+    const clear = (): void => (clearFilters(), changeView({ sort: "" }));
+    return (
+      <Empty icon={ListFilter} title="A filter no longer applies" action={<Button onClick={clear}>Clear filters</Button>}>
+        {list.error?.message}
+      </Empty>
+    );
+  }
+  // A session's figures can move it to another page between two requests.
+  const rows = uniqBy(list.data?.pages.flatMap((page) => page.sessions) ?? [], (row) => row.key);
+  return (
+    <>
+      <Loaded query={list}>
+        {() => (rows.length > 0 ? <SessionTable rows={rows} /> : <NoRows view={view} />)}
+      </Loaded>
+      {list.hasNextPage && (
+        <Button busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+          Show more
+        </Button>
+      )}
+    </>
+  );
+}
 
-  const rows = list.data?.pages.flatMap((page) => page.sessions) ?? [];
-
-  const select = (name: keyof Filter, label: string, options: [string, string][]): ReactNode => (
+function Browse({ view }: { view: View }): ReactNode {
+  const [unfolded, setUnfolded] = useState(false);
+  const count = countFilters(view);
+  const select = (name: "view" | "sort", label: string, options: object): ReactNode => (
     <Select
       aria-label={label}
-      value={filter[name] ?? ""}
-      onChange={({ target }) => setFilter({ ...filter, [name]: target.value || undefined })}
+      value={view[name] ?? ""}
+      onChange={({ target }) => changeView({ [name]: target.value })}
+      className="font-medium"
     >
-      <option value="">Any {label.toLowerCase()}</option>
-      {options.map(([value, text]) => (
+      {Object.entries(options).map(([value, text]) => (
         <option key={value} value={value}>
-          {text}
+          {String(text)}
         </option>
       ))}
     </Select>
   );
+  return (
+    <>
+      <div className="space-y-2">
+        <div className="grid grid-cols-2 gap-2 sm:grid-cols-4">
+          {select("view", "Show", VIEWS)}
+          {select("sort", "Order", ORDERS)}
+          <Button
+            icon={ListFilter}
+            aria-expanded={unfolded}
+            onClick={() => setUnfolded(!unfolded)}
+            className="col-span-2 sm:hidden"
+          >
+            Filters{count > 0 && ` (${count})`}
+          </Button>
+        </div>
+        <div className={unfolded ? undefined : "max-sm:hidden"}>
+          <Filters view={view} />
+        </div>
+      </div>
+      <Rows view={view} />
+    </>
+  );
+}
+
+export function SessionList(): ReactNode {
+  const view = useView();
+  // Its words stay out of the address, and so out of the browser's history and proxies' logs.
+  const [query, setQuery] = useKept("search everyone", "");
+  const [typed, setTyped] = useState(query);
+  useEffect(forgetQueue, []);
+
+  function type(text: string): void {
+    setTyped(text);
+    if (!text.trim()) setQuery("");
+  }
 
   return (
     <Page
       title="Sessions"
-      description="Everyone's conversations, live. Opening one is recorded, and its owner can see that you did."
+      description="Everyone's conversations, live. Opening or searching one is recorded, and its owner can see that you did."
     >
-      <div className="grid grid-cols-2 gap-2 sm:grid-cols-3 lg:grid-cols-5">
-        {select("owner", "Person", named(people.data?.map(({ username }) => username) ?? []))}
-        {select("agentId", "Agent", named(options.data?.agents.map(({ id }) => id) ?? []))}
-        {select("channel", "Channel", named(channels.data?.map(({ id }) => id) ?? []))}
-        {select("kind", "Kind", Object.entries(KIND_NAMES))}
-        {select("activity", "Activity", Object.entries(ACTIVITY))}
-      </div>
-      <Loaded query={list}>
-        {() => {
-          if (rows.length > 0) {
-            return (
-              <Table label="Sessions" columns={COLUMNS} rows={rows} rowKey={(row) => row.key} />
-            );
-          }
-          return Object.values(filter).some(Boolean) ? (
-            <Empty
-              icon={MessagesSquare}
-              title="No session fits these filters"
-              action={<Button onClick={() => setFilter({})}>Clear filters</Button>}
-            />
-          ) : (
-            <Empty icon={MessagesSquare} title="No sessions yet">
-              They appear here as soon as someone starts one.
-            </Empty>
-          );
-        }}
-      </Loaded>
-      <ShowOlder list={list} />
+      <Form role="search" className="flex gap-2" onSubmit={() => setQuery(typed.trim())}>
+        <Input
+          type="search"
+          aria-label="Search everyone's messages and errors"
+          placeholder="Search everyone's messages and errors"
+          autoComplete="off"
+          value={typed}
+          onChange={({ target }) => type(target.value)}
+        />
+        <Button type="submit" icon={Search}>
+          <span className="max-sm:sr-only">Search</span>
+        </Button>
+        {query && <Button onClick={() => type("")}>Clear</Button>}
+      </Form>
+      {query ? <SearchResults query={query} /> : <Browse view={view} />}
     </Page>
   );
 }

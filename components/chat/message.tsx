@@ -9,6 +9,7 @@ import { Attachments, isAttachment } from "./attachments";
 import { keepEdit, useEdit } from "./edits";
 import { MessageEditor } from "./message-editor";
 import { MessageFooter } from "./message-footer";
+import { Thumbs } from "./rating";
 import { type Part, type Versions, textOf } from "./rows";
 import { type Sought, useSought } from "./sought";
 import { Sources, WebSources } from "./sources";
@@ -106,7 +107,7 @@ export function Reply({
   running,
   actions,
 }: ReplyProps): ReactNode {
-  const { regenerate } = useTranscript();
+  const { regenerate, rate } = useTranscript();
   const { content, stopReason, errorMessage } = message;
   const text = textOf(content);
   const retry = actions && (
@@ -148,6 +149,7 @@ export function Reply({
       {message.sources && <Sources sources={message.sources} />}
       {stopReason !== "toolUse" && (
         <MessageFooter {...{ entry, text, versions }} model={message.model} isLatest={!!actions}>
+          {rate && <Thumbs entryId={entry.id} onRate={rate} />}
           {regenerate && (
             <Regenerate
               model={`${message.provider}/${message.model}`}

@@ -1,6 +1,7 @@
 import { createContext, use } from "react";
 import type { UserMessage } from "@/server/core/messages";
 import type { SessionRow } from "../lib/api";
+import type { Rated } from "./rating";
 
 /** A press on one of a message's arrows. */
 export interface VersionStep {
@@ -20,6 +21,7 @@ export interface TranscriptView {
   namesAuthors: boolean;
   fork?: (entryId: string) => void;
   restore?: (entryId: string) => void;
+  rate?: (rated: Rated) => void;
   step?: (step: VersionStep) => void;
   regenerate?: (entryId: string, model?: string) => void;
   mayEdit?: (message: UserMessage) => boolean;

@@ -16,6 +16,7 @@ import { useStrandedEdits } from "./edits";
 import { EntryRow } from "./entry-row";
 import { Marker } from "./marker";
 import type { ReplyActions } from "./message";
+import { type Rated, RatingDialog } from "./rating";
 import { ResetMarker } from "./reset-marker";
 import { COLUMN, RowList } from "./row-list";
 import { type Row, holds } from "./rows";
@@ -79,6 +80,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   const path = usePathname();
   const fork = useFork(session);
   const [restoring, setRestoring] = useState<string>();
+  const [rated, setRated] = useState<Rated>();
 
   const { stepped, revised, adopt, ...versionActions } = useVersions(conversation, readOnly);
   const isSettled = history.isSuccess && !history.isPlaceholderData;
@@ -121,6 +123,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
       visibility !== "private" || owner !== username || othersWrote(rows, session, personId),
     ...versionActions,
     fork: readOnly || history.data.pages[0]?.isCurrentPath === false ? undefined : fork,
+    rate: !readOnly && session.rights.includes("speak") ? setRated : undefined,
     restore: rights.includes("manage") ? setRestoring : undefined,
   };
 
@@ -170,6 +173,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
         step={stepped && steppedTo >= 0 ? { ...stepped, index: steppedTo } : undefined}
         onNearStart={loadOlder}
       />
+      {rated && <RatingDialog {...rated} onClose={() => setRated(undefined)} />}
       {restoring && <Restore entryId={restoring} onClose={() => setRestoring(undefined)} />}
     </TranscriptContext>
   );

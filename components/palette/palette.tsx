@@ -2,11 +2,11 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { uniqBy } from "es-toolkit";
 import { HatGlasses, LoaderCircle, MessageSquare, Search } from "lucide-react";
-import { useParams } from "next/navigation";
+import { useParams, usePathname } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { seek } from "../chat/sought";
 import { type SessionRow, client, trpc } from "../lib/api";
-import { cachedSession, entryPath, threadPath, titleOf } from "../lib/sessions";
+import { cachedSession, entryPath, reviewPath, threadPath, titleOf } from "../lib/sessions";
 import { useNavigate } from "../shell/navigation";
 import { type Action, useThreadActions } from "../threads/actions";
 import { CENTERED, Modal, ModalTitle } from "../ui/dialog";
@@ -72,15 +72,17 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const [typed, setTyped] = useState("");
   const query = typed.trim();
   const settled = useSettled(query);
-  // An incognito thread is found only by a search of that thread alone.
-  const key = session?.incognito ? session.key : undefined;
+  const path = usePathname();
+  const reviewing = Boolean(session) && path.startsWith(reviewPath(""));
+  // An incognito thread, or someone else's, is found only by a search of that thread alone.
+  const key = session?.incognito || reviewing ? session?.key : undefined;
   const search = useQuery({
-    queryKey: ["search", key, settled],
+    queryKey: ["search", key, reviewing, settled],
     // Both arrive at once, so that the list does not shift under the selection.
     async queryFn({ signal }) {
       const input = { query: settled, limit: 20 };
       const [{ results }, { sessions }] = await Promise.all([
-        client.sessions.search.query({ ...input, key, prefix: true }, { signal }),
+        client.sessions.search.query({ ...input, key, prefix: true, includeTools: reviewing }, { signal }),
         client.sessions.searchTitles.query(input, { signal }),
       ]);
       return { results, sessions };
@@ -124,7 +126,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
             onValueChange={setTyped}
             placeholder={
               key
-                ? "Search this incognito thread, or run a command"
+                ? `Search this ${session?.incognito ? "incognito " : ""}thread, or run a command`
                 : "Search titles and messages, or run a command"
             }
             className="h-13 min-w-0 flex-1 text-ink outline-none"
@@ -148,7 +150,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                   onSelect={() =>
                     onRun(() => {
                       seek({ entryId: hit.entryId, snippet: hit.snippet, query: settled });
-                      navigate(entryPath(hit));
+                      navigate(entryPath(hit, reviewing ? reviewPath : threadPath));
                     })
                   }
                   className={ITEM}

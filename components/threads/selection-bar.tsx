@@ -21,7 +21,7 @@ interface DeleteProps {
   onClose: () => void;
 }
 
-function Delete({ sessions, spared, onDone, onClose }: DeleteProps): ReactNode {
+export function DeleteMany({ sessions, spared, onDone, onClose }: DeleteProps): ReactNode {
   const [router, path] = [useRouter(), usePathname()];
   const remove = useMutation(
     trpc.sessions.deleteMany.mutationOptions({
@@ -119,7 +119,7 @@ export function SelectionBar(props: { selected: SessionRow[]; onDone: () => void
       <IconButton label="Stop selecting" icon={X} onClick={onDone} />
       {open === "move" && <MoveDialog sessions={selected} onMoved={onDone} onClose={onClose} />}
       {open === "delete" && (
-        <Delete
+        <DeleteMany
           sessions={deletable}
           spared={selected.length - deletable.length}
           {...{ onDone, onClose }}

@@ -124,6 +124,7 @@ export class Erasure {
     // Those of messages that were still waiting in other people's threads.
     await this.deps.stores.durable.removeUnusedFiles();
     for (const { filings } of [stores.memory, stores.durable]) await filings.clear(id);
+    for (const { feedback } of [stores.memory, stores.durable]) await feedback.removeAllBy(id);
     const archives = await removeFiles(state, id);
     await this.deps.agents.disown(id, heir?.id ?? null);
     // Whoever takes the username next would otherwise own these identities' messages.

@@ -44,6 +44,8 @@ export type ApprovalEvent =
 export interface Spending {
   /** Null for the gateway's own account. */
   payerId: string | null;
+  /** Missing for a call that belongs to no session. */
+  sessionKey?: string;
   provider: string;
   /** As `provider/id`. */
   model: string;
@@ -51,6 +53,9 @@ export interface Spending {
   /** In dollars. */
   cost: number;
 }
+
+/** What went wrong in a turn, where its transcript does not say. The turn's next message follows it. */
+export type Setback = "fallback" | "refusal" | "loop";
 
 export type SessionEvent =
   | { type: "session.changed"; session: Session; before?: Session }
@@ -110,6 +115,7 @@ export class Topic<T> {
 export interface Events {
   chat: Topic<ChatEvent>;
   runs: Topic<RunEvent>;
+  setbacks: Topic<Setback>;
   approvals: Topic<ApprovalEvent>;
   spending: Topic<Spending>;
   sessions: Topic<SessionEvent>;
@@ -123,6 +129,7 @@ export interface Events {
 export const createEvents = (log: Log): Events => ({
   chat: new Topic(log),
   runs: new Topic(log),
+  setbacks: new Topic(log),
   approvals: new Topic(log),
   spending: new Topic(log),
   sessions: new Topic(log),

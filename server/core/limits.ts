@@ -46,6 +46,10 @@ export const LIMITS = {
   /** Messages that are forgotten together with another. */
   forgottenAlong: 50,
   labelLength: 200,
+  /** Of a rating's comment, and of an admin's note. */
+  remarkLength: 2000,
+  reviewNotes: 100,
+  ratingsListed: 1000,
   agents: 500,
   agentsPerMember: 20,
   agentFiles: 50,

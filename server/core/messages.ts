@@ -188,6 +188,10 @@ export const fullTextOf = (message: Message): string =>
     .filter(Boolean)
     .join("\n");
 
+/** Why a turn failed, on the message that is stored in place of its reply. */
+export const errorTextOf = (message: Message): string =>
+  (message.role === "assistant" && message.errorMessage) || "";
+
 export const isHumanMessage = (message: Message): message is UserMessage =>
   message.role === "user" && !message.synthetic;
 

@@ -107,7 +107,8 @@ export class ModelCalls implements Completer {
       );
     const bill = (usage: Usage): void => {
       const { provider, ref } = model;
-      this.deps.usage.count({ payerId, provider, model: ref, usage, cost: costOf(model, usage) });
+      const [sessionKey, cost] = [session?.key, costOf(model, usage)];
+      this.deps.usage.count({ payerId, sessionKey, provider, model: ref, usage, cost });
     };
     try {
       return await metered(request, onDelta, watched, bill);

@@ -22,6 +22,7 @@ import {
 import type { RunResult } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
+import { ModelError } from "../models/failure";
 import { withFallbacks } from "../models/fallback";
 import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
@@ -143,17 +144,20 @@ export class Agent {
 
   /** A fallback lasts for one step, after which the first model is tried again. */
   private async takeSteps(turn: Turn, chosen?: string): Promise<Answer> {
-    const { config, access, models, runtimes } = this.deps;
+    const { config, events, access, models, runtimes } = this.deps;
+    const { key } = turn.history.session;
     const { maxSteps } = config().agents.defaults;
     for (let step = 0; step < maxSteps; step++) {
       const { agentId, model } = turn.history.session;
       const { askers } = await access.grant(turn.history.session, turn.principals);
-      const answer = await withFallbacks(
-        models.chainFor({ agentId, model: chosen ?? model }, askers),
-        (candidate) => runtimes[models.get(candidate.ref).runtime].advance(turn, candidate),
-      );
+      const chain = models.chainFor({ agentId, model: chosen ?? model }, askers);
+      const answer = await withFallbacks(chain, (candidate) => {
+        if (candidate.ref !== chain[0]) events.setbacks.emit("fallback", key);
+        return runtimes[models.get(candidate.ref).runtime].advance(turn, candidate);
+      });
       if (answer) return answer;
     }
+    events.setbacks.emit("loop", key);
     const message = `The turn was stopped after ${maxSteps} model calls (agents.defaults.maxSteps). Send a message to let it go on.`;
     throw new GatewayError("too_many", message);
   }
@@ -181,10 +185,13 @@ export class Agent {
 
   /** Ends the turn with a message that says why, and keeps what had streamed. */
   private async giveUp(turn: Turn, err: unknown): Promise<AssistantMessage> {
-    const { log, contexts } = this.deps;
+    const { log, events, contexts } = this.deps;
     const { history, principals, stream, signal } = turn;
     if (!signal.aborted && !(err instanceof GatewayError)) {
       log.error({ err, key: history.session.key }, "turn failed");
+    }
+    if (err instanceof ModelError && err.kind === "refusal") {
+      events.setbacks.emit("refusal", history.session.key);
     }
     await this.closeOpenCalls(turn);
     const target = await contexts.target(history.session, principals);

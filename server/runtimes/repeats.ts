@@ -9,6 +9,11 @@ const STOP_AT = 8;
 const WARNING =
   "\n[You have made this call before, with this same result. Do not repeat it: do something else, or answer with what you have.]";
 
+export function isRepeat({ content }: ToolResultMessage): boolean {
+  const last = content.at(-1);
+  return last?.type === "text" && last.text === WARNING;
+}
+
 /** Notices a turn that goes round in circles. Any new call, or new result, starts the count again. */
 export class RepeatGuard {
   private readonly seen = new Set<string>();

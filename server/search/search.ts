@@ -1,4 +1,4 @@
-import { type Message, fullTextOf, textOf } from "../core/messages";
+import { type Message, errorTextOf, fullTextOf, textOf } from "../core/messages";
 import type { Extent, Located, SearchIndex } from "../store/search-index";
 import type { TranscriptFilter } from "../store/transcript-filter";
 import { type Query, parseQuery, termOf } from "./query";
@@ -71,7 +71,9 @@ function toHit(
   includeTools: boolean,
 ): Hit | null {
   if (entry.type !== "message") return null;
-  const text = includeTools ? fullTextOf(entry.message) : textOf(entry.message);
+  const text = includeTools
+    ? [fullTextOf(entry.message), errorTextOf(entry.message)].filter(Boolean).join("\n")
+    : textOf(entry.message);
   const quoted = query.phrases.map((phrase) => findPhrase(text, phrase));
   if (quoted.includes(-1)) return null;
   return {

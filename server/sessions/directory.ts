@@ -14,8 +14,10 @@ import { effortOn } from "../models/effort";
 import type { Models } from "../models/models";
 import { granteeNames } from "../people/grantees";
 import type { People } from "../people/people";
-import type { Position } from "../store/sessions";
+import { ORDER_COLUMNS, type Review } from "../store/flags";
+import type { Ranked } from "../store/sessions";
 import type { SessionStores, Tables } from "../store/stores";
+import { type ReviewFilter, type ReviewSummary, reviewQueryOf, summaryOf } from "./review-filter";
 
 /** A session as clients see it. */
 export interface SessionRow extends Omit<
@@ -57,7 +59,10 @@ export interface SessionRow extends Omit<
   locked: Lock | null;
 }
 
-export interface SessionFilter {
+/** `review` comes with an admin's list of everyone's sessions, or by a `ReviewFilter`. */
+export type ListedRow = SessionRow & { review?: ReviewSummary };
+
+export interface SessionFilter extends ReviewFilter {
   everyone?: boolean;
   archived?: boolean;
   owner?: string;
@@ -69,22 +74,25 @@ export interface SessionFilter {
   /** Only what is listed because it is shared with the team or, if false, for another reason. */
   team?: boolean;
   activeMinutes?: number;
+  /** Bounds on the last change: from `since` on, and before `until`. */
+  since?: number;
+  until?: number;
   /** One of the viewer's folders or, with null, what they have put in none. */
   folderId?: string | null;
 }
 
-function parseCursor(cursor: string): Position {
-  const [, time, key] =
+function parseCursor(cursor: string): Ranked {
+  const [, rank, key] =
     /^(-?\d{1,16}) (.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
   if (!key) throw new GatewayError("bad_request", "cursor: pass a page's nextCursor as it is.");
-  return { updatedAt: Number(time), key };
+  return { rank: Number(rank), key };
 }
 
-const toCursor = ({ updatedAt, key }: Position): string =>
-  Buffer.from(`${updatedAt} ${key}`).toString("base64url");
+const toCursor = ({ rank, key }: Ranked): string =>
+  Buffer.from(`${rank} ${key}`).toString("base64url");
 
-const newestFirst = (a: Position, b: Position): number =>
-  b.updatedAt - a.updatedAt || Buffer.compare(Buffer.from(b.key), Buffer.from(a.key));
+const highestFirst = (a: Ranked, b: Ranked): number =>
+  b.rank - a.rank || Buffer.compare(Buffer.from(b.key), Buffer.from(a.key));
 
 interface Dependencies {
   config: GetConfig;
@@ -138,11 +146,19 @@ export class Directory {
   async list(
     actor: Actor,
     { limit, cursor, ...filter }: SessionFilter & { limit: number; cursor?: string | null },
-  ): Promise<{ sessions: SessionRow[]; nextCursor: string | null }> {
+  ): Promise<{ sessions: ListedRow[]; nextCursor: string | null }> {
     const { stores, clock } = this.deps;
     const {
       everyone,
-      archived = false,
+      flagged,
+      flag,
+      group,
+      model,
+      sort,
+      // Archiving a thread does not settle its flags.
+      archived = flagged ? undefined : false,
+      since = Number.MIN_SAFE_INTEGER,
+      until,
       owner,
       activeMinutes,
       team,
@@ -156,12 +172,16 @@ export class Directory {
     if (owner && !isAdmin(actor)) {
       throw new GatewayError("forbidden", "Only admins can list by owner.");
     }
+    const review = reviewQueryOf(this.deps, actor, { flagged, flag, group, model, sort });
+    const activeSince = activeMinutes ? clock.now() - Math.round(activeMinutes * 60_000) : since;
     const query = {
+      review,
       filter: { ...fields, ownerId: owner && (await this.deps.people.get(owner)).id },
       exceptKind,
       filed: folderId === undefined ? undefined : { personId: actor.personId ?? "", folderId },
       archived,
-      updatedSince: activeMinutes && clock.now() - Math.round(activeMinutes * 60_000),
+      updatedSince: Math.max(since, activeSince),
+      updatedBefore: until,
       before: cursor ? parseCursor(cursor) : undefined,
       limit: limit + 1,
     };
@@ -174,12 +194,35 @@ export class Directory {
       ),
     );
 
-    const found = [...new Map(pages.flat().map((s) => [s.key, s])).values()].sort(newestFirst);
+    const sessions = [...new Map(pages.flat().map((s) => [s.key, s])).values()];
+    const reviews = await this.reviewsOf(everyone || review ? sessions : []);
+    const column = ORDER_COLUMNS[sort ?? "recent"];
+    const rankOf = ({ key, updatedAt }: Session): number =>
+      column === "updatedAt" ? updatedAt : (reviews.get(key)?.[column] ?? 0);
+    const found = sessions
+      .map((session) => ({ session, key: session.key, rank: rankOf(session) }))
+      .sort(highestFirst);
     const page = found.slice(0, limit);
     const last = page.at(-1);
+    const rows = page.map(async ({ session, key }) => {
+      const [row, review] = [await this.row(actor, session), reviews.get(key)];
+      return review ? { ...row, review: summaryOf(review) } : row;
+    });
     return {
-      sessions: await Promise.all(page.map((session) => this.row(actor, session))),
+      sessions: await Promise.all(rows),
       nextCursor: last && found.length > limit ? toCursor(last) : null,
     };
+  }
+
+  private async reviewsOf(sessions: Session[]): Promise<Map<string, Review>> {
+    if (sessions.length === 0) return new Map();
+    const { durable, memory } = this.deps.stores;
+    const keysOf = (incognito: boolean): string[] =>
+      sessions.filter((session) => session.incognito === incognito).map(({ key }) => key);
+    const reviews = [
+      ...(await durable.flags.reviews(keysOf(false))),
+      ...(await memory.flags.reviews(keysOf(true))),
+    ];
+    return new Map(reviews.map((review) => [review.key, review]));
   }
 }

@@ -1,5 +1,12 @@
 import { type Entry, type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
-import { type Message, leavesOf, systemTextOf, textOf, toolCallsOf } from "../core/messages";
+import {
+  type Message,
+  errorTextOf,
+  leavesOf,
+  systemTextOf,
+  textOf,
+  toolCallsOf,
+} from "../core/messages";
 import { indexText } from "../core/terms";
 import type { Database } from "./database";
 import type { RawSql } from "./raw-sql";
@@ -23,10 +30,10 @@ export const LOOK_UPS = new Set([
 function toolTextOf(message: Message): string {
   if (message.role === "toolResult") return LOOK_UPS.has(message.toolName) ? "" : textOf(message);
   if (message.role === "user") return systemTextOf(message);
-  return toolCallsOf(message)
+  const calls = toolCallsOf(message)
     .filter((call) => !LOOK_UPS.has(call.name))
-    .flatMap((call) => [call.name, ...leavesOf(call)])
-    .join("\n");
+    .flatMap((call) => [call.name, ...leavesOf(call)]);
+  return [...calls, errorTextOf(message)].join("\n");
 }
 
 function toRow({ seq, timestamp, message }: Stored<MessageEntry>): Prisma.Sql {

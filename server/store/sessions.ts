@@ -3,6 +3,7 @@ import { GatewayError } from "../core/errors";
 import { isIncognito } from "../core/keys";
 import type { EndReason, Session, SessionKind } from "../core/session";
 import type { Database, Transaction } from "./database";
+import { type ReviewQuery, reviewInSql } from "./flags";
 import { type Filed, filedInSql } from "./folders";
 import { Prisma } from "./generated/client";
 import { type Match, allInSql, anyInSql } from "./match";
@@ -10,7 +11,13 @@ import { type SessionChange, refuseLateWrite, toColumns, toJson, toSession } fro
 
 export type NewSession = Pick<Session, "key" | "agentId" | "kind"> & SessionChange;
 
-export interface Position {
+/** A place in a list. `rank` is the value that the list is in the order of. */
+export interface Ranked {
+  rank: number;
+  key: string;
+}
+
+interface Position {
   updatedAt: number;
   key: string;
 }
@@ -22,9 +29,12 @@ export interface ListQuery {
   filter?: Match;
   exceptKind?: SessionKind;
   filed?: Filed;
-  archived: boolean;
+  review?: ReviewQuery;
+  /** Undefined for both. */
+  archived: boolean | undefined;
   updatedSince?: number;
-  before?: Position;
+  updatedBefore?: number;
+  before?: Ranked;
   limit: number;
 }
 
@@ -96,17 +106,20 @@ export class SessionTable {
     return (await this.db.raw.query<Session>(sql))[0] ?? null;
   }
 
-  /** Newest first. */
+  /** Newest first, unless `review` names another order. */
   list(visible: Match[], query: ListQuery): Promise<Session[]> {
-    const { match, filter, exceptKind, archived, updatedSince, before, limit } = query;
-    const { updatedAt, key } = before ?? END;
-    return this.db.raw.query(Prisma.sql`SELECT * FROM Session
+    const { match, filter, exceptKind, archived, updatedSince, updatedBefore, before, limit } =
+      query;
+    const { rank, key } = before ?? { rank: END.updatedAt, key: END.key };
+    const { from, where, order } = reviewInSql(query.review ?? {}, Boolean(filter?.ownerId));
+    return this.db.raw.query(Prisma.sql`SELECT Session.* FROM ${from}
       WHERE ${allInSql(match)} AND ${allInSql(filter ?? {})} AND ${anyInSql(visible)}
-        AND ${filedInSql(query.filed)}
-        AND kind IS NOT ${exceptKind ?? null} AND archived = ${archived}
+        AND ${filedInSql(query.filed)} AND ${where} AND kind IS NOT ${exceptKind ?? null}
+        AND ${archived === undefined ? Prisma.sql`TRUE` : Prisma.sql`archived = ${archived}`}
         AND updatedAt >= ${updatedSince ?? Number.MIN_SAFE_INTEGER}
-        AND (updatedAt, key) < (${updatedAt}, ${key})
-      ORDER BY updatedAt DESC, key DESC LIMIT ${limit}`);
+        AND ${updatedBefore === undefined ? Prisma.sql`TRUE` : Prisma.sql`updatedAt < ${updatedBefore}`}
+        AND (${order}, key) < (${rank}, ${key})
+      ORDER BY ${order} DESC, key DESC LIMIT ${limit}`);
   }
 
   /** The titles of all that fit `match`, in batches that each run along an index. */
@@ -170,6 +183,8 @@ export class SessionTable {
     const [row] = await this.db.raw.query<{ sessions: number; bytes: number }>(Prisma.sql`
       SELECT count(*) AS sessions, total(bytes + octet_length(pins)
         + (SELECT total(octet_length(arguments)) FROM Approval WHERE Approval.key = Session.key)
+        + (SELECT total(octet_length(comment)) FROM Rating WHERE Rating.key = Session.key)
+        + (SELECT total(octet_length(text)) FROM ReviewNote WHERE ReviewNote.key = Session.key)
         + (SELECT total(bytes) FROM Run WHERE Run.key = Session.key)) AS bytes
       FROM Session WHERE ${ownerId ?? null} IS NULL OR ownerId = ${ownerId ?? null}`);
     return row ?? { sessions: 0, bytes: 0 };

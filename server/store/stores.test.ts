@@ -99,7 +99,8 @@ describe.each([
     const seen = [];
     for (let page = await sessions.list(visibleTo(OPERATOR), query); page.length > 0;) {
       seen.push(...page);
-      page = await sessions.list(visibleTo(OPERATOR), { ...query, before: page.at(-1) });
+      const { updatedAt: rank, key } = page.at(-1);
+      page = await sessions.list(visibleTo(OPERATOR), { ...query, before: { rank, key } });
     }
 
     expect(seen.map((s) => s.updatedAt)).toEqual([3, 2, 2, 2, 1]);

@@ -7,6 +7,8 @@ import { BoundaryTable } from "./boundaries";
 import { CronJobTable } from "./cron-jobs";
 import { type Database, IN_MEMORY, openDatabase } from "./database";
 import { DeliveryTable } from "./deliveries";
+import { FeedbackTable } from "./feedback";
+import { FlagTable } from "./flags";
 import { FilingTable, FolderTable } from "./folders";
 import { ForgettingTable } from "./forgetting";
 import { GroupTable } from "./groups";
@@ -39,6 +41,8 @@ export class SessionStore {
   readonly files: FileTable;
   readonly runs: RunTable;
   readonly approvals: ApprovalTable;
+  readonly flags: FlagTable;
+  readonly feedback: FeedbackTable;
   readonly filings: FilingTable;
   readonly systemEvents: SystemEventTable;
   readonly index: SearchIndex;
@@ -55,6 +59,8 @@ export class SessionStore {
     this.files = new FileTable(db);
     this.runs = new RunTable(db);
     this.approvals = new ApprovalTable(db);
+    this.flags = new FlagTable(db);
+    this.feedback = new FeedbackTable(db);
     this.filings = new FilingTable(db);
     this.systemEvents = new SystemEventTable(db);
     this.index = new SearchIndex(db);

@@ -26,6 +26,7 @@ import {
 } from "./people";
 import { router } from "./procedures";
 import { remindersRouter } from "./reminders";
+import { ratingsRouter, reviewRouter } from "./review";
 import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
 import { webRouter } from "./web";
@@ -53,7 +54,9 @@ export const appRouter = router({
   models: modelsRouter,
   maintenance: maintenanceRouter,
   pairing: pairingRouter,
+  ratings: ratingsRouter,
   reminders: remindersRouter,
+  review: reviewRouter,
   security: securityRouter,
   sessions: sessionsRouter,
   tasks: tasksRouter,

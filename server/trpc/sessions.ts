@@ -2,6 +2,7 @@ import { z } from "zod";
 import { mcpServerName } from "../config/tools";
 import type { Actor } from "../core/actor";
 import { LIMITS } from "../core/limits";
+import { FLAG_KINDS, SESSION_ORDERS } from "../core/review";
 import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { formatCount } from "../core/text";
 import { searchTitles } from "../search/titles";
@@ -70,6 +71,13 @@ export const sessionsRouter = router({
           kind: z.enum(SESSION_KINDS),
           exceptKind: z.enum(SESSION_KINDS),
           activeMinutes: z.number().positive(),
+          since: z.int(),
+          until: z.int(),
+          flagged: z.boolean(),
+          flag: z.enum(FLAG_KINDS),
+          group: name,
+          model: name,
+          sort: z.enum(SESSION_ORDERS),
         })
         .partial()
         .extend({ limit: pageLimit })

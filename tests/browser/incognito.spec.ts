@@ -27,7 +27,7 @@ test("an admin sees a member's incognito thread, another member cannot, and a re
     await person("ben"),
     await person("chen"),
   ];
-  await ana.page.goto("/admin/sessions");
+  await ana.page.goto("/admin/sessions?view=all");
   const adminFeed = await ana.watch("sessions.events", { everyone: true });
   const memberFeed = await chen.watch("sessions.events");
 

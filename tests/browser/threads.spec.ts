@@ -129,7 +129,7 @@ test("a draft waits while its writer looks at another thread", async ({ person }
 
 test("the admin's list follows its filters", async ({ person }) => {
   const [ana, ben] = [await person("ana", "admin"), await person("ben")];
-  await ana.page.goto("/admin/sessions");
+  await ana.page.goto("/admin/sessions?view=all");
   await ana.thread({ label: "Budget" });
   await ben.thread({ label: "Holiday", incognito: true });
   const titles = ana.page.getByRole("table").getByRole("link");

@@ -1,0 +1,98 @@
+import { HatGlasses } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import type { SessionKind } from "@/server/core/session";
+import type { Outputs, SessionRow } from "../lib/api";
+import { formatCompact } from "../lib/format";
+import { KIND_NAMES, reviewPath, titleOf } from "../lib/sessions";
+import { Avatar, Badge } from "../ui/badge";
+import type { Column } from "../ui/table";
+import { RelativeTime } from "../ui/time";
+import { formatCost } from "../usage/sums";
+import { FlagBadges } from "./flags";
+
+export type ListedRow = Outputs["sessions"]["list"]["sessions"][number];
+
+const UNOWNED: Partial<Record<SessionKind, string>> = {
+  main: "Admins",
+  cron: "Automation",
+  hook: "Automation",
+  heartbeat: "Automation",
+};
+
+/** A chat on a platform has no owner unless its sender has linked an account. */
+export const personOf = ({ owner, kind, channel }: SessionRow, sender?: string | null): string =>
+  owner ?? UNOWNED[kind] ?? sender ?? (channel ? `Someone on ${channel}` : "Nobody");
+
+export function formatDuration(ms: number): string {
+  if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))} s`;
+  return ms < 3_600_000 ? `${Math.round(ms / 60_000)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
+}
+
+const FIGURES: Record<string, (row: ListedRow) => string> = {
+  Cost: ({ review }) => formatCost(review?.cost ?? 0),
+  Tokens: ({ review }) => formatCompact(review?.tokens ?? 0),
+  Time: ({ review }) => formatDuration(review?.durationMs ?? 0),
+};
+
+function Session({ row }: { row: ListedRow }): ReactNode {
+  const [cost, tokens, time] = Object.values(FIGURES).map((figure) => figure(row));
+  return (
+    <>
+      <Link
+        href={reviewPath(row.key)}
+        prefetch={false}
+        className="block truncate font-medium after:absolute after:inset-0"
+      >
+        {titleOf(row)}
+      </Link>
+      <p className="truncate text-xs text-soft">
+        <span className="sm:hidden">{personOf(row, row.review?.sender)} · </span>
+        {[KIND_NAMES[row.kind], row.channel, row.agentId, row.model].filter(Boolean).join(" · ")}
+      </p>
+      <p className="truncate text-xs text-soft lg:hidden">
+        {cost} · {tokens} tokens · {time}
+        <span className="sm:hidden">
+          {" · "}
+          <RelativeTime time={row.updatedAt} />
+        </span>
+      </p>
+      <div className="mt-1 flex flex-wrap gap-1 empty:hidden">
+        {row.review && <FlagBadges review={row.review} />}
+        {row.incognito && (
+          <Badge tone="incognito" icon={HatGlasses}>
+            Incognito
+          </Badge>
+        )}
+        {row.visibility !== "private" && <Badge>Shared</Badge>}
+        {row.archived && <Badge>Archived</Badge>}
+      </div>
+    </>
+  );
+}
+
+export const COLUMNS: Column<ListedRow>[] = [
+  { header: "Session", className: "w-full max-w-0", cell: (row) => <Session row={row} /> },
+  {
+    header: "Person",
+    className: "max-sm:hidden",
+    cell: (row) => (
+      <span className="flex max-w-40 items-center gap-2">
+        {row.owner && <Avatar name={row.owner} />}
+        <span className={row.owner ? "truncate" : "truncate text-soft"}>
+          {personOf(row, row.review?.sender)}
+        </span>
+      </span>
+    ),
+  },
+  ...Object.entries(FIGURES).map(([header, cell]) => ({
+    header,
+    cell,
+    className: "text-right whitespace-nowrap max-lg:hidden",
+  })),
+  {
+    header: "Active",
+    className: "pr-4 text-right whitespace-nowrap text-soft max-sm:hidden",
+    cell: (row) => <RelativeTime time={row.updatedAt} />,
+  },
+];

@@ -1,0 +1,63 @@
+import { useQuery } from "@tanstack/react-query";
+import { SearchX } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { seek } from "../chat/sought";
+import { client } from "../lib/api";
+import { entryPath, reviewPath } from "../lib/sessions";
+import { highlight } from "../palette/highlight";
+import { Empty, Loaded } from "../ui/states";
+import { RelativeTime } from "../ui/time";
+
+const LIMIT = 50;
+
+export function SearchResults({ query }: { query: string }): ReactNode {
+  const search = useQuery({
+    queryKey: ["search everyone", query],
+    queryFn: () =>
+      client.sessions.search.query({ query, everyone: true, includeTools: true, limit: LIMIT }),
+    // Each search is recorded, so none is made that the admin did not ask for.
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={search}>
+      {({ results }) =>
+        results.length === 0 ? (
+          <Empty icon={SearchX} title="No message or error matches">
+            Incognito threads are searched only from their own screen.
+          </Empty>
+        ) : (
+          <div className="space-y-2">
+            <p role="status" className="text-sm text-soft">
+              {results.length === LIMIT ? `The best ${LIMIT} matches` : "Matches"} in all sessions,
+              flagged or not.
+            </p>
+            <ul aria-label="Matches" className="divide-y overflow-hidden rounded-xl border bg-raised">
+              {results.map((hit) => (
+                <li key={entryPath(hit)}>
+                  <Link
+                    href={entryPath(hit, reviewPath)}
+                    prefetch={false}
+                    onClick={() => seek({ entryId: hit.entryId, snippet: hit.snippet, query })}
+                    className="block px-4 py-2.5 text-sm -outline-offset-2 hover:bg-wash/50"
+                  >
+                    <p className="flex justify-between gap-3 text-xs whitespace-nowrap text-soft">
+                      <span className="truncate font-medium">{hit.label ?? "Untitled"}</span>
+                      <RelativeTime time={hit.timestamp} />
+                    </p>
+                    <p className="mt-0.5 line-clamp-2 wrap-anywhere">
+                      {highlight(hit.snippet, query).map(({ text, marked }, index) =>
+                        marked ? <mark key={index}>{text}</mark> : text,
+                      )}
+                    </p>
+                  </Link>
+                </li>
+              ))}
+            </ul>
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
