@@ -427,7 +427,17 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   });
   new Flagger({ clock, log, events, stores }).start();
   const ratings = new Ratings({ clock, stores, quota, gate, sessions });
-  const reviews = new Reviews({ clock, stores, quota, gate, audit, people, sessions, history });
+  const reviews = new Reviews({
+    clock,
+    stores,
+    tables,
+    quota,
+    gate,
+    audit,
+    people,
+    sessions,
+    history,
+  });
   const erasure = new Erasure({
     agents,
     uploads,

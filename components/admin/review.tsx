@@ -22,6 +22,7 @@ import { buttonClass } from "../ui/button";
 import { Loaded } from "../ui/states";
 import { formatCost } from "../usage/sums";
 import { ContextChart } from "./context-chart";
+import { ReviewLock } from "./review-lock";
 
 function Facts({ session, review }: { session: SessionRow; review?: ReviewState }): ReactNode {
   const facts = {
@@ -49,12 +50,8 @@ function Facts({ session, review }: { session: SessionRow; review?: ReviewState 
   );
 }
 
-function Reading({ session }: { session: SessionRow }): ReactNode {
-  const { key, sessionId, owner, rights, compactionCount, updatedAt } = session;
-  const { username } = useMe();
-  const conversation = useConversation(session);
-  const lastView = useLastView();
-  const review = useQuery(trpc.review.get.queryOptions({ key }, LIVE));
+function ContextSize({ session }: { session: SessionRow }): ReactNode {
+  const { key, sessionId, compactionCount, updatedAt } = session;
   const series = useQuery({
     // Drawing reads the whole transcript, so a busy session is redrawn only every ten seconds.
     queryKey: ["series", key, sessionId, compactionCount, Math.floor(updatedAt / 10_000)],
@@ -62,6 +59,28 @@ function Reading({ session }: { session: SessionRow }): ReactNode {
     placeholderData: (before) => before,
     gcTime: 0,
   });
+  return (
+    <>
+      <h2 className="border-t pt-4 text-sm font-semibold">Context size, in tokens</h2>
+      <Loaded query={series}>
+        {(points) => <ContextChart points={points} window={session.contextTokens} />}
+      </Loaded>
+    </>
+  );
+}
+
+interface FrameProps {
+  session: SessionRow;
+  mayBeRunning: boolean;
+  children: ReactNode;
+}
+
+/** Around a locked session, it has only the flags and figures. */
+function Frame({ session, mayBeRunning, children }: FrameProps): ReactNode {
+  const { key, owner, rights, locked } = session;
+  const { username } = useMe();
+  const lastView = useLastView();
+  const review = useQuery(trpc.review.get.queryOptions({ key }, LIVE));
   return (
     <>
       <div className="flex h-13 shrink-0 items-center gap-2 border-b bg-canvas px-2 md:px-4">
@@ -74,45 +93,59 @@ function Reading({ session }: { session: SessionRow }): ReactNode {
         </Link>
         <ThreadHeader session={session} />
       </div>
-      <Toolbar session={session} review={review.data} running={conversation.live.runId !== null} />
+      <Toolbar session={session} review={review.data} mayBeRunning={mayBeRunning} />
       <div className="flex min-h-0 flex-1 flex-col lg:flex-row-reverse">
         <section
           aria-label="About this session"
-          className="relative shrink-0 space-y-4 overflow-y-auto border-b bg-canvas p-4 max-lg:max-h-[30dvh] max-lg:pt-2 lg:w-88 lg:border-b-0 lg:border-l lg:p-5"
+          tabIndex={0}
+          className="relative shrink-0 space-y-4 overflow-y-auto border-b bg-canvas p-4 -outline-offset-2 max-lg:max-h-[30dvh] max-lg:pt-2 lg:w-88 lg:border-b-0 lg:border-l lg:p-5"
         >
           <Loaded query={review}>
             {(state) => (
               <>
                 <FlagList sessionKey={key} review={state} />
-                <Feedback sessionKey={key} latestFlag={state.latestFlag} />
+                {!locked && <Feedback sessionKey={key} latestFlag={state.latestFlag} />}
               </>
             )}
           </Loaded>
-          <h2 className="border-t pt-4 text-sm font-semibold">Context size, in tokens</h2>
-          <Loaded query={series}>
-            {(points) => <ContextChart points={points} window={session.contextTokens} />}
-          </Loaded>
+          {!locked && <ContextSize session={session} />}
           <Facts session={session} review={review.data} />
-          <p className="flex gap-2 text-xs text-soft border-t pt-4">
-            <Eye />
-            <span>
-              Read-only. {owner !== username && "This visit is in the audit log. "}
-              {rights.includes("speak") && (
-                <Link href={threadPath(key)} className="font-medium text-ink underline">
-                  Open as a chat
-                </Link>
-              )}
-            </span>
-          </p>
+          {!locked && (
+            <p className="flex gap-2 border-t pt-4 text-xs text-soft">
+              <Eye />
+              <span>
+                Read-only. {owner !== username && "This visit is in the audit log. "}
+                {rights.includes("speak") && (
+                  <Link href={threadPath(key)} className="font-medium text-ink underline">
+                    Open as a chat
+                  </Link>
+                )}
+              </span>
+            </p>
+          )}
         </section>
-        <div className="flex min-h-0 min-w-0 flex-1 flex-col">
-          <Transcript conversation={conversation} readOnly />
-        </div>
+        <div className="flex min-h-0 min-w-0 flex-1 flex-col">{children}</div>
       </div>
     </>
   );
 }
 
+function Reading({ session }: { session: SessionRow }): ReactNode {
+  const conversation = useConversation(session);
+  return (
+    <Frame session={session} mayBeRunning={conversation.live.runId !== null}>
+      <Transcript conversation={conversation} readOnly />
+    </Frame>
+  );
+}
+
 export function Review(): ReactNode {
-  return <SessionScreen>{(session) => <Reading session={session} />}</SessionScreen>;
+  const locked = (session: SessionRow): ReactNode => (
+    <Frame session={session} mayBeRunning>
+      <ReviewLock session={session} />
+    </Frame>
+  );
+  return (
+    <SessionScreen locked={locked}>{(session) => <Reading session={session} />}</SessionScreen>
+  );
 }

@@ -17,7 +17,12 @@ import { Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 
 const VIEWS = { "": "Needs attention", all: "All sessions" };
-const ORDERS = { "": "Newest first", cost: "Highest cost", tokens: "Most tokens", time: "Most time" };
+const ORDERS = {
+  "": "Newest first",
+  cost: "Highest cost",
+  tokens: "Most tokens",
+  time: "Most time",
+};
 
 /** Some flags, and other admins' reviews, come with no event. */
 const REFRESH_MS = 10_000;
@@ -65,7 +70,11 @@ function Rows({ view }: { view: View }): ReactNode {
   if (isUnfit(list.error)) {
     const clear = (): void => (clearFilters(), changeView({ sort: "" }));
     return (
-      <Empty icon={ListFilter} title="A filter no longer applies" action={<Button onClick={clear}>Clear filters</Button>}>
+      <Empty
+        icon={ListFilter}
+        title="A filter no longer applies"
+        action={<Button onClick={clear}>Clear filters</Button>}
+      >
         {list.error?.message}
       </Empty>
     );

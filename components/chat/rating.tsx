@@ -19,7 +19,13 @@ export interface Rated extends Pick<OwnRating, "entryId" | "rating"> {
   before?: OwnRating;
 }
 
-export function Thumbs({ entryId, onRate }: { entryId: string; onRate: (rated: Rated) => void }): ReactNode {
+export function Thumbs({
+  entryId,
+  onRate,
+}: {
+  entryId: string;
+  onRate: (rated: Rated) => void;
+}): ReactNode {
   const { key } = useTranscript().session;
   // Replies come and go as the thread scrolls, and must not each ask again.
   const { data } = useQuery(trpc.ratings.mine.queryOptions({ key }, { refetchOnMount: false }));
@@ -36,7 +42,12 @@ export function Thumbs({ entryId, onRate }: { entryId: string; onRate: (rated: R
 }
 
 /** Nothing is stored until the person has been told who sees it. */
-export function RatingDialog({ entryId, rating, before, onClose }: Rated & { onClose: () => void }): ReactNode {
+export function RatingDialog({
+  entryId,
+  rating,
+  before,
+  onClose,
+}: Rated & { onClose: () => void }): ReactNode {
   const { key, incognito } = useTranscript().session;
   const [draft, setDraft] = useKept<string | null>(`rating ${key} ${entryId}`, null);
   const comment = draft ?? before?.comment ?? "";
@@ -67,7 +78,11 @@ export function RatingDialog({ entryId, rating, before, onClose }: Rated & { onC
         />
       </Field>
       {before && (
-        <Button size="sm" disabled={set.isPending} onClick={() => set.mutate({ key, entryId, rating: null })}>
+        <Button
+          size="sm"
+          disabled={set.isPending}
+          onClick={() => set.mutate({ key, entryId, rating: null })}
+        >
           Take my rating back
         </Button>
       )}

@@ -13,11 +13,13 @@ const ReviewLock = dynamic(() => import("../admin/review-lock").then((each) => e
 interface Props {
   /** Stands above the loading, error and ended states. */
   bar?: ReactNode;
+  /** Takes the place of the usual screen for a session that `review.access` locks. */
+  locked?: (session: SessionRow) => ReactNode;
   children: (session: SessionRow) => ReactNode;
 }
 
 /** A screen about the session that the address names. */
-export function SessionScreen({ bar, children }: Props): ReactNode {
+export function SessionScreen({ bar, locked, children }: Props): ReactNode {
   const key = decodeURIComponent(useParams<{ key: string }>().key);
   const query = useSession(key);
   const session = query.data;
@@ -31,7 +33,7 @@ export function SessionScreen({ bar, children }: Props): ReactNode {
       {/* A tab's title goes into the browser's history. */}
       <title>{session && !incognito ? `${titleOf(session)} · Tacet` : "Tacet"}</title>
       {session && !session.locked ? children(session) : bar}
-      {session?.locked && <ReviewLock session={session} />}
+      {session?.locked && (locked?.(session) ?? <ReviewLock session={session} />)}
       {session === null && (
         <>
           <Gone incognito={incognito} />

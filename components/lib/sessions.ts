@@ -37,7 +37,10 @@ export const threadPath = (key: string): string => `/chat/${segment(key)}`;
 
 export const reviewPath = (key: string): string => `/admin/sessions/${segment(key)}`;
 
-export const entryPath = (hit: Record<"sessionKey" | "sessionId" | "entryId", string>, screen = threadPath): string =>
+export const entryPath = (
+  hit: Record<"sessionKey" | "sessionId" | "entryId", string>,
+  screen = threadPath,
+): string =>
   `${screen(hit.sessionKey)}?${new URLSearchParams({ transcript: hit.sessionId, at: hit.entryId })}`;
 
 /** Null once the session is gone, or if it is hidden. */

@@ -82,7 +82,10 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
     async queryFn({ signal }) {
       const input = { query: settled, limit: 20 };
       const [{ results }, { sessions }] = await Promise.all([
-        client.sessions.search.query({ ...input, key, prefix: true, includeTools: reviewing }, { signal }),
+        client.sessions.search.query(
+          { ...input, key, prefix: true, includeTools: reviewing },
+          { signal },
+        ),
         client.sessions.searchTitles.query(input, { signal }),
       ]);
       return { results, sessions };

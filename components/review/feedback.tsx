@@ -21,7 +21,13 @@ const Said = ({ text }: { text: string }): ReactNode =>
   );
 
 /** Reading these is recorded, so they are asked for again only when a flag suggests that there is news. */
-export function Feedback({ sessionKey: key, latestFlag }: { sessionKey: string; latestFlag: number }): ReactNode {
+export function Feedback({
+  sessionKey: key,
+  latestFlag,
+}: {
+  sessionKey: string;
+  latestFlag: number;
+}): ReactNode {
   const feedback = useQuery({
     queryKey: ["feedback", key, latestFlag],
     queryFn: () => client.review.feedback.query({ key }),
@@ -38,7 +44,10 @@ export function Feedback({ sessionKey: key, latestFlag }: { sessionKey: string; 
     }),
   );
   const remove = useMutation(
-    trpc.review.removeNote.mutationOptions({ onSuccess: () => feedback.refetch(), onError: showError }),
+    trpc.review.removeNote.mutationOptions({
+      onSuccess: () => feedback.refetch(),
+      onError: showError,
+    }),
   );
 
   return (

@@ -72,7 +72,13 @@ export function Filters({ view }: { view: View }): ReactNode {
 }
 
 /** The address follows a moment later. Held to it, the field would lose a date that is being typed. */
-function DateField({ value, onChange }: { value: string; onChange: (day: string) => void }): ReactNode {
+function DateField({
+  value,
+  onChange,
+}: {
+  value: string;
+  onChange: (day: string) => void;
+}): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
     if (field.current && field.current !== document.activeElement) field.current.value = value;

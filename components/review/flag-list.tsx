@@ -12,13 +12,21 @@ import { useKeys } from "./use-keys";
 
 const ROW = "-mx-2 flex items-center justify-between gap-2 rounded-lg px-2 py-1 text-xs text-soft";
 
-export function FlagList({ sessionKey, review }: { sessionKey: string; review: ReviewState }): ReactNode {
+export function FlagList({
+  sessionKey,
+  review,
+}: {
+  sessionKey: string;
+  review: ReviewState;
+}): ReactNode {
   const { allFlags, reviewer, reviewedAt } = review;
   const router = useRouter();
   const shown = useSearchParams().get("at");
   const paths = new Map(
     allFlags.flatMap(({ sessionId, entryId }) =>
-      entryId === null ? [] : [[entryId, entryPath({ sessionKey, sessionId, entryId }, reviewPath)]],
+      entryId === null
+        ? []
+        : [[entryId, entryPath({ sessionKey, sessionId, entryId }, reviewPath)]],
     ),
   );
 
@@ -35,10 +43,17 @@ export function FlagList({ sessionKey, review }: { sessionKey: string; review: R
   return (
     <div className="space-y-1">
       <div className="flex min-h-8 items-center">
-        <h2 className="flex-1 text-sm font-semibold">{allFlags.length > 0 ? "Flags" : "No flags"}</h2>
+        <h2 className="flex-1 text-sm font-semibold">
+          {allFlags.length > 0 ? "Flags" : "No flags"}
+        </h2>
         {stops.length > 0 && (
           <>
-            <IconButton label="Previous flag" aria-keyshortcuts="P" icon={ChevronUp} onClick={previous} />
+            <IconButton
+              label="Previous flag"
+              aria-keyshortcuts="P"
+              icon={ChevronUp}
+              onClick={previous}
+            />
             <IconButton label="Next flag" aria-keyshortcuts="N" icon={ChevronDown} onClick={next} />
           </>
         )}

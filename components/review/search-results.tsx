@@ -33,7 +33,10 @@ export function SearchResults({ query }: { query: string }): ReactNode {
               {results.length === LIMIT ? `The best ${LIMIT} matches` : "Matches"} in all sessions,
               flagged or not.
             </p>
-            <ul aria-label="Matches" className="divide-y overflow-hidden rounded-xl border bg-raised">
+            <ul
+              aria-label="Matches"
+              className="divide-y overflow-hidden rounded-xl border bg-raised"
+            >
               {results.map((hit) => (
                 <li key={entryPath(hit)}>
                   <Link

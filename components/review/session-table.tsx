@@ -30,10 +30,21 @@ function Actions({ selected, onDone }: { selected: ListedRow[]; onDone: () => vo
   });
   return (
     <>
-      <Button size="sm" icon={reopens ? Undo2 : Check} busy={mark.isPending} onClick={() => mark.mutate()}>
+      <Button
+        size="sm"
+        icon={reopens ? Undo2 : Check}
+        busy={mark.isPending}
+        onClick={() => mark.mutate()}
+      >
         {reopens ? "Reopen" : "Mark reviewed"}
       </Button>
-      <Button size="sm" variant="danger" icon={Trash} disabled={deletable.length === 0} onClick={() => setDeleting(true)}>
+      <Button
+        size="sm"
+        variant="danger"
+        icon={Trash}
+        disabled={deletable.length === 0}
+        onClick={() => setDeleting(true)}
+      >
         Delete
       </Button>
       {deleting && (
@@ -71,7 +82,11 @@ export function SessionTable({ rows }: { rows: ListedRow[] }): ReactNode {
   };
   return (
     <div className="space-y-2">
-      <div role="group" aria-label="Selected sessions" className="flex min-h-7 items-center gap-2 pl-4.25">
+      <div
+        role="group"
+        aria-label="Selected sessions"
+        className="flex min-h-7 items-center gap-2 pl-4.25"
+      >
         <label className="flex flex-1 items-center gap-3 text-sm whitespace-nowrap text-soft">
           <input
             type="checkbox"
@@ -83,7 +98,12 @@ export function SessionTable({ rows }: { rows: ListedRow[] }): ReactNode {
         </label>
         {selected.length > 0 && <Actions selected={selected} onDone={() => setKeys([])} />}
       </div>
-      <Table label="Sessions" columns={[choice, ...COLUMNS]} rows={rows} rowKey={(row) => row.key} />
+      <Table
+        label="Sessions"
+        columns={[choice, ...COLUMNS]}
+        rows={rows}
+        rowKey={(row) => row.key}
+      />
     </div>
   );
 }

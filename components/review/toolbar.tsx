@@ -15,11 +15,11 @@ import { useKeys } from "./use-keys";
 interface Props {
   session: SessionRow;
   review?: ReviewState;
-  running: boolean;
+  mayBeRunning: boolean;
 }
 
-export function Toolbar({ session, review, running }: Props): ReactNode {
-  const { key, rights, archived } = session;
+export function Toolbar({ session, review, mayBeRunning }: Props): ReactNode {
+  const { key, rights, archived, locked } = session;
   const navigate = useNavigate();
   const queue = useQueue(key);
   const [previous, next] = [queue.previous, queue.next].map((other) =>
@@ -47,7 +47,11 @@ export function Toolbar({ session, review, running }: Props): ReactNode {
 
   const operates = rights.includes("operate");
   return (
-    <div role="group" aria-label="Review" className="flex shrink-0 items-center gap-1.5 border-b bg-canvas px-2 py-1.5 md:px-4">
+    <div
+      role="group"
+      aria-label="Review"
+      className="flex shrink-0 items-center gap-1.5 border-b bg-canvas px-2 py-1.5 md:px-4"
+    >
       <Button
         size="sm"
         variant={reviewed ? "secondary" : "primary"}
@@ -60,12 +64,23 @@ export function Toolbar({ session, review, running }: Props): ReactNode {
         {reviewed ? "Reopen" : "Mark reviewed"}
       </Button>
       {operates && (
-        <Button size="sm" icon={CircleStop} disabled={!running} busy={stop.isPending} onClick={() => stop.mutate({ key })}>
+        <Button
+          size="sm"
+          icon={CircleStop}
+          disabled={!mayBeRunning}
+          busy={stop.isPending}
+          onClick={() => stop.mutate({ key })}
+        >
           Stop
         </Button>
       )}
-      {operates && !archived && (
-        <Button size="sm" icon={FoldVertical} busy={compact.isPending} onClick={() => compact.mutate({ key })}>
+      {operates && !archived && !locked && (
+        <Button
+          size="sm"
+          icon={FoldVertical}
+          busy={compact.isPending}
+          onClick={() => compact.mutate({ key })}
+        >
           <span className="max-sm:sr-only">Compact</span>
         </Button>
       )}
@@ -73,8 +88,20 @@ export function Toolbar({ session, review, running }: Props): ReactNode {
       <span className="pr-2 text-xs text-soft max-lg:hidden">
         Keys: J and K for sessions, N and P for flags, R for reviewed
       </span>
-      <IconButton label="Previous session" aria-keyshortcuts="K" icon={ChevronLeft} disabled={!previous} onClick={previous} />
-      <IconButton label="Next session" aria-keyshortcuts="J" icon={ChevronRight} disabled={!next} onClick={next} />
+      <IconButton
+        label="Previous session"
+        aria-keyshortcuts="K"
+        icon={ChevronLeft}
+        disabled={!previous}
+        onClick={previous}
+      />
+      <IconButton
+        label="Next session"
+        aria-keyshortcuts="J"
+        icon={ChevronRight}
+        disabled={!next}
+        onClick={next}
+      />
     </div>
   );
 }

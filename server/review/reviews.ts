@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { type HoldTables, requireNoHold } from "../access/holds";
 import type { IncognitoQuota } from "../access/incognito";
 import type { WriteGate } from "../access/write-gate";
 import { type Actor, OPERATOR } from "../core/actor";
@@ -28,6 +29,7 @@ export interface Feedback {
 interface Dependencies {
   clock: Clock;
   stores: SessionStores;
+  tables: HoldTables;
   quota: IncognitoQuota;
   gate: WriteGate;
   audit: Audit;
@@ -93,10 +95,11 @@ export class Reviews {
   }
 
   async removeNote(actor: Actor, key: string, id: string): Promise<void> {
-    const { stores, audit, history } = this.deps;
+    const { stores, tables, audit, history } = this.deps;
     const { session } = await history.open(actor, key);
     const { feedback } = stores.of(key);
     if (!(await feedback.notes(key)).some((note) => note.id === id)) return;
+    await requireNoHold(tables, session);
     await audit.recordAct(actor, session, "unnote");
     await feedback.removeNote(key, id);
   }

@@ -20,10 +20,11 @@ interface Texts {
   time: string;
 }
 
-/** What waits to be sent or read. */
+/** What waits to be sent or read, and what admins wrote down. */
 const WAITING: Texts[] = [
   { table: "Delivery", text: "text", time: "createdAt" },
   { table: "SystemEvent", text: "text", time: "at" },
+  { table: "ReviewNote", text: "text", time: "at" },
 ];
 
 /** Finds and rewrites what holds a message that is being forgotten. */
@@ -53,7 +54,7 @@ export class ForgettingTable {
     return keysOf(rows);
   }
 
-  /** Of a session's runs, outbox and system events, drops the text that answers or `holds` the entries. */
+  /** Of a session's runs, outbox, system events, notes and ratings, drops the text that answers or `holds` the entries. */
   async dropReplies(
     key: string,
     { since, entryIds }: { since: number; entryIds: string[] },
@@ -63,11 +64,11 @@ export class ForgettingTable {
     const holding = async ({ table, text, time }: Texts): Promise<number[]> => {
       const [from, seqs] = [Prisma.raw(table), [] as number[]];
       const rows = await raw.query<{ seq: number }>(
-        sql`SELECT seq FROM ${from} WHERE key = ${key} AND ${Prisma.raw(time)} >= ${since}`,
+        sql`SELECT rowid AS seq FROM ${from} WHERE key = ${key} AND ${Prisma.raw(time)} >= ${since}`,
       );
       for (const { seq } of rows) {
         const [row] = await raw.query<{ text: string | null }>(
-          sql`SELECT ${Prisma.raw(text)} AS text FROM ${from} WHERE seq = ${seq}`,
+          sql`SELECT ${Prisma.raw(text)} AS text FROM ${from} WHERE rowid = ${seq}`,
         );
         if (await holds(row?.text ?? "")) seqs.push(seq);
         await yieldToOthers();
@@ -76,8 +77,11 @@ export class ForgettingTable {
     };
     for (const texts of WAITING) {
       await raw.query(sql`DELETE FROM ${Prisma.raw(texts.table)}
-        WHERE seq IN (SELECT value FROM json_each(${await holding(texts)}))`);
+        WHERE rowid IN (SELECT value FROM json_each(${await holding(texts)}))`);
     }
+    const comments = await holding({ table: "Rating", text: "comment", time: "at" });
+    await raw.query(sql`UPDATE Rating SET comment = ''
+      WHERE rowid IN (SELECT value FROM json_each(${comments}))`);
     // The row stays, or a message that is sent again under its idempotency key would be answered again.
     const text = "(SELECT group_concat(atom, ' ') FROM json_tree(result))";
     const runs = await holding({ table: "Run", text, time: "endedAt" });

@@ -224,6 +224,33 @@ test("a rating is its author's and the admins', and goes with its author", async
   expect(await flagsOf(key)).toEqual({});
 });
 
+test("comments and notes are content: review.access locks them, and forgetting reaches them", async () => {
+  const { t, ana, root, list } = await team();
+  const key = await ana.thread();
+  await ana.say(key, "My key is sk9f3k2m1x");
+  const [question, { id: entryId }] = await ana.entries(key);
+  await ana.api.ratings.set.mutate({ key, entryId, rating: "down", comment: "It said sk9f3k2m1x" });
+  for (const text of ["Revoke sk9f3k2m1x", "Told her"]) {
+    await root.api.review.addNote.mutate({ key, text });
+  }
+  const feedback = () => root.api.review.feedback.query({ key });
+  expect(JSON.stringify(await feedback()).match(/sk9f3k2m1x/g)).toHaveLength(2);
+
+  await ana.api.chat.forget.mutate({ key, entryId: question.id });
+  expect(await feedback()).toMatchObject({
+    ratings: [{ rating: "down", comment: "" }],
+    notes: [{ text: "Told her" }],
+  });
+
+  t.configure({ review: { access: "off" } });
+  await expect(feedback()).rejects.toMatchObject(refusal("FORBIDDEN"));
+  expect(await list({ flagged: true })).toMatchObject([
+    { label: null, review: { flags: { thumbsDown: 1 }, turns: 1 } },
+  ]);
+  await root.api.review.mark.mutate({ sessions: [{ key }] });
+  expect(await list({ flagged: true })).toEqual([]);
+});
+
 test("in incognito, flags, comments and notes stay in memory and count towards its quota", async () => {
   const { t, ana, root, turn, keys } = await team();
   const write = async (key: string, word: string) => {
