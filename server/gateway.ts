@@ -51,6 +51,7 @@ import { Feeds } from "./live/feeds";
 import { Bin } from "./maintenance/bin";
 import { Holds } from "./maintenance/holds";
 import { Maintenance } from "./maintenance/maintenance";
+import { Retention } from "./maintenance/retention";
 import { MemoryEditor } from "./memory/editor";
 import { removeWorkspacesWithThreads } from "./memory/workspaces";
 import { ModelCalls } from "./models/calls";
@@ -402,8 +403,10 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const onKept = { clock, tables, gate, audit, sessions, directory };
   const bin = new Bin({ ...onKept, state, events, endings, controls });
   const holds = new Holds({ ...onKept, people });
+  const retention = new Retention({ ...onKept, config, configFile, state, stores, controls });
   const maintenance = new Maintenance({
     bin,
+    directory,
     config,
     state,
     clock,
@@ -482,8 +485,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ parser, uploads, files, sessionFiles, sandbox },
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
-    ...{ bin, holds, forgetting },
     ...{ ratings, reviews },
+    ...{ bin, holds, retention, forgetting },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
   };

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Outputs, client } from "../lib/api";
-import { formatCount, plural } from "../lib/format";
+import { type Outputs, queryClient, trpc } from "../lib/api";
+import { formatCount, formatTime, plural } from "../lib/format";
+import { KIND_NAMES, titleOf } from "../lib/sessions";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
@@ -9,102 +10,123 @@ import { Switch } from "../ui/field";
 import { Section } from "../ui/page";
 import { Callout } from "../ui/states";
 import { type Column, Table } from "../ui/table";
+import { describeAmounts, totalOf } from "./amounts";
 
-type Report = Outputs["maintenance"]["cleanup"];
-type Item = { what: string; reason: string };
+type Preview = Outputs["maintenance"]["preview"];
+type Item = Preview["items"][number];
 
-const SHOWN = 100;
-
-const REASONS: Record<Report["actions"][number]["action"], string> = {
+const REASONS: Record<Item["why"], string> = {
+  retention: "Past its retention",
   "retire-dm-scope": "Left-over direct chat",
   "prune-model-run": "Old connection test",
   "prune-stale": "Expired",
   "cap-overflow": "Over the cap",
   "evict-budget": "Over the disk budget",
+  expired: "Expired",
+  hold: "On hold",
+  undelivered: "Undelivered reply",
 };
 
-const COLUMNS: Column<Item>[] = [
-  {
-    header: "Session or file",
-    cell: ({ what }) => <span className="font-mono text-xs wrap-anywhere">{what}</span>,
-  },
-  { header: "Why", cell: ({ reason }) => <Badge>{reason}</Badge>, className: "text-right" },
-];
+const PARTS = {
+  transcript: "Earlier transcript",
+  archive: "Archive file",
+  checkpoint: "Unused checkpoint file",
+};
 
-const itemsOf = ({ actions, expiredFiles }: Report): Item[] => [
-  ...actions.map(({ key, action }) => ({ what: key, reason: REASONS[action] })),
-  ...expiredFiles.map((what) => ({ what, reason: "Old file" })),
-];
-
-function amountOf(report: Report): string {
-  const sessions = report.beforeCount - report.afterCount;
-  const others = itemsOf(report).length - sessions;
-  const parts = [
-    sessions > 0 && plural(sessions, "session"),
-    others > 0 && plural(others, "old transcript"),
-  ];
-  return parts.filter(Boolean).join(" and ") || "nothing";
+function What({ what, session, file, owner, time }: Item): ReactNode {
+  const kind = what === "session" ? session && KIND_NAMES[session.kind] : PARTS[what];
+  const gone = what === "checkpoint" ? file : "A session that was removed";
+  return (
+    <div title={file ?? session?.key} className="wrap-anywhere">
+      <p className="font-medium">{session ? titleOf(session) : gone}</p>
+      <p className="text-xs text-soft">
+        {[kind, owner, time !== null && formatTime(time)].filter(Boolean).join(" · ")}
+      </p>
+    </div>
+  );
 }
 
-function Result({ report }: { report: Report }): ReactNode {
-  const items = itemsOf(report);
+function Why({ what, why }: Item): ReactNode {
+  return (
+    <div className="flex flex-wrap justify-end gap-1">
+      <Badge>{REASONS[why]}</Badge>
+      {(what !== "session" || why === "retention") && <Badge tone="danger">For good</Badge>}
+    </div>
+  );
+}
+
+function Items({ label, items }: { label: string; items: Item[] }): ReactNode {
+  const columns: Column<Item>[] = [
+    { header: label, cell: What },
+    { header: "Why", cell: Why, className: "text-right" },
+  ];
+  const rows = items.map((item, index) => ({ ...item, index }));
+  return (
+    rows.length > 0 && (
+      <Table label={label} columns={columns} rows={rows} rowKey={({ index }) => index} />
+    )
+  );
+}
+
+function Planned({ amounts, items, kept, warnings }: Preview): ReactNode {
+  const unlisted = totalOf(amounts) - amounts.auditEvents - items.length;
   return (
     <>
-      <Callout tone={report.dryRun ? "info" : "success"}>
-        {report.dryRun ? "A cleanup would remove" : "Removed"} {amountOf(report)}, leaving{" "}
-        {formatCount(report.afterCount)} of {plural(report.beforeCount, "session")} (
-        {formatCount(report.protectedCount)} protected, {formatCount(report.expirableCount)}{" "}
-        expirable).
-      </Callout>
-      {report.warnings.map((warning) => (
+      <Callout>A cleanup would remove {describeAmounts(amounts)}.</Callout>
+      <Items label="To remove" items={items} />
+      {unlisted > 0 && <p className="text-sm text-soft">And {formatCount(unlisted)} more.</p>}
+      {warnings.map((warning) => (
         <Callout key={warning} tone="warning">
           {warning}
         </Callout>
       ))}
-      {items.length > 0 && (
-        <Table
-          label="Removals"
-          columns={COLUMNS}
-          rows={items.slice(0, SHOWN).map((item, index) => ({ ...item, index }))}
-          rowKey={({ index }) => index}
-        />
-      )}
-      {items.length > SHOWN && (
-        <p className="text-sm text-soft">And {formatCount(items.length - SHOWN)} more.</p>
-      )}
+      <Items label="Due, but kept" items={kept} />
     </>
   );
 }
 
-/** A cleanup can be run only from its preview. */
-export function Cleanup({ onDone }: { onDone: () => void }): ReactNode {
-  const [fixDmScope, setFixDmScope] = useState(false);
-  const [report, setReport] = useState<Report | null>(null);
-  const [confirming, setConfirming] = useState(false);
-  const cleanup = (dryRun: boolean): Promise<Report> =>
-    client.maintenance.cleanup.mutate({ dryRun, fixDmScope, enforce: true });
+function Done({ planned, removed }: Outputs["maintenance"]["confirm"]): ReactNode {
+  const spared = totalOf(planned) - totalOf(removed);
+  return (
+    <Callout tone="success">
+      Removed {describeAmounts(removed)}.
+      {spared > 0 &&
+        ` Left out ${plural(spared, "item")} that had been used, held or removed since the preview.`}
+    </Callout>
+  );
+}
 
-  const preview = useMutation({ mutationFn: () => cleanup(true), onSuccess: setReport });
-  const run = useMutation({
-    mutationFn: () => cleanup(false),
-    onSuccess(done) {
-      setReport(done);
-      setConfirming(false);
-    },
-    onSettled: onDone,
-  });
-  const canRun = report?.dryRun === true && itemsOf(report).length > 0;
+/** A cleanup can be run only from its preview, and removes nothing that the preview did not count. */
+export function Cleanup(): ReactNode {
+  const [fixDmScope, setFixDmScope] = useState(false);
+  const [confirming, setConfirming] = useState<Preview>();
+  const onSettled = (): void => void queryClient.invalidateQueries();
+  const preview = useMutation(trpc.maintenance.preview.mutationOptions({ onSettled }));
+  const run = useMutation(
+    trpc.maintenance.confirm.mutationOptions({
+      onSuccess: () => setConfirming(undefined),
+      // A plan runs once, even if it fails halfway.
+      onSettled: () => (preview.reset(), onSettled()),
+    }),
+  );
 
   return (
     <Section
       title="Cleanup"
-      description="A removed session's transcript is first saved as an archive file."
+      description="See what is due now, and remove just that."
       actions={
         <>
-          <Button busy={preview.isPending} onClick={() => preview.mutate()}>
+          <Button
+            busy={preview.isPending}
+            onClick={() => (run.reset(), preview.mutate({ fixDmScope }))}
+          >
             Preview
           </Button>
-          <Button variant="primary" disabled={!canRun} onClick={() => setConfirming(true)}>
+          <Button
+            variant="primary"
+            disabled={!preview.data || totalOf(preview.data.amounts) === 0}
+            onClick={() => setConfirming(preview.data)}
+          >
             Run cleanup
           </Button>
         </>
@@ -115,22 +137,23 @@ export function Cleanup({ onDone }: { onDone: () => void }): ReactNode {
         disabled={preview.isPending}
         onChange={(checked) => {
           setFixDmScope(checked);
-          setReport(null);
+          preview.reset();
         }}
       >
         Retire direct chats of an earlier DM scope
       </Switch>
       {preview.error && <Callout tone="danger">{preview.error.message}</Callout>}
-      {report && <Result report={report} />}
-      {confirming && report && (
+      {preview.data && <Planned {...preview.data} />}
+      {run.data && <Done {...run.data} />}
+      {confirming && (
         <FormDialog
-          title={`Remove ${amountOf(report)}?`}
-          description="Sessions are saved as archive files. Old files and evicted transcripts are gone for good."
+          title={`Remove ${describeAmounts(confirming.amounts)}?`}
+          description="Only what the preview counted goes. Whatever has been used or put on hold since then stays."
           action="Remove"
           danger
           state={run}
-          onSubmit={() => run.mutate()}
-          onClose={() => setConfirming(false)}
+          onSubmit={() => run.mutate({ planId: confirming.planId })}
+          onClose={() => setConfirming(undefined)}
         />
       )}
     </Section>

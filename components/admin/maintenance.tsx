@@ -2,16 +2,16 @@
 
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Holds } from "../holds/holds";
 import { type Outputs, trpc } from "../lib/api";
-import { formatBytes, formatCount, inUnits, plural } from "../lib/format";
+import { formatBytes, formatCount, plural } from "../lib/format";
 import { Card, Page, Section } from "../ui/page";
 import { Facts, Meter } from "../ui/stat";
-import { Callout, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
 import { Cleanup } from "./cleanup";
+import { Rules } from "./rules";
 
 type Storage = Outputs["maintenance"]["storage"];
-
-const formatDuration = (ms: number): string => plural(...inUnits(ms));
 
 function Disk({ storage }: { storage: Storage }): ReactNode {
   const { totalBytes, maxDiskBytes, archiveCount } = storage;
@@ -39,37 +39,12 @@ function Disk({ storage }: { storage: Storage }): ReactNode {
   );
 }
 
-function Rules({ settings }: Pick<Storage, "settings">): ReactNode {
-  const { mode, pruneAfter, maxEntries, conversations, resetArchiveRetention } = settings;
-  return (
-    <Section title="Rules" description="Set under session.maintenance in tacet.json.">
-      {mode === "warn" && (
-        <Callout tone="warning">
-          The mode is “warn”, so nothing is removed unless you run a cleanup.
-        </Callout>
-      )}
-      <Card>
-        <Facts
-          facts={{
-            "Background sessions": `Expire after ${formatDuration(pruneAfter)}`,
-            "Cap for each agent": plural(maxEntries, "expirable session"),
-            "Threads and DMs": conversations === "keep" ? "Kept" : "Expire too",
-            "Archive files": resetArchiveRetention
-              ? `Expire after ${formatDuration(resetArchiveRetention)}`
-              : "Kept while there is room",
-          }}
-        />
-      </Card>
-    </Section>
-  );
-}
-
 export function Maintenance(): ReactNode {
   const storage = useQuery(trpc.maintenance.storage.queryOptions());
   return (
     <Page
       title="Maintenance"
-      description="Tacet tidies up every hour. Home, groups, and pinned, archived or running sessions always stay."
+      description="Tacet applies these rules every hour. Home, and whatever is running or on hold, always stays."
     >
       <Loaded query={storage}>
         {(data) => (
@@ -77,8 +52,9 @@ export function Maintenance(): ReactNode {
             <Section title="Storage">
               <Disk storage={data} />
             </Section>
+            <Cleanup />
             <Rules settings={data.settings} />
-            <Cleanup onDone={() => void storage.refetch()} />
+            <Holds />
           </>
         )}
       </Loaded>

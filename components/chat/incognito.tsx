@@ -71,7 +71,7 @@ export function Gone({ incognito }: { incognito: boolean }): ReactNode {
     </Empty>
   ) : (
     <Empty icon={SearchX} title="There is no such thread" action={action}>
-      It was deleted, or it is not shared with you.
+      It was deleted, or it is not shared with you. What you delete waits under Settings → Bin.
     </Empty>
   );
 }

@@ -2,6 +2,7 @@ import { Bot, HatGlasses, Users } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use } from "react";
 import { MAIN_AGENT, agentPath } from "../agents/paths";
+import { OnHold } from "../holds/badge";
 import type { SessionRow } from "../lib/api";
 import { titleOf } from "../lib/sessions";
 import { listGrantees } from "../people/grantees";
@@ -45,6 +46,7 @@ export function ThreadHeader({ session }: { session: SessionRow }): ReactNode {
         </Badge>
       )}
       {archived && <Badge>Archived</Badge>}
+      {session.onHold && <OnHold />}
       <span className="flex-1" />
       {incognito && (
         <Badge tone="incognito" icon={HatGlasses}>

@@ -44,6 +44,8 @@ export function inUnits(ms: number): [count: number, unit: Unit] {
   return [ms / UNITS[unit], unit];
 }
 
+export const formatDuration = (ms: number): string => plural(...inUnits(ms));
+
 /** As in "ana, ben, cleo and 4 others". */
 export function formatNames(names: string[]): string {
   const shown = names.length > 4 ? [...names.slice(0, 3), `${names.length - 3} others`] : names;

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Outputs, client, trpc } from "../lib/api";
 import { formatCount } from "../lib/format";
-import { FormDialog } from "../ui/dialog";
+import { Dialog, FormDialog } from "../ui/dialog";
 import { Field, Input, Select } from "../ui/field";
 import { Callout, Loaded } from "../ui/states";
 import { type PersonDialogProps, useChange } from "./dialogs";
@@ -71,6 +71,13 @@ export function EraseDialog({ person: { username }, onClose }: PersonDialogProps
     change.mutate(() => client.users.erase.mutate({ username, handOverTo: heir || undefined }));
   }
 
+  if (preview.data?.hold) {
+    return (
+      <Dialog title={`Erase ${username}?`} onClose={onClose}>
+        <Callout tone="warning">{preview.data.hold}</Callout>
+      </Dialog>
+    );
+  }
   return (
     <FormDialog
       title={`Erase ${username}?`}

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import {
   Ellipsis,
   Gauge,
+  Gavel,
   KeyRound,
   Shield,
   Trash2,
@@ -12,6 +13,8 @@ import {
   UserX,
 } from "lucide-react";
 import { type ComponentType, type ReactNode, useState } from "react";
+import { OnHold } from "../holds/badge";
+import { HoldPerson } from "../holds/hold-dialog";
 import { LIVE, trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
 import { useMe } from "../shell/me";
@@ -45,6 +48,7 @@ function Name({ person }: { person: Person }): ReactNode {
           {person.username === me.username && <Badge tone="accent">You</Badge>}
           {person.signsInBy === "oidc" && <Badge title="Single sign-on">SSO</Badge>}
           {person.disabled && <Badge tone="warning">Disabled</Badge>}
+          {person.onHold && <OnHold />}
         </p>
         <p className="truncate text-xs text-soft sm:hidden">
           <span className="capitalize">{person.role}</span> · {formatCompact(person.used)} tokens
@@ -84,6 +88,11 @@ function Actions({ person }: { person: Person }): ReactNode {
         {person.signsInBy === "password" && (
           <MenuItem icon={KeyRound} onSelect={show(PasswordDialog)}>
             Set password
+          </MenuItem>
+        )}
+        {!person.onHold && (
+          <MenuItem icon={Gavel} onSelect={show(HoldPerson)}>
+            Place hold
           </MenuItem>
         )}
         <MenuSeparator />

@@ -48,7 +48,7 @@ export function Files(): ReactNode {
   return (
     <Page
       title="Files"
-      description="What was attached or made in your threads, except incognito ones. A file goes when the last thread that holds it is deleted."
+      description="What was attached or made in your threads, except incognito ones. A file goes when the last thread that holds it is deleted for good."
     >
       <Loaded query={list}>
         {() =>

@@ -13,6 +13,7 @@ import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
 import { Empty, Loaded, ShowOlder } from "../ui/states";
 import { RelativeTime } from "../ui/time";
+import { OwnRetention } from "./own-retention";
 
 const PAGE = 50;
 
@@ -92,6 +93,7 @@ export function Privacy(): ReactNode {
       title="Privacy"
       description={`${describeReview(access)} What an admin does with a thread of yours, or with a copy of it, shows here.`}
     >
+      <OwnRetention />
       <Loaded query={list}>
         {() =>
           visits.length > 0 ? (

@@ -1,4 +1,4 @@
-import { ChevronsUpDown, LogOut, Settings } from "lucide-react";
+import { ChevronsUpDown, LogOut, Settings, Trash } from "lucide-react";
 import type { ReactNode } from "react";
 import { Avatar } from "../ui/badge";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu";
@@ -26,6 +26,9 @@ export function AccountMenu(): ReactNode {
     <Menu trigger={trigger} align="start">
       <MenuItem icon={Settings} onSelect={() => navigate("/settings")}>
         Settings
+      </MenuItem>
+      <MenuItem icon={Trash} onSelect={() => navigate("/settings/bin")}>
+        Bin
       </MenuItem>
       <MenuSeparator />
       <ThemeChoices />

@@ -17,6 +17,7 @@ export const SETTINGS_SCREENS = [
   { href: "/settings", name: "Account" },
   { href: "/settings/memory", name: "Memory" },
   { href: "/settings/files", name: "Files" },
+  { href: "/settings/bin", name: "Bin" },
   { href: "/settings/reminders", name: "Reminders" },
   { href: "/settings/connections", name: "Connections" },
   { href: "/settings/tokens", name: "API tokens" },

@@ -4,6 +4,7 @@ import {
   ArchiveRestore,
   Download,
   FolderInput,
+  Gavel,
   GitBranch,
   Lock,
   type LucideIcon,
@@ -70,6 +71,7 @@ export function useThreadActions(session: SessionRow): Action[] {
   const openDialog = use(OpenDialog);
   const fork = useFork(session);
   const mayCopy = useMayCopy(session);
+  const { isAdmin } = useMe();
   const manages = rights.includes("manage");
   const isHome = kind === "main";
 
@@ -111,6 +113,13 @@ export function useThreadActions(session: SessionRow): Action[] {
       (archived
         ? { name: "Unarchive", icon: ArchiveRestore, run: unarchive }
         : { name: "Archive", icon: Archive, run: archive }),
+    isAdmin &&
+      !incognito &&
+      !session.onHold && {
+        name: "Place hold",
+        icon: Gavel,
+        run: () => openDialog("hold", session),
+      },
     mayWithdraw &&
       !isHome && {
         name: incognito ? "End now" : "Delete",

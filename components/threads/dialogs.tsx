@@ -2,11 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, createContext, useState } from "react";
 import { discardDraft } from "../composer/draft";
+import { HoldThread } from "../holds/hold-dialog";
 import { type SessionRow, trpc } from "../lib/api";
 import { cacheSession, reviewPath, threadPath, titleOf } from "../lib/sessions";
 import { useMe } from "../shell/me";
 import { FormDialog } from "../ui/dialog";
 import { Field, Input } from "../ui/field";
+import { reportBinned } from "./batch";
 import { ExportDialog } from "./export-dialog";
 import { MoveDialog } from "./move-dialog";
 import { ShareDialog } from "./share-dialog";
@@ -69,6 +71,7 @@ function Delete({ session, onClose }: Props): ReactNode {
 
   function onSuccess(): void {
     discardDraft(key);
+    if (!incognito) reportBinned({ done: [key], failed: [] }, [session]);
     if (path === threadPath(key) && !incognito) router.replace("/");
     if (path === reviewPath(key)) router.replace("/admin/sessions");
     onClose();
@@ -81,12 +84,16 @@ function Delete({ session, onClose }: Props): ReactNode {
       description={
         incognito
           ? "Its messages and attachments leave the gateway's memory. Nobody can bring them back."
-          : "It leaves the sidebar and search for good. The gateway keeps an archive file, which its operator can read."
+          : `It goes to the bin, under Settings, and its reminders end. ${
+              session.onHold
+                ? "It is on hold, so it stays there until an admin releases that."
+                : "It can be restored for 30 days, and is then deleted for good."
+            }`
       }
       action={incognito ? "End now" : "Delete"}
       state={remove}
       onClose={onClose}
-      onSubmit={() => remove.mutate({ key }, { onSuccess })}
+      onSubmit={() => remove.mutate({ key, bin: true }, { onSuccess })}
     />
   );
 }
@@ -97,6 +104,7 @@ const DIALOGS = {
   unshare: Unshare,
   move: ({ session, onClose }: Props) => <MoveDialog sessions={[session]} onClose={onClose} />,
   export: ExportDialog,
+  hold: HoldThread,
   delete: Delete,
 };
 

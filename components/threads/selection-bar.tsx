@@ -8,7 +8,7 @@ import { plural } from "../lib/format";
 import { threadPath, titleOf } from "../lib/sessions";
 import { IconButton } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { reportBatch } from "./batch";
+import { reportBatch, reportBinned } from "./batch";
 import { MoveDialog } from "./move-dialog";
 
 const keysOf = (sessions: SessionRow[]): string[] => sessions.map(({ key }) => key);
@@ -28,15 +28,15 @@ export function DeleteMany({ sessions, spared, onDone, onClose }: DeleteProps): 
       onSuccess(result) {
         for (const key of result.done) discardDraft(key);
         if (result.done.some((key) => path === threadPath(key))) router.replace("/");
-        reportBatch(result, "deleted");
+        reportBinned(result, sessions);
         onDone();
       },
     }),
   );
   const notes = [
-    "They leave the sidebar and search for good.",
     sessions.some(({ incognito }) => !incognito) &&
-      "The gateway keeps archive files, which its operator can read.",
+      "They go to the bin, under Settings, and their reminders end. They can be restored for 30 days, and are then deleted for good.",
+    sessions.some(({ onHold }) => onHold) && "What is on hold stays there until it is released.",
     sessions.some(({ incognito }) => incognito) && "Nothing is kept of an incognito thread.",
     spared > 0 && `This leaves out ${plural(spared, "thread")} that you cannot delete.`,
   ];
@@ -48,7 +48,7 @@ export function DeleteMany({ sessions, spared, onDone, onClose }: DeleteProps): 
       action="Delete"
       state={remove}
       onClose={onClose}
-      onSubmit={() => remove.mutate({ keys: keysOf(sessions) })}
+      onSubmit={() => remove.mutate({ keys: keysOf(sessions), bin: true })}
     >
       <ul tabIndex={0} aria-label="To delete" className="max-h-40 overflow-y-auto text-sm">
         {sessions.map((session) => (

@@ -71,7 +71,8 @@ export class Automation {
     const { config, state, clock, tables, controls } = this.deps;
     if (clock.now() < this.expiredAt + EXPIRY_CHECK_MS) return;
     this.expiredAt = clock.now();
-    if (isHeld(state)) return;
+    // A retention rule takes the place of this one.
+    if (isHeld(state) || config().session.retention.kinds.cron) return;
     const since = clock.now() - config().cron.sessionRetention;
     for (const session of await tables.maintenance.staleCronSessions(since, EXPIRY_BATCH)) {
       await controls.expire(session);

@@ -5,9 +5,11 @@ import { type JsonOption, counted, print, reporting, table } from "./output";
 
 function describe(report: CleanupReport): (string | false)[] {
   const { beforeCount, afterCount, protectedCount, expirableCount, actions, expiredFiles } = report;
+  const events = report.expiredAuditEvents;
   const rows = [
     ...actions.map(({ action, key }) => [action, key]),
     ...expiredFiles.map((file) => ["expired file", file]),
+    ...(events > 0 ? [["retention", `${counted(events, "event")} of the audit log`]] : []),
   ];
   const retired = actions.filter(({ action }) => action === "retire-dm-scope");
   return [

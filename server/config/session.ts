@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { QUEUE_MODES } from "../core/session";
 import { checkResets, resetFields } from "./reset";
+import { retentionSection } from "./retention";
 import { count, duration, section, size } from "./values";
 
 const DM_SCOPES = ["main", "per-peer", "per-channel-peer", "per-account-channel-peer"] as const;
@@ -44,6 +45,7 @@ export const sessionSection = section({
   identityLinks: identityLinks.default({}),
   ...resetFields,
   maintenance: maintenance.prefault({}),
+  retention: retentionSection.prefault({}),
   incognito: section({
     allow: z.enum(["members", "admins", "off"]).default("members"),
     idleTtl: duration.prefault("24h"),

@@ -1,22 +1,11 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { GetConfig } from "../config/schema";
+import { partition } from "es-toolkit";
 import type { MaintenanceConfig } from "../config/session";
-import type { State } from "../config/state";
-import type { Clock } from "../core/clock";
 import { formatCount } from "../core/text";
-import type { Controls } from "../runs/controls";
-import type { SessionStores, Tables } from "../store/stores";
-import { applyDisk, planDisk } from "./disk";
+import { applyDisk } from "./disk";
 import { isHeld } from "./hold";
-import {
-  type Pass,
-  type Removal,
-  type Row,
-  type RowAction,
-  expirableKinds,
-  mayExpire,
-  planRemovals,
-} from "./plan";
+import type { Removal, RowAction } from "./plan";
+import { type Plan, type PlanDependencies, oldEvents, planPass, planTrim } from "./planner";
 
 export interface CleanupOptions {
   dryRun?: boolean;
@@ -36,6 +25,7 @@ export interface CleanupReport {
   /** For `evict-budget`, `key` is an archive file, or the session whose earlier transcript goes. */
   actions: { key: string; action: RowAction | "evict-budget" }[];
   expiredFiles: string[];
+  expiredAuditEvents: number;
   warnings: string[];
 }
 
@@ -48,113 +38,109 @@ const WARNINGS = {
       ? ' To let old threads and direct chats expire, set session.maintenance.conversations to "prune".'
       : ""),
   held: "Nothing was pruned, since no admin had seen a cleanup after the last import. Once one has, pruning goes on.",
+  kept: (count: number) =>
+    `Due to go, but kept by a hold or a reply that has not been delivered: ${formatCount(count)}.`,
   overBudget:
-    "The disk budget cannot be met, since current and archived conversations, and workspaces, are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
+    "The disk budget cannot be met, since current and archived conversations, the bin, what is on hold, and workspaces are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
 };
-
-export interface CleanupDependencies {
-  stores: SessionStores;
-  config: GetConfig;
-  state: State;
-  clock: Clock;
-  tables: Tables<"scrub" | "maintenance">;
-  controls: Controls;
-}
 
 /** Plans passes over the store and carries them out. */
 export class Cleanup {
   constructor(
-    private readonly deps: CleanupDependencies,
+    private readonly deps: PlanDependencies,
     private readonly stopping: AbortSignal,
   ) {}
+
+  async plan(fixDmScope = false, unattended = false): Promise<Plan & { warnings: string[] }> {
+    const { maintenance: config, dmScope } = this.deps.config().session;
+    const retireDirect = fixDmScope && dmScope === "main";
+    const plan = await planPass(this.deps, retireDirect);
+    const protectedCount = plan.beforeCount - plan.expirableCount;
+    const warnings = [
+      fixDmScope && !retireDirect && WARNINGS.scopeInUse(dmScope),
+      !unattended &&
+        protectedCount > config.maxEntries &&
+        WARNINGS.manyProtected(protectedCount, config),
+      !unattended && plan.kept.length > 0 && WARNINGS.kept(plan.kept.length),
+      plan.disk.staysOver && WARNINGS.overBudget,
+    ];
+    return { ...plan, warnings: warnings.filter((warning) => typeof warning === "string") };
+  }
+
+  /** Returns the part of the plan that was done. The rest had come into use, or under a hold. */
+  async carryOut(plan: Plan): Promise<Plan> {
+    const { tables } = this.deps;
+    // The budget comes first, since it makes room for the archives that removals write.
+    const disk = await applyDisk(this.deps, plan.disk);
+    const removals = await this.remove(plan.removals);
+    const { before } = plan.audit;
+    const count =
+      plan.audit.count && (await tables.audit.removeOld(await oldEvents(this.deps, before)));
+    if (count > 0) await tables.scrub();
+    return { ...plan, disk, removals, audit: { before, count } };
+  }
 
   /** A whole pass. In `warn` mode it lists what it would do, and does only the requested repair. */
   async run(
     { dryRun = false, enforce, fixDmScope }: CleanupOptions,
     unattended = false,
   ): Promise<CleanupReport> {
-    const { maintenance: config, dmScope } = this.deps.config().session;
     const held = !dryRun && !enforce && isHeld(this.deps.state);
-    const configured = enforce ? "enforce" : config.mode;
+    const configured = enforce ? "enforce" : this.deps.config().session.maintenance.mode;
     const mode = held ? "warn" : configured;
-    const retireDirect = fixDmScope === true && dmScope === "main";
+    const { warnings, ...planned } = await this.plan(fixDmScope, unattended);
 
-    const rows = await this.rows(retireDirect);
-    const beforeCount = await this.deps.tables.maintenance.countSessions();
-    const expirableCount = rows.filter((row) => mayExpire(config, row) && !row.running).length;
-    const protectedCount = beforeCount - expirableCount;
-    const planned = this.plan(rows, "command", retireDirect);
-    const disk = await planDisk(this.deps, new Set(planned.map(({ row }) => row.key)));
+    let [plan, gone] = [planned, planned.removals];
+    if (mode === "warn") {
+      const [repairs, others] = partition(gone, ({ action }) => action === "retire-dm-scope");
+      gone = dryRun ? repairs : await this.remove(repairs);
+      plan = { ...plan, removals: [...gone, ...others] };
+    } else if (!dryRun) {
+      plan = await this.carryOut(planned);
+      gone = plan.removals;
+    }
 
-    const due = planned.filter(({ action }) => mode === "enforce" || action === "retire-dm-scope");
-    // The budget comes first, since it makes room for the archives that removals write.
-    if (!dryRun && mode === "enforce") await applyDisk(this.deps, disk);
-    const spared = dryRun ? new Set() : await this.remove(due);
-
-    const warnings = [
-      fixDmScope && !retireDirect && WARNINGS.scopeInUse(dmScope),
-      !unattended &&
-        protectedCount > config.maxEntries &&
-        WARNINGS.manyProtected(protectedCount, config),
-      held && WARNINGS.held,
-      disk.staysOver && WARNINGS.overBudget,
+    const { beforeCount, expirableCount, removals, disk } = plan;
+    const evicted = [
+      ...disk.archives.map(({ path }) => path),
+      ...disk.transcripts.map(({ key }) => key),
     ];
     return {
       mode,
       dryRun,
       beforeCount,
-      afterCount: beforeCount - due.length + spared.size,
-      protectedCount,
+      afterCount: beforeCount - gone.length,
+      protectedCount: beforeCount - expirableCount,
       expirableCount,
       actions: [
-        ...planned.flatMap(({ row: { key }, action }) => (spared.has(key) ? [] : { key, action })),
-        ...[
-          ...disk.archives.map((file) => file.path),
-          ...disk.transcripts.map(({ key }) => key),
-        ].map((key) => ({ key, action: "evict-budget" as const })),
+        ...removals.map(({ row: { key }, action }) => ({ key, action })),
+        ...evicted.map((key) => ({ key, action: "evict-budget" as const })),
       ],
-      expiredFiles: disk.expired.map((file) => file.path),
-      warnings: warnings.filter((warning) => typeof warning === "string"),
+      expiredFiles: [...disk.expired, ...disk.strays].map(({ path }) => path),
+      expiredAuditEvents: plan.audit.count,
+      warnings: held ? [...warnings, WARNINGS.held] : warnings,
     };
   }
 
-  /** The short pass that writes start. It looks at no file. Returns how many rows were due. */
+  /** Returns how many rows were due. */
   async trim(): Promise<number> {
-    const removals = this.plan(await this.rows(false), "write", false);
+    const removals = await planTrim(this.deps);
     const { mode } = this.deps.config().session.maintenance;
     if (mode === "enforce" && !isHeld(this.deps.state)) await this.remove(removals);
     return removals.length;
   }
 
-  private async rows(withDirect: boolean): Promise<Row[]> {
-    const kinds = expirableKinds(this.deps.config().session.maintenance);
-    const stubs = await this.deps.tables.maintenance.stubs(
-      withDirect ? [...kinds, "direct"] : kinds,
-    );
-    return stubs.map((stub) => ({ ...stub, running: this.deps.controls.isBusy(stub.key) }));
-  }
-
-  private plan(rows: Row[], trigger: Pass["trigger"], retireDirect: boolean): Removal[] {
-    const config = this.deps.config().session.maintenance;
-    const pass = { trigger, retireDirect, now: this.deps.clock.now() };
-    const agents = [...new Set(rows.map((row) => row.agentId))].sort();
-    return agents.flatMap((id) =>
-      planRemovals(
-        rows.filter((row) => row.agentId === id),
-        config,
-        pass,
-      ),
-    );
-  }
-
-  /** Returns the keys that were spared, because they came into use after the plan was made. */
-  private async remove(removals: Removal[]): Promise<Set<string>> {
-    const spared = new Set<string>();
-    for (const { row } of removals) {
+  /** Returns those that were carried out. */
+  private async remove(removals: Removal[]): Promise<Removal[]> {
+    const done = new Map<string, Removal>();
+    for (const removal of removals) {
+      const { row, action, goesWith } = removal;
       await yieldToOthers();
-      if (this.stopping.aborted || !(await this.deps.controls.expire(row))) spared.add(row.key);
+      if (this.stopping.aborted || (goesWith && !done.has(goesWith))) continue;
+      const forGood = action === "retention";
+      if (await this.deps.controls.expire(row, { forGood })) done.set(row.key, removal);
     }
-    if (removals.length > spared.size) await this.deps.tables.scrub();
-    return spared;
+    if (done.size > 0) await this.deps.tables.scrub();
+    return [...done.values()];
   }
 }

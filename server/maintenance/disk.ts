@@ -1,12 +1,14 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { type HoldTables, isOnHold } from "../access/holds";
 import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
+import type { Session } from "../core/session";
 import { workspaceBytes as measureWorkspaces } from "../memory/workspaces";
 import type { SessionStores, Tables } from "../store/stores";
-import { type ArchiveFile, type SessionFile, listFiles, sizeOf } from "./files";
+import { type ArchiveFile, type SessionFile, listFiles, ownerOf, sizeOf } from "./files";
 
 export interface DiskUsage {
   databaseBytes: number;
@@ -21,9 +23,11 @@ export interface DiskUsage {
 }
 
 export interface DiskPlan {
-  /** Archives past their retention, and checkpoint files that nothing refers to. */
-  expired: SessionFile[];
-  archives: SessionFile[];
+  /** Archives past their retention. */
+  expired: ArchiveFile[];
+  /** Checkpoint files that nothing refers to. */
+  strays: SessionFile[];
+  archives: ArchiveFile[];
   /** Each is a transcript that a reset ended, with those that it continued. */
   transcripts: { key: string; sessionIds: string[] }[];
   overBudget: boolean;
@@ -41,7 +45,20 @@ interface Dependencies {
   state: State;
   clock: Clock;
   stores: SessionStores;
-  tables: Tables<"scrub" | "maintenance">;
+  tables: Tables<"scrub" | "maintenance"> & HoldTables;
+}
+
+const isKept = async ({ tables }: Dependencies, session: Session): Promise<boolean> =>
+  session.archived || isOnHold(tables, session);
+
+/** An archive outlasts its session, and then only its first line says whose it is. */
+async function mayGo(deps: Dependencies, file: ArchiveFile): Promise<boolean> {
+  const { maintenance, holds } = deps.tables;
+  await yieldToOthers();
+  const session = await maintenance.sessionOf(file.sessionId);
+  if (session) return !(await isKept(deps, session));
+  if (holds.people.size === 0) return true;
+  return !holds.people.has((await ownerOf(path.join(deps.state.dir, file.path))) ?? "");
 }
 
 export async function measure(
@@ -78,19 +95,16 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
   const { resetArchiveRetention = Infinity } = deps.config().session.maintenance;
   const { archives, strays } = await listFiles(deps.state);
   const usage = await measure(deps, archives);
-  const mayGo = async (file: ArchiveFile): Promise<boolean> => {
-    await yieldToOthers();
-    return !(await maintenance.sessionOf(file.sessionId))?.archived;
-  };
 
   const cutoff = deps.clock.now() - resetArchiveRetention;
-  const expired: SessionFile[] = [];
+  const expired: ArchiveFile[] = [];
   for (const file of archives)
-    if (file.archivedAt < cutoff && (await mayGo(file))) expired.push(file);
+    if (file.archivedAt < cutoff && (await mayGo(deps, file))) expired.push(file);
 
   const overBudget = usage.totalBytes - total(expired) > usage.maxDiskBytes;
   const plan: DiskPlan = {
-    expired: [...expired, ...strays],
+    expired,
+    strays,
     archives: [],
     transcripts: [],
     overBudget,
@@ -102,7 +116,7 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
     (await maintenance.usedBytes()) + usage.archiveBytes + usage.workspaceBytes - total(expired);
   for (const file of archives) {
     if (bytes <= usage.highWaterBytes) return plan;
-    if (file.archivedAt < cutoff || !(await mayGo(file))) continue;
+    if (file.archivedAt < cutoff || !(await mayGo(deps, file))) continue;
     plan.archives.push(file);
     bytes -= file.bytes;
   }
@@ -110,7 +124,7 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
     if (bytes <= usage.highWaterBytes) return plan;
     await yieldToOthers();
     const session = leaving.has(ended.key) ? null : await sessions.load(ended.key);
-    if (!session) continue;
+    if (!session || session.binnedAt || (await isKept(deps, session))) continue;
     const current = await transcripts.lineage(session);
     const lineage = await transcripts.lineage({ ...session, ...ended });
     const sessionIds = lineage.filter((id) => !current.includes(id));
@@ -121,18 +135,34 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
   return { ...plan, staysOver: bytes > usage.highWaterBytes };
 }
 
-export async function applyDisk(
-  { state, stores, tables }: Dependencies,
-  plan: DiskPlan,
-): Promise<void> {
-  for (const file of [...plan.expired, ...plan.archives]) {
-    await fs.rm(path.join(state.dir, file.path), { force: true });
+/** Returns what it removed, which leaves out all that has been archived or held since the plan. */
+export async function applyDisk(deps: Dependencies, plan: DiskPlan): Promise<DiskPlan> {
+  const { state, stores, tables } = deps;
+  const { sessions, transcripts } = stores.durable;
+  const remove = (file: SessionFile): Promise<void> =>
+    fs.rm(path.join(state.dir, file.path), { force: true });
+  const done: DiskPlan = { ...plan, expired: [], archives: [], transcripts: [] };
+
+  for (const file of plan.strays) await remove(file);
+  for (const list of ["expired", "archives"] as const) {
+    for (const file of plan[list]) {
+      if (!(await mayGo(deps, file))) continue;
+      await remove(file);
+      done[list].push(file);
+    }
   }
-  if (!plan.overBudget) return;
-  for (const { sessionIds } of plan.transcripts) {
-    await stores.durable.transcripts.purge(sessionIds);
+  if (!plan.overBudget) return done;
+  for (const ended of plan.transcripts) {
     await yieldToOthers();
+    const session = await sessions.load(ended.key);
+    if (!session || (await isKept(deps, session))) continue;
+    const own = (await transcripts.list(ended.key)).map(({ sessionId }) => sessionId);
+    // The key may name another session by now.
+    if (!ended.sessionIds.some((id) => own.includes(id))) continue;
+    await transcripts.purge(ended.sessionIds);
+    done.transcripts.push(ended);
   }
   await tables.maintenance.releaseFreePages();
   await tables.scrub();
+  return done;
 }

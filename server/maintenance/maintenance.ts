@@ -1,35 +1,45 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { Mutex } from "async-mutex";
 import type { MaintenanceConfig } from "../config/session";
 import type { Actor } from "../core/actor";
+import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
 import type { Log } from "../core/log";
-import type { Audit } from "../people/audit";
+import type { Directory } from "../sessions/directory";
 import type { Bin } from "./bin";
-import {
-  Cleanup,
-  type CleanupDependencies,
-  type CleanupOptions,
-  type CleanupReport,
-} from "./cleanup";
+import { Cleanup, type CleanupOptions, type CleanupReport } from "./cleanup";
 import { type DiskUsage, measure } from "./disk";
 import { listFiles } from "./files";
 import { release } from "./hold";
+import type { Plan, PlanDependencies } from "./planner";
 import { Pressure } from "./pressure";
+import { type Amounts, type PreviewItem, amountsOf, describePlan } from "./preview";
 
 export interface Storage extends DiskUsage {
   sessionCount: number;
   settings: MaintenanceConfig;
 }
 
+export interface Preview {
+  /** Names the plan to `confirm`. */
+  planId: string;
+  amounts: Amounts;
+  items: PreviewItem[];
+  kept: PreviewItem[];
+  warnings: string[];
+}
+
+/** The previews that can still be confirmed. An older one makes way. */
+const OPEN_PLANS = 8;
 const SWEEP_EVERY_MS = 60 * 60_000;
 /** How long a repeated message is still recognised, and a failed delivery still listed. */
-const RECEIPT_RETENTION_MS = 7 * 24 * 60 * 60_000;
+export const RECEIPT_RETENTION_MS = 7 * 24 * 60 * 60_000;
 
-interface Dependencies extends CleanupDependencies {
+interface Dependencies extends PlanDependencies {
+  directory: Directory;
   log: Log;
   events: Events;
-  audit: Audit;
   bin: Bin;
 }
 
@@ -38,6 +48,7 @@ export class Maintenance {
   private readonly lock = new Mutex();
   private readonly stopping = new AbortController();
   private readonly cleanup: Cleanup;
+  private readonly plans = new Map<string, Plan>();
   private timer?: NodeJS.Timeout;
   private unsubscribe?: () => void;
 
@@ -73,6 +84,29 @@ export class Maintenance {
     return report;
   }
 
+  async preview(actor: Actor, fixDmScope?: boolean): Promise<Preview> {
+    const { warnings, ...plan } = await this.lock.runExclusive(() => this.cleanup.plan(fixDmScope));
+    const planId = randomUUID();
+    this.plans.set(planId, plan);
+    for (const id of [...this.plans.keys()].slice(0, -OPEN_PLANS)) this.plans.delete(id);
+    const described = await describePlan(this.deps, actor, plan);
+    release(this.deps.state);
+    return { planId, amounts: amountsOf(plan), ...described, warnings };
+  }
+
+  /** Carries out a previewed plan once, whatever the rules and the clock say by now. */
+  async confirm(actor: Actor, planId: string): Promise<{ planned: Amounts; removed: Amounts }> {
+    const plan = this.plans.get(planId);
+    if (!plan) {
+      const message = "That preview has been run, or is no longer known. Preview again.";
+      throw new GatewayError("conflict", message);
+    }
+    this.plans.delete(planId);
+    await this.deps.audit.record(actor, "maintenance.cleanup", null);
+    const done = await this.lock.runExclusive(() => this.cleanup.carryOut(plan));
+    return { planned: amountsOf(plan), removed: amountsOf(done) };
+  }
+
   /** The hourly pass. */
   sweep(): Promise<void> {
     return this.inBackground(async () => {
@@ -80,7 +114,7 @@ export class Maintenance {
       await bin.expire(this.stopping.signal);
       const { mode, actions, expiredFiles, warnings, ...counts } = await this.cleanup.run({}, true);
       const due = { mode, ...counts, actions: actions.length, expiredFiles: expiredFiles.length };
-      if (due.actions + due.expiredFiles > 0)
+      if (due.actions + due.expiredFiles + due.expiredAuditEvents > 0)
         log[mode === "warn" ? "warn" : "info"](due, "maintenance pass");
       for (const warning of warnings) log.warn(warning);
       await tables.maintenance.forgetReceipts(clock.now() - RECEIPT_RETENTION_MS);
@@ -99,6 +133,7 @@ export class Maintenance {
   private async trim(): Promise<void> {
     const { mode, maxEntries } = this.deps.config().session.maintenance;
     const due = await this.cleanup.trim();
+    if (due === 0) return;
     this.deps.log[mode === "warn" ? "warn" : "info"](
       { mode, maxEntries, due },
       "sessions are over the cap",

@@ -79,11 +79,12 @@ test("threads and direct chats expire only when asked to", () => {
   ]);
 });
 
-test("the repair retires direct chats, but for archived and running ones", () => {
+test("the repair retires direct chats, but for pinned, archived and running ones", () => {
   const all = [
     ...rows(1, "direct", 1),
     ...rows(1, "direct", 2, { archived: true }),
     ...rows(1, "direct", 3, { running: true }),
+    ...rows(1, "direct", 5, { pinned: true }),
     ...rows(1, "main", 4),
   ];
   expect(plan(all, {}, { retireDirect: true })).toEqual(["retire-dm-scope direct-1-0"]);

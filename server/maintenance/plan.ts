@@ -1,11 +1,19 @@
+import type { Keep, RetentionConfig } from "../config/retention";
 import type { MaintenanceConfig } from "../config/session";
+import { foldName } from "../core/grantees";
 import type { SessionKind } from "../core/session";
+import type { Group } from "../store/groups";
 import type { SessionStub } from "../store/maintenance";
 
-export type RowAction = "retire-dm-scope" | "prune-model-run" | "prune-stale" | "cap-overflow";
+export type RowAction =
+  "retention" | "retire-dm-scope" | "prune-model-run" | "prune-stale" | "cap-overflow";
 
 export interface Row extends SessionStub {
   running: boolean;
+  /** How long a retention rule keeps it. Neither `pruneAfter` nor the cap then applies. */
+  retention?: number;
+  /** For a sub-agent. */
+  parentKey?: string;
 }
 
 export interface Pass {
@@ -18,6 +26,8 @@ export interface Pass {
 export interface Removal {
   row: Row;
   action: RowAction;
+  /** It goes only if the session of this key does. */
+  goesWith?: string;
 }
 
 const PROBE_RETENTION = 24 * 60 * 60 * 1000;
@@ -42,7 +52,44 @@ export const mayExpire = (config: MaintenanceConfig, session: SessionStub): bool
 export const pressureAt = (cap: number): number =>
   cap + (cap < 50 ? 1 : Math.max(25, Math.ceil(cap / 10)));
 
-/** What one pass removes of one agent's sessions, in order. */
+const inMs = (keep: Keep): number => (keep === "forever" ? Infinity : keep);
+
+/** The longest rule among its owner's groups decides how long a session is kept, or else its kind's. */
+export function retentionBy(
+  config: RetentionConfig,
+  groups: Group[],
+): (session: Pick<SessionStub, "kind" | "ownerId">) => number | undefined {
+  const rules = new Map(
+    Object.entries(config.groups).map(([name, keep]) => [foldName(name), keep]),
+  );
+  const byOwner = new Map<string | null, number>();
+  for (const { name, members } of groups) {
+    const keep = rules.get(foldName(name));
+    if (keep === undefined) continue;
+    for (const id of members.keys()) byOwner.set(id, Math.max(inMs(keep), byOwner.get(id) ?? 0));
+  }
+  return ({ kind, ownerId }) => {
+    if (kind === "main") return undefined;
+    const keep = byOwner.get(ownerId) ?? config.kinds[kind];
+    return keep === undefined ? undefined : inMs(keep);
+  };
+}
+
+/** What is past its retention, and then the sub-agents that hold its words. */
+export function planRetention(rows: Row[], includePinned: boolean, now: number): Removal[] {
+  const free = rows.filter(
+    (row) => !row.running && (includePinned || !(row.pinned || row.archived)),
+  );
+  const due = free.filter((row) => now - row.updatedAt > (row.retention ?? Infinity));
+  const keys = new Set(due.map(({ key }) => key));
+  const subagents = free.filter(({ key, parentKey = "" }) => !keys.has(key) && keys.has(parentKey));
+  return [
+    ...due.map((row): Removal => ({ row, action: "retention" })),
+    ...subagents.map((row): Removal => ({ row, action: "retention", goesWith: row.parentKey })),
+  ];
+}
+
+/** What one pass archives and removes of one agent's sessions, in order. */
 export function planRemovals(rows: Row[], config: MaintenanceConfig, pass: Pass): Removal[] {
   const { maxEntries, pruneAfter } = config;
   const removals: Removal[] = [];
@@ -61,7 +108,8 @@ export function planRemovals(rows: Row[], config: MaintenanceConfig, pass: Pass)
   const underPressure = (): boolean =>
     left.length >= (pass.trigger === "write" ? pressureAt(maxEntries) : maxEntries + 1);
 
-  if (pass.retireDirect) remove("retire-dm-scope", (row) => row.kind === "direct");
+  if (pass.retireDirect) remove("retire-dm-scope", (row) => row.kind === "direct" && !row.pinned);
+  left = left.filter((row) => row.retention === undefined);
   // The row whose write starts a trim is running at that moment, and must count towards the cap.
   left = left.filter((row) => mayExpire(config, row) && (pass.trigger === "write" || !row.running));
 

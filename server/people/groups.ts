@@ -5,7 +5,7 @@ import { granteeEdits } from "../config/grantees";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
-import { foldName } from "../core/grantees";
+import { foldName, sameName } from "../core/grantees";
 import { LIMITS } from "../core/limits";
 import { type Group, type GroupChange, newGroup } from "../store/groups";
 import type { Person } from "../store/people";
@@ -144,6 +144,16 @@ export class Groups {
   private followInConfig({ name }: Group, newName?: string): void {
     const { configFile } = this.deps;
     const edits = granteeEdits(configFile.current(), "groups", name, newName);
+    const rules = Object.keys(configFile.current().session.retention.groups);
+    for (const rule of rules.filter((each) => sameName(each, name))) {
+      // Its members' threads would fall to a shorter rule, and be gone within the hour.
+      if (!newName) {
+        const message = `${name} has a retention rule. Remove that first, under Admin → Maintenance.`;
+        throw new GatewayError("conflict", message);
+      }
+      if (rule === newName) continue;
+      edits.push({ path: ["session", "retention", "groups", rule], rename: newName });
+    }
     if (edits.length > 0) configFile.edit(edits);
   }
 

@@ -52,7 +52,11 @@ export const signInsRouter = router({
 export const usersRouter = router({
   list: adminProcedure.query(async ({ ctx: { gateway } }) => {
     const [people, used] = await Promise.all([gateway.people.list(), gateway.usage.thisMonth()]);
-    return people.map((person) => ({ ...person, used: used.get(person.id) ?? 0 }));
+    return people.map((person) => ({
+      ...person,
+      used: used.get(person.id) ?? 0,
+      onHold: gateway.tables.holds.people.has(person.id),
+    }));
   }),
 
   add: adminProcedure

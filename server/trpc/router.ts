@@ -27,6 +27,7 @@ import {
 import { router } from "./procedures";
 import { remindersRouter } from "./reminders";
 import { ratingsRouter, reviewRouter } from "./review";
+import { retentionRouter } from "./retention";
 import { securityRouter } from "./security";
 import { sessionsRouter } from "./sessions";
 import { webRouter } from "./web";
@@ -57,6 +58,7 @@ export const appRouter = router({
   ratings: ratingsRouter,
   reminders: remindersRouter,
   review: reviewRouter,
+  retention: retentionRouter,
   security: securityRouter,
   sessions: sessionsRouter,
   tasks: tasksRouter,

@@ -44,7 +44,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   holds: { admin: "list placeOnPerson placeOnSessions release" },
   imports: { operator: "run" },
   invitations: { public: "open accept", admin: "list create revoke" },
-  maintenance: { admin: "storage cleanup" },
+  maintenance: { admin: "storage cleanup preview confirm" },
   mcp: {
     write: "list add update setTool remove test policy signIn finishSignIn signOut",
     admin: "setOwnServers",
@@ -61,6 +61,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   },
   reminders: { read: "list", personal: "end setTimeZone" },
   review: { admin: "mark" },
+  retention: { read: "mine", admin: "rules effect set" },
   security: { admin: "audit" },
   sessions: { read: "list searchTitles events deleteMany", write: "create archiveMany" },
   signIns: { account: "list end endOthers" },

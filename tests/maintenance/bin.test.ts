@@ -10,7 +10,8 @@ const binned = async (who, input = {}) => (await who.api.bin.list.query(input)).
 const onDisk = (t, word: string) => JSON.stringify(readFiles(t.dir)).includes(word);
 
 test("a thread in the bin is out of every list, search, tool and stream, and comes back whole", async () => {
-  const { t, ana, key } = await testThread();
+  const config = { tools: { sessions: { visibility: "agent" } } };
+  const { t, ana, key } = await testThread({ config });
   const [ben, root] = [await t.person("ben"), await t.person("root", "admin")];
   const { id } = await ana.upload(textFile("notes.txt", "tusks"));
   await ana.api.chat.send.mutate({ key, message: "walrus", uploads: [id], wait: true });

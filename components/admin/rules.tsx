@@ -1,0 +1,156 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { Keep } from "@/server/config/retention";
+import { type Outputs, trpc } from "../lib/api";
+import { formatCount, formatDuration } from "../lib/format";
+import { KIND_NAMES } from "../lib/sessions";
+import { Button } from "../ui/button";
+import { Select, Switch } from "../ui/field";
+import { Card, Section } from "../ui/page";
+import { Callout, Loaded } from "../ui/states";
+import { type Column, Table } from "../ui/table";
+import { type Rule, RuleDialog, SaveRule } from "./rule-dialog";
+
+type AllRules = Outputs["retention"]["rules"];
+type Settings = Outputs["maintenance"]["storage"]["settings"];
+
+/** One without a target cannot be changed. */
+type Line = Omit<Rule, "target"> & Partial<Rule> & { outcome: string };
+
+const PAUSED = {
+  warn: "session.maintenance.mode is “warn”, so these rules apply only when you run a cleanup. The bin is still emptied, and cron runs without a rule still go.",
+  import:
+    "Since the last import, only the bin is emptied. The other rules apply again once you have previewed a cleanup.",
+};
+
+const forGood = (keep: Keep): string =>
+  keep === "forever" ? "Kept" : `Deleted for good after ${formatDuration(keep)}`;
+
+function kindLines({ kinds }: AllRules): Line[] {
+  return kinds.map(({ kind, keep, by }) => ({
+    // "Group" alone would be taken for a group of people.
+    name: kind === "group" ? "Group chat" : KIND_NAMES[kind],
+    target: { of: "kind", kind },
+    keep: by === "retention" ? keep : undefined,
+    outcome:
+      by === "retention" || keep === "forever"
+        ? forGood(keep)
+        : `To an archive file after ${formatDuration(keep)}`,
+  }));
+}
+
+const groupLine = (name: string, keep?: Keep): Line & Rule => ({
+  name,
+  target: { of: "group", name },
+  keep,
+  outcome: forGood(keep ?? "forever"),
+});
+
+const otherLines = ({ auditLog, archives, bin, undelivered }: AllRules): Line[] => [
+  { name: "Audit log", target: { of: "auditLog" }, keep: auditLog, outcome: forGood(auditLog) },
+  {
+    name: "Archive files",
+    target: { of: "archives" },
+    keep: archives,
+    outcome: archives === "forever" ? "Kept while there is room" : forGood(archives),
+  },
+  { name: "The bin", outcome: forGood(bin) },
+  {
+    name: "Undelivered replies",
+    outcome: `Listed for ${formatDuration(undelivered)}, and keep their session that long`,
+  },
+];
+
+function Lines(props: { label: string; lines: Line[]; onEdit: (rule: Rule) => void }): ReactNode {
+  const columns: Column<Line>[] = [
+    { header: props.label, cell: ({ name }) => name, className: "w-1/3 font-medium" },
+    { header: "What happens", cell: ({ outcome }) => outcome },
+    {
+      header: "Rule",
+      className: "text-right",
+      cell: ({ target, ...line }) =>
+        target && (
+          <Button
+            size="sm"
+            className="-my-1"
+            aria-label={`Change: ${line.name}`}
+            onClick={() => props.onEdit({ ...line, target })}
+          >
+            Change
+          </Button>
+        ),
+    },
+  ];
+  return (
+    <Table label={props.label} columns={columns} rows={props.lines} rowKey={({ name }) => name} />
+  );
+}
+
+function Sections({ rules, settings }: { rules: AllRules; settings: Settings }): ReactNode {
+  const [editing, setEditing] = useState<Rule>();
+  const [toggling, setToggling] = useState(false);
+  const { includePinned, groups, paused } = rules;
+  const others = useQuery(trpc.groups.list.queryOptions()).data?.filter(
+    ({ name }) => !groups.some((rule) => rule.name.toLowerCase() === name.toLowerCase()),
+  );
+  return (
+    <>
+      <Section
+        title="Rules"
+        description={`Time counts from a session's last change. Those that go to an archive file go sooner once an agent has over ${formatCount(settings.maxEntries)} of them, unless pinned or archived. Over the disk budget, the oldest archive files go for good, and then the transcripts that resets have ended.`}
+      >
+        {paused && <Callout tone="warning">{PAUSED[paused]}</Callout>}
+        <Lines label="Kind of session" lines={kindLines(rules)} onEdit={setEditing} />
+        <Switch checked={includePinned} onChange={() => setToggling(true)}>
+          Delete pinned and archived sessions for good too
+        </Switch>
+        <Lines label="Other data" lines={otherLines(rules)} onEdit={setEditing} />
+      </Section>
+      <Section
+        title="Rules by group"
+        description="A group's rule covers all that its members own, in place of the rule for its kind. For someone in several, the longest holds."
+        actions={
+          !!others?.length && (
+            <Select
+              aria-label="Add a rule for a group"
+              value=""
+              onChange={({ target }) => setEditing(groupLine(target.value))}
+            >
+              <option value="">Add a rule…</option>
+              {others.map(({ name }) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          )
+        }
+      >
+        {groups.length > 0 ? (
+          <Lines
+            label="Group"
+            lines={groups.map(({ name, keep }) => groupLine(name, keep))}
+            onEdit={setEditing}
+          />
+        ) : (
+          <Card className="text-sm text-soft">No group has a rule.</Card>
+        )}
+      </Section>
+      {editing && <RuleDialog rule={editing} onClose={() => setEditing(undefined)} />}
+      {toggling && (
+        <SaveRule
+          title={`${includePinned ? "Keep" : "Delete"} pinned and archived sessions?`}
+          description="This concerns only the rules that delete sessions for good. No other removes a pinned or archived one."
+          change={{ of: "includePinned", value: !includePinned }}
+          onClose={() => setToggling(false)}
+        />
+      )}
+    </>
+  );
+}
+
+/** What really happens to each kind of data, and the place to change it. */
+export function Rules({ settings }: { settings: Settings }): ReactNode {
+  const rules = useQuery(trpc.retention.rules.queryOptions(undefined, { staleTime: 0 }));
+  return <Loaded query={rules}>{(data) => <Sections rules={data} settings={settings} />}</Loaded>;
+}

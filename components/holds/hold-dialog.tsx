@@ -1,0 +1,73 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { type SessionRow, client, queryClient } from "../lib/api";
+import { titleOf } from "../lib/sessions";
+import { FormDialog } from "../ui/dialog";
+import { Field, Input } from "../ui/field";
+
+interface Props {
+  title: string;
+  description: string;
+  place: (reason: string) => Promise<unknown>;
+  onClose: () => void;
+}
+
+function HoldDialog({ place, ...dialog }: Props): ReactNode {
+  const hold = useMutation({
+    mutationFn: place,
+    onSuccess() {
+      void queryClient.invalidateQueries();
+      toast("Hold placed. Release it under Admin → Maintenance.");
+      dialog.onClose();
+    },
+  });
+  return (
+    <FormDialog
+      {...dialog}
+      action="Place hold"
+      state={hold}
+      onSubmit={(field) => hold.mutate(field("reason"))}
+    >
+      <Field label="Reason" hint="Only admins see it.">
+        <Input name="reason" required maxLength={200} autoComplete="off" />
+      </Field>
+    </FormDialog>
+  );
+}
+
+/** `binKey` names a thread that is in the bin. */
+export function HoldThread(props: {
+  session: SessionRow;
+  binKey?: string;
+  onClose: () => void;
+}): ReactNode {
+  const { session, binKey, onClose } = props;
+  async function place(reason: string): Promise<void> {
+    const keys = [binKey ?? session.key];
+    const [failure] = (await client.holds.placeOnSessions.mutate({ keys, reason })).failed;
+    if (failure) throw new Error(failure.message);
+  }
+  return (
+    <HoldDialog
+      title={`Place a hold on “${titleOf(session)}”?`}
+      description="Nothing of it can then be forgotten, deleted for good or cleaned up, and its owner cannot be erased. Whoever opens it sees that it is on hold."
+      {...{ place, onClose }}
+    />
+  );
+}
+
+export function HoldPerson(props: {
+  person: { username: string };
+  onClose: () => void;
+}): ReactNode {
+  const { username } = props.person;
+  return (
+    <HoldDialog
+      title={`Place a hold on ${username}?`}
+      description="Nothing of their threads and archives can then be forgotten, deleted for good or cleaned up, and they cannot be erased. They see the hold. It does not cover incognito threads."
+      place={(reason) => client.holds.placeOnPerson.mutate({ username, reason })}
+      onClose={props.onClose}
+    />
+  );
+}
