@@ -1,3 +1,4 @@
+import type { MessageEntry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
 import type { Person } from "../store/people";
@@ -26,6 +27,20 @@ export async function requireNoHold(tables: HoldTables, session: Session): Promi
   throw new GatewayError(
     "conflict",
     "This thread is on hold, so nothing of it can be removed until an admin releases the hold.",
+  );
+}
+
+/** A person's hold also keeps what they wrote in other people's threads from being forgotten. */
+export function requireNoHoldOnAuthor(
+  { holds }: Tables<"holds">,
+  session: Session,
+  { message }: MessageEntry,
+): void {
+  const author = message.role === "user" ? message.author : undefined;
+  if (session.incognito || !author || !holds.people.has(author.id)) return;
+  throw new GatewayError(
+    "conflict",
+    "Its author is on hold, so this message stays until an admin releases the hold.",
   );
 }
 

@@ -1,5 +1,5 @@
 import { partition } from "es-toolkit";
-import { isOnHold, requireNoHold } from "../access/holds";
+import { isOnHold, requireNoHold, requireNoHoldOnAuthor } from "../access/holds";
 import { principalOf } from "../access/principals";
 import { isAuthor, isOwner, mayForget, requireMayForget } from "../access/rights";
 import { canSee } from "../access/visibility";
@@ -96,7 +96,10 @@ export class Forgetting {
     const { stores, tables } = this.deps;
     const targets: Target[] = [];
     for (const each of [address, ...also]) targets.push(await this.locate(actor, each));
-    for (const { session } of targets) await requireNoHold(tables, session);
+    for (const { session, entry } of targets) {
+      await requireNoHold(tables, session);
+      requireNoHoldOnAuthor(tables, session, entry);
+    }
     const onHold = new Set<string>();
     const pending = targets.filter(({ entry }) => !entry.message.forgotten);
     const [wide, narrow] = partition(pending, ({ everywhere }) => everywhere);

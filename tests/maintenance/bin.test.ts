@@ -143,3 +143,16 @@ test.each(["person", "thread"])("a hold on a %s stops deleting and erasing", asy
   await t.gateway.maintenance.sweep();
   expect(onDisk(t, "marmalade")).toBe(false);
 });
+
+test("a person on hold cannot have their message in someone else's thread forgotten", async () => {
+  const { t, ana, key } = await testThread();
+  const ben = await t.person("ben");
+  await ana.api.sessions.patch.mutate({ key, visibility: "team" });
+  await ben.say(key, "marmalade");
+  const [{ id: entryId }] = await ben.entries(key);
+  const { holds } = t.operator.api;
+  await holds.placeOnPerson.mutate({ username: "ben", reason: "Case 12" });
+  await expect(ben.api.chat.forget.mutate({ key, entryId })).rejects.toThrow("on hold");
+  await holds.release.mutate({ id: (await holds.list.query())[0].id });
+  expect(await ben.api.chat.forget.mutate({ key, entryId })).toMatchObject({ ok: true });
+});
