@@ -56,6 +56,7 @@ import { MemoryEditor } from "./memory/editor";
 import { removeWorkspacesWithThreads } from "./memory/workspaces";
 import { ModelCalls } from "./models/calls";
 import { Models } from "./models/models";
+import { CallOutcomes } from "./models/outcomes";
 import { Audit } from "./people/audit";
 import { Credentials } from "./people/credentials";
 import { Groups } from "./people/groups";
@@ -140,7 +141,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   await plugins.load();
   const models = new Models({ config, events, env, tables });
   await models.load();
-  const calls = new ModelCalls({ config, log, env, stores, models, access, usage });
+  const outcomes = new CallOutcomes(clock);
+  const calls = new ModelCalls({ outcomes, config, log, env, stores, models, access, usage });
   const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
   const people = new People({ clock, events, tables, audit });
   const groups = new Groups({ configFile, events, tables, audit });
@@ -242,7 +244,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
 
   // Runs
   const lanes = new Lanes({ config, events });
-  const runs = new Runs({ clock, log, events, stores, sessions, models, lanes });
+  const runs = new Runs({ clock, log, events, stores, tables, sessions, models, lanes });
   const inbox = new Inbox({ config, clock, stores, access, quota, gate, lanes, runs });
   const controls = new Controls({
     config,
@@ -364,6 +366,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     mains,
   });
   const cron = new Cron({
+    events,
     config,
     clock,
     log,
@@ -479,7 +482,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   return {
     ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
     ...{ usage, access, audit, people, groups, tokens, credentials, signIns, invitations },
-    ...{ unlocks, models, lastModels, calls, completer, mcp },
+    ...{ unlocks, models, lastModels, calls, outcomes, completer, mcp },
     ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
     ...{ agents, agentDirectory, toolSets, mcpUse, mcpSetup },
     ...{ parser, uploads, files, sessionFiles, sandbox },

@@ -10,7 +10,10 @@ export function describeInterval(ms: number): string {
 }
 
 export function describeSchedule(schedule: Schedule): string {
-  if (schedule.kind === "cron") return `${schedule.expr} (${schedule.tz})`;
+  if (schedule.kind === "cron") {
+    const daily = /^\d\d?:/.test(schedule.expr) ? "Every day at " : "";
+    return `${daily}${schedule.expr} (${schedule.tz})`;
+  }
   return schedule.kind === "at"
     ? `Once, ${formatTime(schedule.at)}`
     : describeInterval(schedule.everyMs);

@@ -41,7 +41,10 @@ export function ScheduleFields({ schedule }: { schedule?: Schedule }): ReactNode
       </Field>
       {kind === "cron" && (
         <div className="grid gap-3 sm:grid-cols-2">
-          <Field label="Cron expression" hint="Minute hour day month weekday">
+          <Field
+            label="Cron expression"
+            hint="Minute hour day month weekday, or a time such as 9:00 for every day"
+          >
             <Input
               name="expr"
               required

@@ -16,6 +16,7 @@ const STATUSES = {
   running: ["Running", "accent"],
   succeeded: ["Succeeded", "neutral"],
   failed: ["Failed", "danger"],
+  undelivered: ["Not delivered", "danger"],
   timed_out: ["Timed out", "danger"],
   cancelled: ["Cancelled", "neutral"],
   lost: ["Lost", "warning"],

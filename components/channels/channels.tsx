@@ -23,13 +23,15 @@ const STATES = {
   connected: ["Connected", "accent"],
   connecting: ["Connecting", "neutral"],
   reconnecting: ["Reconnecting", "warning"],
+  untried: ["Not tried yet", "neutral"],
+  unreachable: ["Unreachable", "danger"],
   failed: ["Failed", "danger"],
   off: ["Off", "neutral"],
 } as const;
 
 function Channel({ channel }: { channel: Outputs["channels"]["list"][number] }): ReactNode {
   const [platform, Icon] = PLATFORMS[channel.type];
-  const [state, tone] = STATES[channel.state];
+  const [state, tone] = STATES["untried" in channel ? "untried" : channel.state];
   return (
     <ListItem
       lead={<Icon />}

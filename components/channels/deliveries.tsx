@@ -19,8 +19,9 @@ function Delivery({
 }): ReactNode {
   const { id, key, route, status, cause, createdAt } = delivery;
   const settle = useMutation(trpc.channels.settle.mutationOptions(REFRESH));
+  const isTrying = status === "pending" || status === "sending";
   const deciding = (resend: boolean) => ({
-    disabled: settle.isPending,
+    disabled: settle.isPending || isTrying,
     onClick: () => settle.mutate({ id, resend }),
   });
   return (
@@ -28,7 +29,9 @@ function Delivery({
       title={
         <>
           To {route.to} on {route.channel}
-          {status === "unknown" ? (
+          {isTrying ? (
+            <Badge tone="warning">Trying again</Badge>
+          ) : status === "unknown" ? (
             <Badge tone="warning">Outcome unknown</Badge>
           ) : (
             <Badge tone="danger">Not sent</Badge>

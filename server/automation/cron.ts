@@ -6,25 +6,33 @@ import type { Actor } from "../core/actor";
 import type { JobSettings } from "../core/automation";
 import type { Clock } from "../core/clock";
 import { GatewayError, explain } from "../core/errors";
+import type { Events } from "../core/events";
 import { mainKey, sessionKey } from "../core/keys";
 import type { Log } from "../core/log";
 import type { Models } from "../models/models";
 import type { Audit } from "../people/audit";
 import type { Lanes } from "../runs/lanes";
 import type { Sessions } from "../sessions/sessions";
-import type { CronJob, CronJobTable } from "../store/cron-jobs";
+import type { CronJob, CronJobTable, LastRun } from "../store/cron-jobs";
 import type { Tables } from "../store/stores";
 import type { Dispatcher } from "./dispatcher";
 import type { Heartbeat } from "./heartbeat";
 import { requireRecipient } from "./recipients";
+import { localTime, zoneOf } from "./reminder-times";
 import { backoffAfter, nextTime } from "./schedule";
 
-export type JobRow = CronJob & { running: boolean };
+export interface JobRow extends Omit<CronJob, "lastRun" | "backoff"> {
+  /** `error` says why it is `undelivered`, too. */
+  lastRun:
+    (Pick<LastRun, "at" | "key" | "error"> & { status: LastRun["status"] | "undelivered" }) | null;
+  running: boolean;
+}
 
 interface Dependencies {
   config: GetConfig;
   clock: Clock;
   log: Log;
+  events: Events;
   tables: Tables<"cronJobs">;
   audit: Audit;
   sessions: Sessions;
@@ -34,13 +42,22 @@ interface Dependencies {
   heartbeat: Heartbeat;
 }
 
-/** The job without the times that passed during its last run, or that run's backoff. */
+/** The job without the times that passed during its last scheduled run, or that run's backoff. */
 async function withBackoff(job: CronJob): Promise<CronJob> {
-  const { schedule, createdAt, nextRunAt, lastRun, failures } = job;
-  if (!lastRun || nextRunAt === null || schedule.kind === "at") return job;
-  const notBefore = lastRun.at + backoffAfter(failures);
+  const { schedule, createdAt, nextRunAt, backoff } = job;
+  if (!backoff || nextRunAt === null || schedule.kind === "at") return job;
+  const notBefore = backoff.from + backoffAfter(backoff.failures);
   if (nextRunAt >= notBefore) return job;
   return { ...job, nextRunAt: await nextTime(schedule, notBefore - 1, createdAt) };
+}
+
+function toOutcome({ at, key, status, error, undelivered }: LastRun): JobRow["lastRun"] {
+  const isLost = status === "succeeded" && undelivered;
+  return {
+    at,
+    key,
+    ...(isLost ? { status: "undelivered", error: undelivered } : { status, error }),
+  };
 }
 
 /** Keeps the jobs, and starts each when it is due. A run records its outcome on its job as it ends. */
@@ -50,7 +67,13 @@ export class Cron {
   /** No job is due before this, so that a quiet tick asks nothing of the store. */
   private quietUntil = 0;
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Dependencies) {
+    deps.events.runs.on(({ type, run: { jobId, state, idempotencyKey } }) => {
+      const workedByHand = type === "run.ended" && state === "succeeded" && idempotencyKey === null;
+      if (!workedByHand || jobId === null) return;
+      this.resume(jobId).catch((err: unknown) => deps.log.error({ err }, "a job did not resume"));
+    });
+  }
 
   private get table(): CronJobTable {
     return this.deps.tables.cronJobs;
@@ -113,6 +136,17 @@ export class Cron {
     });
   }
 
+  /** Gives back the times that a backoff had put off. */
+  private resume(id: string): Promise<void> {
+    return this.editing(async () => {
+      const job = await this.table.find(id);
+      if (!job || job.nextRunAt === null) return;
+      const nextRunAt = await nextTime(job.schedule, this.deps.clock.now(), job.createdAt);
+      if (nextRunAt !== null && nextRunAt < job.nextRunAt)
+        await this.table.update(id, { nextRunAt });
+    });
+  }
+
   /** Returns the job's next time. */
   private async runIfDue(job: CronJob): Promise<number | null> {
     const { clock, log } = this.deps;
@@ -129,12 +163,17 @@ export class Cron {
   private async run(job: CronJob, idempotencyKey: string | null): Promise<void> {
     const { clock, dispatcher, heartbeat } = this.deps;
     const { id, agentId, name, message, model, delivery, timeoutSeconds } = job;
+    const zone = job.schedule.kind === "cron" ? job.schedule.tz : null;
+    const time = localTime(clock.now(), zoneOf({ timeZone: zone }));
     if (job.target === "main") {
-      await heartbeat.notify(agentId, { text: message, topic: `cron:${id}` }, true);
-      return this.table.record(id, { at: clock.now(), status: "succeeded", key: mainKey(agentId) });
+      // First, since the turn that reads the event takes the record from there.
+      const [at, key, manual] = [clock.now(), mainKey(agentId), idempotencyKey === null];
+      await this.table.recordWaiting(id, { at, status: "queued", key, manual });
+      // An event's own time is in UTC.
+      const text = zone ? `${message} (It is ${time}.)` : message;
+      return heartbeat.notify(agentId, { text, topic: `cron:${id}` }, true);
     }
     this.checked(job);
-    const time = new Date(clock.now()).toISOString();
     await dispatcher.dispatch({
       origin: "cron",
       jobId: id,
@@ -172,7 +211,8 @@ export class Cron {
   }
 
   private async toRow(job: CronJob, running = this.running()): Promise<JobRow> {
-    return { ...(await withBackoff(job)), running: running.has(job.id) };
+    const { backoff, lastRun, ...row } = await withBackoff(job);
+    return { ...row, lastRun: lastRun && toOutcome(lastRun), running: running.has(job.id) };
   }
 
   private editing<T>(work: () => Promise<T>): Promise<T> {

@@ -9,6 +9,14 @@ const MAX_BACKOFF = 60 * MINUTE;
 /** The least time between a job's failure and its next run. */
 export const backoffAfter = (failures: number): number => BACKOFF[failures] ?? MAX_BACKOFF;
 
+/** A time of day, such as "9:00" or "5:30 pm", stands for every day at that time. */
+function toCron(expr: string): string {
+  const [, hour, minute, half] = /^(\d\d?):([0-5]\d) ?(?:([ap])m)?$/i.exec(expr) ?? [];
+  if (!hour || Number(hour) > (half ? 12 : 23)) return expr;
+  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+  return `${Number(minute)} ${hours} * * *`;
+}
+
 /**
  * The schedule's first time after `after`, or null if it has none left. Intervals count from
  * `anchor`, so that late runs and restarts never shift them.
@@ -26,10 +34,13 @@ export async function nextTime(
     case "cron": {
       const { Cron } = await import("croner");
       try {
-        const cron = new Cron(schedule.expr, { timezone: schedule.tz });
+        const cron = new Cron(toCron(schedule.expr), { timezone: schedule.tz });
         return cron.nextRun(new Date(after))?.getTime() ?? null;
       } catch (cause) {
-        const reason = (cause as Error).message.replace(/^Cron\w*: |\.$/g, "");
+        // Croner takes anything with a colon for a date, and complains of that.
+        const reason = schedule.expr.includes(":")
+          ? 'Give one time of day, such as "9:00", or a cron expression'
+          : (cause as Error).message.replace(/^Cron\w*: |\.$/g, "");
         const message = `schedule.expr: ${reason}. An example is "0 9 * * MON-FRI".`;
         throw new GatewayError("bad_request", message, { cause });
       }

@@ -25,8 +25,11 @@ export interface Outbound {
 
 /** `cause` is shown to admins: what went wrong and what to do, never a token. */
 export type ChannelStatus =
-  | { state: "off" | "connecting" | "connected" }
-  | { state: "reconnecting" | "failed"; cause: string };
+  | { state: "off" | "connecting" }
+  /** `untried`: it holds no connection, and has sent nothing yet. */
+  | { state: "connected"; untried?: true }
+  /** An `unreachable` one holds no connection either, and is tried again with each reply. */
+  | { state: "reconnecting" | "unreachable" | "failed"; cause: string };
 
 /** What the gateway gives an adapter. */
 export interface Host {
@@ -46,6 +49,8 @@ export interface Host {
 export interface Adapter {
   /** Replies longer than this many UTF-16 units reach `send` in parts, in order. */
   maxLength: number;
+  /** Only a `send` shows whether the other side is there, and it reports what it finds. */
+  connectionless?: true;
   /**
    * Resolves once `send` can be called. Reconnecting is the adapter's job. A rejection marks the
    * channel as failed, with the message of a `GatewayError` as the cause.

@@ -73,6 +73,7 @@ export class Connections {
   private connect(id: string, config: ChannelConfig, closed: Promise<void>): void {
     const log = this.deps.log.child({ channel: id });
     const report = (status: ChannelStatus): void => {
+      if (isDeepStrictEqual(connection.status, status)) return;
       connection.status = status;
       log["cause" in status ? "warn" : "info"](status, "channel status changed");
     };
@@ -83,7 +84,8 @@ export class Connections {
     };
     const start = async (adapter: Adapter | null): Promise<void> => {
       if (!adapter || this.open.get(id) !== connection) return;
-      await adapter.start().then(() => report({ state: "connected" }), fail);
+      const untried = adapter.connectionless && { untried: true as const };
+      await adapter.start().then(() => report({ state: "connected", ...untried }), fail);
     };
 
     const host = { id, log, report, receive: this.deps.receive };

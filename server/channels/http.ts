@@ -2,9 +2,13 @@ import type { ConfigOf } from "../config/channels";
 import { parseRetryAfter } from "../core/retry-after";
 import { DEFAULT_ACCOUNT } from "../sessions/origin";
 import { type CreateAdapter, NotSent } from "./adapter";
-import { unsentIfUnreachable } from "./network";
+import { networkCode, unsentIfUnreachable } from "./network";
 
 const TIMEOUT_MS = 30_000;
+
+/** Any other refusal may be of one message, from a bridge that works. */
+const isBroken = ({ status }: Response): boolean =>
+  status >= 500 || [401, 404, 405].includes(status) || (status >= 300 && status < 400);
 
 function refusal({ status, headers }: Response): NotSent {
   const message = `The callback answered ${status}.`;
@@ -18,8 +22,10 @@ export const createHttpAdapter: CreateAdapter<ConfigOf<"http">> = (
   host,
 ) => {
   const stopping = new AbortController();
+  const unreachable = (cause: string): void => host.report({ state: "unreachable", cause });
   return {
     maxLength: Infinity,
+    connectionless: true,
     start: () => Promise.resolve(),
     stop: () => Promise.resolve(stopping.abort()),
 
@@ -38,9 +44,14 @@ export const createHttpAdapter: CreateAdapter<ConfigOf<"http">> = (
         redirect: "manual",
         signal: AbortSignal.any([stopping.signal, AbortSignal.timeout(TIMEOUT_MS)]),
       }).catch((error: unknown) => {
+        if (!stopping.signal.aborted) {
+          unreachable(`Its callback did not answer (${networkCode(error)}). Check that it runs.`);
+        }
         throw unsentIfUnreachable("The callback", error);
       });
       await response.body?.cancel();
+      if (isBroken(response)) unreachable(`Its callback answered ${response.status}.`);
+      else host.report({ state: "connected" });
       if (!response.ok) throw refusal(response);
     },
   };

@@ -10,7 +10,7 @@ import { NotSent } from "./adapter";
 import type { Connections } from "./connections";
 import { takePart } from "./split";
 
-/** A delivery that needs an admin's decision. Its text stays in the gateway. */
+/** A delivery that needs an admin's decision, or is being tried again. Its text stays in the gateway. */
 export type Undelivered = Omit<Delivery, "text">;
 
 const MAX_ATTEMPTS = 10;
@@ -73,15 +73,14 @@ export class Outbox {
   }
 
   async undelivered(limit: number): Promise<Undelivered[]> {
-    return (await this.table.list(["failed", "unknown"], limit)).map(({ text, ...rest }) => rest);
+    return (await this.table.undelivered(limit)).map(({ text, ...rest }) => rest);
   }
 
-  /** An admin's decision: send it again from the part that was in doubt, or count it as sent. */
+  /** An admin's decision: send it again from the part that was in doubt, or let it go. */
   async settle(id: string, resend: boolean): Promise<void> {
-    const change = resend
-      ? ({ status: "pending" } as const)
-      : ({ status: "sent", text: "" } as const);
-    const changed = await this.table.update(id, ["failed", "unknown"], { ...change, cause: null });
+    const changed = await (resend
+      ? this.table.update(id, ["failed", "unknown"], { status: "pending" })
+      : this.table.update(id, ["failed", "unknown"], { status: "sent", text: "" }));
     if (!changed) throw new GatewayError("not_found", "No failed or unknown delivery has this id.");
     const delivery = resend && (await this.table.find(id));
     if (delivery) this.enqueue(delivery);
@@ -108,7 +107,8 @@ export class Outbox {
         if (signal.aborted && (await this.table.find(delivery.id))?.status === "pending") return;
         const retry = err instanceof NotSent && attempt < MAX_ATTEMPTS && err.retry;
         if (!retry) return this.giveUp(delivery, err);
-        await this.table.update(delivery.id, ["sending"], { status: "pending" });
+        const waiting = { status: "pending", cause: err.message } as const;
+        await this.table.update(delivery.id, ["pending", "sending"], waiting);
         const wait = Math.max(retry.afterMs ?? 0, FIRST_WAIT_MS * 2 ** (attempt - 1));
         await sleep(Math.min(wait, MAX_WAIT_MS), undefined, { signal }).catch(() => undefined);
       }
@@ -129,7 +129,10 @@ export class Outbox {
       });
       const progress = { text: rest, partsSent: delivery.partsSent + 1 };
       Object.assign(delivery, progress);
-      await this.table.update(id, ["sending"], { ...progress, status: rest ? "pending" : "sent" });
+      const outcome = rest
+        ? ({ status: "pending" } as const)
+        : ({ status: "sent", cause: null } as const);
+      await this.table.update(id, ["sending"], { ...progress, ...outcome });
     }
   }
 

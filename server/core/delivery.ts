@@ -17,6 +17,7 @@ export interface Outgoing {
 export interface Delivery extends Outgoing {
   status: DeliveryStatus;
   partsSent: number;
+  /** Why it has not been seen to arrive. It stays while it is tried again, and once dismissed. */
   cause: string | null;
   createdAt: number;
 }

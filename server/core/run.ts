@@ -46,6 +46,8 @@ export interface RunResult {
   error?: string;
   /** The reply was cut off at the model's output limit. */
   truncated?: boolean;
+  /** Of a task: why its reply did not reach the chat that it was meant for. */
+  undelivered?: string;
   /** The calls that an API client is to run, if they ended the turn. */
   toolCalls?: ToolCallBlock[];
 }

@@ -15,6 +15,7 @@ import { ModelError, isMalformed, toModelError } from "./failure";
 import { withContents } from "./file-contents";
 import type { Models } from "./models";
 import { answerOffline } from "./offline";
+import type { CallOutcomes } from "./outcomes";
 import { PROVIDERS } from "./providers";
 import { type OnDelta, readReply } from "./reply";
 import type { CallOptions, Completer, ModelRequest } from "./request";
@@ -37,6 +38,7 @@ interface Dependencies {
   models: Models;
   access: Access;
   usage: UsageMeter;
+  outcomes: CallOutcomes;
 }
 
 /** Every call of a model passes through here, so none goes unchecked or unbilled. */
@@ -89,7 +91,7 @@ export class ModelCalls implements Completer {
     { session, principals, signal, onDelta, onActivity }: CallOptions,
     send: (attempt: Attempt) => Promise<AssistantMessage>,
   ): Promise<AssistantMessage> {
-    const { config, log, models, access } = this.deps;
+    const { config, log, models, access, outcomes } = this.deps;
     const payerId = await access.requirePayer(principals);
     const { stallSeconds, replySeconds } = config().agents.defaults;
     const longest = Math.max(replySeconds, stallSeconds);
@@ -111,11 +113,14 @@ export class ModelCalls implements Completer {
       this.deps.usage.count({ payerId, sessionKey, provider, model: ref, usage, cost });
     };
     try {
-      return await metered(request, onDelta, watched, bill);
+      const reply = await metered(request, onDelta, watched, bill);
+      outcomes.note(model, null);
+      return reply;
     } catch (thrown) {
       signal.throwIfAborted();
       if (thrown instanceof GatewayError && !(thrown instanceof ModelError)) throw thrown;
       const err = toModelError(model, thrown);
+      outcomes.note(model, err.kind);
       models.learnFromFailure(model, request, err.failure);
       log.warn({ err, key: session?.key, model: model.ref }, "model call failed");
       throw err;

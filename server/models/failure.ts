@@ -26,6 +26,9 @@ const EXPLANATIONS: Record<FailureKind, [what: string, next: string]> = {
   not_installed: ["is not installed", "An admin can install Codex, or set models.codex.command."],
 };
 
+/** What follows a model's name in a sentence, such as "refused the API key". */
+export const describeFailure = (kind: FailureKind): string => EXPLANATIONS[kind][0];
+
 /** A provider can echo the key that it refused. A short one is a placeholder, such as "none". */
 const withoutKey = (text: string, key = ""): string =>
   key.length < 8 ? text : text.replaceAll(key, "(the key)");

@@ -16,13 +16,15 @@ import type { Session } from "../core/session";
 import type { Models } from "../models/models";
 import type { Sessions } from "../sessions/sessions";
 import type { Opening, RunEnding } from "../store/runs";
-import type { SessionStores } from "../store/stores";
+import type { SessionStores, Tables } from "../store/stores";
 import type { Lanes, Slot } from "./lanes";
-import { deliveryOf, reportOf } from "./replies";
+import { deliveryOf, replyText, reportOf } from "./replies";
 import { type LiveRun, toLive } from "./submission";
 
 const ABORTED: RunResult = { status: "aborted", reply: "" };
 const STATE_OF = { ok: "succeeded", error: "failed", aborted: "cancelled" } as const;
+const NO_ROUTE =
+  "Its reply went nowhere, since there is no last direct chat. Give the job a channel and a recipient.";
 const TIMED_OUT = new GatewayError("unavailable", "The run's time is up.");
 
 interface Dependencies {
@@ -30,6 +32,7 @@ interface Dependencies {
   log: Log;
   events: Events;
   stores: SessionStores;
+  tables: Tables<"cronJobs">;
   sessions: Sessions;
   models: Models;
   lanes: Lanes;
@@ -180,9 +183,13 @@ export class Runs {
     const state = given ?? (timedOut ? "timed_out" : STATE_OF[result.status]);
     const now = clock.now();
     const ended = { state, endedAt: now };
+    const undelivered = (await this.lacksRoute(run, result)) ? NO_ROUTE : undefined;
     // A task's row outlasts a reset of its session, and nobody asks it for the reply.
-    const kept = isTask(run) ? { ...result, reply: "" } : result;
+    const kept = isTask(run) ? { ...result, reply: "", undelivered } : result;
     const error = timedOut ? `It was stopped after ${run.timeoutSeconds} s.` : result.error;
+    // A scheduled run has the key by which a crash does not start it twice.
+    const manual = run.idempotencyKey === null;
+    const lastRun = { at: now, status: state, runId: run.id, key, error, undelivered, manual };
 
     const reportsTo = origin === "subagent" && requesterKey;
     const parent = reportsTo && (await stores.of(key).sessions.load(reportsTo));
@@ -190,12 +197,17 @@ export class Runs {
     const ending = {
       runs: runs.map((each) => ({ ...each, ...ended, result: kept })),
       delivery: deliveryOf(run, result, now),
-      job:
-        jobId === null ? undefined : { id: jobId, lastRun: { at: now, status: state, key, error } },
+      job: { id: jobId, lastRun },
       ...(model &&
         reportOf(run, { state, result }, parent, { window: model.window / model.rate, now })),
     };
     return { ended, ending };
+  }
+
+  /** Whether a job that is meant to send its reply has one, and nowhere to send it. */
+  private async lacksRoute(run: Run, result: RunResult): Promise<boolean> {
+    if (run.jobId === null || run.route || !replyText(run, result)) return false;
+    return (await this.deps.tables.cronJobs.find(run.jobId))?.delivery === "last";
   }
 
   private announceEnd(

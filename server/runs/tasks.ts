@@ -10,7 +10,7 @@ export interface TaskRow {
   requesterKey: string;
   childKey: string;
   runId: string;
-  status: Exclude<RunState, "waiting">;
+  status: Exclude<RunState, "waiting"> | "undelivered";
   createdAt: number;
   endedAt: number | null;
   /** The job's or the hook's. A sub-agent has none, since its task is someone's words. */
@@ -26,7 +26,7 @@ function toRow(run: Run): TaskRow {
     requesterKey: run.requesterKey ?? "",
     childKey: run.key,
     runId: id,
-    status: state === "waiting" ? "running" : state,
+    status: run.result?.undelivered ? "undelivered" : state === "waiting" ? "running" : state,
     createdAt: run.receivedAt,
     endedAt,
     name,

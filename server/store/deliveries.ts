@@ -1,4 +1,5 @@
 import type { Delivery, DeliveryStatus } from "../core/delivery";
+import { noteJobDelivery } from "./cron-jobs";
 import type { Database } from "./database";
 import type { RawSql } from "./raw-sql";
 import { Prisma } from "./generated/client";
@@ -7,6 +8,11 @@ import { fromRow, refuseLateWrite } from "./rows";
 export type DeliveryChange = Partial<Pick<Delivery, "status" | "text" | "partsSent" | "cause">>;
 
 const toDelivery = fromRow<Delivery>;
+
+const UNDELIVERED = {
+  status: { in: ["failed", "unknown", "pending", "sending"] },
+  cause: { not: null },
+};
 
 /** Inside a transaction. False if there is a delivery of this id already. */
 export function insertDelivery(raw: RawSql, delivery: Delivery): boolean {
@@ -39,10 +45,34 @@ export class DeliveryTable {
     return rows.map(toDelivery);
   }
 
-  /** False if the delivery is gone, or in none of the statuses `from`. */
-  async update(id: string, from: DeliveryStatus[], data: DeliveryChange): Promise<boolean> {
-    return (
-      (await this.db.delivery.updateMany({ where: { id, status: { in: from } }, data })).count > 0
-    );
+  /** Those that have met with a failure, and have been neither sent nor dismissed. Newest first. */
+  async undelivered(take: number): Promise<Delivery[]> {
+    const query = { where: UNDELIVERED, orderBy: { seq: "desc" }, take } as const;
+    return (await this.db.delivery.findMany(query)).map(toDelivery);
+  }
+
+  countUndelivered(): Promise<number> {
+    return this.db.delivery.count({ where: UNDELIVERED });
+  }
+
+  /**
+   * False if the delivery is gone, or in none of the statuses `from`. A reply has its run's id, and
+   * its `cause` is copied to that run's task and job, which outlast the outbox's row.
+   */
+  update(id: string, from: DeliveryStatus[], change: DeliveryChange): Promise<boolean> {
+    const { sql, raw: column, join } = Prisma;
+    const { raw } = this.db;
+    const columns = Object.entries(change).map(([name, value]) => sql`${column(name)} = ${value}`);
+    return raw.transaction(() => {
+      const changed = raw.run(sql`UPDATE Delivery SET ${join(columns)}
+        WHERE id = ${id} AND status IN (${join(from)}) RETURNING seq`);
+      if (changed.length === 0) return false;
+      if (change.cause === undefined) return true;
+      const note = { undelivered: change.cause };
+      raw.run(sql`UPDATE Run SET result = json_patch(result, ${note})
+        WHERE id = ${id} AND origin IN ('cron', 'hook')`);
+      noteJobDelivery(raw, id, note);
+      return true;
+    });
   }
 }

@@ -3,7 +3,7 @@ import type { MessageEntry } from "../core/entries";
 import type { UserMessage } from "../core/messages";
 import { OPEN_STATES, type Run, TASK_ORIGINS, isTask } from "../core/run";
 import type { Session } from "../core/session";
-import { type LastRun, recordJobRun } from "./cron-jobs";
+import { type LastRun, endWaitingJobs, recordJobRun, startWaitingJobs } from "./cron-jobs";
 import type { Database } from "./database";
 import { insertDelivery } from "./deliveries";
 import { type Appended, appendEntry } from "./entry-rows";
@@ -30,7 +30,8 @@ export interface RunEnding {
   /** A sub-agent's report, as a run in its parent or, if that takes no turns, as a system event. */
   report?: Run;
   systemEvent?: SystemEvent & { key: string };
-  job?: { id: string; lastRun: LastRun };
+  /** Without an `id`, it is the outcome of any jobs whose system events the turn read. */
+  job?: { id: string | null; lastRun: LastRun };
 }
 
 const toRun = fromRow<Run>;
@@ -69,6 +70,7 @@ export class RunTable {
         raw.run(sql`UPDATE Run SET state = 'running', entryId = ${entry.id}, message = NULL,
           bytes = 0 WHERE id = ${id}`);
       }
+      if (runs[0]) startWaitingJobs(raw, session.key, runs[0].id);
       const lines = [
         entry.message.systemLines ?? [],
         takeSystemLines(raw, session.key) ?? [],
@@ -101,7 +103,8 @@ export class RunTable {
       if (delivery) insertDelivery(raw, delivery);
       if (report) insert(raw, report);
       if (systemEvent) insertSystemEvent(raw, systemEvent.key, systemEvent);
-      if (job) recordJobRun(raw, job.id, job.lastRun);
+      if (job?.id) recordJobRun(raw, job.id, job.lastRun);
+      else if (job) endWaitingJobs(raw, job.lastRun);
     };
     return raw.transaction(write).catch(refuseLateWrite);
   }

@@ -1,4 +1,5 @@
 import { audienceOfPerson } from "../access/audience";
+import { healthOf } from "../admin/health";
 import { VERSION } from "../core/package";
 import { adminProcedure, readProcedure, router } from "./procedures";
 
@@ -16,6 +17,8 @@ export const gatewayRouter = router({
       reviewAccess: config.review.access,
     };
   }),
+
+  health: adminProcedure.query(({ ctx }) => healthOf(ctx.gateway)),
 
   status: adminProcedure.query(async ({ ctx: { gateway, actor } }) => ({
     version: VERSION,

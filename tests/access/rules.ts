@@ -39,7 +39,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   doctor: { operator: "check evidence" },
   files: { read: "list", write: "discard" },
   folders: { read: "list", personal: "create rename delete move" },
-  gateway: { read: "options", admin: "status" },
+  gateway: { read: "options", admin: "status health" },
   groups: { write: "options", admin: "list create update delete" },
   holds: { admin: "list placeOnPerson placeOnSessions release" },
   imports: { operator: "run" },

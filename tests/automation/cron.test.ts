@@ -162,6 +162,76 @@ test("a run that takes too long is stopped, and one that an admin stops is cance
   expect(await tasks()).toMatchObject([{ status: "cancelled" }, { status: "timed_out" }]);
 });
 
+test("runs by hand put off no scheduled run, and one that works ends a backoff", async () => {
+  const { t, id, admin, job, pass } = await testJob({ schedule: every(4 * MINUTE) });
+  const next = async () => iso((await job()).nextRunAt);
+  const byHand = () => admin.api.cron.run.mutate({ id }).then(() => pass(0));
+  t.model.script(broken);
+  for (let run = 0; run < 3; run++) await byHand();
+  expect(await next()).toBe("2030-01-15T12:04");
+
+  // The third scheduled failure, at 12:12, puts off the run of 12:16.
+  for (let run = 0; run < 4; run++) await pass(4 * MINUTE);
+  await pass(MINUTE / 2);
+  expect(await next()).toBe("2030-01-15T12:20");
+  await pass(3.5 * MINUTE);
+  await pass(4 * MINUTE);
+  expect(await next()).toBe("2030-01-15T12:36");
+  t.model.script(() => "Fine.");
+  await byHand();
+  expect(await next()).toBe("2030-01-15T12:28");
+});
+
+test("a reply that goes nowhere or is refused is no success, until it arrives", async () => {
+  const { t, id, admin, job, pass, tasks, bridge } = await testJob({ delivery: "last" });
+  const outcome = async () => [(await job()).lastRun.status, (await tasks())[0].status];
+  await pass(HOUR);
+  expect(await outcome()).toEqual(["undelivered", "undelivered"]);
+  expect((await job()).lastRun.error).toContain("went nowhere");
+
+  await admin.api.cron.update.mutate({ id, delivery: { channel: "http", to: "room" } });
+  bridge.mishaps.push("forbid");
+  await pass(HOUR);
+  expect(await outcome()).toEqual(["undelivered", "undelivered"]);
+  expect(await admin.api.gateway.health.query()).toMatchObject({
+    undelivered: 1,
+    failingJobs: ["Digest"],
+  });
+
+  const [reply] = await admin.api.channels.undelivered.query();
+  await admin.api.channels.settle.mutate({ id: reply.id, resend: true });
+  await t.gateway.channels.outbox.idle();
+  expect(await outcome()).toEqual(["succeeded", "succeeded"]);
+});
+
+test("a job for the main session ends as the turn that read it does", async () => {
+  const { t, admin, job, tick, pass, asked } = await testJob({ target: "main" });
+  let finish;
+  t.model.script(() => new Promise((resolve) => (finish = resolve)));
+  const said = admin.say("agent:main:main", "Think hard.");
+  await asked(1);
+  await tick(HOUR);
+  t.model.script(broken);
+  finish("Done.");
+  await said;
+  await pass(0);
+  expect((await job()).lastRun).toMatchObject({ status: "failed", error: expect.any(String) });
+  t.model.script(() => "HEARTBEAT_OK");
+  await pass(HOUR);
+  expect(await job()).toMatchObject({ failures: 0, lastRun: { status: "succeeded" } });
+});
+
+test("a time of day is a daily schedule, and the prompt has the job's own time", async () => {
+  const at = (expr: string) => ({ schedule: { kind: "cron", expr, tz: "Asia/Tokyo" } });
+  const { t, add, pass } = await testJob(at("9:00"));
+  await pass(12 * HOUR);
+  expect(t.model.requests[0].lastUserText).toContain("run at Wed 2030-01-16 09:00 Asia/Tokyo");
+  expect(iso((await add(at("12:30 PM"))).nextRunAt)).toBe("2030-01-16T03:30");
+  for (const expr of ["25:00", "9:00 Mondays"]) {
+    await expect(add(at(expr))).rejects.toThrow("Give one time of day");
+  }
+});
+
 test("a job for one moment runs once and stays listed", async () => {
   const { t, job, pass } = await testJob({
     schedule: { kind: "at", at: "2030-01-15T14:00:00+01:00" },
