@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { useReviewAccess } from "../chat/review-notice";
 import { seek } from "../chat/sought";
 import { client } from "../lib/api";
 import { entryPath, reviewPath } from "../lib/sessions";
@@ -12,6 +13,7 @@ import { RelativeTime } from "../ui/time";
 const LIMIT = 50;
 
 export function SearchResults({ query }: { query: string }): ReactNode {
+  const isOpen = (useReviewAccess() ?? "open") === "open";
   const search = useQuery({
     queryKey: ["search everyone", query],
     queryFn: () =>
@@ -26,12 +28,13 @@ export function SearchResults({ query }: { query: string }): ReactNode {
         results.length === 0 ? (
           <Empty icon={SearchX} title="No message or error matches">
             Incognito threads are searched only from their own screen.
+            {!isOpen && " Private threads that you may not read are left out."}
           </Empty>
         ) : (
           <div className="space-y-2">
             <p role="status" className="text-sm text-soft">
-              {results.length === LIMIT ? `The best ${LIMIT} matches` : "Matches"} in all sessions,
-              flagged or not.
+              {results.length === LIMIT ? `The best ${LIMIT} matches` : "Matches"} in all sessions
+              {!isOpen && " that you may read"}, flagged or not.
             </p>
             <ul
               aria-label="Matches"

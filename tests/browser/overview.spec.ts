@@ -1,5 +1,5 @@
 import { isMissing } from "../support/programs";
-import { expect, test } from "./fixtures";
+import { button, expect, expectAccessible, test } from "./fixtures";
 
 const bridge = { type: "http", token: "bridge-token", dmPolicy: "open" };
 
@@ -22,4 +22,22 @@ test("the overview warns when a second sender lands in the main session", async 
   await expect(page.getByRole("list", { name: "Health" })).toContainText(
     "2 people share the main session",
   );
+});
+
+test("the overview follows the default model's calls, and can test it", async ({
+  site,
+  person,
+}) => {
+  const { page, thread, say } = await person("root", "admin");
+  const health = page.getByRole("list", { name: "Health" });
+  await page.goto("/admin");
+  await expect(health).toContainText("It has not been called");
+  await expect(health).toContainText("bridge has not been tried yet");
+  site.model.script(() => ({ error: { status: 401, body: { error: { message: "Bad key" } } } }));
+  await say(await thread(), "Hello");
+  await expect(health).toContainText("test/main refused the API key");
+  await expectAccessible(page);
+  site.model.script(() => "OK");
+  await button(page, "Test").click();
+  await expect(health).toContainText("It answered");
 });
