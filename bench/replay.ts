@@ -3,6 +3,7 @@
 import { countTokens } from "gpt-tokenizer";
 import { ReplyStream } from "../server/runtimes/reply-stream";
 import { Step } from "../server/runtimes/step";
+import { TurnRecorder } from "../server/runtimes/turns/recorder";
 import { TurnHistory } from "../server/runtimes/turn-history";
 import { emptyActive } from "../server/context/history";
 import { type Message, fullTextOf, leavesOf, textOf, toolCallsOf } from "../server/core/messages";
@@ -52,7 +53,8 @@ async function replay(messages: Message[], window: number, mode = "off") {
   const history = new TurnHistory(gateway, emptyActive(await gateway.sessions.load(key)));
   const { signal } = new AbortController();
   const principals = usualPrincipals(history.session);
-  const turn = { history, principals, signal, stream: new ReplyStream(() => {}) };
+  const recorder = new TurnRecorder({ startedAt: 0, queuedMs: 0 });
+  const turn = { history, principals, signal, recorder, stream: new ReplyStream(() => {}) };
   const totals = { requests: 0, cost: 0, used: 0, inContext: 0, recalled: 0 };
   const seen = new Set<string>();
   let request;

@@ -9,6 +9,7 @@ import { McpSetup } from "./admin/mcp/setup";
 import { McpUse } from "./admin/mcp/use";
 import { Metrics } from "./admin/metrics";
 import { ModelSetup } from "./admin/models/setup";
+import { Tracing } from "./admin/tracing";
 import { Agents } from "./agents/agents";
 import { AgentDirectory } from "./agents/directory";
 import { WebSetup } from "./admin/web";
@@ -84,6 +85,7 @@ import { CodexRuntime } from "./runtimes/codex/runtime";
 import { byRuntime } from "./runtimes/completers";
 import { Contexts } from "./runtimes/contexts";
 import { LoopRuntime } from "./runtimes/loop";
+import { TurnReader } from "./runtimes/turns/reader";
 import { Sandbox } from "./sandbox/sandbox";
 import { MessageSearch } from "./search/message-search";
 import { Copies } from "./sessions/copies";
@@ -241,6 +243,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   };
   const histories = new HistoryCache({ events, stores });
   const agent = new Agent({ ...step, events, stores, histories, runtimes });
+  const turns = new TurnReader({ config, stores, history });
 
   // Runs
   const lanes = new Lanes({ config, events });
@@ -477,6 +480,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const mcpUse = new McpUse({ ...onMcp, access, sessions, mcpSignIns });
   const mcpSetup = new McpSetup({ ...onMcp, gate, audit, mcpUse });
   const webSetup = new WebSetup({ configFile, audit });
+  const tracing = new Tracing({ config, log, events });
   const metrics = new Metrics({ state, events, stores });
 
   return {
@@ -490,6 +494,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
     ...{ ratings, reviews },
     ...{ bin, holds, retention, forgetting },
+    ...{ turns, tracing },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
   };
@@ -547,6 +552,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       services.parser.close();
       await mcp.stop();
       await usage.flush();
+      await services.tracing.close();
       await Promise.all([stores.durable.close(), stores.memory.close()]);
     },
   };

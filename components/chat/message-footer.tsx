@@ -3,6 +3,7 @@ import { EyeOff, GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Stored } from "@/server/core/entries";
 import { formatTime } from "../lib/format";
+import { TurnButton } from "../turns/turn-button";
 import { IconButton } from "../ui/button";
 import { CopyButton } from "../ui/copy";
 import type { Versions } from "./rows";
@@ -29,7 +30,7 @@ export function MessageFooter({
   isLatest,
   children,
 }: Props): ReactNode {
-  const { fork, contextFrom } = useTranscript();
+  const { session, fork, contextFrom } = useTranscript();
   const fromUser = model === undefined;
   return (
     <div
@@ -57,6 +58,7 @@ export function MessageFooter({
       >
         {text && <CopyButton label="Copy message" text={text} />}
         {children}
+        {!fromUser && <TurnButton sessionKey={session.key} entryId={entry.id} />}
         {fork && (
           <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(entry.id)} />
         )}

@@ -72,6 +72,7 @@ export class IncognitoQuota {
     const { memory } = this.deps.stores;
     const { sessions, bytes } = await memory.sessions.usage(ownerId);
     const files = await memory.files.usage(ownerId);
-    return sumBy(held, (each) => each.bytes) + bytes + files + sessions * THREAD_BYTES;
+    const prompts = await memory.turns.usage(ownerId);
+    return sumBy(held, (each) => each.bytes) + bytes + files + prompts + sessions * THREAD_BYTES;
   }
 }

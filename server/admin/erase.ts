@@ -125,6 +125,7 @@ export class Erasure {
     await this.deps.stores.durable.removeUnusedFiles();
     for (const { filings } of [stores.memory, stores.durable]) await filings.clear(id);
     for (const { feedback } of [stores.memory, stores.durable]) await feedback.removeAllBy(id);
+    await stores.durable.turns.removeMemoryOf(id);
     const archives = await removeFiles(state, id);
     await this.deps.agents.disown(id, heir?.id ?? null);
     // Whoever takes the username next would otherwise own these identities' messages.
@@ -149,6 +150,7 @@ export class Erasure {
       );
       await transcripts.purge(earlier.map(({ sessionId }) => sessionId));
       await runs.forgetFinished(thread.key);
+      await stores.durable.turns.releasePrompts(thread.key);
       await sessions.update(thread, { ownerId: heir.id, pinned: false });
     }
     return threads.length;

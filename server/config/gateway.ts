@@ -22,6 +22,14 @@ const oidc = section({
 });
 export type OidcConfig = z.output<typeof oidc>;
 
+export const tracingSection = section({
+  /** An OTLP/HTTP collector's whole address for traces, which usually ends in `/v1/traces`. */
+  endpoint: httpUrl,
+  headers: z.record(z.string(), z.string()).default({}),
+  serviceName: z.string().min(1).default("tacet"),
+});
+export type TracingConfig = z.output<typeof tracingSection>;
+
 export const gatewaySection = section({
   port: z.int().min(0).max(65_535).default(18_789),
   bind: z.string().min(1).default("127.0.0.1"),

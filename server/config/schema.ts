@@ -4,7 +4,7 @@ import { DEFAULT_AGENT } from "../core/keys";
 import { agentsSection } from "./agents";
 import { cronSection, hooksSection } from "./automation";
 import { bindingsSection, channelOf, channelsSection } from "./channels";
-import { gatewaySection } from "./gateway";
+import { gatewaySection, tracingSection } from "./gateway";
 import { OFFLINE_PROVIDER, PREDEFINED_PROVIDERS, modelsSection } from "./models";
 import { messagesSection, sessionSection } from "./session";
 import { mcpSection, memorySection, toolsSection } from "./tools";
@@ -31,6 +31,7 @@ const sections = section({
       .array(section({ path: z.string().min(1), allowIncognito: z.boolean().default(false) }))
       .default([]),
   }).prefault({}),
+  tracing: tracingSection.optional(),
   logging: section({
     level: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
   }).prefault({}),

@@ -4,6 +4,7 @@ import type { StoredMessage } from "../core/entries";
 import { memoizeWeakly } from "../core/memoize";
 import {
   type AssistantMessage,
+  type TextBlock,
   inputTokensOf,
   modelRefOf,
   textBlock,
@@ -38,6 +39,8 @@ export interface Target {
 
 export interface Context {
   request: ModelRequest;
+  /** What of the target's is in the request. */
+  preamble: Preamble;
   /** Equal for two requests only if the later one extends the earlier. */
   stamp: string;
   /** Uncorrected. */
@@ -59,6 +62,8 @@ const bindsReasoning = ({ endpoint, id }: Model): boolean =>
   !["openai-completions", "google-generative-ai", "ollama"].includes(endpoint?.api ?? "");
 
 const digestOf = memoizeWeakly<ToolSpec, string>(partId);
+
+export const addendumBlock = (addendum: string): TextBlock => textBlock(`\n\n${addendum}`);
 
 /** The entries as earlier compactions and rejected images have left them, with their files fitted. */
 export function asKept(active: ActiveHistory, model: Model): StoredMessage[] {
@@ -112,7 +117,7 @@ export function deriveContext(stored: ActiveHistory, target: Target): Context {
   const at = messages.findLastIndex(({ role }) => role === "user");
   const asked = messages[at];
   if (addendum && asked?.role === "user") {
-    messages[at] = { ...asked, content: [...asked.content, textBlock(`\n\n${addendum}`)] };
+    messages[at] = { ...asked, content: [...asked.content, addendumBlock(addendum)] };
   }
 
   const fixed = estimateRequest({ system, tools: preamble.tools, messages: [] });
@@ -136,5 +141,6 @@ export function deriveContext(stored: ActiveHistory, target: Target): Context {
     effort: target.effort,
     maxTokens: outputLimit(model, tokens, tokens - from.reported),
   };
-  return { request, stamp, estimate, previous, tokens, fixed: Math.ceil(model.rate * fixed) };
+  const sizes = { estimate, previous, tokens, fixed: Math.ceil(model.rate * fixed) };
+  return { request, preamble, stamp, ...sizes };
 }

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import type { Grant } from "../access/access";
+import { memoryOwnerOf } from "../access/prompts";
 import type { State } from "../config/state";
 import { hasTool } from "../core/agent";
 import type { Clock } from "../core/clock";
@@ -66,7 +67,9 @@ export async function systemPromptParts(
     ...(incognito ? [{ name: "Incognito", text: INCOGNITO }] : []),
     ...(kind === "subagent" ? [{ name: "Sub-agent", text: SUBAGENT }] : []),
     ...agentPart(grant, window),
-    ...promptParts(files),
+    ...promptParts(files).map((part) =>
+      part.name === files.memory.name ? { ...part, memoryOf: memoryOwnerOf(grant) } : part,
+    ),
     ...(savesMemory && files.memory.isCut ? [{ name: "Tidying", text: TIDY }] : []),
     ...(writer ? [{ name: "Person", text: `The user is ${writer.username}.` }] : []),
     // Last, so that what comes before it stays cached past midnight. Codex knows the date, and would

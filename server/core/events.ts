@@ -5,6 +5,7 @@ import type { Log } from "./log";
 import type { Usage } from "./messages";
 import type { Run, RunResult } from "./run";
 import type { Session } from "./session";
+import type { TurnRecord } from "./turn";
 
 /** A reply that is still streaming. */
 export interface PartialReply {
@@ -39,6 +40,13 @@ export type RunEvent =
 export type ApprovalEvent =
   | { type: "approval.requested"; approval: Approval; host: Session; run: Run }
   | { type: "approval.settled"; approval: Approval; host: Session };
+
+/** A turn has left its final reply. */
+export interface TurnEvent {
+  session: Session;
+  record: TurnRecord;
+  failed: boolean;
+}
 
 /** What one call of a model used. */
 export interface Spending {
@@ -116,6 +124,7 @@ export interface Events {
   chat: Topic<ChatEvent>;
   runs: Topic<RunEvent>;
   setbacks: Topic<Setback>;
+  turns: Topic<TurnEvent>;
   approvals: Topic<ApprovalEvent>;
   spending: Topic<Spending>;
   sessions: Topic<SessionEvent>;
@@ -130,6 +139,7 @@ export const createEvents = (log: Log): Events => ({
   chat: new Topic(log),
   runs: new Topic(log),
   setbacks: new Topic(log),
+  turns: new Topic(log),
   approvals: new Topic(log),
   spending: new Topic(log),
   sessions: new Topic(log),

@@ -88,7 +88,7 @@ export class ModelCalls implements Completer {
   async supervise(
     model: Model,
     request: ModelRequest,
-    { session, principals, signal, onDelta, onActivity }: CallOptions,
+    { session, principals, signal, onDelta, onActivity, onSend, onUsage }: CallOptions,
     send: (attempt: Attempt) => Promise<AssistantMessage>,
   ): Promise<AssistantMessage> {
     const { config, log, models, access, outcomes } = this.deps;
@@ -111,7 +111,9 @@ export class ModelCalls implements Completer {
       const { provider, ref } = model;
       const [sessionKey, cost] = [session?.key, costOf(model, usage)];
       this.deps.usage.count({ payerId, sessionKey, provider, model: ref, usage, cost });
+      onUsage?.(usage, cost);
     };
+    onSend?.(model, request);
     try {
       const reply = await metered(request, onDelta, watched, bill);
       outcomes.note(model, null);

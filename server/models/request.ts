@@ -1,5 +1,6 @@
+import type { MemoryOwner } from "../access/prompts";
 import type { ModelSettings } from "../core/client";
-import type { AssistantMessage, Message } from "../core/messages";
+import type { AssistantMessage, Message, Usage } from "../core/messages";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "./catalog";
@@ -15,10 +16,17 @@ export interface ToolSpec {
   fromClient?: boolean;
 }
 
+export interface PromptPart {
+  name: string;
+  text: string;
+  /** Set on memory that not every reader of the session may see. */
+  memoryOf?: MemoryOwner;
+}
+
 /** The part of a request that does not depend on the conversation. */
 export interface Preamble {
   /** The system prompt, in the parts that `/context list` names. */
-  parts: { name: string; text: string }[];
+  parts: PromptPart[];
   tools: ToolSpec[];
 }
 
@@ -38,6 +46,10 @@ export interface CallOptions {
   onDelta?: OnDelta;
   /** Hears of every sign of life, also those that bring no text. */
   onActivity?: () => void;
+  /** Hears of the request each time that it leaves, which may be in plainer forms than before. */
+  onSend?: (model: Model, request: ModelRequest) => void;
+  /** Hears what is billed. The cost is in dollars. */
+  onUsage?: (usage: Usage, cost: number) => void;
   /** No plainer form is looked for if the request is rejected. */
   skipsDiagnosis?: boolean;
 }

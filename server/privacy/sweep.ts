@@ -111,7 +111,7 @@ export class Sweep {
   }
 
   private async scrub(key: string): Promise<void> {
-    const { stores, audit, sessions, titles, controls } = this.deps;
+    const { stores, tables, audit, sessions, titles, controls } = this.deps;
     const { since, words, messages } = this.trace;
     const store = stores.of(key);
     const work = async (before: Session): Promise<void> => {
@@ -121,6 +121,11 @@ export class Sweep {
       const changes = await this.changesIn(before);
       const entryIds = messages.map(({ id }) => id);
       await store.forgetting.dropReplies(key, { since, entryIds }, (text) => words.areInLong(text));
+      for (const { turns } of [stores.durable, stores.memory]) {
+        await turns.removeNotes(before.ownerId, [...tables.holds.keys], (text) =>
+          words.areInLong(text),
+        );
+      }
       const dropsTitle = this.madeTitleOf(before);
       let session = await store.forgetting.rewrite(key, changes, dropsTitle);
       if (dropsTitle) {

@@ -110,7 +110,10 @@ export class Worker {
     const { abort, client, model } = run;
     const turn = { principals, signal: abort.signal, client, model, delegation, resumed };
     const approver = this.deps.approvals.of({ run, principals, slot });
-    await runs.end(batch, await agent.run(session, { ...turn, approver }));
+    await runs.end(
+      batch,
+      await agent.run(session, { ...turn, approver, receivedAt: run.receivedAt }),
+    );
   }
 
   /** The message stays where people can read it, and no later turn shows it to the model. */

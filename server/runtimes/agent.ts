@@ -4,7 +4,6 @@ import { limitsOf } from "../context/budget";
 import type { Compactor } from "../context/compaction/compactor";
 import { OUTCOME_UNKNOWN, openCalls, toGroups } from "../context/groups";
 import type { HistoryCache } from "../context/history-cache";
-import { untilAborted } from "../core/abort";
 import { type ClientOptions, isClientCall } from "../core/client";
 import type { Clock } from "../core/clock";
 import { GatewayError, SHUTDOWN, explain } from "../core/errors";
@@ -20,7 +19,7 @@ import {
   toolResult,
 } from "../core/messages";
 import type { RunResult } from "../core/run";
-import type { Session } from "../core/session";
+import { type Session, isStateless } from "../core/session";
 import type { Model } from "../models/catalog";
 import { ModelError } from "../models/failure";
 import { withFallbacks } from "../models/fallback";
@@ -33,6 +32,7 @@ import { ReplyStream } from "./reply-stream";
 import type { Answer, Runtime, Turn } from "./runtime";
 import { ToolCalls } from "./tool-calls";
 import { TurnHistory } from "./turn-history";
+import { TurnRecorder } from "./turns/recorder";
 
 const NO_ANSWER =
   "The model reached its output limit before it began to answer. Ask again, or have an admin raise its maxTokens.";
@@ -62,6 +62,8 @@ export interface TurnOptions extends Pick<
 > {
   /** The turn had begun before the gateway last stopped. */
   resumed: boolean;
+  /** When its message arrived. */
+  receivedAt: number;
   /** Answers in place of the session's model. */
   model: string | null;
 }
@@ -96,29 +98,54 @@ export class Agent {
     return { draft: { text: "", thinking: "", ...stream?.shown }, delay: stream?.delay ?? null };
   }
 
-  async run(session: Session, { resumed, model, ...options }: TurnOptions): Promise<RunResult> {
-    const { events, histories } = this.deps;
+  async run(
+    session: Session,
+    { resumed, receivedAt, model, ...options }: TurnOptions,
+  ): Promise<RunResult> {
+    const { clock, events, histories } = this.deps;
     const { key } = session;
+    const startedAt = clock.now();
+    const queuedMs = Math.max(0, startedAt - receivedAt);
+    const recorder = new TurnRecorder({ startedAt, queuedMs, resumed });
     const history = new TurnHistory(this.deps, await histories.read(session));
     const last = history.active.entries.at(-1)?.message;
     if (resumed && isFinal(last)) return resultOf(last, options.client);
 
     const stream = new ReplyStream((event) => events.chat.emit(event, key));
-    const turn = { ...options, history, stream, repeats: new RepeatGuard() };
+    const turn = { ...options, history, stream, recorder, repeats: new RepeatGuard() };
     this.streams.set(key, stream);
     try {
       if (resumed) {
         await new ToolCalls(this.deps, turn).resume();
         await this.closeOpenCalls(turn);
       }
-      return resultOf(await this.answer(turn, model), turn.client);
+      return await this.conclude(turn, await this.answer(turn, model));
     } catch (error) {
       if (turn.signal.reason === SHUTDOWN) throw SHUTDOWN;
-      return resultOf(await this.giveUp(turn, error), turn.client);
+      return await this.conclude(turn, await this.giveUp(turn, error));
     } finally {
       stream.drop();
       this.streams.delete(key);
     }
+  }
+
+  /** A record that cannot be stored is no reason for its turn to fail. */
+  private async conclude(turn: Turn, reply: AssistantMessage): Promise<RunResult> {
+    const { log, events, stores } = this.deps;
+    const { history, recorder, stream } = turn;
+    const result = resultOf(reply, turn.client);
+    stream.drop();
+    if (!history.lastReply) return result;
+    const { session, entry } = history.lastReply;
+    const record = recorder.finish(turn.recalled);
+    if (!isStateless(session)) {
+      await stores
+        .of(session.key)
+        .turns.add(entry.seq, record, recorder.prompts)
+        .catch((err: unknown) => log.error({ err, key: session.key }, "turn not recorded"));
+    }
+    events.turns.emit({ session, record, failed: result.status === "error" });
+    return result;
   }
 
   private async answer(turn: Turn, model: string | null): Promise<AssistantMessage> {
@@ -127,7 +154,10 @@ export class Agent {
     const messages = history.active.entries.map(({ message }) => message);
     const request = messages.findLast((message) => message.role === "user");
     if (request && !request.synthetic) {
-      turn.recalled = await contexts.recall(history.session, principals, textOf(request));
+      turn.recalled = await turn.recorder.time(
+        () => contexts.recall(history.session, principals, textOf(request)),
+        (recalled) => recalled && { type: "recall" },
+      );
     }
     await this.guardBytes(turn);
 
@@ -162,14 +192,14 @@ export class Agent {
     throw new GatewayError("too_many", message);
   }
 
-  private async guardBytes({ history, principals, signal }: Turn): Promise<void> {
+  private async guardBytes({ history, principals, signal, recorder }: Turn): Promise<void> {
     const { config, compactor, contexts } = this.deps;
     const { session } = history;
     const limit = config().agents.defaults.compaction.maxActiveTranscriptBytes;
     if (!limit || session.activeBytes < limit) return;
     const target = await contexts.target(session, principals);
     const outcome = compactor.suggest(session, { reason: "bytes", target, principals });
-    if (outcome) await untilAborted(signal, outcome);
+    if (outcome) await recorder.awaitCompaction(signal, outcome);
     await history.refresh();
   }
 

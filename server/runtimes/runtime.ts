@@ -9,6 +9,7 @@ import type { Delegation } from "../tools/tool";
 import type { RepeatGuard } from "./repeats";
 import type { ReplyStream } from "./reply-stream";
 import type { TurnHistory } from "./turn-history";
+import type { TurnRecorder } from "./turns/recorder";
 
 /** A turn under way. */
 export interface Turn {
@@ -21,6 +22,7 @@ export interface Turn {
   client: ClientOptions | null;
   recalled?: Recalled;
   repeats: RepeatGuard;
+  recorder: TurnRecorder;
 }
 
 /** A model's reply, with what its request was built for. */

@@ -1,9 +1,9 @@
+import { omit } from "es-toolkit";
 import type { Access } from "../access/access";
 import type { GetConfig } from "../config/schema";
 import { limitsOf } from "../context/budget";
 import type { Compactor } from "../context/compaction/compactor";
 import { type Context, type Target, deriveContext } from "../context/derive";
-import { untilAborted } from "../core/abort";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import type { Log } from "../core/log";
@@ -13,7 +13,7 @@ import { ModelError, requireAnswer } from "../models/failure";
 import { type Candidate, fallsBack } from "../models/fallback";
 import { learnFromUsage } from "../models/learning";
 import type { Models } from "../models/models";
-import type { Completer, ModelRequest } from "../models/request";
+import type { CallOptions, Completer, ModelRequest } from "../models/request";
 import { BEFORE_FALLBACK, PATIENT, withRetries } from "../models/retries";
 import type { Sessions } from "../sessions/sessions";
 import { completerFor, requireAble, targetFor } from "./client-request";
@@ -22,6 +22,7 @@ import { leftOutNotices } from "./left-out";
 import { RetryBudget, SMALLEST_ANSWER, remedyFor } from "./recovery";
 import { Rescue } from "./rescue/rescue";
 import type { Answer, Turn } from "./runtime";
+import type { CallHooks } from "./turns/recorder";
 
 export interface StepDependencies {
   config: GetConfig;
@@ -56,7 +57,7 @@ export class Step {
 
   async run(): Promise<Answer> {
     const { access, compactor } = this.deps;
-    const { history, principals } = this.turn;
+    const { history, principals, recorder } = this.turn;
     for (let obstacle = ""; ; await history.refresh()) {
       await access.requireTurn(history.session, principals);
       if (history.active.boundary?.outdated) {
@@ -76,7 +77,9 @@ export class Step {
         continue;
       }
       if (config.enabled && context.tokens > threshold) {
-        void compactor.suggest(history.session, { reason: "threshold", target, principals });
+        recorder.watch(
+          compactor.suggest(history.session, { reason: "threshold", target, principals }),
+        );
       }
       try {
         return { reply: await this.call(target, context), target };
@@ -104,10 +107,10 @@ export class Step {
   private async compact(
     reason: "threshold" | "overflow" | "forgetting",
   ): Promise<string | undefined> {
-    const { history, principals, signal } = this.turn;
+    const { history, principals, signal, recorder } = this.turn;
     const request = { reason, target: await this.target(), principals };
     const outcome = this.deps.compactor.demand(history.session, request);
-    return (await untilAborted(signal, outcome)).reason;
+    return (await recorder.awaitCompaction(signal, outcome)).reason;
   }
 
   private async recover(error: ModelError, target: Target, context: Context): Promise<void> {
@@ -134,9 +137,12 @@ export class Step {
 
   private async call(target: Target, context: Context): Promise<AssistantMessage> {
     const { clock, models, sessions } = this.deps;
-    const { history, stream, signal, recalled } = this.turn;
+    const { history, stream, signal, recalled, recorder } = this.turn;
     const { ref, isLast } = this.candidate;
-    const reply = await withRetries(signal, () => this.attempt(target.model, context.request), {
+    const recorded = recorder.request(history.active, target, context);
+    const attempt = (): Promise<AssistantMessage> =>
+      recorded.attempt(signal, (hooks) => this.attempt(target.model, context.request, hooks));
+    const reply = await withRetries(signal, attempt, {
       whenBusy: isLast ? PATIENT : BEFORE_FALLBACK,
       onPause: ({ reason: cause }, ms) =>
         stream.setDelay({
@@ -152,11 +158,16 @@ export class Step {
       await sessions.notify(history.session, notice);
     }
     if (reply.usage) await this.learn(context, inputTokensOf(reply.usage));
-    const sources = toolCallsOf(reply).length === 0 ? recalled?.sources : undefined;
+    const excerpts = toolCallsOf(reply).length === 0 ? recalled?.excerpts : undefined;
+    const sources = excerpts?.map((excerpt) => omit(excerpt, ["offset"]));
     return { ...reply, sources, request: { stamp: context.stamp, estimate: context.estimate } };
   }
 
-  private async attempt(model: Model, request: ModelRequest): Promise<AssistantMessage> {
+  private async attempt(
+    model: Model,
+    request: ModelRequest,
+    hooks: CallHooks,
+  ): Promise<AssistantMessage> {
     const { config, clock } = this.deps;
     const { history, principals, stream, signal } = this.turn;
     const quiet = Math.min(SILENCE_MS, (1000 * config().agents.defaults.stallSeconds) / 3);
@@ -173,11 +184,12 @@ export class Step {
     stream.drop();
     stream.setDelay(null);
     try {
-      const options = {
+      const options: CallOptions = {
+        ...hooks,
         session: history.session,
         principals,
         signal,
-        onDelta: stream.grow,
+        onDelta: (...delta) => (hooks.onDelta(...delta), stream.grow(...delta)),
         onActivity,
       };
       const completer = completerFor(this.turn.client, this.completer);

@@ -59,11 +59,30 @@ export class ToolCalls {
 
   private async call(call: ToolCallBlock, target: Target): Promise<ToolResultMessage> {
     const { log } = this.deps;
+    const { approver, recorder } = this.turn;
     const { tools, context } = await this.equip(target);
     const risk = await assessCall(tools, call, context, log);
-    if ("role" in risk) return risk;
-    const verdict = await this.turn.approver.ask(call, risk);
-    return verdict ? this.obey(verdict, call, target) : runCall(tools, call, context, log);
+    if ("role" in risk) return this.timed(tools, call, () => Promise.resolve(risk));
+    const verdict = await recorder.time(
+      () => approver.ask(call, risk),
+      (verdict) => (verdict ? { type: "approval", outcome: verdict.outcome } : undefined),
+    );
+    if (verdict) return this.obey(verdict, call, target);
+    return this.timed(tools, call, () => runCall(tools, call, context, log));
+  }
+
+  /** A name that no tool has is the model's own text, which a turn's record must not hold. */
+  private timed(
+    tools: Tool[],
+    call: ToolCallBlock,
+    work: () => Promise<ToolResultMessage>,
+  ): Promise<ToolResultMessage> {
+    const name = tools.find((tool) => tool.name === call.name)?.name ?? "unknown";
+    return this.turn.recorder.time(work, (result) => ({
+      type: "tool",
+      name,
+      failed: result?.isError ?? true,
+    }));
   }
 
   private async obey(
@@ -78,7 +97,10 @@ export class ToolCalls {
     // Hours may have passed, and the tool may no longer be theirs.
     await this.turn.history.refresh();
     const { tools, context } = await this.equip(target);
-    return { ...(await runCall(tools, call, context, this.deps.log)), approval: outcome };
+    const result = await this.timed(tools, call, () =>
+      runCall(tools, call, context, this.deps.log),
+    );
+    return { ...result, approval: outcome };
   }
 
   /** Rights are looked up for each call, so that sharing or a demotion applies in mid-turn. */

@@ -5,6 +5,7 @@ import { messageEntry } from "../core/entries";
 import { type Message, isSilent } from "../core/messages";
 import type { Session } from "../core/session";
 import type { Sessions } from "../sessions/sessions";
+import type { Appended } from "../store/entry-rows";
 import type { SessionStores } from "../store/stores";
 
 interface Dependencies {
@@ -15,6 +16,9 @@ interface Dependencies {
 
 /** A session's active history as a turn sees it. A worker may compact it at any moment. */
 export class TurnHistory {
+  /** The newest reply that this turn has stored. */
+  lastReply?: Appended;
+
   constructor(
     private readonly deps: Dependencies,
     public active: ActiveHistory,
@@ -39,7 +43,9 @@ export class TurnHistory {
       message.role === "assistant" && message.stopReason !== "toolUse" && !isSilent(message);
     const change = { totalTokens, readBy: isReply ? [] : undefined };
     try {
-      return (await this.deps.sessions.append(session, entry, change)).session;
+      const appended = await this.deps.sessions.append(session, entry, change);
+      if (message.role === "assistant") this.lastReply = appended;
+      return appended.session;
     } catch (error) {
       await this.refresh();
       if (this.session.boundaryId === session.boundaryId) throw error;

@@ -29,9 +29,13 @@ export const findTerm = (text: string, { stems, prefix }: Term): number =>
     stems.map((stem) => (word) => word.stem === stem || (!!prefix && word.form.startsWith(prefix))),
   );
 
+/** One line of the text, from an offset that `snippetAt` gave. */
+export const snippetFrom = (text: string, offset: number): string =>
+  offset === 0 ? oneLine(text, LENGTH) : `…${oneLine(sliceText(text, offset), LENGTH)}`;
+
 /** One line of the text that shows what stands at `match`, and where that line starts. */
 export function snippetAt(text: string, match: number): { snippet: string; offset: number } {
-  if (text.length <= LENGTH || match <= LEAD) return { snippet: oneLine(text, LENGTH), offset: 0 };
+  if (text.length <= LENGTH || match <= LEAD) return { snippet: snippetFrom(text, 0), offset: 0 };
   const offset = match - LEAD + text.slice(match - LEAD, match).search(/(?<=\s)|$/);
-  return { snippet: `…${oneLine(sliceText(text, offset), LENGTH)}`, offset };
+  return { snippet: snippetFrom(text, offset), offset };
 }

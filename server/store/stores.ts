@@ -29,6 +29,7 @@ import { SessionTable } from "./sessions";
 import { SignInTable } from "./sign-ins";
 import { SystemEventTable } from "./system-events";
 import { TranscriptTable } from "./transcripts";
+import { TurnTable } from "./turns";
 import { MaintenanceTable } from "./maintenance";
 import { UsageTable } from "./usage";
 
@@ -38,6 +39,7 @@ export class SessionStore {
   readonly transcripts: TranscriptTable;
   readonly paths: PathTable;
   readonly boundaries: BoundaryTable;
+  readonly turns: TurnTable;
   readonly files: FileTable;
   readonly runs: RunTable;
   readonly approvals: ApprovalTable;
@@ -56,6 +58,7 @@ export class SessionStore {
     this.transcripts = new TranscriptTable(db);
     this.paths = new PathTable(db);
     this.boundaries = new BoundaryTable(db);
+    this.turns = new TurnTable(db);
     this.files = new FileTable(db);
     this.runs = new RunTable(db);
     this.approvals = new ApprovalTable(db);

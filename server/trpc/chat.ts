@@ -174,6 +174,14 @@ export const chatRouter = router({
       gateway.sessionFiles.fill(input.key, await gateway.history.block(actor, input)),
     ),
 
+  turn: readProcedure
+    .input(byEntry)
+    .query(({ ctx: { gateway, actor }, input }) => gateway.turns.timeline(actor, input)),
+
+  request: readProcedure
+    .input(byEntry.extend({ call: z.int().min(0).optional() }))
+    .query(({ ctx: { gateway, actor }, input }) => gateway.turns.request(actor, input)),
+
   markRead: readProcedure.input(byKey).mutation(async ({ ctx: { gateway, actor }, input }) => {
     await gateway.sessions.markRead(actor, input.key);
     return { ok: true };

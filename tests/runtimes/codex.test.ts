@@ -40,6 +40,10 @@ describe.skipIf(isMissing("codex"))("Codex", () => {
     expect(await root.say(key, "canary-durable")).toMatchObject({ reply: "Noted it." });
     expect(holders("canary-durable")).not.toEqual([]);
     expect((await root.entries(key)).at(-1).message.usage).toMatchObject({ input: 8000 });
+    const entryId = (await root.entries(key)).at(-1).id;
+    expect(await root.api.chat.request.query({ key, entryId })).toMatchObject({
+      accuracy: "codex",
+    });
     t.model.script(() => undefined);
 
     await t.restart();
