@@ -17,10 +17,11 @@ export const readCodingSession = (file: string): Message[] =>
     );
 
 /** The runs are short, so they are joined into one conversation. */
-export const readAirlineRuns = (file: string): Message[] =>
-  JSON.parse(fs.readFileSync(file, "utf8"))
-    .flatMap((run) => run.traj)
-    .flatMap(({ role, content, tool_calls, tool_call_id, name }) => {
+export const readAirlineRuns = (file: string): Message[] => readEachAirlineRun(file).flat();
+
+export const readEachAirlineRun = (file: string): Message[][] =>
+  JSON.parse(fs.readFileSync(file, "utf8")).map(({ traj }) =>
+    traj.flatMap(({ role, content, tool_calls, tool_call_id, name }) => {
       if (role === "user") return userMessage(content);
       if (role === "tool") return result(tool_call_id, content, { toolName: name });
       if (role !== "assistant") return [];
@@ -28,4 +29,5 @@ export const readAirlineRuns = (file: string): Message[] =>
         call(id, f.name, JSON.parse(f.arguments)),
       );
       return assistantMessage([...(content ? [textBlock(content)] : []), ...calls]);
-    });
+    }),
+  );

@@ -151,13 +151,13 @@ export function SessionList(): ReactNode {
   return (
     <Page
       title="Sessions"
-      description="Everyone's conversations, live. Opening or searching one is recorded, and its owner can see that you did."
+      description="Everyone's conversations, live. Owners can see that you opened or searched theirs."
     >
       <Form role="search" className="flex gap-2" onSubmit={() => setQuery(typed.trim())}>
         <Input
           type="search"
           aria-label="Search everyone's messages and errors"
-          placeholder="Search everyone's messages and errors"
+          placeholder="Search messages and errors"
           autoComplete="off"
           value={typed}
           onChange={({ target }) => type(target.value)}

@@ -172,11 +172,12 @@ export class Directory {
     if (owner && !isAdmin(actor)) {
       throw new GatewayError("forbidden", "Only admins can list by owner.");
     }
-    const review = reviewQueryOf(this.deps, actor, { flagged, flag, group, model, sort });
+    const ownerId = owner && (await this.deps.people.get(owner)).id;
+    const review = reviewQueryOf(this.deps, actor, { flagged, flag, group, model, sort }, ownerId);
     const activeSince = activeMinutes ? clock.now() - Math.round(activeMinutes * 60_000) : since;
     const query = {
       review,
-      filter: { ...fields, ownerId: owner && (await this.deps.people.get(owner)).id },
+      filter: { ...fields, ownerId },
       exceptKind,
       filed: folderId === undefined ? undefined : { personId: actor.personId ?? "", folderId },
       archived,

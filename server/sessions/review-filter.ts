@@ -39,6 +39,7 @@ export function reviewQueryOf(
   sources: Sources,
   actor: Actor,
   filter: ReviewFilter,
+  ownerId?: string,
 ): ReviewQuery | undefined {
   const [asked] = Object.entries(filter).find(([, value]) => value !== undefined) ?? [];
   if (!asked) return undefined;
@@ -53,9 +54,11 @@ export function reviewQueryOf(
   const startsOnIt = (agentId: string): boolean =>
     sources.models.of({ agentId, model: null }).ref === ref;
   const agentIds = (): string[] => agentsFor(sources, actor).map(({ id }) => id);
+  const members = group && [...group.members.keys()];
+  const isMember = (id: string): boolean => members?.includes(id) ?? true;
   return {
     ...rest,
-    ownerIds: group && [...group.members.keys()],
+    ownerIds: ownerId ? [ownerId].filter(isMember) : members,
     model: ref === undefined ? undefined : { ref, defaultOf: agentIds().filter(startsOnIt) },
   };
 }

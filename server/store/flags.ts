@@ -8,6 +8,7 @@ const { sql, join } = Prisma;
 
 /** A session keeps the newest of each kind, or a failing heartbeat would add to them for ever. */
 const MOST_OF_A_KIND = 50;
+const FEW_SESSIONS = 1000;
 
 export interface NewFlag extends Pick<Flag, "kind" | "entryId" | "at"> {
   cause: string;
@@ -43,27 +44,37 @@ export const ORDER_COLUMNS = {
   time: "durationMs",
 } as const satisfies Record<SessionOrder, string>;
 
-/**
- * The parts of a query on `Session`. CROSS JOIN fixes the order in which SQLite reads the tables:
- * from the few that are flagged or owned where it can, and otherwise along the order's index.
- */
-export function reviewInSql(
-  { flagged, flag, ownerIds, model, sort = "recent" }: ReviewQuery,
-  isOfOneOwner: boolean,
-): Record<"from" | "where" | "order", Prisma.Sql> {
-  const tables = [sql`Session`];
+/** The keys to start from, if the query leads to few sessions. Those are quicker sorted than sought. */
+async function shortlist(
+  raw: RawSql,
+  { flagged, flag, ownerIds }: ReviewQuery,
+): Promise<Prisma.Sql | undefined> {
   if (flagged || flag) {
     const open = flagged ? sql`open = 1` : sql`open IN (0, 1)`;
     const kind = flag ? sql`kind = ${flag}` : sql`TRUE`;
-    tables.unshift(sql`(SELECT DISTINCT +key AS key FROM Flag WHERE ${open} AND ${kind})`);
+    return sql`(SELECT DISTINCT +key AS key FROM Flag WHERE ${open} AND ${kind})`;
   }
-  if (sort !== "recent") {
-    if (flagged || flag || ownerIds || isOfOneOwner) tables.push(sql`Review`);
-    else tables.unshift(sql`Review`);
-  }
+  if (!ownerIds) return undefined;
+  const owned = sql`SELECT key FROM Session WHERE ownerId IN ${listInSql(ownerIds)}`;
+  const past = await raw.query(sql`${owned} LIMIT 1 OFFSET ${FEW_SESSIONS}`);
+  return past.length === 0 ? sql`(${owned})` : undefined;
+}
+
+/**
+ * The parts of a query on `Session`. CROSS JOIN fixes the order in which SQLite reads the tables,
+ * and `+` keeps it off an index: without a shortlist, it runs along the index of the order.
+ */
+export async function reviewInSql(
+  raw: RawSql,
+  query: ReviewQuery,
+): Promise<Record<"from" | "where" | "order", Prisma.Sql>> {
+  const { flagged, ownerIds, model, sort = "recent" } = query;
+  const keys = await shortlist(raw, query);
+  const figures = sort === "recent" ? [] : [sql`Review`];
+  const tables = [...(keys ? [keys] : []), ...figures, sql`Session`];
   const tests = [sql`TRUE`];
   if (flagged === false) tests.push(sql`key NOT IN (SELECT key FROM Flag WHERE open = 1)`);
-  if (ownerIds) tests.push(sql`ownerId IN ${listInSql(ownerIds)}`);
+  if (ownerIds) tests.push(sql`+ownerId IN ${listInSql(ownerIds)}`);
   if (model) {
     tests.push(sql`(model = ${model.ref}
       OR (model IS NULL AND agentId IN ${listInSql(model.defaultOf)}))`);

@@ -107,11 +107,11 @@ export class SessionTable {
   }
 
   /** Newest first, unless `review` names another order. */
-  list(visible: Match[], query: ListQuery): Promise<Session[]> {
+  async list(visible: Match[], query: ListQuery): Promise<Session[]> {
     const { match, filter, exceptKind, archived, updatedSince, updatedBefore, before, limit } =
       query;
     const { rank, key } = before ?? { rank: END.updatedAt, key: END.key };
-    const { from, where, order } = reviewInSql(query.review ?? {}, Boolean(filter?.ownerId));
+    const { from, where, order } = await reviewInSql(this.db.raw, query.review ?? {});
     return this.db.raw.query(Prisma.sql`SELECT Session.* FROM ${from}
       WHERE ${allInSql(match)} AND ${allInSql(filter ?? {})} AND ${anyInSql(visible)}
         AND ${filedInSql(query.filed)} AND ${where} AND kind IS NOT ${exceptKind ?? null}

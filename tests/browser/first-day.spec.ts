@@ -102,6 +102,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
     await startThread(ana, "How do I ask for a raise?", { incognito: true });
     await admin.getByRole("link", { name: "Admin" }).click();
     await openTab(admin, "Sessions");
+    await admin.getByLabel("Show", { exact: true }).selectOption("All sessions");
     await admin.getByRole("row", { name: "Incognito" }).getByRole("link").click();
     await expect(messages(admin)).toContainText("How do I ask for a raise?");
     await openTab(admin, "Audit log");
