@@ -37,7 +37,7 @@ async function copyUpTo(t: Harness, count: number) {
   const run = (sql: string) => t.gateway.stores.durable["db"].raw.query({ sql, values: [] });
   await run(`CREATE TEMP TABLE Copy AS WITH RECURSIVE n(i) AS
     (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count / TALKED - 1})
-    SELECT i, key AS original, key || '-' || i AS copy FROM n, Session`);
+    SELECT i, key AS original, 'agent:main:dashboard:' || hex(randomblob(16)) AS copy FROM n, Session`);
   const times = Array(3).fill("updatedAt - i * 100000").join(", ");
   await run(`INSERT INTO Session (key, sessionId, agentId, kind, incognito, ownerId, label, pins,
       sessionStartedAt, lastInteractionAt, updatedAt)

@@ -67,7 +67,7 @@ async function shortlist(
 export async function reviewInSql(
   raw: RawSql,
   query: ReviewQuery,
-): Promise<Record<"from" | "where" | "order", Prisma.Sql>> {
+): Promise<Record<"from" | "where" | "order" | "tie", Prisma.Sql>> {
   const { flagged, ownerIds, model, sort = "recent" } = query;
   const keys = await shortlist(raw, query);
   const figures = sort === "recent" ? [] : [sql`Review`];
@@ -83,6 +83,8 @@ export async function reviewInSql(
     from: tables.reduce((left, right) => sql`${left} CROSS JOIN ${right} USING (key)`),
     where: join(tests, " AND "),
     order: Prisma.raw(ORDER_COLUMNS[sort]),
+    // The key in the order's own index. By the other, SQLite would sort all that have the same figure.
+    tie: sort === "recent" ? sql`Session.key` : sql`Review.key`,
   };
 }
 

@@ -111,15 +111,15 @@ export class SessionTable {
     const { match, filter, exceptKind, archived, updatedSince, updatedBefore, before, limit } =
       query;
     const { rank, key } = before ?? { rank: END.updatedAt, key: END.key };
-    const { from, where, order } = await reviewInSql(this.db.raw, query.review ?? {});
+    const { from, where, order, tie } = await reviewInSql(this.db.raw, query.review ?? {});
     return this.db.raw.query(Prisma.sql`SELECT Session.* FROM ${from}
       WHERE ${allInSql(match)} AND ${allInSql(filter ?? {})} AND ${anyInSql(visible)}
         AND ${filedInSql(query.filed)} AND ${where} AND kind IS NOT ${exceptKind ?? null}
         AND ${archived === undefined ? Prisma.sql`TRUE` : Prisma.sql`archived = ${archived}`}
         AND updatedAt >= ${updatedSince ?? Number.MIN_SAFE_INTEGER}
         AND ${updatedBefore === undefined ? Prisma.sql`TRUE` : Prisma.sql`updatedAt < ${updatedBefore}`}
-        AND (${order}, key) < (${rank}, ${key})
-      ORDER BY ${order} DESC, key DESC LIMIT ${limit}`);
+        AND (${order}, ${tie}) < (${rank}, ${key})
+      ORDER BY ${order} DESC, ${tie} DESC LIMIT ${limit}`);
   }
 
   /** The titles of all that fit `match`, in batches that each run along an index. */
