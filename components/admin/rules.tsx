@@ -97,12 +97,12 @@ function Sections({ rules, settings }: { rules: AllRules; settings: Settings }):
     <>
       <Section
         title="Rules"
-        description={`Time counts from a session's last change. Those that go to an archive file go sooner once an agent has over ${formatCount(settings.maxEntries)} of them, unless pinned or archived. Over the disk budget, the oldest archive files go for good, and then the transcripts that resets have ended.`}
+        description={`Time counts from a session's last change. Pinned and archived ones stay, unless the switch below says otherwise. Those that go to an archive file go sooner once an agent has over ${formatCount(settings.maxEntries)} of them. Over the disk budget, the oldest archive files go for good, and then the transcripts that resets have ended.`}
       >
         {paused && <Callout tone="warning">{PAUSED[paused]}</Callout>}
         <Lines label="Kind of session" lines={kindLines(rules)} onEdit={setEditing} />
         <Switch checked={includePinned} onChange={() => setToggling(true)}>
-          Delete pinned and archived sessions for good too
+          Rules that delete for good take pinned and archived sessions too
         </Switch>
         <Lines label="Other data" lines={otherLines(rules)} onEdit={setEditing} />
       </Section>

@@ -128,7 +128,7 @@ export function Bin(): ReactNode {
   return (
     <Page
       title="Bin"
-      description="A deleted thread can be restored for 30 days. Until then nobody can open or find it."
+      description="A deleted thread can be restored for 30 days. While it is here, nobody can open it or search it."
       actions={
         <>
           {isAdmin && (

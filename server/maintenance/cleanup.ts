@@ -39,7 +39,7 @@ const WARNINGS = {
       : ""),
   held: "Nothing was pruned, since no admin had seen a cleanup after the last import. Once one has, pruning goes on.",
   kept: (count: number) =>
-    `Due to go, but kept by a hold or a reply that has not been delivered: ${formatCount(count)}.`,
+    `A hold or an undelivered reply keeps ${formatCount(count)} of the sessions that are due.`,
   overBudget:
     "The disk budget cannot be met, since current and archived conversations, the bin, what is on hold, and workspaces are never evicted. Delete some, or raise session.maintenance.maxDiskBytes.",
 };
