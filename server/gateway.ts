@@ -67,6 +67,7 @@ import { SignIns } from "./people/sign-ins";
 import { Tokens } from "./people/tokens";
 import { Plugins } from "./plugins/plugins";
 import { Forgetting } from "./privacy/forgetting";
+import { OwnData } from "./privacy/own-data";
 import { Flagger } from "./review/flagger";
 import { Ratings } from "./review/ratings";
 import { Reviews } from "./review/reviews";
@@ -93,6 +94,7 @@ import { Directory } from "./sessions/directory";
 import { Endings } from "./sessions/endings";
 import { Folders } from "./sessions/folders";
 import { History } from "./sessions/history";
+import { IncognitoChoices } from "./sessions/incognito";
 import { LastModels } from "./sessions/last-model";
 import { SessionFiles } from "./sessions/session-files";
 import { Sessions } from "./sessions/sessions";
@@ -174,7 +176,8 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   const history = new History({ stores, sessions, audit });
   const sessionFiles = new SessionFiles({ stores, history });
   const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
-  const copies = new Copies({ clock, stores, gate, audit, sessions, endings });
+  const copies = new Copies({ config, clock, stores, gate, audit, sessions, endings });
+  const incognito = new IncognitoChoices({ config, configFile, clock, tables, audit, sessions });
   const versions = new Versions({ clock, stores, sessions });
   const folders = new Folders({ events, stores, tables, gate, sessions });
   const reminders = new Reminders({ config, clock, stores, tables, access });
@@ -466,6 +469,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ state, log, stores, tables, audit },
     ...{ sessions, history, copies, titles, contexts, controls },
   });
+  const ownData = new OwnData({ state, clock, tables, usage, audit, tokens, signIns });
   const modelSetup = new ModelSetup({
     config,
     configFile,
@@ -493,7 +497,7 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
     ...{ titles, folders, reminders },
     ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
     ...{ ratings, reviews },
-    ...{ bin, holds, retention, forgetting },
+    ...{ bin, holds, retention, forgetting, ownData, incognito },
     ...{ turns, tracing },
     ...{ pairing, mains, channels, completions },
     ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },

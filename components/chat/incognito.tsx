@@ -61,7 +61,7 @@ export function IncognitoLimits(): ReactNode {
 
 export function Gone({ incognito }: { incognito: boolean }): ReactNode {
   const action = (
-    <Link href="/" className={buttonClass({ variant: "primary" })}>
+    <Link href={incognito ? "/?incognito" : "/"} className={buttonClass({ variant: "primary" })}>
       Start a new thread
     </Link>
   );

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { EyeOff, GitBranch } from "lucide-react";
+import { Eraser, EyeOff, GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Stored } from "@/server/core/entries";
 import { formatTime } from "../lib/format";
@@ -30,7 +30,9 @@ export function MessageFooter({
   isLatest,
   children,
 }: Props): ReactNode {
-  const { session, fork, contextFrom } = useTranscript();
+  const { session, fork, forget, contextFrom } = useTranscript();
+  const onForget =
+    entry.type === "message" && !entry.message.forgotten && forget?.(entry.id, entry.message);
   const fromUser = model === undefined;
   return (
     <div
@@ -62,6 +64,7 @@ export function MessageFooter({
         {fork && (
           <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(entry.id)} />
         )}
+        {onForget && <IconButton label="Forget" icon={Eraser} onClick={onForget} />}
         <span className="truncate px-1.5 max-sm:hidden">
           {formatTime(entry.timestamp)}
           {model && ` · ${model}`}

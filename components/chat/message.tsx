@@ -1,4 +1,4 @@
-import { ArrowRight, Pencil, RotateCcw } from "lucide-react";
+import { ArrowRight, Eraser, Pencil, RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MessageEntry, Stored } from "@/server/core/entries";
 import type { AssistantMessage, Link, UserMessage } from "@/server/core/messages";
@@ -49,6 +49,15 @@ export function Bubble({ text, sought }: { text: string; sought?: Sought }): Rea
   );
 }
 
+function Forgotten(): ReactNode {
+  return (
+    <p className="flex w-fit items-center gap-2 rounded-2xl border border-dashed border-edge px-4 py-2 text-sm text-soft">
+      <Eraser />
+      This message was forgotten.
+    </p>
+  );
+}
+
 export function UserMessageView({ entry, message, versions }: Props<UserMessage>): ReactNode {
   const {
     session: { key },
@@ -69,6 +78,7 @@ export function UserMessageView({ entry, message, versions }: Props<UserMessage>
         <MessageEditor edit={edit} original={text} hasFiles={message.content.some(isAttachment)} />
       ) : (
         <>
+          {message.forgotten && <Forgotten />}
           {text && <Bubble text={text} sought={sought} />}
           <MessageFooter entry={entry} text={text} versions={versions}>
             {mayEdit?.(message) && (
@@ -122,6 +132,7 @@ export function Reply({
   );
   return (
     <div className="group">
+      {message.forgotten && <Forgotten />}
       {parts.map((part, index) => {
         if (part.type === "thinking") return <Thinking key={index} text={part.thinking} />;
         if (part.type === "run")

@@ -11,7 +11,7 @@ import { Composer } from "../composer/composer";
 import { type Draft, NEW_THREAD, moveDraft } from "../composer/draft";
 import { incognitoSwitch } from "../composer/incognito-switch";
 import { useIsSending } from "../composer/sending";
-import { client, trpc } from "../lib/api";
+import { client, queryClient, trpc } from "../lib/api";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { useMe } from "../shell/me";
 import { TopBar } from "../shell/top-bar";
@@ -25,7 +25,7 @@ import { COLUMN } from "./row-list";
 import { startThread } from "./send";
 import { NewThreadTools } from "./tools-menu";
 
-function Start({ agentId }: { agentId?: string }): ReactNode {
+function Start({ agentId, asked }: { agentId?: string; asked: boolean }): ReactNode {
   const router = useRouter();
   const { mayGoIncognito } = useMe();
   const { data: options } = useQuery({
@@ -33,7 +33,11 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
     // The last chosen model changes in other threads.
     refetchOnMount: "always",
   });
-  const [incognito, setIncognito] = useState(incognitoSwitch.isOn);
+  const [switched, setIncognito] = useState(
+    () => (asked && mayGoIncognito) || incognitoSwitch.get(),
+  );
+  const settled = switched ?? options?.startsIncognito;
+  const incognito = settled ?? false;
   const [choice, setChoice] = useState<{ agentId?: string; model?: string }>({ agentId });
   const [chosenEffort, setEffort] = useState<Effort | null>(null);
   const agents = options?.agents ?? [];
@@ -54,7 +58,7 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
   const [opening, open] = useTransition();
   const starting = useIsSending(NEW_THREAD) || opening;
 
-  useEffect(() => incognitoSwitch.set(incognito), [incognito]);
+  useEffect(() => incognitoSwitch.set(settled), [settled]);
 
   // What is typed until the thread's own screen opens belongs to that thread.
   useLayoutEffect(() => {
@@ -62,6 +66,10 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
   }, [opening, startedKey]);
 
   async function start(draft: Draft): Promise<void> {
+    // A message that is sent before the default has loaded must not reach the disk against it.
+    const incognito =
+      settled ??
+      (await queryClient.ensureQueryData(trpc.gateway.options.queryOptions())).startsIncognito;
     const thread = { agentId: choice.agentId, model: chosenModel ?? undefined, effort, incognito };
     const key = await startThread({ ...thread, serversOff }, draft);
     // With its row at hand, the thread opens with a composer, and no keystroke falls in between.
@@ -147,12 +155,13 @@ function Start({ agentId }: { agentId?: string }): ReactNode {
 
 export function NewThread(): ReactNode {
   const { canWrite } = useMe();
-  const agentId = useSearchParams().get("agent") ?? undefined;
+  const address = useSearchParams();
+  const agentId = address.get("agent") ?? undefined;
   return (
     <>
       <title>Tacet</title>
       {canWrite ? (
-        <Start key={agentId} agentId={agentId} />
+        <Start key={agentId} agentId={agentId} asked={address.has("incognito")} />
       ) : (
         <>
           <TopBar plain />

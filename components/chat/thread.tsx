@@ -15,6 +15,7 @@ import { Button } from "../ui/button";
 import { Callout } from "../ui/states";
 import { useEscape } from "../ui/use-escape";
 import { ContextMeter } from "./context-meter";
+import { ExpiryWarning } from "./expiry";
 import { EffortPicker, ModelPicker, OfflineNotice } from "./pickers";
 import { COLUMN } from "./row-list";
 import { sendDraft } from "./send";
@@ -94,6 +95,7 @@ function Chat({ session }: { session: SessionRow }): ReactNode {
         hidden={!conversation.isCurrent}
         className={`${COLUMN} space-y-2 pb-3 max-sm:px-2 sm:pb-5`}
       >
+        {incognito && <ExpiryWarning session={session} />}
         <ThreadApprovals sessionKey={key} />
         {session.archived || !rights.includes("speak") ? (
           <>

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { UserMessage } from "@/server/core/messages";
+import type { Message, UserMessage } from "@/server/core/messages";
 import type { SessionRow } from "../lib/api";
 import type { Rated } from "./rating";
 
@@ -25,6 +25,8 @@ export interface TranscriptView {
   step?: (step: VersionStep) => void;
   regenerate?: (entryId: string, model?: string) => void;
   mayEdit?: (message: UserMessage) => boolean;
+  /** Gives what opens the dialog, if the viewer may forget the message. */
+  forget?: (entryId: string, message: Message) => (() => void) | undefined;
   /** Call once an edit has been sent. */
   onRevised: () => void;
 }

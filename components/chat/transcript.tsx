@@ -2,7 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { History, LoaderCircle, MessageSquare } from "lucide-react";
 import Link from "next/link";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, Suspense, lazy, useEffect, useState } from "react";
+import type { Message } from "@/server/core/messages";
 import { client, showError, trpc } from "../lib/api";
 import { cacheSession } from "../lib/sessions";
 import { useMe } from "../shell/me";
@@ -24,6 +25,8 @@ import { useSought } from "./sought";
 import { TranscriptContext, useTranscript } from "./transcript-context";
 import type { Conversation } from "./use-conversation";
 import { useVersions } from "./use-versions";
+
+const ForgetDialog = lazy(() => import("./forget-dialog"));
 
 function Head({ history }: Pick<Conversation, "history">): ReactNode {
   const previous = history.data?.pages[0]?.previous;
@@ -81,6 +84,7 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
   const fork = useFork(session);
   const [restoring, setRestoring] = useState<string>();
   const [rated, setRated] = useState<Rated>();
+  const [forgetting, setForgetting] = useState<string>();
 
   const { stepped, revised, adopt, ...versionActions } = useVersions(conversation, readOnly);
   const isSettled = history.isSuccess && !history.isPlaceholderData;
@@ -125,6 +129,10 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
     fork: readOnly || history.data.pages[0]?.isCurrentPath === false ? undefined : fork,
     rate: !readOnly && session.rights.includes("speak") ? setRated : undefined,
     restore: rights.includes("manage") ? setRestoring : undefined,
+    forget(entryId: string, message: Message) {
+      const isOwn = message.role === "user" && message.author?.id === personId;
+      return session.mayWithdraw || isOwn ? () => setForgetting(entryId) : undefined;
+    },
   };
 
   const tail =
@@ -175,6 +183,15 @@ export function Transcript({ conversation, readOnly, sent = 0 }: Props): ReactNo
       />
       {rated && <RatingDialog {...rated} onClose={() => setRated(undefined)} />}
       {restoring && <Restore entryId={restoring} onClose={() => setRestoring(undefined)} />}
+      {forgetting && (
+        <Suspense>
+          <ForgetDialog
+            session={session}
+            entryId={forgetting}
+            onClose={() => setForgetting(undefined)}
+          />
+        </Suspense>
+      )}
     </TranscriptContext>
   );
 }

@@ -17,7 +17,7 @@ export function StrandedDraft({ id }: { id: string }): ReactNode {
   if (isEmpty(draft)) return null;
 
   function moveOn(): void {
-    incognitoSwitch.set(isIncognitoKey(id) || incognitoSwitch.isOn());
+    incognitoSwitch.set(isIncognitoKey(id) || incognitoSwitch.get());
     moveDraft(id, NEW_THREAD);
     router.push("/");
   }

@@ -17,6 +17,7 @@ import { OnHold } from "../holds/badge";
 import { HoldPerson } from "../holds/hold-dialog";
 import { LIVE, trpc } from "../lib/api";
 import { formatCompact } from "../lib/format";
+import { IncognitoPolicy } from "../settings/incognito";
 import { useMe } from "../shell/me";
 import { Avatar, Badge } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
@@ -141,6 +142,7 @@ export function People(): ReactNode {
         {(rows) => <Table label="People" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} />}
       </Loaded>
       <Invitations />
+      <IncognitoPolicy />
       {inviting && <InviteDialog onClose={() => setInviting(false)} />}
     </Page>
   );

@@ -8,11 +8,14 @@ import type { SessionAct, SpreadingAct, Visit } from "@/server/people/audit";
 import { describeReview, useReviewAccess } from "../chat/review-notice";
 import { client } from "../lib/api";
 import { threadPath } from "../lib/sessions";
+import { useMe } from "../shell/me";
 import { Avatar } from "../ui/badge";
 import { List, ListItem } from "../ui/list";
-import { Page } from "../ui/page";
+import { Page, Section } from "../ui/page";
 import { Empty, Loaded, ShowOlder } from "../ui/states";
 import { RelativeTime } from "../ui/time";
+import { IncognitoDefault } from "./incognito";
+import { OwnData } from "./own-data";
 import { OwnRetention } from "./own-retention";
 
 const PAGE = 50;
@@ -87,34 +90,41 @@ export function Privacy(): ReactNode {
     staleTime: 0,
   });
   const access = useReviewAccess();
+  const { mayGoIncognito, canWrite } = useMe();
   const visits = list.data?.pages.flat() ?? [];
   return (
-    <Page
-      title="Privacy"
-      description={`${describeReview(access)} What an admin does with a thread of yours, or with a copy of it, shows here.`}
-    >
+    <Page title="Privacy">
+      {mayGoIncognito && canWrite && <IncognitoDefault />}
+      <OwnData />
       <OwnRetention />
-      <Loaded query={list}>
-        {() =>
-          visits.length > 0 ? (
-            <List label="Admins' visits">
-              {visits.map((visit) => (
-                <ListItem
-                  key={visit.seq}
-                  lead={<Avatar name={visit.actor} />}
-                  title={<Sentence {...visit} />}
-                >
-                  {visit.reason && <p className="whitespace-pre-wrap text-ink">“{visit.reason}”</p>}
-                  <RelativeTime time={visit.at} />
-                </ListItem>
-              ))}
-            </List>
-          ) : (
-            <Empty icon={ShieldCheck} title="No admin has opened your threads" />
-          )
-        }
-      </Loaded>
-      <ShowOlder list={list} />
+      <Section
+        title="Who opened your threads"
+        description={`${describeReview(access)} What an admin does with a thread of yours, or with a copy of it, shows here.`}
+      >
+        <Loaded query={list}>
+          {() =>
+            visits.length > 0 ? (
+              <List label="Admins' visits">
+                {visits.map((visit) => (
+                  <ListItem
+                    key={visit.seq}
+                    lead={<Avatar name={visit.actor} />}
+                    title={<Sentence {...visit} />}
+                  >
+                    {visit.reason && (
+                      <p className="whitespace-pre-wrap text-ink">“{visit.reason}”</p>
+                    )}
+                    <RelativeTime time={visit.at} />
+                  </ListItem>
+                ))}
+              </List>
+            ) : (
+              <Empty icon={ShieldCheck} title="No admin has opened your threads" />
+            )
+          }
+        </Loaded>
+        <ShowOlder list={list} />
+      </Section>
     </Page>
   );
 }

@@ -11,6 +11,7 @@ import {
   Pencil,
   Pin,
   PinOff,
+  Save,
   Trash,
   Users,
 } from "lucide-react";
@@ -106,6 +107,7 @@ export function useThreadActions(session: SessionRow): Action[] {
         run: () => openDialog("unshare", session),
       },
     fork && { name: "Fork", icon: GitBranch, run: () => fork() },
+    session.mayKeep && { name: "Keep a copy", icon: Save, run: () => openDialog("keep", session) },
     mayCopy && { name: "Export", icon: Download, run: () => openDialog("export", session) },
     manages &&
       !isHome &&

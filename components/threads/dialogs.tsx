@@ -10,6 +10,7 @@ import { FormDialog } from "../ui/dialog";
 import { Field, Input } from "../ui/field";
 import { reportBinned } from "./batch";
 import { ExportDialog } from "./export-dialog";
+import { KeepDialog } from "./keep-dialog";
 import { MoveDialog } from "./move-dialog";
 import { ShareDialog } from "./share-dialog";
 
@@ -103,6 +104,7 @@ const DIALOGS = {
   share: ShareDialog,
   unshare: Unshare,
   move: ({ session, onClose }: Props) => <MoveDialog sessions={[session]} onClose={onClose} />,
+  keep: KeepDialog,
   export: ExportDialog,
   hold: HoldThread,
   delete: Delete,

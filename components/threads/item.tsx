@@ -3,6 +3,7 @@ import { HatGlasses, ListChecks, Users } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, use } from "react";
+import { ExpiryMark } from "../chat/expiry";
 import type { SessionRow } from "../lib/api";
 import { cacheSession, threadPath, titleOf } from "../lib/sessions";
 import { useMe } from "../shell/me";
@@ -25,6 +26,7 @@ function Title({ session, current }: { session: SessionRow; current: boolean }):
       <span className={clsx("flex-1 truncate", (current || unread) && "font-medium")}>
         {titleOf(session)}
       </span>
+      {session.incognito && <ExpiryMark session={session} />}
       {!mine && <span className="max-w-16 truncate text-xs text-soft">{session.owner}</span>}
       {mine && session.visibility !== "private" && (
         <Users role="img" aria-label="Shared" className="size-3.5 text-soft" />

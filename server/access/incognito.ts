@@ -2,10 +2,11 @@ import { Mutex } from "async-mutex";
 import formatBytes from "bytes";
 import { sumBy } from "es-toolkit";
 import type { Config, GetConfig } from "../config/schema";
-import type { Actor } from "../core/actor";
+import { type Actor, includesScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import type { Session } from "../core/session";
 import type { SessionStores } from "../store/stores";
+import { isOwner } from "./rights";
 
 // What an empty thread is taken to hold, so that their number is bounded too.
 const THREAD_BYTES = 1024;
@@ -22,6 +23,24 @@ export function requireIncognitoAllowed(config: Config, actor: Actor): void {
     members: "An incognito thread can only be started in the Control UI.",
   };
   throw new GatewayError("forbidden", reasons[allow]);
+}
+
+export function requireStarter(actor: Actor, session: Session, act: "keep" | "extend"): void {
+  if (!session.incognito) throw new GatewayError("bad_request", "This thread is not incognito.");
+  if (isOwner(actor, session)) return;
+  throw new GatewayError("forbidden", `Only its starter can ${act} an incognito thread.`);
+}
+
+export const mayKeep = (config: Config, actor: Actor, session: Session): boolean =>
+  session.incognito &&
+  isOwner(actor, session) &&
+  includesScope(actor.scope, "operator.write") &&
+  config.session.incognito.allowKeep;
+
+export function requireMayKeep(config: Config, actor: Actor, session: Session): void {
+  requireStarter(actor, session, "keep");
+  if (mayKeep(config, actor, session)) return;
+  throw new GatewayError("forbidden", "An admin has forbidden keeping incognito threads.");
 }
 
 interface Dependencies {

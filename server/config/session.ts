@@ -48,6 +48,8 @@ export const sessionSection = section({
   retention: retentionSection.prefault({}),
   incognito: section({
     allow: z.enum(["members", "admins", "off"]).default("members"),
+    default: z.boolean().default(false),
+    allowKeep: z.boolean().default(true),
     idleTtl: duration.prefault("24h"),
     maxBytesPerUser: size.prefault("64mb"),
     maxBytes: size.prefault("512mb"),

@@ -7,6 +7,7 @@ import { filesDoor } from "./files";
 import { hooksDoor } from "./hooks";
 import { metricsDoor } from "./metrics";
 import { openAiDoor } from "./openai";
+import { ownDataDoor } from "./own-data";
 
 /** The plain HTTP doors. */
 export const httpDoors = (gateway: Gateway, authenticate: Authenticate): Door[] => [
@@ -14,6 +15,7 @@ export const httpDoors = (gateway: Gateway, authenticate: Authenticate): Door[] 
   channelsDoor(gateway),
   hooksDoor(gateway),
   exportDoor(gateway, authenticate),
+  ownDataDoor(gateway, authenticate),
   filesDoor(gateway, authenticate),
   metricsDoor(gateway, authenticate),
   openAiDoor(gateway, authenticate),

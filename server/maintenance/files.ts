@@ -1,9 +1,8 @@
-import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
-import { text } from "node:stream/consumers";
 import type { State } from "../config/state";
 import { codeOf } from "../core/errors";
+import { headerOf } from "../sessions/archive";
 
 export interface SessionFile {
   /** From the state directory. */
@@ -30,18 +29,9 @@ const ifMissing =
 export const sizeOf = (file: string): Promise<number> =>
   fs.stat(file).then(({ size }) => size, ifMissing(0));
 
-/** An archive's first line is far shorter. */
-const HEADER_BYTES = 16_384;
-
 /** The id of the person whose session an archive holds. */
-export async function ownerOf(file: string): Promise<string | undefined> {
-  const head = await text(createReadStream(file, { end: HEADER_BYTES })).catch(ifMissing(""));
-  try {
-    return (JSON.parse(head.split("\n", 1).join()) as { ownerId?: string }).ownerId;
-  } catch {
-    return undefined;
-  }
-}
+export const ownerOf = async (file: string): Promise<string | undefined> =>
+  (await headerOf(file))?.ownerId;
 
 /** Archives, oldest first, and the legacy checkpoint files that no `sessions.json` mentions. */
 export async function listFiles(

@@ -1,16 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
-import { attempt } from "es-toolkit";
 import type { State } from "../config/state";
 import { codeOf } from "../core/errors";
 import { listFiles } from "../maintenance/files";
-import { writeVerified } from "../sessions/archive";
+import { headerOf, writeVerified } from "../sessions/archive";
 import { type Header, fromLine, toLine } from "../sessions/jsonl";
 import { Scrubber } from "./scrubber";
 import type { Trace } from "./trace";
-
-type Reaches = (header: Header) => Promise<boolean>;
 
 async function* linesOf(file: string): AsyncGenerator<string> {
   const input = fs.createReadStream(file);
@@ -21,19 +18,13 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   }
 }
 
-/** The file's lines without the trace. A file that is out of reach gives none. */
 async function* scrubbed(
   file: string,
+  header: Header,
   trace: Trace,
-  reaches: Reaches,
 ): AsyncGenerator<{ line: string; isChanged: boolean }> {
-  let scrubber: Scrubber | undefined;
+  const scrubber = new Scrubber(trace, header.parentSession !== undefined);
   for await (const line of linesOf(file)) {
-    if (!scrubber) {
-      const [, header] = attempt(() => JSON.parse(line) as Header);
-      if (!header || !(await reaches(header))) return;
-      scrubber = new Scrubber(trace, header.parentSession !== undefined);
-    }
     const entry = fromLine(line);
     const clean = entry && scrubber.clean(entry);
     yield clean && clean !== entry
@@ -42,13 +33,17 @@ async function* scrubbed(
   }
 }
 
-async function rewrite(...[file, ...rest]: Parameters<typeof scrubbed>): Promise<boolean> {
+/** Most archives need no change, so a first reading only looks for one. */
+async function rewrite(file: string, header: Header, trace: Trace): Promise<boolean> {
   let needsChange = false;
-  for await (const { isChanged } of scrubbed(file, ...rest)) if ((needsChange = isChanged)) break;
+  for await (const { isChanged } of scrubbed(file, header, trace)) {
+    needsChange = isChanged;
+    if (isChanged) break;
+  }
   if (!needsChange) return false;
 
   async function* lines(): AsyncGenerator<string> {
-    for await (const { line } of scrubbed(file, ...rest)) yield line;
+    for await (const { line } of scrubbed(file, header, trace)) yield line;
   }
   const partial = `${file}.tmp`;
   try {
@@ -65,13 +60,15 @@ async function rewrite(...[file, ...rest]: Parameters<typeof scrubbed>): Promise
 export async function scrubArchives(
   state: State,
   trace: Trace,
-  reaches: Reaches,
+  reaches: (header: Header) => Promise<boolean>,
 ): Promise<boolean> {
   let isChanged = false;
   for (const archive of (await listFiles(state)).archives) {
     if (archive.archivedAt < trace.since || archive.path.endsWith(".zst")) continue;
     const file = path.join(state.dir, archive.path);
-    const changed = await rewrite(file, trace, reaches).catch((error: unknown) => {
+    const header = await headerOf(file);
+    if (!header || !(await reaches(header))) continue;
+    const changed = await rewrite(file, header, trace).catch((error: unknown) => {
       if (codeOf(error) !== "ENOENT") throw error;
     });
     if (changed) isChanged = true;

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
+import { text } from "node:stream/consumers";
+import { attempt } from "es-toolkit";
 import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
 import { GatewayError, codeOf } from "../core/errors";
@@ -9,11 +11,23 @@ import { sha256 } from "../core/secrets";
 import type { Session, Transcript } from "../core/session";
 import { withFileData } from "../files/in-jsonl";
 import type { SessionStores } from "../store/stores";
-import { toJsonl } from "./jsonl";
+import { type Header, toJsonl } from "./jsonl";
 
 export type ArchiveKind = "reset" | "deleted";
 
 const CHUNK_LENGTH = 256 * 1024;
+/** An archive's first line is far shorter. */
+const HEADER_BYTES = 16_384;
+
+/** Null if the file does not begin as an archive does, or has gone. */
+export async function headerOf(file: string): Promise<Header | null> {
+  const start = await text(createReadStream(file, { end: HEADER_BYTES })).catch(
+    (error: unknown) => {
+      if (codeOf(error) !== "ENOENT") throw error;
+    },
+  );
+  return attempt(() => JSON.parse(start?.split("\n", 1)[0] ?? "") as Header)[1];
+}
 
 /** An imported id can be any text, so one that is no safe file name gives way to its digest. */
 export const archiveStem = (sessionId: string): string =>

@@ -1,11 +1,14 @@
 import { uniqBy } from "es-toolkit";
+import { requireMayKeep } from "../access/incognito";
 import { isOwner, requireMayCopy } from "../access/rights";
 import type { WriteGate } from "../access/write-gate";
+import type { GetConfig } from "../config/schema";
 import { type Actor, isAdmin } from "../core/actor";
 import type { Clock } from "../core/clock";
 import type { Entry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import type { Original, Session, Transcript } from "../core/session";
+import { FileTransfer } from "../files/transfer";
 import type { Audit } from "../people/audit";
 import type { SessionStores } from "../store/stores";
 import type { Endings } from "./endings";
@@ -21,6 +24,7 @@ export interface Prefix {
 }
 
 interface Dependencies {
+  config: GetConfig;
   clock: Clock;
   stores: SessionStores;
   gate: WriteGate;
@@ -82,6 +86,32 @@ export class Copies {
           bytes: () => store.transcripts.bytes(transcript.sessionId, through),
         },
       );
+    });
+  }
+
+  /** The one way by which an incognito thread reaches the disk: its whole path, with its files. */
+  async keep(actor: Actor, key: string): Promise<Session> {
+    const { config, stores, audit, sessions } = this.deps;
+    const source = await sessions.get(actor, key);
+    requireMayKeep(config(), actor, source);
+    const { agentId, label, labelSource, model, effort, pins, serversOff } = source;
+    const files = new FileTransfer(stores.memory.files, stores.durable.files);
+    async function* entries(): AsyncGenerator<Entry> {
+      for await (const entry of stores.memory.transcripts.readLineage(source)) {
+        yield await files.of(entry);
+      }
+      // A thread that was ended or changed meanwhile would leave a copy with gaps.
+      if ((await sessions.load(key)).generation !== source.generation) {
+        throw new GatewayError("conflict", "The thread changed while it was copied. Try again.");
+      }
+    }
+    return this.copying(source, async () => {
+      await audit.record(actor, "incognito.keep", audit.digest(key));
+      const thread = { agentId, label: label ?? undefined, serversOff: serversOff ?? undefined };
+      const contents = { entries: entries(), bytes: () => source.bytes };
+      return sessions
+        .create(actor, thread, { model, effort, pins, labelSource }, contents)
+        .finally(() => files.release());
     });
   }
 

@@ -1,6 +1,6 @@
 import { agentOf } from "../access/agents";
 import { type HoldTables, isOnHold } from "../access/holds";
-import { expiryOf } from "../access/incognito";
+import { expiryOf, mayKeep } from "../access/incognito";
 import { type Lock, lockOn } from "../access/review";
 import { type Right, mayWithdraw, rightsOf } from "../access/rights";
 import { listedFor, visibleTo } from "../access/visibility";
@@ -53,6 +53,8 @@ export interface SessionRow extends Omit<
   rights: Right[];
   /** Whether they may narrow its sharing, and delete it. */
   mayWithdraw: boolean;
+  /** Whether they may keep a copy of an incognito thread. */
+  mayKeep: boolean;
   /** Nothing of it can be removed until an admin releases a hold. */
   onHold: boolean;
   /** Why this admin may not read it. It then has no `label` and no `pins`. */
@@ -128,6 +130,7 @@ export class Directory {
       unread: readBy !== null && !readBy.includes(actor.personId ?? ""),
       rights: rightsOf(actor, session),
       mayWithdraw: mayWithdraw(actor, session),
+      mayKeep: mayKeep(this.deps.config(), actor, session),
       onHold: await isOnHold(this.deps.tables, session),
     };
   }

@@ -39,6 +39,12 @@ export class FeedbackTable {
       ORDER BY at DESC, rowid DESC LIMIT ${limit}`);
   }
 
+  /** One person's, in anyone's sessions. Oldest first. */
+  ratingsBy(personId: string): Promise<(Omit<Rating, "personId"> & { key: string })[]> {
+    return this.db.raw.query(sql`SELECT key, entryId, sessionId, rating, comment, at
+      FROM Rating WHERE personId = ${personId} ORDER BY at`);
+  }
+
   async addNote(key: string, { id, authorId, text, at }: ReviewNote): Promise<void> {
     const insertion = sql`INSERT INTO ReviewNote (id, key, authorId, text, at)
       VALUES (${join([id, key, authorId, text, at])})`;

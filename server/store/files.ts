@@ -61,15 +61,41 @@ export class FileTable {
         await yieldToOthers();
       }
     }
-    for (const batch of chunk(passages, PASSAGE_BATCH)) {
-      await raw.transaction(() => {
-        for (const { part, page, text, stems } of batch) {
-          raw.run(sql`INSERT INTO FilePassage (fileId, part, page, text, stems)
-            VALUES (${id}, ${part}, ${page}, ${text}, ${stems})`);
-        }
-      });
+    for (const batch of chunk(passages, PASSAGE_BATCH)) await this.addPassages(id, batch);
+  }
+
+  private async addPassages(id: string, batch: FilePassage[]): Promise<void> {
+    const { raw } = this.db;
+    await raw.transaction(() => {
+      for (const { part, page, text, stems } of batch) {
+        raw.run(sql`INSERT INTO FilePassage (fileId, part, page, text, stems)
+          VALUES (${id}, ${part}, ${page}, ${text}, ${stems})`);
+      }
+    });
+    await yieldToOthers();
+  }
+
+  /** Adds a file of another store under a new id. It stays until `release`. */
+  async copyFrom(from: FileTable, id: string, copyId: string): Promise<void> {
+    const [{ raw }, { raw: source }] = [this.db, from.db];
+    const [file] = await source.query<Omit<NewFile, "ref"> & { info: FileInfo }>(
+      sql`SELECT info, ownerId, storedBytes, createdAt FROM File WHERE id = ${id}`,
+    );
+    if (!file) return;
+    await this.add({ ...file, ref: { ...file.info, id: copyId }, key: "" });
+    const places = await source.query<{ page: number; at: number }>(
+      sql`SELECT page, at FROM FileChunk WHERE fileId = ${id}`,
+    );
+    for (const { page, at } of places) {
+      const [row] = await source.query<{ data: Buffer }>(
+        sql`SELECT data FROM FileChunk WHERE fileId = ${id} AND page = ${page} AND at = ${at}`,
+      );
+      if (!row) return;
+      await raw.query(sql`INSERT INTO FileChunk (fileId, page, at, data)
+        VALUES (${copyId}, ${page}, ${at}, ${row.data})`);
       await yieldToOthers();
     }
+    for await (const batch of from.passages(id)) await this.addPassages(copyId, batch);
   }
 
   /** From here on, a file that no entry refers to stays only while its session has a run. */

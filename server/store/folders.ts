@@ -45,6 +45,10 @@ export class FolderTable {
 export class FilingTable {
   constructor(private readonly db: Database) {}
 
+  async folderOf(key: string, personId: string): Promise<string | null> {
+    return (await this.db.filing.findFirst({ where: { key, personId } }))?.folderId ?? null;
+  }
+
   /** Returns the folder that the session was in. */
   move(key: string, { personId, folderId }: Filed): Promise<string | null> {
     const where = { key, personId };

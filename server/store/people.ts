@@ -13,6 +13,7 @@ export interface Person {
   monthlyTokens: number | null;
   lastModel: string | null;
   timeZone: string | null;
+  startsIncognito: boolean | null;
   disabled: boolean;
   createdAt: number;
 }
@@ -97,6 +98,11 @@ export class PeopleTable {
 
   async setTimeZone(id: string, timeZone: string): Promise<void> {
     await this.db.person.updateMany({ where: { id }, data: { timeZone } });
+    this.cache.clear();
+  }
+
+  async setStartsIncognito(id: string, startsIncognito: boolean | null): Promise<void> {
+    await this.db.person.updateMany({ where: { id }, data: { startsIncognito } });
     this.cache.clear();
   }
 

@@ -156,6 +156,12 @@ export class SessionTable {
     return (await this.db.raw.query(sql)).length > 0;
   }
 
+  /** Oldest first, with those in the bin. */
+  async keysOwnedBy(ownerId: string): Promise<string[]> {
+    const sql = Prisma.sql`SELECT key FROM Session WHERE ownerId = ${ownerId} ORDER BY rowid`;
+    return (await this.db.raw.query<{ key: string }>(sql)).map(({ key }) => key);
+  }
+
   async anyOwnedBy(ownerId: string): Promise<Session | null> {
     const row = await this.db.session.findFirst({ where: { ownerId } });
     return row && toSession(row);

@@ -15,6 +15,7 @@ export const gatewayRouter = router({
       lastModel: await gateway.lastModels.of(actor),
       incognito: config.session.incognito,
       reviewAccess: config.review.access,
+      startsIncognito: await gateway.incognito.isDefaultFor(actor),
     };
   }),
 

@@ -12,6 +12,7 @@ import { gatewayRouter } from "./gateway";
 import { groupsRouter } from "./groups";
 import { holdsRouter } from "./holds";
 import { importsRouter } from "./imports";
+import { incognitoRouter } from "./incognito";
 import { mcpRouter } from "./mcp";
 import { memoryRouter } from "./memory";
 import { maintenanceRouter } from "./maintenance";
@@ -49,6 +50,7 @@ export const appRouter = router({
   groups: groupsRouter,
   holds: holdsRouter,
   imports: importsRouter,
+  incognito: incognitoRouter,
   invitations: invitationsRouter,
   mcp: mcpRouter,
   memory: memoryRouter,

@@ -165,6 +165,19 @@ export const sessionsRouter = router({
       gateway.directory.row(actor, await gateway.copies.fork(actor, input.key, input.entryId)),
     ),
 
+  /** Copies an incognito thread into a new, ordinary one. */
+  keep: writeProcedure
+    .input(byKey)
+    .mutation(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.copies.keep(actor, input.key)),
+    ),
+
+  extend: writeProcedure
+    .input(byKey)
+    .mutation(async ({ ctx: { gateway, actor }, input }) =>
+      gateway.directory.row(actor, await gateway.incognito.extend(actor, input.key)),
+    ),
+
   restore: writeProcedure
     .input(byKey.extend({ entryId: name }))
     .mutation(async ({ ctx: { gateway, actor }, input }) =>

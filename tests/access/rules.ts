@@ -43,6 +43,7 @@ export const PROCEDURES: Record<string, Partial<Record<Level, string>>> = {
   groups: { write: "options", admin: "list create update delete" },
   holds: { admin: "list placeOnPerson placeOnSessions release" },
   imports: { operator: "run" },
+  incognito: { personal: "setDefault", admin: "setPolicy" },
   invitations: { public: "open accept", admin: "list create revoke" },
   maintenance: { admin: "storage cleanup preview confirm" },
   mcp: {
@@ -79,6 +80,7 @@ export const FITTING_INPUTS: Record<string, object> = {
   "folders.delete": { id: "none" },
   "folders.move": { keys: ["none"], folderId: "none" },
   "folders.rename": { id: "none", name: "Work" },
+  "incognito.setDefault": { on: null },
   "reminders.end": { id: "none" },
   "reminders.setTimeZone": { timeZone: "UTC" },
   "signIns.end": { id: "none" },
@@ -146,6 +148,8 @@ export const RIGHTS = {
     admin: [...OWN, "unowned"],
     except: { viewer: [], readToken: [] },
   },
+  /** Of a thread that is not incognito, anyone is told that it is not. */
+  starter: { level: "write", person: COPIED, admin: COPIED },
   forget: { level: "read", person: SESSIONS, admin: SESSIONS, except: { readToken: [] } },
   withdraw: { level: "read", person: OWN, admin: SESSIONS, except: { readToken: [] } },
 } satisfies Record<string, Rule>;
@@ -187,8 +191,10 @@ export const ON_SESSIONS: Record<string, [Right, object?]> = {
   "sessions.contextSeries": ["see"],
   "sessions.delete": ["withdraw"],
   "sessions.export": ["export"],
+  "sessions.extend": ["starter"],
   "sessions.fork": ["copy"],
   "sessions.get": ["see"],
+  "sessions.keep": ["starter"],
   "sessions.patch": ["patch", { label: "Renamed" }],
   "sessions.reset": ["manage"],
   "sessions.restore": ["manage", { entryId: "none" }],
@@ -236,6 +242,7 @@ export const ROUTES: Record<string, Route[]> = {
     { rule: "ownSecret", path: "/hooks/agent", body: {} },
   ],
   "/api/export": [{ rule: "export", path: "/api/export?key=KEY" }],
+  "/api/my-data": [{ rule: "account", path: "/api/my-data" }],
   "/api/files": [
     { rule: "see", path: "/api/files?key=KEY&id=none" },
     { rule: "read", path: "/api/files?agent=main&id=none" },

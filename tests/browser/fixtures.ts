@@ -70,7 +70,7 @@ export async function send(page: Page, text: string): Promise<void> {
 /** From the New thread screen. Returns the thread's key. */
 export async function startThread(page: Page, text: string, { incognito = false } = {}) {
   await page.getByRole("link", { name: "New thread" }).first().click();
-  await page.getByRole("switch", { name: "Incognito" }).setChecked(incognito);
+  await page.getByRole("switch", { name: "Incognito", exact: true }).setChecked(incognito);
   await send(page, text);
   await page.waitForURL("**/chat/*");
   await expect(messages(page)).toBeVisible();
