@@ -39,12 +39,12 @@ export function ReviewLock({ session }: { session: SessionRow }): ReactNode {
         <h2 className="font-semibold wrap-anywhere">
           {locked === "reason"
             ? `Say why you need to read ${owner}'s thread`
-            : `Only ${owner} can show you this thread`}
+            : `You cannot read ${owner}'s thread`}
         </h2>
         <p className="text-sm wrap-anywhere text-soft">
           {formatCount(totalTokens)} tokens on {model}, last active {formatTime(updatedAt)}.
           {locked === "off" &&
-            " On this gateway, admins get the figures of a private thread, but not its title or text. Its owner can share it with you."}
+            " On this gateway, admins get the figures of a private thread, but not its title or text."}
         </p>
         {locked === "reason" && <ReasonForm session={session} />}
         <Link href="/admin/sessions" prefetch={false} className={buttonClass({ size: "sm" })}>

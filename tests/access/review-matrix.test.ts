@@ -23,7 +23,7 @@ beforeAll(async () => {
 });
 afterAll(() => t.close());
 
-/** One of Ana's threads, with the secret in its title, a pin, a message and a file. */
+/** One of Ana's threads, with the secret in its title, a pin, a message, a file and a rating. */
 async function threadOf(kind: string) {
   const key = await ana.thread({ label: SECRET, incognito: kind === "incognito" });
   const attachments = [{ name: `${SECRET}.txt`, data: btoa(SECRET) }];
@@ -33,7 +33,8 @@ async function threadOf(kind: string) {
     const sharedWith = { groups: ["others"], people: [] };
     await ana.api.sessions.patch.mutate({ key, visibility: "team", sharedWith });
   }
-  const [{ id: entryId, message }] = await ana.entries(key);
+  const [{ message }, { id: entryId }] = await ana.entries(key);
+  await ana.api.ratings.set.mutate({ key, entryId, rating: "down", comment: SECRET });
   const { id } = message.content.find((block) => block.file).file;
   const { sessionId } = await ana.row(key);
   return { key, id, entryId, sessionId };
@@ -86,6 +87,8 @@ const READING = expect.arrayContaining([
   "sessions.search by key",
   "chat.history by key",
   "chat.events by key",
+  "chat.request by key",
+  "review.feedback by key",
   "files.text by key",
   "/api/files?key=KEY&id=none",
 ]);
@@ -182,6 +185,23 @@ test("under off, a shared thread's earlier transcripts stay its owner's", async 
     [2, true],
     [1, false],
   ]);
+});
+
+test("the bin, holds and a cleanup's preview give a title only as review.access allows", async () => {
+  t.configure({ review: { access: "off" }, session: { maintenance: { pruneAfter: "1h" } } });
+  const label = "An ibex";
+  const [binned, held] = [await ana.thread({ label }), await ana.thread({ label })];
+  await ana.thread({ label });
+  await root.api.sessions.delete.mutate({ key: binned, bin: true });
+  await root.api.holds.placeOnSessions.mutate({ keys: [held], reason: "A dispute" });
+  t.clock.advance(2 * 60 * 60_000);
+  for (const access of ["open", "reason", "off"]) {
+    t.configure({ review: { access } });
+    for (const name of ["bin.list", "holds.list", "maintenance.preview"]) {
+      const { text } = await ask(root, name, { everyone: true });
+      expect.soft(text.includes("ibex"), `${name} under ${access}`).toBe(access === "open");
+    }
+  }
 });
 
 test("an admin's agent reaches neither a private thread nor the memory made from it", async () => {
