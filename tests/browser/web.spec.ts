@@ -20,7 +20,6 @@ test("an admin turns the web on, and a reply shows its sources", async ({
   await page.getByRole("switch", { name: "Let agents search the web" }).click();
   await button(page, "Save").click();
   await expect(page.getByText("needs the address of SearXNG")).toBeVisible();
-  await page.screenshot({ path: "/tmp/t/shots/web-error.png" });
   await page.getByLabel("Address").fill(web.url);
   await button(page, "Try a search").click();
   await expect(page.getByText("gave 1 result.")).toBeVisible();
@@ -38,6 +37,5 @@ test("an admin turns the web on, and a reply shows its sources", async ({
   await button(page, "1 source on the web").click();
   const source = messages(page).getByRole("link", { name: "All about plums" });
   await expect(source).toHaveAttribute("href", `${web.url}/plums`);
-  await page.screenshot({ path: "/tmp/t/shots/web-sources.png" });
   web.close();
 });
