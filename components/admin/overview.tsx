@@ -12,10 +12,22 @@ import { Page, Section } from "../ui/page";
 import { Stat } from "../ui/stat";
 import { Loaded } from "../ui/states";
 import { formatCost, sum, tokensOf } from "../usage/sums";
-import { ICONS } from "./finding";
+import { ICONS, link } from "./finding";
 import { Health } from "./health";
 
 type Status = Outputs["gateway"]["status"];
+
+/** By how a finding's id begins. The others are mended in the configuration file or on the machine. */
+const SCREENS: [prefix: string, href: string, name: string][] = [
+  ["channels.", "/admin/channels", "Channels"],
+  ["mcp.", "/admin/mcp", "MCP"],
+  ["tools.web.", "/admin/web", "Web"],
+];
+
+function linkFor(checkId: string): ReactNode {
+  const [, href, name] = SCREENS.find(([prefix]) => checkId.startsWith(prefix)) ?? [];
+  return href && name && link(href, name);
+}
 
 function Figures({ status }: { status: Status }): ReactNode {
   const people = useQuery(trpc.users.list.queryOptions()).data?.filter(({ disabled }) => !disabled);
@@ -66,6 +78,7 @@ function Security(): ReactNode {
               <ListItem
                 key={checkId}
                 lead={ICONS[severity]}
+                actions={linkFor(checkId)}
                 title={
                   <>
                     {title} {severity === "critical" && <Badge tone="danger">Critical</Badge>}

@@ -128,7 +128,10 @@ function Settings({ saved }: { saved: WebSettings }): ReactNode {
 export function Web(): ReactNode {
   const settings = useQuery(trpc.web.settings.queryOptions());
   return (
-    <Page title="Web" description="In an incognito thread, each call asks first.">
+    <Page
+      title="Web"
+      description="What agents may look up outside. In an incognito thread, each call asks first."
+    >
       <Loaded query={settings}>{(saved) => <Settings saved={saved} />}</Loaded>
     </Page>
   );

@@ -94,7 +94,7 @@ export function SessionTable({ rows }: { rows: ListedRow[] }): ReactNode {
             onChange={({ target }) => setKeys(target.checked ? all : [])}
             className={CHECKBOX}
           />
-          {selected.length > 0 ? `${selected.length} selected` : `Select ${all.length}`}
+          {selected.length > 0 ? `${selected.length} selected` : "Select all"}
         </label>
         {selected.length > 0 && <Actions selected={selected} onDone={() => setKeys([])} />}
       </div>

@@ -60,7 +60,7 @@ test("an admin works through what needs attention", async ({ person, site, error
 
   await page.getByRole("link", { name: "All sessions" }).click();
   await expect(titles).toHaveText(["Plan the offsite"]);
-  await page.getByLabel("Select 1").check();
+  await page.getByLabel("Select all").check();
   await button(page, "Mark reviewed").click();
   await expect(page.getByText("Nothing needs attention")).toBeVisible();
 

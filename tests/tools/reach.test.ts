@@ -25,9 +25,12 @@ interface Place {
 let places = 0;
 async function furnish(t: Harness, key: string): Promise<Place> {
   const secret = `secret${places++}x`;
-  const { sessions } = t.gateway;
-  const message = { role: "user", content: [{ type: "text", text: `vault ${secret}` }] };
+  const { sessions, files } = t.gateway;
   const entryId = `entry${places}`;
+  const text = `vault ${secret}`;
+  const file = { name: `${entryId}.txt`, bytes: Buffer.from(text) };
+  const content = [{ type: "text", text }, await files.give(await sessions.load(key), file)];
+  const message = { role: "user", content };
   const entry = { type: "message", id: entryId, timestamp: 0, message };
   const { session } = await sessions.append(await sessions.load(key), entry, { label: secret });
   const workspace = workspaceOf(t, session);
@@ -51,6 +54,9 @@ function aims(from: Place, at: Place, link: string): Record<string, unknown[]> {
       `agent:${folder}/MEMORY.md`,
     ]),
     sessionKey: [undefined, at.key],
+    name: [undefined, `${at.entryId}.txt`],
+    page: [undefined],
+    part: [undefined],
     query: ["vault"],
     entryId: entry,
     around: entry,
