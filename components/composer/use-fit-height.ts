@@ -1,10 +1,10 @@
 import { type RefObject, useLayoutEffect } from "react";
 
 /** Makes a text area as high as its text. */
-export function useFitHeight(input: RefObject<HTMLTextAreaElement | null>, text: string): void {
+export function useFitHeight(inputRef: RefObject<HTMLTextAreaElement | null>, text: string): void {
   useLayoutEffect(() => {
-    if (!input.current) return;
-    input.current.style.height = "0";
-    input.current.style.height = `${input.current.scrollHeight}px`;
-  }, [input, text]);
+    if (!inputRef.current) return;
+    inputRef.current.style.height = "0";
+    inputRef.current.style.height = `${inputRef.current.scrollHeight}px`;
+  }, [inputRef, text]);
 }

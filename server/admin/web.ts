@@ -44,14 +44,13 @@ export class WebSetup {
   settings(): WebSettings {
     const { configFile } = this.deps;
     const { fetch, search } = configFile.current().tools.web;
-    const written = <T>(key: string, unset: T): T =>
-      get(configFile.written(), `tools.web.${key}`, unset) as T;
+    const written = (key: string): unknown => get(configFile.written(), `tools.web.${key}`);
     return {
       fetch: fetch.enabled,
-      allowHosts: written(KEYS.allowHosts, []),
+      allowHosts: (written(KEYS.allowHosts) ?? []) as string[],
       search: search.enabled,
       provider: search.provider,
-      searxngUrl: written(KEYS.searxngUrl, ""),
+      searxngUrl: (written(KEYS.searxngUrl) ?? "") as string,
       hasBraveKey: search.brave.apiKey !== undefined,
     };
   }

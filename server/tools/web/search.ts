@@ -23,7 +23,7 @@ const results = z.array(z.object({ url: text, title: text, content: text, descri
 
 interface Provider {
   name: string;
-  request(config: WebSearchConfig, query: string): [url: string, init: RequestInit];
+  request: (config: WebSearchConfig, query: string) => [url: string, init: RequestInit];
   answer: z.ZodType<z.output<typeof results>>;
   /** What a status means, where it does not say so itself. */
   causes: Record<number, string>;
