@@ -188,7 +188,8 @@ test("under off, a shared thread's earlier transcripts stay its owner's", async 
 });
 
 test("the bin, holds and a cleanup's preview give a title only as review.access allows", async () => {
-  t.configure({ review: { access: "off" }, session: { maintenance: { pruneAfter: "1h" } } });
+  const maintenance = { conversations: "prune", pruneAfter: "1h" };
+  t.configure({ review: { access: "off" }, session: { maintenance } });
   const label = "An ibex";
   const [binned, held] = [await ana.thread({ label }), await ana.thread({ label })];
   await ana.thread({ label });

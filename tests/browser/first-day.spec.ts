@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import type { Page } from "@playwright/test";
+import { TITLE_PROMPT } from "../../server/sessions/title-writer";
 import { PASSWORD } from "../support/harness";
 import { isMissing } from "../support/programs";
 import {
@@ -40,11 +41,13 @@ test("a team's first day, from the set-up link to disabling someone", async ({
   await expect
     .poll(async () => (await site.operator().api.models.overview.query()).primary)
     .toBe("builtin/offline");
-  site.model.script(({ headers }) =>
-    headers.authorization === "Bearer the-right-key"
-      ? "Friday suits everyone."
-      : { error: { status: 401, body: { error: { message: "Incorrect API key" } } } },
-  );
+  site.model.script(({ headers, system, text }) => {
+    if (headers.authorization !== "Bearer the-right-key") {
+      return { error: { status: 401, body: { error: { message: "Incorrect API key" } } } };
+    }
+    if (system !== TITLE_PROMPT) return "Friday suits everyone.";
+    return text.includes("offsite") ? "The offsite" : "Asking for a raise";
+  });
 
   await test.step("set up, and connect a model", async () => {
     await admin.goto(site.setupLink);
@@ -91,7 +94,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
     await ana.getByLabel("Team can read").check();
     await expect(ana.getByRole("textbox", { name: "Link" })).toHaveValue(ana.url());
     await button(ana, "Save").click();
-    await expect(sidebar(admin)).toContainText("When is the offsite?");
+    await expect(sidebar(admin)).toContainText("The offsite");
     await admin.keyboard.press("ControlOrMeta+k");
     await admin.getByRole("combobox").fill("Friday");
     await admin.getByRole("option", { name: "Friday suits" }).click();
@@ -108,7 +111,7 @@ test("a team's first day, from the set-up link to disabling someone", async ({
     await openTab(admin, "Audit log");
     await expect(admin.getByRole("row", { name: /session.read ana's thread/ })).toHaveCount(2);
     await ana.goto("/settings/privacy");
-    await expect(ana.getByRole("main")).toContainText("root opened How do I ask for a raise?");
+    await expect(ana.getByRole("main")).toContainText("root opened Asking for a raise");
     await expectAccessible(ana);
   });
 

@@ -36,7 +36,7 @@ test("nor does its reasoning, or a summary", async ({ site, person }) => {
   );
   const { page, api } = await person("ana");
   const key = await startThread(page, "Think");
-  await expect(button(page, "Retry")).toBeVisible();
+  await expect(button(page, "Regenerate")).toBeVisible();
   await button(page, "Thinking").click();
   await expect(messages(page).getByText(deep)).toHaveCount(1);
 

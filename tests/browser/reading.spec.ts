@@ -109,7 +109,7 @@ test("reasoning is Markdown, a cell breaks at <br>, and each block runs in its o
   site.model.script(() => ({ thinking: "**Weighing** it", text }));
   const { page } = await person("ana");
   await startThread(page, "Greet");
-  await expect(button(page, "Retry")).toBeVisible();
+  await expect(button(page, "Regenerate")).toBeVisible();
   await button(page, "Thinking").click();
   await expect(messages(page).locator("strong")).toHaveText("Weighing");
   expect(await messages(page).getByRole("cell").innerText()).toBe("one\ntwo <br>");

@@ -28,11 +28,13 @@ async function furnish(t: Harness, key: string): Promise<Place> {
   const { sessions, files } = t.gateway;
   const entryId = `entry${places}`;
   const text = `vault ${secret}`;
-  const file = { name: `${entryId}.txt`, bytes: Buffer.from(text) };
-  const content = [{ type: "text", text }, await files.give(await sessions.load(key), file)];
-  const message = { role: "user", content };
-  const entry = { type: "message", id: entryId, timestamp: 0, message };
-  const { session } = await sessions.append(await sessions.load(key), entry, { label: secret });
+  const holder = await sessions.load(key);
+  const { session } = await files.receive(holder, async (intake) => {
+    const card = await intake.card({ name: `${entryId}.txt`, bytes: Buffer.from(text) });
+    const message = { role: "user", content: [{ type: "text", text }, card] };
+    const entry = { type: "message", id: entryId, timestamp: 0, message };
+    return sessions.append(holder, entry, { label: secret });
+  });
   const workspace = workspaceOf(t, session);
   // An incognito thread writes where its owner's other threads do, so it gets no files here.
   if (!session.incognito) {
