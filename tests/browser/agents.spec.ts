@@ -4,6 +4,7 @@ import { referenceServer } from "../support/approvals";
 import { pdfFile } from "../support/documents";
 import { isMissing } from "../support/programs";
 import {
+  OFFLINE,
   button,
   composer,
   expect,
@@ -22,7 +23,8 @@ test("an admin makes an agent with a PDF and a server for one group, and only th
   errors,
 }, testInfo) => {
   test.slow();
-  errors.allow(/status of 404|ERR_CONNECTION|ERR_INCOMPLETE_CHUNKED|ERR_EMPTY_RESPONSE/);
+  errors.allow(OFFLINE);
+  errors.allow(/status of 404/);
   const [ana, eve, root] = [
     await person("ana"),
     await person("eve"),

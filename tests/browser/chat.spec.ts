@@ -1,5 +1,6 @@
 import { isMissing } from "../support/programs";
 import {
+  OFFLINE,
   button,
   composer,
   expect,
@@ -138,7 +139,7 @@ test("a lost connection is explained, the text is kept, and the chat goes on aft
   person,
   errors,
 }) => {
-  errors.allow(/ERR_CONNECTION|ERR_INCOMPLETE_CHUNKED/);
+  errors.allow(OFFLINE);
   const { page } = await person("ana");
   await startThread(page, "Hello");
   await expect(messages(page)).toContainText("You said: Hello");

@@ -2,6 +2,7 @@ import { PASSWORD } from "../support/harness";
 import { isMissing } from "../support/programs";
 import { textFile } from "../support/uploads";
 import {
+  OFFLINE,
   button,
   composer,
   expect,
@@ -65,7 +66,8 @@ test("an incognito draft outlasts a restart, and goes on in incognito", async ({
   person,
   errors,
 }) => {
-  errors.allow(/status of 404|ERR_CONNECTION|ERR_INCOMPLETE_CHUNKED/);
+  errors.allow(OFFLINE);
+  errors.allow(/status of 404/);
   const { page } = await person("ana");
   await startThread(page, "Hello", { incognito: true });
   await composer(page).fill("Half a secret");

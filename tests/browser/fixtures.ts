@@ -7,6 +7,9 @@ import { type Site, startSite } from "./site";
 
 export { expect };
 
+/** What a browser logs when the gateway stops, before, during or after a request. */
+export const OFFLINE = /net::ERR_(CONNECTION|EMPTY_RESPONSE|INCOMPLETE_CHUNKED)/;
+
 interface Fixtures {
   /** For `test.use`. */
   siteOptions: HarnessOptions;

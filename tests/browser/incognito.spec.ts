@@ -1,5 +1,6 @@
 import { isMissing } from "../support/programs";
 import {
+  OFFLINE,
   button,
   composer,
   expect,
@@ -21,7 +22,8 @@ test("an admin sees a member's incognito thread, another member cannot, and a re
   person,
   errors,
 }) => {
-  errors.allow(/status of 404.*sessions\.get|ERR_CONNECTION|ERR_INCOMPLETE_CHUNKED/);
+  errors.allow(OFFLINE);
+  errors.allow(/status of 404/);
   const [ana, ben, chen] = [
     await person("ana", "admin"),
     await person("ben"),

@@ -15,7 +15,7 @@ test("a long thread's messages are one tab stop, which Enter steps into", async 
   await page.keyboard.press("Shift+Tab");
   await expect(messages(page)).toBeFocused();
   await page.keyboard.press("Enter");
-  await expect(button(page, "Fork from here").last()).toBeFocused();
+  await expect(messages(page).getByRole("button").last()).toBeFocused();
   await page.keyboard.press("Shift+Tab");
   await expect(messages(page).locator("button:focus")).toHaveCount(1);
   await page.keyboard.press("Escape");

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { PASSWORD } from "../support/harness";
 import { startIdentityProvider } from "../support/identity-provider";
 import { isMissing } from "../support/programs";
-import { button, expect, expectAccessible, test } from "./fixtures";
+import { OFFLINE, button, expect, expectAccessible, test } from "./fixtures";
 
 test.skip(isMissing("chromium"));
 
@@ -61,7 +61,7 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
   await signInAs("1", "ana@team.example");
   await refused("did not finish");
 
-  errors.allow(/ERR_CONNECTION/);
+  errors.allow(OFFLINE);
   await site.stop();
   await button(page, "Continue with Team ID").click();
   await refused("The gateway cannot be reached");

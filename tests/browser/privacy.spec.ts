@@ -32,7 +32,13 @@ test("Privacy words what an admin did, and pages", async ({ person }) => {
   await expect(root.page.getByRole("dialog")).toContainText("ana will see that you unshared it");
   await button(root.page, "Unshare").click();
   await expect(root.page.getByText("Team can write")).toBeHidden();
-  expect(await menuOf(root.page)).toEqual(["Fork", "Export", "Place hold", "Delete"]);
+  expect(await menuOf(root.page)).toEqual([
+    "Move to folder",
+    "Fork",
+    "Export",
+    "Place hold",
+    "Delete",
+  ]);
 
   const incognito = await ana.thread({ incognito: true });
   await root.page.goto(`/admin/sessions/${incognito}`);
@@ -75,7 +81,7 @@ test("a viewer unshares and deletes their own thread, whose names stay", async (
   await expect(ana.page.getByText("As a viewer, you can read your thread")).toBeVisible();
 
   await ana.page.goto(`/chat/${key}`);
-  expect(await menuOf(ana.page)).toEqual(["Unshare", "Export", "Delete"]);
+  expect(await menuOf(ana.page)).toEqual(["Move to folder", "Unshare", "Export", "Delete"]);
   await chooseFromThreadMenu(ana.page, "Unshare");
   await expectAccessible(ana.page);
   await button(ana.page, "Unshare").click();

@@ -2,6 +2,7 @@ import type { Page } from "@playwright/test";
 import { PASSWORD } from "../support/harness";
 import { isMissing } from "../support/programs";
 import {
+  OFFLINE,
   button,
   composer,
   expect,
@@ -15,8 +16,6 @@ test.skip(isMissing("chromium"));
 
 // Requests that were under way when a sign-in ended.
 test.beforeEach(({ errors }) => errors.allow(/status of 401/));
-
-const OFFLINE = /ERR_CONNECTION|ERR_INCOMPLETE|ERR_EMPTY_RESPONSE/;
 
 async function signOut(page: Page) {
   await page.getByRole("button", { name: "ana" }).click();
