@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from "react";
-import { isRefusal, recheckAccess } from "./api";
+import { isRefusal } from "./api";
 import { useTabMayStream } from "./tabs";
 
 const RETRY_MS = 2000;
@@ -21,11 +21,6 @@ export function useStream(
   const [attempt, setAttempt] = useState(0);
   const [lost, setLost] = useState(false);
   const open = useEffectEvent(subscribe);
-  const connected = useEffectEvent(() => {
-    // No event told of what happened to this person's access in the meantime.
-    if (lost) recheckAccess();
-    setLost(false);
-  });
 
   useEffect(() => {
     if (!allowed || id === undefined) return;
@@ -37,7 +32,7 @@ export function useStream(
       },
       onConnectionStateChange({ state, error }) {
         if (error) setLost(true);
-        else if (state === "pending") connected();
+        else if (state === "pending") setLost(false);
       },
     });
     return () => {

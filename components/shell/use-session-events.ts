@@ -1,7 +1,7 @@
 import { usePathname } from "next/navigation";
 import type { SessionsFeedEvent } from "@/server/live/feeds";
 import { refreshApprovals } from "../approvals/queries";
-import { client, queryClient, trpc } from "../lib/api";
+import { client, queryClient, recheckAccess, trpc } from "../lib/api";
 import { cacheSession, cachedSession, recheckMissing } from "../lib/sessions";
 import { useStream } from "../lib/use-stream";
 import { useMe } from "./me";
@@ -30,13 +30,20 @@ async function refreshLists(): Promise<void> {
 const refreshFolders = (): Promise<void> =>
   queryClient.invalidateQueries(trpc.folders.pathFilter());
 
+/** No event tells of what happened while the stream was not open, before its first opening too. */
+function catchUp(): void {
+  recheckAccess();
+  recheckMissing();
+  void refreshApprovals();
+  void refreshFolders();
+}
+
 function onData(event: SessionsFeedEvent): void {
   if (event.type === "approvals.changed") return void refreshApprovals();
-  if (event.type === "ready") void refreshApprovals();
   void refreshLists();
-  if (event.type === "ready" || event.type === "folders.changed") void refreshFolders();
+  if (event.type === "ready") catchUp();
+  if (event.type === "folders.changed") void refreshFolders();
   // A thread that was hidden has no stream of its own to tell that it is shared again.
-  if (event.type === "ready") recheckMissing();
   if (event.type === "session.changed" && cachedSession(event.session.key) === null) {
     cacheSession(event.session);
   }

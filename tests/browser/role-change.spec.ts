@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import net from "node:net";
 import { isMissing } from "../support/programs";
-import { expect, test } from "./fixtures";
+import { expect, gate, test } from "./fixtures";
 
 test.skip(isMissing("chromium"));
 
@@ -56,3 +56,16 @@ for (const [path, before, after] of [
     await expect(page.getByRole("link", { name: "Admin" })).toBeHidden();
   });
 }
+
+test("a page follows a demotion that came before its stream opened", async ({ site, person }) => {
+  const { page } = await person("ana");
+  const { opened, open } = gate();
+  await page.addInitScript("window.setInterval = () => 0");
+  await page.route("**/sessions.events*", (route) => opened.then(() => route.continue()));
+  await page.goto("/settings");
+  await expect(page.getByText("Signed in as ana (member)")).toBeVisible();
+
+  await site.operator().api.users.update.mutate({ username: "ana", role: "viewer" });
+  open();
+  await expect(page.getByText("Signed in as ana (viewer)")).toBeVisible();
+});
