@@ -63,7 +63,7 @@ const messageOf = ({ message, attachments, uploads }: z.output<typeof typed>): T
 /** Empties images and attached files, which `chat.attachment` then gives one at a time. */
 const omitFiles = z.boolean().optional();
 
-interface Answer extends Partial<RunResult> {
+export interface Answer extends Partial<RunResult> {
   runId: string;
   /** For a sender who does not wait: it was a command, so no model is given its text or files. */
   command?: Pick<RunResult, "error">;
