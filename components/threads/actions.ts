@@ -72,8 +72,10 @@ export function useThreadActions(session: SessionRow): Action[] {
   const openDialog = use(OpenDialog);
   const fork = useFork(session);
   const mayCopy = useMayCopy(session);
-  const { isAdmin } = useMe();
+  const { isAdmin, username } = useMe();
   const manages = rights.includes("manage");
+  // Someone else's private thread is in no sidebar of the admin who reviews it.
+  const isInSidebar = manages || session.owner === username || visibility !== "private";
   const isHome = kind === "main";
 
   const unarchive = (): void => patchSession(key, { archived: false });
@@ -92,11 +94,12 @@ export function useThreadActions(session: SessionRow): Action[] {
         icon: pinned ? PinOff : Pin,
         run: () => patchSession(key, { pinned: !pinned }),
       },
-    !isHome && {
-      name: "Move to folder",
-      icon: FolderInput,
-      run: () => openDialog("move", session),
-    },
+    isInSidebar &&
+      !isHome && {
+        name: "Move to folder",
+        icon: FolderInput,
+        run: () => openDialog("move", session),
+      },
     manages &&
       !incognito && { name: "Share", icon: Users, run: () => openDialog("share", session) },
     mayWithdraw &&

@@ -32,13 +32,7 @@ test("Privacy words what an admin did, and pages", async ({ person }) => {
   await expect(root.page.getByRole("dialog")).toContainText("ana will see that you unshared it");
   await button(root.page, "Unshare").click();
   await expect(root.page.getByText("Team can write")).toBeHidden();
-  expect(await menuOf(root.page)).toEqual([
-    "Move to folder",
-    "Fork",
-    "Export",
-    "Place hold",
-    "Delete",
-  ]);
+  expect(await menuOf(root.page)).toEqual(["Fork", "Export", "Place hold", "Delete"]);
 
   const incognito = await ana.thread({ incognito: true });
   await root.page.goto(`/admin/sessions/${incognito}`);
