@@ -28,8 +28,12 @@ const filesOf = async (person, key: string) =>
 const download = (t, { headers }, key: string, id: string) =>
   fetch(`${t.url}/api/files?${new URLSearchParams({ key, id })}`, { headers });
 
-const rowsIn = async ({ db }) =>
-  (await db.file.count()) + (await db.fileChunk.count()) + (await db.filePassage.count());
+async function rowsIn({ db }) {
+  const sql = `SELECT (SELECT count(*) FROM File) + (SELECT count(*) FROM FileChunk)
+    + (SELECT count(*) FROM FilePassage) AS count`;
+  const [{ count }] = await db.raw.query({ sql, values: [] });
+  return Number(count);
+}
 
 const manual = pdfFile(
   "manual.pdf",
