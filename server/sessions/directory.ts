@@ -160,7 +160,7 @@ export class Directory {
       sort,
       // Archiving a thread does not settle its flags.
       archived = flagged ? undefined : false,
-      since = Number.MIN_SAFE_INTEGER,
+      since,
       until,
       owner,
       activeMinutes,
@@ -177,14 +177,14 @@ export class Directory {
     }
     const ownerId = owner && (await this.deps.people.get(owner)).id;
     const review = reviewQueryOf(this.deps, actor, { flagged, flag, group, model, sort }, ownerId);
-    const activeSince = activeMinutes ? clock.now() - Math.round(activeMinutes * 60_000) : since;
+    const activeSince = activeMinutes && clock.now() - Math.round(activeMinutes * 60_000);
     const query = {
       review,
       filter: { ...fields, ownerId },
       exceptKind,
       filed: folderId === undefined ? undefined : { personId: actor.personId ?? "", folderId },
       archived,
-      updatedSince: Math.max(since, activeSince),
+      updatedSince: activeSince ? Math.max(activeSince, since ?? 0) : since,
       updatedBefore: until,
       before: cursor ? parseCursor(cursor) : undefined,
       limit: limit + 1,

@@ -32,6 +32,7 @@ export interface ListQuery {
   review?: ReviewQuery;
   /** Undefined for both. */
   archived: boolean | undefined;
+  /** With a bound at both ends, SQLite walks everyone's sessions of that time, not the owner's. */
   updatedSince?: number;
   updatedBefore?: number;
   before?: Ranked;
@@ -116,7 +117,7 @@ export class SessionTable {
       WHERE ${allInSql(match)} AND ${allInSql(filter ?? {})} AND ${anyInSql(visible)}
         AND ${filedInSql(query.filed)} AND ${where} AND kind IS NOT ${exceptKind ?? null}
         AND ${archived === undefined ? Prisma.sql`TRUE` : Prisma.sql`archived = ${archived}`}
-        AND updatedAt >= ${updatedSince ?? Number.MIN_SAFE_INTEGER}
+        AND ${updatedSince === undefined ? Prisma.sql`TRUE` : Prisma.sql`updatedAt >= ${updatedSince}`}
         AND ${updatedBefore === undefined ? Prisma.sql`TRUE` : Prisma.sql`updatedAt < ${updatedBefore}`}
         AND (${order}, ${tie}) < (${rank}, ${key})
       ORDER BY ${order} DESC, ${tie} DESC LIMIT ${limit}`);
