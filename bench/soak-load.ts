@@ -18,6 +18,7 @@ async function visit(person: Person, random: () => number, count: () => boolean)
   const { sessions } = person.api;
   const incognito = random() < 0.5;
   const key = await person.thread({ incognito });
+  if (incognito) await person.api.approvals.waive.mutate({ key });
   const feed = await person.watch("chat.events", { key });
   for (let left = 1 + random() * 24; left > 0 && count(); left--) {
     const text = random() < 0.2 ? "Use a tool" : prose(1500 * random(), Math.floor(left));
