@@ -1,3 +1,4 @@
+import { Mutex } from "async-mutex";
 import type { Access } from "../access/access";
 import type { Audience } from "../access/audience";
 import type { GetConfig } from "../config/schema";
@@ -47,6 +48,7 @@ function oneOf<T extends string>(text: string, choices: readonly T[]): T {
 /** The commands that work in every session. */
 export function sessionCommands(deps: Dependencies): Command[] {
   const { config, access, audit, sessions, models, lastModels, contexts, controls } = deps;
+  const pinning = new Mutex();
 
   /** The model that the first word names, if it does, and the message that follows. */
   function splitRenewal(text: string, askers?: Audience[]): { model?: string; next: string } {
@@ -71,32 +73,36 @@ export function sessionCommands(deps: Dependencies): Command[] {
     },
   };
 
+  /** Each change is made to the pins as they are by then, so that none undoes another. */
+  const changePins = ({ key }: Session, change: (pins: string[]) => string[]): Promise<Phrase> =>
+    pinning.runExclusive(async () => {
+      const session = await sessions.load(key);
+      return pinsReport((await sessions.update(session, { pins: change(session.pins) })).pins);
+    });
+
   async function pin(session: Session, fact: string): Promise<Phrase> {
     if (!fact) return pinsReport(session.pins);
-    const pins = [...new Set([...session.pins, fact])];
     const { system, tools } = await contexts.breakdown(session);
     const costs = { fixed: system + tools, request: 0 };
     const { ledger } = budgetOf(models.of(session), config().agents.defaults.compaction, costs);
-    if (estimateText(pins.join("\n- ")) > ledger) {
+    return changePins(session, (before) => {
+      const pins = [...new Set([...before, fact])];
+      if (estimateText(pins.join("\n- ")) <= ledger) return pins;
       const message = phrase(
         "Pinned facts can take {ledger} tokens on this model. Shorten this one, or /unpin another.",
         { ledger: Math.max(0, ledger) },
       );
       throw new GatewayError("too_large", message);
-    }
-    return pinsReport((await sessions.update(session, { pins })).pins);
+    });
   }
 
-  async function unpin(session: Session, text: string): Promise<Phrase> {
-    const pins = session.pins.filter((fact, i) => text !== String(i + 1) && text !== `"${fact}"`);
-    if (pins.length === session.pins.length) {
-      throw new GatewayError(
-        "bad_request",
-        phrase("Give a pin's number. {pins}", { pins: pinsReport(pins) }),
-      );
-    }
-    return pinsReport((await sessions.update(session, { pins })).pins);
-  }
+  const unpin = (session: Session, text: string): Promise<Phrase> =>
+    changePins(session, (before) => {
+      const pins = before.filter((fact, i) => text !== String(i + 1) && text !== `"${fact}"`);
+      if (pins.length < before.length) return pins;
+      const message = phrase("Give a pin's number. {pins}", { pins: pinsReport(pins) });
+      throw new GatewayError("bad_request", message);
+    });
 
   async function model(session: Session, name: string, { principals }: Run): Promise<Phrase> {
     const { askers } = await access.grant(session, principals);

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { OPERATOR } from "../../server/core/actor";
 import { userMessage } from "../../server/core/messages";
 import { DAY, MINUTE, testBridge } from "../support/bridge";
 import { takeTurn } from "../support/runs";
@@ -246,6 +247,15 @@ test("commands answer on a channel, in any case, and never reach the model", asy
   await say("/etc/hosts is a file");
   expect(t.model.requests[0].messages).toHaveLength(1);
   expect(prompt()).not.toContain("4711");
+});
+
+test("facts that are pinned and unpinned at the same moment all take effect", async () => {
+  const { t, say, admin } = await chat();
+  await say("/pin old");
+  // Past the door, since requests over HTTP seldom overlap when each is this quick.
+  const send = (text) => t.gateway.chat.send(OPERATOR, KEY, userMessage(text));
+  await Promise.all(["/pin a", "/pin b", '/unpin "old"', "/pin c"].map(send));
+  expect((await admin.row(KEY)).pins.toSorted()).toEqual(["a", "b", "c"]);
 });
 
 test("an archived session takes no message until it is unarchived", async () => {
