@@ -14,9 +14,9 @@ import { Metrics } from "./admin/metrics";
 import { ModelSetup } from "./admin/models/setup";
 import { SignInSetup } from "./admin/sign-in/setup";
 import { Tracing } from "./admin/tracing";
+import { WebSetup } from "./admin/web";
 import { Agents } from "./agents/agents";
 import { AgentDirectory } from "./agents/directory";
-import { WebSetup } from "./admin/web";
 import { Automation } from "./automation/automation";
 import { Cron } from "./automation/cron";
 import { Dispatcher } from "./automation/dispatcher";
@@ -130,7 +130,7 @@ import { ToolSets } from "./tools/tool-sets";
 
 const EXPIRY_CHECK_MS = 60_000;
 
-export interface GatewayOptions {
+interface GatewayOptions {
   state: State;
   clock: Clock;
   log: Log;
@@ -139,9 +139,13 @@ export interface GatewayOptions {
   env: Environment;
 }
 
-/** Builds every service once, each after those that it uses. */
-async function assemble({ state, clock, log, configFile, env }: GatewayOptions) {
-  const config = configFile.current;
+// Each step is given all that the steps before it built, and adds what later ones or the doors need.
+// A service takes from that what its `Dependencies` name.
+
+type After<Step extends (before: never) => unknown> = Awaited<ReturnType<Step>>;
+
+async function withStores(options: GatewayOptions) {
+  const { state, log, configFile } = options;
   const events = createEvents(log);
   configFile.onChange((event) => events.config.emit(event));
   refuseLostStore(state);
@@ -151,434 +155,220 @@ async function assemble({ state, clock, log, configFile, env }: GatewayOptions) 
   await tables.files.releaseAll();
   await tables.transcripts.purge(await tables.transcripts.abandoned());
   await settleTitles(tables);
+  return { ...options, config: configFile.current, events, stores, tables, secrets };
+}
 
-  // Rules
-  const usage = new UsageMeter({ clock, log, events, tables });
-  const quota = new IncognitoQuota({ config, stores });
-  const gate = new WriteGate();
-  const access = new Access({ config, stores, tables, usage, quota });
-  const unlocks = new Unlocks({ config, clock, events });
-  const reach = new Reach({ config, stores });
-
-  // Domain
-  const plugins = new Plugins({ config, state, log });
-  await plugins.load();
-  const pluginCalls = new PluginCalls({ config, clock, log });
-  const models = new Models({ config, events, env, tables });
-  await models.load();
-  const outcomes = new CallOutcomes(clock);
-  const calls = new ModelCalls({ outcomes, config, log, env, stores, models, access, usage });
-  const audit = new Audit({ clock, stores, tables, secret: secrets.audit });
-  const people = new People({ config, clock, events, tables, audit });
-  const groups = new Groups({ configFile, events, tables, audit });
-  const tokens = new Tokens({ clock, events, tables, people, audit });
-  const signIns = new SignIns({ clock, log, events, tables, audit });
-  const sealer = new Sealer(secrets.signIn);
-  const onPeople = { config, clock, tables, people, audit };
-  const twoStep = new TwoStep({ ...onPeople, sealer });
-  const credentials = new Credentials({ ...onPeople, signIns, unlocks, twoStep });
-  const invitations = new Invitations(onPeople);
-  const resets = new PasswordResets(onPeople);
-  const singleSignOn = new SingleSignOn({ ...onPeople, log, groups, invitations, resets, signIns });
-  const parser = new Parser();
-  const uploads = new Uploads({ clock, parser });
-  const files = new Files({ clock, stores, quota, parser });
-  const sandbox = new Sandbox({ config, env });
-  const lastModels = new LastModels({ tables, models });
-  const sessions = new Sessions({
-    tables,
-    config,
-    clock,
-    events,
-    stores,
-    quota,
-    gate,
-    models,
-    lastModels,
-    audit,
-  });
-  const settings = new SessionSettings({ stores, tables, models, lastModels, audit, sessions });
-  const directory = new Directory({ config, clock, stores, tables, people, models });
-  const history = new History({ stores, sessions, audit });
-  const sessionFiles = new SessionFiles({ stores, history });
-  const endings = new Endings({ state, clock, log, events, stores, gate, sessions });
-  const copies = new Copies({ config, clock, stores, gate, audit, sessions, endings });
-  const incognito = new IncognitoChoices({ config, configFile, clock, tables, audit, sessions });
-  const versions = new Versions({ clock, stores, sessions });
-  const folders = new Folders({ events, stores, tables, gate, sessions });
-  const reminders = new Reminders({ config, clock, stores, tables, access });
-  const search = new MessageSearch({ stores, sessions, audit });
-  const onMemory = { config, state, stores, tables, plugins, pluginCalls };
-  const memorySync = new MemorySync({ ...onMemory, log, events });
-  const providerSearch = new ProviderSearch({ ...onMemory, memorySync });
-  const memory = new MemoryEditor({ config, state, tables, models, gate, audit, memorySync });
-  removeWorkspacesWithThreads({ state, events });
-
-  // A turn
-  const catalog = new McpCatalog({ config, tables, sealer });
-  const mcpSignIns = new McpSignIns({ config, clock, tables, gate, sealer });
-  const mcp = new McpServers({ config, clock, log, events, catalog, signIns: mcpSignIns });
-  const toolSets = new ToolSets({
-    ...{ config, state, clock, events, stores, tables, reach },
-    ...{ files, parser, sandbox, models, mcp, reminders, providerSearch },
-  });
-  const agentDirectory = new AgentDirectory({ config, tables, models });
-  const agents = new Agents({
-    ...{ config, configFile, state, clock, events, stores, tables },
-    ...{ gate, audit, uploads, models, toolSets, agentDirectory },
-  });
-  const codex = new CodexClient({ config, state, env, access, calls });
-  const processes = new Processes({ state, env, log, events });
-  const acp = new AcpClient({ config, state, access, calls, processes });
-  const completer = byRuntime({ loop: calls, codex, acp });
-  const titles = new TitleWriter({ config, log, events, stores, sessions, models, completer });
-  const writer = new SummaryWriter({ config, log, access, models, calls, completer, plugins });
-  const flush = new MemoryFlush({
-    config,
-    state,
-    clock,
-    log,
-    events,
-    access,
-    sessions,
-    models,
-    calls,
-  });
-  const engines = new Engines({ config, log, stores, access, reach, plugins, pluginCalls });
-  const compactor = new Compactor({
-    config,
-    clock,
-    log,
-    events,
-    stores,
-    access,
-    quota,
-    sessions,
-    plugins,
-    engines,
-    writer,
-    flush,
-  });
-  const contexts = new Contexts({
-    config,
-    state,
-    clock,
-    log,
-    stores,
-    tables,
-    access,
-    models,
-    toolSets,
-    providerSearch,
-    compactor,
-  });
-  const step = {
-    ...{ config, clock, log, access, sessions, models },
-    ...{ completer, compactor, contexts, engines },
-  };
-  const runtimes = {
-    loop: new LoopRuntime({ ...step, calls }),
-    codex: new ProgramRuntime(step, codex),
-    acp: new ProgramRuntime(step, acp),
-  };
-  const histories = new HistoryCache({ events, stores });
-  const agent = new Agent({ ...step, events, stores, histories, runtimes });
-  const turns = new TurnReader({ config, stores, history });
-
-  // Runs
-  const lanes = new Lanes({ config, events });
-  const runs = new Runs({
-    clock,
-    log,
-    events,
-    stores,
-    tables,
-    sessions,
-    models,
-    lanes,
-    languageOn: (route) => languageOn({ config, tables }, route),
-  });
-  const inbox = new Inbox({ config, clock, stores, access, quota, gate, lanes, runs });
-  const controls = new Controls({
-    config,
-    clock,
-    log,
-    events,
-    stores,
-    tables,
-    gate,
-    audit,
-    sessions,
-    endings,
-    copies,
-    versions,
-    compactor,
-    lanes,
-    runs,
-  });
-  const openings = new Openings({ config, clock, events, stores, sessions, controls, titles });
-  const delegations = new Delegations({ clock, stores, sessions, runs, inbox, controls });
-  const approvals = new Approvals({ config, clock, events, stores, access, sessions, runs });
-  const decisions = new Decisions({ clock, stores, audit, people, sessions, directory, approvals });
-  new Worker({
-    log,
-    events,
-    stores,
-    access,
-    gate,
-    sessions,
-    agent,
-    lanes,
-    runs,
-    openings,
-    delegations,
-    approvals,
-  }).start();
-  const feeds = new Feeds({
-    log,
-    unlocks,
-    events,
-    stores,
-    tables,
-    sessions,
-    directory,
-    audit,
-    lanes,
-    agent,
-    compactor,
-  });
-
-  // Commands
-  const pairing = new Pairing({ config, configFile, clock, events, tables, audit, runs });
-  const commands = commandTable([
-    ...sessionCommands({ config, access, audit, sessions, models, lastModels, contexts, controls }),
-    ...channelCommands({ config, tables }, pairing),
-  ]);
-  const runner = new CommandRunner({
-    clock,
-    access,
-    quota,
-    sessions,
-    lanes,
-    runs,
-    inbox,
-    openings,
-  });
-  const chat = new Chat({
-    files,
-    uploads,
-    access,
-    audit,
-    sessions,
-    contexts,
-    inbox,
-    controls,
-    commands,
-    runner,
-  });
-  const revisions = new Revisions({ stores, sessions, versions, models, lanes, inbox, controls });
-
-  // Channels
-  const mains = new MainSessions({
-    config,
-    configFile,
-    clock,
-    log,
-    events,
-    stores,
-    tables,
-    sessions,
-  });
-  const destinations = new Destinations({ config, log, stores, tables, sessions, controls });
-  const seenGroups = new SeenGroups({ config, clock, tables });
-  const router = new InboundRouter({
-    config,
-    tables,
-    access,
-    chat,
-    pairing,
-    seenGroups,
-    destinations,
-    mains,
-  });
-  const channels = new Channels({
-    ...{ config, clock, log, events, stores, tables, sealer, access, unlocks },
-    ...{ parser, transcriber: new Transcriber({ config, env }), lanes, runs, decisions, router },
-  });
-  const welcomes = new Welcomes({ config, log, events, tables, channels });
-  relayNotices({ config, log, events, stores, tables, lanes, outbox: channels.outbox });
-  const apiSessions = new ApiSessions({
-    files,
-    clock,
-    stores,
-    sessions,
-    models,
-    chat,
-    lanes,
-    inbox,
-    controls,
-  });
-  const completions = new Completions({ events, apiSessions, runs, controls });
-
-  // Automation and administration
-  const dispatcher = new Dispatcher({ stores, sessions, inbox, mains });
-  const heartbeat = new Heartbeat({
-    tables,
-    config,
-    clock,
-    stores,
-    sessions,
-    models,
-    inbox,
-    controls,
-    mains,
-  });
-  const cron = new Cron({
-    events,
-    config,
-    clock,
-    log,
-    tables,
-    audit,
-    sessions,
-    models,
-    lanes,
-    dispatcher,
-    heartbeat,
-  });
-  const hooks = new Hooks({ config, clock, sessions, models, dispatcher, heartbeat });
-  const reminderRuns = new ReminderRuns({
-    config,
-    log,
-    tables,
-    access,
-    gate,
-    sessions,
-    lanes,
-    inbox,
-    reminders,
-  });
-  const automation = new Automation({
-    config,
-    state,
-    clock,
-    log,
-    tables,
-    runs,
-    approvals,
-    controls,
-    cron,
-    heartbeat,
-    reminderRuns,
-  });
-  const onKept = { clock, tables, gate, audit, sessions, directory };
-  const bin = new Bin({ ...onKept, state, events, endings, controls });
-  const holds = new Holds({ ...onKept, people });
-  const retention = new Retention({ ...onKept, config, configFile, state, stores, controls });
-  const maintenance = new Maintenance({
-    bin,
-    directory,
-    config,
-    state,
-    clock,
-    log,
-    events,
-    stores,
-    tables,
-    audit,
-    controls,
-  });
-  const imports = new Imports({
-    files,
-    config,
-    configFile,
-    state,
-    clock,
-    log,
-    events,
-    gate,
-    store: tables,
-    ...{ uploads, models, agents, folders, controls, bin },
-  });
-  const ownImports = new OwnImports({ state, log, audit, imports });
-  new Flagger({ clock, log, events, stores }).start();
-  const ratings = new Ratings({ clock, stores, quota, gate, sessions });
-  const reviews = new Reviews({
-    clock,
-    stores,
-    tables,
-    quota,
-    gate,
-    audit,
-    people,
-    sessions,
-    history,
-  });
-  const erasure = new Erasure({
-    processes,
-    agents,
-    uploads,
-    ownImports,
-    memorySync,
-    config,
-    configFile,
-    state,
-    stores,
-    tables,
-    gate,
-    audit,
-    people,
-    sessions,
-    runs,
-    controls,
-  });
-  const forgetting = new Forgetting({
-    ...{ state, log, stores, tables, audit, memorySync },
-    ...{ sessions, history, copies, titles, contexts, controls },
-  });
-  const ownData = new OwnData({ state, clock, tables, usage, audit, tokens, signIns });
-  const modelSetup = new ModelSetup({
-    config,
-    configFile,
-    env,
-    stores,
-    tables,
-    models,
-    completer,
-    audit,
-  });
-  const onMcp = { config, configFile, tables, catalog, mcp };
-  const mcpUse = new McpUse({ ...onMcp, access, sessions, mcpSignIns });
-  const mcpSetup = new McpSetup({ ...onMcp, gate, audit, mcpUse });
-  const onChannels = { config, configFile, tables, audit };
-  const channelSetup = new ChannelSetup({ ...onChannels, runs, connections: channels.connections });
-  const channelGroups = new ChannelGroups({ ...onChannels, agentDirectory, seenGroups });
-  const signInSetup = new SignInSetup({ ...onPeople, configFile, signIns, singleSignOn });
-  const webSetup = new WebSetup({ configFile, audit });
-  const backups = new BackupSchedule({ configFile, state, clock, log, audit });
-  await backups.load();
-  const tracing = new Tracing({ config, log, events });
-  const metrics = new Metrics({ state, events, stores });
-
+function withRules(deps: After<typeof withStores>) {
+  const usage = new UsageMeter(deps);
+  const quota = new IncognitoQuota(deps);
   return {
-    ...{ config, configFile, state, clock, log, events, secrets, stores, tables },
-    ...{ usage, access, audit, people, groups, tokens, credentials, signIns, invitations },
-    ...{ twoStep, resets, singleSignOn, signInSetup },
-    ...{ unlocks, models, lastModels, calls, outcomes, completer, processes, mcp },
-    ...{ sessions, settings, directory, history, copies, search, memory, compactor, contexts },
-    ...{ agents, agentDirectory, toolSets, mcpUse, mcpSetup },
-    ...{ parser, uploads, files, sessionFiles, sandbox },
-    ...{ titles, folders, reminders },
-    ...{ runs, inbox, controls, approvals, decisions, feeds, commands, chat, revisions },
-    ...{ ratings, reviews },
-    ...{ bin, holds, retention, forgetting, ownData, ownImports, incognito, backups },
-    ...{ turns, tracing, plugins, pluginCalls, memorySync },
-    ...{ pairing, welcomes, channelSetup, channelGroups, mains, channels, completions },
-    ...{ cron, hooks, automation, maintenance, imports, erasure, modelSetup, webSetup, metrics },
+    ...deps,
+    usage,
+    quota,
+    gate: new WriteGate(),
+    access: new Access({ ...deps, usage, quota }),
+    unlocks: new Unlocks(deps),
+    reach: new Reach(deps),
   };
 }
 
-export interface Gateway extends Awaited<ReturnType<typeof assemble>> {
+async function withModels(deps: After<typeof withRules>) {
+  const plugins = new Plugins(deps);
+  await plugins.load();
+  const pluginCalls = new PluginCalls(deps);
+  const models = new Models(deps);
+  await models.load();
+  const outcomes = new CallOutcomes(deps.clock);
+  const calls = new ModelCalls({ ...deps, models, outcomes });
+  const lastModels = new LastModels({ ...deps, models });
+  return { ...deps, plugins, pluginCalls, models, outcomes, calls, lastModels };
+}
+
+function withPeople(before: After<typeof withModels>) {
+  const audit = new Audit({ ...before, secret: before.secrets.audit });
+  const people = new People({ ...before, audit });
+  const deps = { ...before, audit, people, sealer: new Sealer(before.secrets.signIn) };
+  const groups = new Groups(deps);
+  const tokens = new Tokens(deps);
+  const signIns = new SignIns(deps);
+  const twoStep = new TwoStep(deps);
+  const invitations = new Invitations(deps);
+  const resets = new PasswordResets(deps);
+  const built = { ...deps, groups, tokens, signIns, twoStep, invitations, resets };
+  return { ...built, credentials: new Credentials(built), singleSignOn: new SingleSignOn(built) };
+}
+
+function withFiles(deps: After<typeof withPeople>) {
+  const parser = new Parser();
+  return {
+    ...deps,
+    parser,
+    uploads: new Uploads({ ...deps, parser }),
+    files: new Files({ ...deps, parser }),
+    sandbox: new Sandbox(deps),
+  };
+}
+
+function withSessions(before: After<typeof withFiles>) {
+  const deps = { ...before, sessions: new Sessions(before) };
+  const history = new History(deps);
+  const endings = new Endings(deps);
+  return {
+    ...deps,
+    history,
+    endings,
+    settings: new SessionSettings(deps),
+    directory: new Directory(deps),
+    sessionFiles: new SessionFiles({ ...deps, history }),
+    copies: new Copies({ ...deps, endings }),
+    incognito: new IncognitoChoices(deps),
+    versions: new Versions(deps),
+    folders: new Folders(deps),
+    search: new MessageSearch(deps),
+  };
+}
+
+function withMemory(before: After<typeof withSessions>) {
+  const deps = { ...before, memorySync: new MemorySync(before) };
+  removeWorkspacesWithThreads(deps);
+  return { ...deps, providerSearch: new ProviderSearch(deps), memory: new MemoryEditor(deps) };
+}
+
+function withTools(deps: After<typeof withMemory>) {
+  const reminders = new Reminders(deps);
+  const catalog = new McpCatalog(deps);
+  const mcpSignIns = new McpSignIns(deps);
+  const mcp = new McpServers({ ...deps, catalog, signIns: mcpSignIns });
+  const toolSets = new ToolSets({ ...deps, mcp, reminders });
+  const agentDirectory = new AgentDirectory(deps);
+  const agents = new Agents({ ...deps, toolSets, agentDirectory });
+  return { ...deps, reminders, catalog, mcpSignIns, mcp, toolSets, agentDirectory, agents };
+}
+
+function withTurns(before: After<typeof withTools>) {
+  const codex = new CodexClient(before);
+  const processes = new Processes(before);
+  const acp = new AcpClient({ ...before, processes });
+  const deps = { ...before, processes, completer: byRuntime({ loop: before.calls, codex, acp }) };
+  const titles = new TitleWriter(deps);
+  const writer = new SummaryWriter(deps);
+  const flush = new MemoryFlush(deps);
+  const engines = new Engines(deps);
+  const compactor = new Compactor({ ...deps, engines, writer, flush });
+  const contexts = new Contexts({ ...deps, compactor });
+  const step = { ...deps, compactor, contexts, engines };
+  const runtimes = {
+    loop: new LoopRuntime(step),
+    codex: new ProgramRuntime(step, codex),
+    acp: new ProgramRuntime(step, acp),
+  };
+  const agent = new Agent({ ...step, histories: new HistoryCache(deps), runtimes });
+  return { ...deps, titles, compactor, contexts, agent, turns: new TurnReader(deps) };
+}
+
+function withRuns(before: After<typeof withTurns>) {
+  const lanes = new Lanes(before);
+  const runs = new Runs({ ...before, lanes, languageOn: (route) => languageOn(before, route) });
+  const deps = { ...before, lanes, runs };
+  const inbox = new Inbox(deps);
+  const controls = new Controls(deps);
+  const openings = new Openings({ ...deps, controls });
+  const delegations = new Delegations({ ...deps, inbox, controls });
+  const approvals = new Approvals(deps);
+  const decisions = new Decisions({ ...deps, approvals });
+  new Worker({ ...deps, openings, delegations, approvals }).start();
+  return { ...deps, inbox, controls, openings, approvals, decisions, feeds: new Feeds(deps) };
+}
+
+function withCommands(deps: After<typeof withRuns>) {
+  const pairing = new Pairing(deps);
+  const commands = commandTable([...sessionCommands(deps), ...channelCommands(deps, pairing)]);
+  const chat = new Chat({ ...deps, commands, runner: new CommandRunner(deps) });
+  return { ...deps, pairing, commands, chat, revisions: new Revisions(deps) };
+}
+
+function withChannels(deps: After<typeof withCommands>) {
+  const mains = new MainSessions(deps);
+  const destinations = new Destinations(deps);
+  const seenGroups = new SeenGroups(deps);
+  const router = new InboundRouter({ ...deps, seenGroups, destinations, mains });
+  const channels = new Channels({ ...deps, transcriber: new Transcriber(deps), router });
+  const welcomes = new Welcomes({ ...deps, channels });
+  relayNotices({ ...deps, outbox: channels.outbox });
+  const completions = new Completions({ ...deps, apiSessions: new ApiSessions(deps) });
+  return { ...deps, mains, seenGroups, channels, welcomes, completions };
+}
+
+function withAutomation(deps: After<typeof withChannels>) {
+  const dispatcher = new Dispatcher(deps);
+  const heartbeat = new Heartbeat(deps);
+  const cron = new Cron({ ...deps, dispatcher, heartbeat });
+  const hooks = new Hooks({ ...deps, dispatcher, heartbeat });
+  const reminderRuns = new ReminderRuns(deps);
+  const automation = new Automation({ ...deps, cron, heartbeat, reminderRuns });
+  return { ...deps, cron, hooks, automation };
+}
+
+function withUpkeep(deps: After<typeof withAutomation>) {
+  const bin = new Bin(deps);
+  const maintenance = new Maintenance({ ...deps, bin });
+  const imports = new Imports({ ...deps, store: deps.tables, bin });
+  const ownImports = new OwnImports({ ...deps, imports });
+  return {
+    ...deps,
+    bin,
+    maintenance,
+    imports,
+    ownImports,
+    holds: new Holds(deps),
+    retention: new Retention(deps),
+    erasure: new Erasure({ ...deps, ownImports }),
+    forgetting: new Forgetting(deps),
+    ownData: new OwnData(deps),
+  };
+}
+
+async function withAdministration(deps: After<typeof withUpkeep>) {
+  new Flagger(deps).start();
+  const mcpUse = new McpUse(deps);
+  const backups = new BackupSchedule(deps);
+  await backups.load();
+  return {
+    ...deps,
+    mcpUse,
+    backups,
+    ratings: new Ratings(deps),
+    reviews: new Reviews(deps),
+    modelSetup: new ModelSetup(deps),
+    mcpSetup: new McpSetup({ ...deps, mcpUse }),
+    channelSetup: new ChannelSetup({ ...deps, connections: deps.channels.connections }),
+    channelGroups: new ChannelGroups(deps),
+    signInSetup: new SignInSetup(deps),
+    webSetup: new WebSetup(deps),
+    tracing: new Tracing(deps),
+    metrics: new Metrics(deps),
+  };
+}
+
+/** Builds every service once, each after those that it uses. */
+const assemble = (options: GatewayOptions) =>
+  withStores(options)
+    .then(withRules)
+    .then(withModels)
+    .then(withPeople)
+    .then(withFiles)
+    .then(withSessions)
+    .then(withMemory)
+    .then(withTools)
+    .then(withTurns)
+    .then(withRuns)
+    .then(withCommands)
+    .then(withChannels)
+    .then(withAutomation)
+    .then(withUpkeep)
+    .then(withAdministration);
+
+export interface Gateway extends After<typeof assemble> {
   /** The address that it listens on, once it does. */
   bind?: string;
   /** Begins the work that nobody asks for. A command run without a server leaves this out. */
