@@ -7,6 +7,7 @@ import type { Principal, Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Person } from "../store/people";
 import type { SessionStores, Tables } from "../store/stores";
+import { canWrite } from "./account";
 import { agentOf } from "./agents";
 import { type Audience, audienceOf, audienceOfPerson, everyMember, outsidersOf } from "./audience";
 import type { IncognitoQuota } from "./incognito";
@@ -112,7 +113,7 @@ export class Access {
     const id = accountOf(principal);
     if (id === null) return null;
     const person = await this.deps.tables.people.find({ id });
-    if (person && !person.disabled && person.role !== "viewer") return person;
+    if (person && canWrite(person)) return person;
     const message = person
       ? person.disabled
         ? phrase("The account of {username} is disabled.", { username: person.username })

@@ -1,6 +1,10 @@
 import { type Actor, isAdmin, requireScope } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { phrase } from "../core/phrase";
+import type { Person } from "../store/people";
+
+/** Whether an account may write at all, in any session. */
+export const canWrite = ({ disabled, role }: Person): boolean => !disabled && role !== "viewer";
 
 /**
  * For the actor's own password, tokens and sign-ins. A narrowed token must not be able to make

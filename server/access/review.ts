@@ -5,15 +5,13 @@ import type { Session } from "../core/session";
 import { type Match, fits } from "../store/match";
 import type { TranscriptFilter } from "../store/transcript-filter";
 import { isOwner } from "./rights";
-import { visibleTo } from "./visibility";
+import { visibleAsMember, visibleTo } from "./visibility";
 
 /** The value of `review.access` that keeps an admin from a session's text. */
 export type Lock = "reason" | "off";
 
 const fitsAny = (session: Session, matches: Match[]): boolean =>
   matches.some((match) => fits(session, match));
-
-const asMember = (actor: Actor): Match[] => visibleTo({ ...actor, scope: "operator.write" });
 
 /** What being an admin opens, earlier transcripts included. */
 function reviewableBy(actor: Actor): Match[] {
@@ -34,7 +32,7 @@ function reviewableBy(actor: Actor): Match[] {
  */
 export function readableBy(actor: Actor): Match[] {
   if (!isAdmin(actor) || actor.review.access === "open") return visibleTo(actor);
-  return [...reviewableBy(actor), ...asMember(actor)];
+  return [...reviewableBy(actor), ...visibleAsMember(actor)];
 }
 
 /** For a session that the actor sees, or finds in the bin. */
@@ -62,7 +60,7 @@ export function searchedFor(actor: Actor, everyone: boolean): TranscriptFilter {
     throw new GatewayError("forbidden", phrase("Only admins can search everyone's sessions."));
   }
   if (everyone && actor.review.access === "open") return visibleTo(actor);
-  const own = asMember(actor).map((match) => ({
+  const own = visibleAsMember(actor).map((match) => ({
     ...match,
     currentOnly: match.ownerId === undefined,
   }));

@@ -36,6 +36,10 @@ export const canSee = (actor: Actor, session: Session): boolean =>
 /** False where `visibleTo` lets in only the owner and admins, so nobody else need be asked. */
 export const isShared = ({ visibility }: Session): boolean => visibility !== "private";
 
+/** What an admin would see without being one. */
+export const visibleAsMember = (actor: Actor): Match[] =>
+  visibleTo({ ...actor, scope: "operator.write" });
+
 /** An admin's own list is a member's, with the main sessions. `everyone` is all that they see. */
 export function listedFor(actor: Actor, everyone = false): Match[] {
   if (!isAdmin(actor)) {
@@ -44,7 +48,7 @@ export function listedFor(actor: Actor, everyone = false): Match[] {
     return visibleTo(actor);
   }
   if (everyone) return visibleTo(actor);
-  return [...visibleTo({ ...actor, scope: "operator.write" }), { incognito: false, kind: "main" }];
+  return [...visibleAsMember(actor), { incognito: false, kind: "main" }];
 }
 
 /** What someone finds in the bin. An admin's own has what they deleted of others' too. */

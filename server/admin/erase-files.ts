@@ -1,15 +1,8 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import type { State } from "../config/state";
-import { codeOf } from "../core/errors";
-import { ownerOf } from "../maintenance/files";
+import { namesIn, ownerOf } from "../maintenance/files";
 import { personWorkspace } from "../memory/workspaces";
-
-const namesIn = (dir: string): Promise<string[]> =>
-  fs.readdir(dir).catch((error: unknown) => {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
-    throw error;
-  });
 
 /**
  * Removes a person's archives and workspaces, and returns the number of archives. It goes by the
@@ -17,7 +10,7 @@ const namesIn = (dir: string): Promise<string[]> =>
  */
 export async function removeFiles(state: State, id: string): Promise<number> {
   let archives = 0;
-  for (const agentId of await namesIn(path.join(state.dir, "agents"))) {
+  for (const agentId of await namesIn(state.agents)) {
     for (const name of await namesIn(state.archives(agentId))) {
       if (!/\.jsonl\.(reset|deleted)\./.test(name)) continue;
       const file = path.join(state.archives(agentId), name);

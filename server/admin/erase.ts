@@ -1,5 +1,6 @@
 import { Mutex } from "async-mutex";
 import { partition } from "es-toolkit";
+import { canWrite } from "../access/account";
 import { holdAgainstErasing } from "../access/holds";
 import { accountOf } from "../access/principals";
 import type { WriteGate } from "../access/write-gate";
@@ -116,7 +117,7 @@ export class Erasure {
 
   private async heirOf(person: Person, name: string): Promise<Person> {
     const heir = await this.deps.people.get(name);
-    if (heir.id !== person.id && !heir.disabled && heir.role !== "viewer") return heir;
+    if (heir.id !== person.id && canWrite(heir)) return heir;
     const message = phrase(
       "{username} cannot take the threads. Choose another member or admin, who is not disabled.",
       { username: heir.username },

@@ -28,7 +28,7 @@ export async function hasRemains(
   id: string,
 ): Promise<boolean> {
   return (
-    fs.existsSync(path.join(state.dir, "agents", id)) ||
+    fs.existsSync(path.join(state.agents, id)) ||
     (await tables.cronJobs.list()).some(({ agentId }) => agentId === id) ||
     (await stores.durable.sessions.anyWith(id)) ||
     (await stores.memory.sessions.anyWith(id))

@@ -1,3 +1,4 @@
+import { canWrite } from "../access/account";
 import type { GetConfig } from "../config/schema";
 import type { Route } from "../core/session";
 import {
@@ -34,8 +35,7 @@ export async function linkOf(
   return person && { name: person.username, person };
 }
 
-export const mayWrite = (link: Link | null): boolean =>
-  !link?.person || !(link.person.disabled || link.person.role === "viewer");
+export const mayWrite = (link: Link | null): boolean => !link?.person || canWrite(link.person);
 
 export async function isLinkName(
   { config, tables }: LinkDependencies,

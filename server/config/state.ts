@@ -22,6 +22,8 @@ export interface State {
   backupRecord: string;
   /** Where a restore unpacks its backup. */
   restoring: string;
+  /** Holds a folder for each agent, with its workspaces and archives. */
+  agents: string;
   archives(agentId: string): string;
 }
 
@@ -47,6 +49,7 @@ export function openState(env: Environment): State {
     importHold: path.join(dir, "import-hold"),
     backupRecord: path.join(dir, "backups.json"),
     restoring: path.join(dir, "restore.tmp"),
+    agents: path.join(dir, "agents"),
     archives: (agentId) => path.join(dir, "agents", agentId, "sessions"),
   };
 }

@@ -26,6 +26,9 @@ const ifMissing =
     throw error;
   };
 
+/** A folder that does not exist is empty. */
+export const namesIn = (dir: string): Promise<string[]> => fs.readdir(dir).catch(ifMissing([]));
+
 export const sizeOf = (file: string): Promise<number> =>
   fs.stat(file).then(({ size }) => size, ifMissing(0));
 
@@ -39,7 +42,7 @@ export async function listFiles(
 ): Promise<{ archives: ArchiveFile[]; strays: SessionFile[] }> {
   const archives: ArchiveFile[] = [];
   const strays: SessionFile[] = [];
-  for (const agentId of await fs.readdir(path.join(state.dir, "agents")).catch(ifMissing([]))) {
+  for (const agentId of await namesIn(state.agents)) {
     const dir = state.archives(agentId);
     const describe = async (name: string): Promise<SessionFile> => ({
       path: path.relative(state.dir, path.join(dir, name)),
@@ -47,7 +50,7 @@ export async function listFiles(
     });
     let index: string | undefined;
 
-    for (const name of await fs.readdir(dir).catch(ifMissing([]))) {
+    for (const name of await namesIn(dir)) {
       const [, sessionId, ...stamp] = ARCHIVE.exec(name) ?? [];
       const archivedAt = Date.parse(stamp.join(":"));
       if (sessionId && archivedAt >= 0)

@@ -12,7 +12,7 @@ import { charges } from "./quota";
 import { Workspace } from "./workspace";
 
 const at = (state: State, agentId: string, ...rest: string[]): Workspace =>
-  new Workspace(path.join(state.dir, "agents", agentId, ...rest));
+  new Workspace(path.join(state.agents, agentId, ...rest));
 
 /** Holds `AGENTS.md`, and the memory of the main session and of automation. */
 export const agentWorkspace = (state: State, agentId: string): Workspace =>
@@ -49,7 +49,7 @@ export function formerWorkspace(state: State, { host, confined }: Grant): Worksp
 
 /** What the workspaces of all agents hold, counted as their quota is. */
 export async function workspaceBytes(state: State): Promise<number> {
-  const agents = path.join(state.dir, "agents");
+  const { agents } = state;
   let [bytes, seen] = [0, 0];
   for (const agentId of fs.existsSync(agents) ? fs.readdirSync(agents) : []) {
     for (const kind of ["workspace", "people", "rooms"]) {

@@ -73,7 +73,7 @@ function checkTarget(state: State, file: string): void {
   if (!fs.existsSync(state.database)) refuse(`${state.dir} has no store. Check TACET_STATE_DIR.`);
   if (fs.existsSync(file)) refuse(`${file} exists already. Choose another name.`);
   if (!fs.existsSync(path.dirname(file))) refuse(`There is no folder ${path.dirname(file)}.`);
-  if (file.startsWith(path.join(state.dir, "agents", path.sep))) {
+  if (file.startsWith(state.agents + path.sep)) {
     refuse(`${file} is among the files to back up. Choose another folder.`);
   }
 }

@@ -4,7 +4,7 @@ import { attempt } from "es-toolkit";
 import type { Environment } from "../../config/load";
 import { programsOf } from "../../config/models";
 import type { Config } from "../../config/schema";
-import type { Finding } from "./finding";
+import { type Finding, warning } from "./finding";
 
 const isExecutable = (file: string): boolean =>
   attempt(() => fs.accessSync(file, fs.constants.X_OK))[0] === null;
@@ -18,8 +18,9 @@ const isFound = (command: string, searchPath = ""): boolean =>
 export const checkPrograms = ({ models }: Config, env: Environment): Finding[] =>
   programsOf(models)
     .filter(({ settings }) => !isFound(settings.command, settings.env.PATH ?? env.PATH))
-    .map(({ name, path, settings }) => ({
-      checkId: "models.program_missing",
-      status: "warning",
-      message: `"${settings.command}" was not found, so ${name} cannot answer. Install it, or set ${path.join(".")}.command to its full path.`,
-    }));
+    .map(({ name, path, settings }) =>
+      warning(
+        "models.program_missing",
+        `"${settings.command}" was not found, so ${name} cannot answer. Install it, or set ${path.join(".")}.command to its full path.`,
+      ),
+    );

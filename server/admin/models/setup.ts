@@ -55,6 +55,12 @@ interface Dependencies extends DependentsDependencies {
   audit: Audit;
 }
 
+/** In the file, `${` would name a variable of the gateway's environment. */
+function literal(name: string): string {
+  if (!name.includes("${")) return name;
+  throw new GatewayError("bad_request", phrase('There is no model "{name}".', { name }));
+}
+
 /** Lets an admin connect models without touching the file. Keys go in and never come out. */
 export class ModelSetup {
   constructor(private readonly deps: Dependencies) {}
@@ -105,14 +111,7 @@ export class ModelSetup {
   }
 
   async setDefault(actor: Actor, name: string, fallbacks: string[]): Promise<void> {
-    const choose = (ref: string): string => {
-      if (ref.includes("${"))
-        throw new GatewayError(
-          "bad_request",
-          phrase('There is no model "{model}".', { model: ref }),
-        );
-      return this.deps.models.choose(ref);
-    };
+    const choose = (ref: string): string => this.deps.models.choose(literal(ref));
     const primary = choose(name);
     const edits = chainEdits(DEFAULT_CHAIN, union([primary], fallbacks.map(choose)));
     await this.commit(actor, "model.default", primary, edits);
@@ -121,9 +120,7 @@ export class ModelSetup {
   /** Null switches transcription off. */
   async setTranscription(actor: Actor, name: string | null): Promise<void> {
     const { config, env } = this.deps;
-    if (name?.includes("${"))
-      throw new GatewayError("bad_request", phrase('There is no model "{name}".', { name }));
-    const value = name === null ? undefined : transcriptionModel(config(), env, name).ref;
+    const value = name === null ? undefined : transcriptionModel(config(), env, literal(name)).ref;
     const path = ["agents", "defaults", "transcription", "model"];
     await this.commit(actor, "model.transcription", value ?? "off", [{ path, value }]);
   }

@@ -6,7 +6,7 @@ import type { Workspace } from "../workspace";
 import { agentWorkspace, personWorkspace } from "../workspaces";
 
 export const scopeOf = (state: State, { root }: Workspace): string =>
-  path.relative(path.join(state.dir, "agents"), root).replaceAll(path.sep, "/");
+  path.relative(state.agents, root).replaceAll(path.sep, "/");
 
 /** As a glob pattern. */
 export const scopesOfPerson = (personId: string): string => `*/people/${personId}`;
