@@ -3,7 +3,7 @@ import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Clock } from "../core/clock";
 import type { Log } from "../core/log";
-import { isHeld } from "../maintenance/hold";
+import { isHeld } from "../maintenance/import-hold";
 import type { Approvals } from "../runs/approvals";
 import type { Controls } from "../runs/controls";
 import type { Runs } from "../runs/runs";

@@ -7,7 +7,7 @@ import type { ConfigFile } from "../config/file";
 import { OPERATOR } from "../core/actor";
 import { GatewayError } from "../core/errors";
 import { phrase } from "../core/phrase";
-import { hold, isHeld } from "../maintenance/hold";
+import { hold, isHeld } from "../maintenance/import-hold";
 import { type Member, Zip, baseNameOf, fileMember, folderMembers, startOf } from "./bundle";
 import { importChats, isConversations } from "./chats/importer";
 import { parseFields } from "./fields";

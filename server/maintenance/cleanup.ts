@@ -3,7 +3,7 @@ import { partition } from "es-toolkit";
 import type { MaintenanceConfig } from "../config/session";
 import { Phrase, joined, phrase } from "../core/phrase";
 import { applyDisk } from "./disk";
-import { isHeld } from "./hold";
+import { isHeld } from "./import-hold";
 import type { Removal, RowAction } from "./plan";
 import { type Plan, type PlanDependencies, oldEvents, planPass, planTrim } from "./planner";
 

@@ -13,7 +13,7 @@ import type { Bin } from "./bin";
 import { Cleanup, type CleanupOptions, type CleanupReport } from "./cleanup";
 import { type DiskUsage, measure } from "./disk";
 import { listFiles } from "./files";
-import { release } from "./hold";
+import { release } from "./import-hold";
 import type { Plan, PlanDependencies } from "./planner";
 import { Pressure } from "./pressure";
 import { type Amounts, type PreviewItem, amountsOf, describePlan } from "./preview";

@@ -7,7 +7,7 @@ import { GatewayError } from "../core/errors";
 import { sameName } from "../core/grantees";
 import { phrase } from "../core/phrase";
 import { BIN_MS } from "./bin";
-import { isHeld } from "./hold";
+import { isHeld } from "./import-hold";
 import { RECEIPT_RETENTION_MS } from "./maintenance";
 import { expirableKinds, retentionBy } from "./plan";
 import { type Plan, type PlanDependencies, planPass } from "./planner";

@@ -6,7 +6,7 @@ import type { Imports } from "../../import/imports";
 import type { Evidence } from "../../import/openclaw/legacy";
 import { legacyDue } from "../../import/openclaw/manifest";
 import { type Step, placeOf } from "../../import/report";
-import { isHeld } from "../../maintenance/hold";
+import { isHeld } from "../../maintenance/import-hold";
 import type { Plugins } from "../../plugins/plugins";
 import type { SessionStores, Tables } from "../../store/stores";
 import { type Finding, warning } from "./finding";

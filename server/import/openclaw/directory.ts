@@ -1,5 +1,5 @@
 import type { Config } from "../../config/schema";
-import { hold, isHeld, release } from "../../maintenance/hold";
+import { hold, isHeld, release } from "../../maintenance/import-hold";
 import { giveWay } from "../pace";
 import type { ImportedSession, Job, Progress } from "../report";
 import { openAgent, readSession, readUnindexed } from "./agent";
