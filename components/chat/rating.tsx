@@ -77,6 +77,7 @@ export function RatingDialog({
         <Textarea
           name="comment"
           rows={3}
+          spellCheck={!incognito}
           value={comment}
           onChange={({ target }) => setDraft(target.value)}
         />

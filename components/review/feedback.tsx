@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { client, showError, trpc } from "../lib/api";
 import { formatTime } from "../lib/format";
 import { t } from "../lib/i18n";
-import { entryPath, reviewPath } from "../lib/sessions";
+import { entryPath, isIncognitoKey, reviewPath } from "../lib/sessions";
 import { useKept } from "../lib/use-kept";
 import { PersonName } from "../people/person-name";
 import { Button, IconButton } from "../ui/button";
@@ -102,6 +102,7 @@ export function Feedback({
             <Textarea
               aria-label={t("Note")}
               rows={2}
+              spellCheck={!isIncognitoKey(key)}
               placeholder={t("For admins. The owner sees only that you left one.")}
               value={typed}
               readOnly={add.isPending}

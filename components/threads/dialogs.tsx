@@ -39,6 +39,7 @@ function Rename({ session, onClose }: Props): ReactNode {
           required
           maxLength={200}
           autoComplete="off"
+          spellCheck={!session.incognito}
         />
       </Field>
     </FormDialog>

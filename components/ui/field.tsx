@@ -10,8 +10,11 @@ export function Input(props: ComponentProps<"input">): ReactNode {
   return <input {...props} className={clsx(CONTROL, "h-9", props.className)} />;
 }
 
+/** With autocomplete, browsers save what is typed to disk with the tab, and it may be incognito. */
 export function Textarea(props: ComponentProps<"textarea">): ReactNode {
-  return <textarea {...props} className={clsx(CONTROL, "py-2", props.className)} />;
+  return (
+    <textarea autoComplete="off" {...props} className={clsx(CONTROL, "py-2", props.className)} />
+  );
 }
 
 export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {

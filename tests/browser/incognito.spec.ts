@@ -106,6 +106,27 @@ test("the switch changes the whole screen and states the limits, and End now end
   expect(await background(page)).toBe(usual);
 });
 
+test("no field about an incognito thread is saved by the browser or checked for spelling", async ({
+  person,
+}) => {
+  const [ana, { page }] = [await person("ana", "admin"), await person("ben")];
+  const key = await startThread(page, "Ask for a raise", { incognito: true });
+  async function expectPrivate(field) {
+    await expect(field).toHaveAttribute("autocomplete", "off");
+    await expect(field).toHaveAttribute("spellcheck", "false");
+  }
+
+  await expectPrivate(composer(page));
+  await button(page, "Bad reply").click();
+  await expectPrivate(page.getByLabel("Comment"));
+  await button(page, "Cancel").click();
+  await button(page, "Thread options").click();
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await expectPrivate(page.getByRole("textbox", { name: "Title" }));
+  await ana.page.goto(`/admin/sessions/${key}`);
+  await expectPrivate(ana.page.getByRole("textbox", { name: "Note" }));
+});
+
 test.describe("where only admins may go incognito", () => {
   test.use({ siteOptions: { config: { session: { incognito: { allow: "admins" } } } } });
 
