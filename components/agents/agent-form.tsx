@@ -11,9 +11,8 @@ import { Button } from "../ui/button";
 import { Field, Form, Input, Select, Textarea } from "../ui/field";
 import { FormError } from "../ui/form-error";
 import { Section } from "../ui/page";
-import { type FieldsProps, agentDrafts, draftOf, refreshAgents } from "./draft";
+import { type FieldsProps, agentDrafts, draftOf, refreshAgents, saveAgent } from "./draft";
 import { FileFields } from "./file-fields";
-import { saveAgent } from "./save";
 import { SharingFields } from "./sharing-fields";
 import { ToolFields } from "./tool-fields";
 

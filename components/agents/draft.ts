@@ -2,8 +2,8 @@ import type { AgentChange } from "@/server/agents/changes";
 import type { AgentDetails, AgentSettings } from "@/server/agents/directory";
 import type { FileRef } from "@/server/core/files";
 import type { Grantees } from "@/server/core/grantees";
-import type { Upload } from "../composer/files";
-import { queryClient, trpc } from "../lib/api";
+import { type Upload, withUploads } from "../composer/files";
+import { client, queryClient, trpc } from "../lib/api";
 import { createUnsaved } from "../lib/unsaved";
 import { NOBODY } from "../people/grantees";
 
@@ -55,7 +55,7 @@ export function draftOf(agent?: AgentDetails): AgentDraft {
 }
 
 /** Without what the viewer may not change. */
-export function changeOf(draft: AgentDraft, agent?: AgentDetails): AgentChange {
+function changeOf(draft: AgentDraft, agent?: AgentDetails): AgentChange {
   const { name, description, instructions, tools, audience, users, editors } = draft;
   const fixed = agent?.settings?.fixed ?? [];
   const manages = agent?.rights.includes("manage") ?? true;
@@ -68,6 +68,15 @@ export function changeOf(draft: AgentDraft, agent?: AgentDetails): AgentChange {
     ...(manages && (audience === "chosen" ? users : NOBODY)),
   };
 }
+
+export const saveAgent = (draft: AgentDraft, agent?: AgentDetails): Promise<AgentDetails> =>
+  withUploads(draft.uploads, (added) => {
+    const files = [...draft.files.map(({ id }) => id), ...added];
+    const change = { ...changeOf(draft, agent), files };
+    return agent
+      ? client.agents.update.mutate({ ...change, id: agent.id, version: draft.version })
+      : client.agents.create.mutate({ ...change, name: draft.name });
+  });
 
 export async function refreshAgents(): Promise<void> {
   void queryClient.invalidateQueries(trpc.gateway.options.queryFilter());

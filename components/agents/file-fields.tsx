@@ -6,6 +6,7 @@ import { FILE_ICONS, describeFile } from "../files/describe";
 import { t } from "../lib/i18n";
 import { fromPage } from "../lib/page-sign-in";
 import { Button, IconButton, buttonClass } from "../ui/button";
+import { FilePicker } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Callout } from "../ui/states";
 import type { FieldsProps } from "./draft";
@@ -125,16 +126,7 @@ export function FileFields({
         </List>
       )}
       {problems.length > 0 && <Callout tone="danger">{problems.join(" ")}</Callout>}
-      <input
-        ref={input}
-        type="file"
-        multiple
-        hidden
-        onChange={({ target }) => {
-          addAll([...(target.files ?? [])]);
-          target.value = "";
-        }}
-      />
+      <FilePicker ref={input} multiple onChoose={addAll} />
       <Button icon={Paperclip} onClick={() => input.current?.click()}>
         {t("Add files")}
       </Button>

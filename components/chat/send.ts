@@ -1,7 +1,7 @@
 import type { NewThread } from "@/server/sessions/sessions";
 import { type Draft, attachFiles, returnDraft } from "../composer/draft";
-import { uploadAgain } from "../composer/files";
-import { type Outputs, client, codeOf } from "../lib/api";
+import { withUploads } from "../composer/files";
+import { type Outputs, client } from "../lib/api";
 import { t } from "../lib/i18n";
 
 const NO_FILES = t("A command takes no files, so they are still here.");
@@ -9,22 +9,6 @@ const NO_FILES = t("A command takes no files, so they are still here.");
 /** By run, the files that this tab has lately sent, in case their message is taken back. */
 const sentFiles = new Map<string, File[]>();
 const SENT_FILES_MS = 10 * 60_000;
-
-/** Waits for the draft's uploads. If the gateway no longer has them, they go up once more. */
-async function withUploads<T>(
-  { text, files }: Draft,
-  send: (input: { message: string; uploads: string[] }) => Promise<T>,
-): Promise<T> {
-  const attempt = async (): Promise<T> => {
-    const uploaded = await Promise.all(files.map(({ ready }) => ready));
-    return send({ message: text, uploads: uploaded.map(({ id }) => id) });
-  };
-  return attempt().catch((error: unknown) => {
-    if (files.length === 0 || codeOf(error) !== "NOT_FOUND") throw error;
-    files.forEach(uploadAgain);
-    return attempt();
-  });
-}
 
 /** What a command refused, or had no use for, goes back into the composer. */
 function returnUnused(
@@ -37,12 +21,12 @@ function returnUnused(
 }
 
 export async function sendDraft(key: string, draft: Draft): Promise<void> {
-  const { idempotencyKey } = draft;
-  const answer = await withUploads(draft, (input) =>
-    client.chat.send.mutate({ key, idempotencyKey, ...input }),
+  const { text: message, files, idempotencyKey } = draft;
+  const answer = await withUploads(files, (uploads) =>
+    client.chat.send.mutate({ key, idempotencyKey, message, uploads }),
   );
   returnUnused(key, draft, answer);
-  const sources = draft.files.map(({ source }) => source);
+  const sources = files.map(({ source }) => source);
   sentFiles.set(answer.runId, sources);
   setTimeout(() => sentFiles.delete(answer.runId), SENT_FILES_MS);
 }
@@ -63,8 +47,8 @@ export async function takeBack(key: string, runId: string): Promise<void> {
 
 /** Returns the new thread's key. */
 export async function startThread(thread: NewThread, draft: Draft): Promise<string> {
-  const answer = await withUploads(draft, (input) =>
-    client.chat.start.mutate({ thread, ...input }),
+  const answer = await withUploads(draft.files, (uploads) =>
+    client.chat.start.mutate({ thread, message: draft.text, uploads }),
   );
   returnUnused(answer.key, draft, answer);
   return answer.key;

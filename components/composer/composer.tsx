@@ -5,6 +5,7 @@ import { toast } from "sonner";
 import { t } from "../lib/i18n";
 import { useNavigate } from "../shell/navigation";
 import { IconButton } from "../ui/button";
+import { FilePicker } from "../ui/field";
 import { Callout } from "../ui/states";
 import { useCommands } from "./commands";
 import { type Draft, attachFiles, changeDraft, isEmpty, mayBeIncognito, useDraft } from "./draft";
@@ -127,17 +128,7 @@ export function Composer(props: Props): ReactNode {
           {...commands.aria}
         />
         <div className="flex items-center gap-1 p-2">
-          <input
-            ref={picker}
-            type="file"
-            multiple
-            hidden
-            autoComplete="off"
-            onChange={({ target }) => {
-              attach([...(target.files ?? [])]);
-              target.value = "";
-            }}
-          />
+          <FilePicker ref={picker} multiple onChoose={attach} />
           <IconButton
             label={t("Attach files")}
             icon={Paperclip}

@@ -1,6 +1,7 @@
 import type { FileRef } from "@/server/core/files";
-import { client, reach } from "../lib/api";
+import { client, codeOf } from "../lib/api";
 import { t } from "../lib/i18n";
+import { postFile, readPart } from "../lib/post-file";
 
 /** A file in a draft. The gateway reads it at once, and holds it in memory until it is sent. */
 export interface Upload {
@@ -21,19 +22,8 @@ const MOST_FILES = 10;
 let count = 0;
 
 async function post(source: File, signal: AbortSignal): Promise<FileRef> {
-  // A folder, or a file that has changed since it was chosen, would fail as the network does.
-  await source
-    .slice(0, 1)
-    .arrayBuffer()
-    .catch(() =>
-      Promise.reject(
-        new Error(t("{name} cannot be read. Choose it again.", { name: source.name })),
-      ),
-    );
-  const headers = { "x-file-name": encodeURIComponent(source.name.toWellFormed()) };
-  const response = await reach("/api/files", { method: "POST", headers, body: source, signal });
-  if (response.ok) return (await response.json()) as FileRef;
-  throw new Error(((await response.json()) as { error: Error }).error.message);
+  await readPart(source, 0, 1);
+  return postFile("/api/files", source, { body: source, signal });
 }
 
 /** Throws, with what to do instead, if the file cannot join those already attached. */
@@ -56,14 +46,24 @@ export function startUpload(source: File, attached: number): Upload {
   return upload;
 }
 
-/** For an upload that has expired, or that a restart of the gateway has lost. */
-export function uploadAgain(upload: Upload): void {
+function uploadAgain(upload: Upload): void {
   const { source, abort, ready } = upload;
   // If this fails too, the old id stays, and the next send tries again.
   upload.ready = post(source, abort.signal).then(
     (file) => (upload.file = file),
     () => ready,
   );
+}
+
+/** Waits for the uploads. If they have expired, or a restart has lost them, they go up once more. */
+export function withUploads<T>(uploads: Upload[], send: (ids: string[]) => Promise<T>): Promise<T> {
+  const attempt = async (): Promise<T> =>
+    send((await Promise.all(uploads.map(({ ready }) => ready))).map(({ id }) => id));
+  return attempt().catch((error: unknown) => {
+    if (uploads.length === 0 || codeOf(error) !== "NOT_FOUND") throw error;
+    uploads.forEach(uploadAgain);
+    return attempt();
+  });
 }
 
 export function cancelUpload({ abort, file }: Upload): void {

@@ -1,7 +1,7 @@
 import type { Worded } from "@/server/core/phrase";
 import type { ImportStatus } from "@/server/import/own-imports";
-import { client, queryClient, reach, trpc } from "../lib/api";
-import { t } from "../lib/i18n";
+import { client, queryClient, trpc } from "../lib/api";
+import { postFile, readPart } from "../lib/post-file";
 import { createUnsaved } from "../lib/unsaved";
 
 /** Small enough for any proxy that lets a message's files through, and for a slow line. */
@@ -16,21 +16,10 @@ async function post(
   id: string,
   signal: AbortSignal,
 ): Promise<Worded<ImportStatus>> {
-  // A folder, or a file that has changed since it was chosen, would fail as the network does.
-  const body = await file
-    .slice(at, at + PIECE_BYTES)
-    .arrayBuffer()
-    .catch(() =>
-      Promise.reject(new Error(t("{name} cannot be read. Choose it again.", { name: file.name }))),
-    );
-  const headers = {
-    "x-file-name": encodeURIComponent(file.name.toWellFormed()),
-    "content-range": `bytes ${at}-${Math.max(0, at + body.byteLength - 1)}/${file.size}`,
-  };
-  const url = id ? `/api/imports?id=${id}` : "/api/imports";
-  const response = await reach(url, { method: "POST", headers, body, signal });
-  if (response.ok) return (await response.json()) as Worded<ImportStatus>;
-  throw new Error(((await response.json()) as { error: Error }).error.message);
+  const body = await readPart(file, at, at + PIECE_BYTES);
+  const last = Math.max(0, at + body.byteLength - 1);
+  const headers = { "content-range": `bytes ${at}-${last}/${file.size}` };
+  return postFile(id ? `/api/imports?id=${id}` : "/api/imports", file, { body, headers, signal });
 }
 
 /** Resolves once the gateway has the whole file, or the upload has been stopped. */

@@ -12,6 +12,7 @@ import { t } from "../lib/i18n";
 import { useUnsaved } from "../lib/unsaved";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
+import { FilePicker } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Card, Page, Section } from "../ui/page";
 import { percentOf } from "../ui/ring";
@@ -162,15 +163,7 @@ export function Import(): ReactNode {
         )
       }
     >
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          choose([...(target.files ?? [])]);
-          target.value = "";
-        }}
-      />
+      <FilePicker ref={picker} onChoose={choose} />
       {!canWrite && <Callout>{t("A viewer has no threads to import into. Ask an admin.")}</Callout>}
       <Loaded query={status}>
         {(latest) =>

@@ -128,3 +128,22 @@ export function Form({ onSubmit, className = "space-y-4", ...props }: FormProps)
   // POST keeps the fields out of the address if the form is sent before its script has loaded.
   return <form method="post" {...props} className={className} onSubmit={submit} />;
 }
+
+type FilePickerProps = ComponentProps<"input"> & { onChoose: (files: File[]) => void };
+
+/** It is hidden: a button opens it, by a `click` on its ref. */
+export function FilePicker({ onChoose, ...props }: FilePickerProps): ReactNode {
+  return (
+    <input
+      {...props}
+      type="file"
+      hidden
+      autoComplete="off"
+      onChange={({ target }) => {
+        onChoose([...(target.files ?? [])]);
+        // Or choosing the same file again would be no change.
+        target.value = "";
+      }}
+    />
+  );
+}
