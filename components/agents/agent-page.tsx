@@ -4,15 +4,15 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArrowLeft, BotOff, Lock, Trash2 } from "lucide-react";
 import Link from "next/link";
 import { useParams, useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { AgentDetails } from "@/server/agents/directory";
 import { codeOf, queryClient, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { useFullNames } from "../people/person-name";
 import { useMe } from "../shell/me";
 import { TopBar } from "../shell/top-bar";
-import { Button, buttonClass } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
+import { buttonClass } from "../ui/button";
+import { ConfirmButton } from "../ui/dialog";
 import { List } from "../ui/list";
 import { Page, Section } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
@@ -38,7 +38,6 @@ function BackBar(): ReactNode {
 
 function Delete({ agent: { id, name } }: { agent: AgentDetails }): ReactNode {
   const router = useRouter();
-  const [asking, setAsking] = useState(false);
   const remove = useMutation(trpc.agents.delete.mutationOptions());
 
   function onSuccess(): void {
@@ -49,24 +48,16 @@ function Delete({ agent: { id, name } }: { agent: AgentDetails }): ReactNode {
   }
 
   return (
-    <>
-      <Button variant="danger" icon={Trash2} onClick={() => setAsking(true)}>
-        {t("Delete")}
-      </Button>
-      {asking && (
-        <FormDialog
-          danger
-          title={t("Delete {name}?", { name })}
-          description={t(
-            "Its instructions and files go for good. People keep their threads with it, which go on without them.",
-          )}
-          action={t("Delete")}
-          state={{ ...remove, isPending: remove.isPending || remove.isSuccess }}
-          onClose={() => setAsking(false)}
-          onSubmit={() => remove.mutate({ id }, { onSuccess })}
-        />
+    <ConfirmButton
+      button={{ variant: "danger", icon: Trash2 }}
+      title={t("Delete {name}?", { name })}
+      description={t(
+        "Its instructions and files go for good. People keep their threads with it, which go on without them.",
       )}
-    </>
+      action={t("Delete")}
+      state={{ ...remove, isPending: remove.isPending || remove.isSuccess }}
+      onSubmit={() => remove.mutate({ id }, { onSuccess })}
+    />
   );
 }
 

@@ -5,7 +5,7 @@ import { LIVE, type Outputs, trpc } from "../lib/api";
 import { rich, t } from "../lib/i18n";
 import { Avatar, Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
+import { ConfirmButton } from "../ui/dialog";
 import { List, ListItem } from "../ui/list";
 import { Card, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
@@ -98,7 +98,6 @@ export function PairingRequests(): ReactNode {
 function Sender({ sender }: { sender: Outputs["pairing"]["senders"][number] }): ReactNode {
   const { identity, username, pairedAt } = sender;
   const name = sender.name ?? sender.peerId;
-  const [isAsking, setAsking] = useState(false);
   const unlink = useMutation(trpc.pairing.unlink.mutationOptions({ onSettled: REFRESH.onSettled }));
   return (
     <ListItem
@@ -110,23 +109,17 @@ function Sender({ sender }: { sender: Outputs["pairing"]["senders"][number] }): 
         </>
       }
       actions={
-        <Button size="sm" variant="ghost" onClick={() => setAsking(true)}>
-          {t("Revoke")}
-        </Button>
-      }
-    >
-      {identity} · {rich("paired {time}", { time: <RelativeTime time={pairedAt} /> })}
-      {isAsking && (
-        <FormDialog
+        <ConfirmButton
+          button={{ size: "sm", variant: "ghost" }}
           title={t("Revoke {name}?", { name })}
           description={t("They become a stranger to the bot again. Their conversations stay.")}
           action={t("Revoke")}
-          danger
           state={unlink}
           onSubmit={() => unlink.mutate({ identity })}
-          onClose={() => setAsking(false)}
         />
-      )}
+      }
+    >
+      {identity} · {rich("paired {time}", { time: <RelativeTime time={pairedAt} /> })}
     </ListItem>
   );
 }

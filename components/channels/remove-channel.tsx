@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { type Outputs, trpc } from "../lib/api";
 import { formatNames } from "../lib/format";
 import { t } from "../lib/i18n";
-import { FormDialog } from "../ui/dialog";
-import { Callout, Loaded } from "../ui/states";
+import { RemoveDialog } from "../ui/remove-dialog";
+import { Callout } from "../ui/states";
 import { type Settings, nameOf } from "./platforms";
 import { REFRESH } from "./refresh";
 
@@ -51,18 +51,17 @@ export function RemoveChannel(props: { channel: Settings; onClose: () => void })
     trpc.channels.remove.mutationOptions({ onSuccess: REFRESH.onSettled }),
   );
   return (
-    <FormDialog
-      title={t("Remove {name}?", { name: nameOf(channel) })}
+    <RemoveDialog
+      name={nameOf(channel)}
       description={t(
         "Its settings and tokens are deleted. Its conversations stay. To pause it instead, edit it and switch it off.",
       )}
-      action={t("Remove")}
-      danger
-      state={{ isPending: remove.isPending || dependents.isPending, error: remove.error }}
+      dependents={dependents}
+      state={remove}
       onSubmit={() => remove.mutate({ id })}
       onClose={onClose}
     >
-      <Loaded query={dependents}>{(data) => <Dependents {...data} />}</Loaded>
-    </FormDialog>
+      {(data) => <Dependents {...data} />}
+    </RemoveDialog>
   );
 }

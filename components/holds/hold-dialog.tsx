@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
-import { type SessionRow, client, queryClient } from "../lib/api";
+import { type SessionRow, client } from "../lib/api";
 import { t } from "../lib/i18n";
 import { titleOf } from "../lib/sessions";
+import { useChange } from "../lib/use-change";
 import { FormDialog } from "../ui/dialog";
 import { Field, Input } from "../ui/field";
 
@@ -15,20 +14,13 @@ interface Props {
 }
 
 function HoldDialog({ place, ...dialog }: Props): ReactNode {
-  const hold = useMutation({
-    mutationFn: place,
-    onSuccess() {
-      void queryClient.invalidateQueries();
-      toast(t("Hold placed. Release it under Admin → Maintenance."));
-      dialog.onClose();
-    },
-  });
+  const change = useChange(t("Hold placed. Release it under Admin → Maintenance."), dialog.onClose);
   return (
     <FormDialog
       {...dialog}
       action={t("Place hold")}
-      state={hold}
-      onSubmit={(field) => hold.mutate(field("reason"))}
+      state={change}
+      onSubmit={(field) => change.mutate(() => place(field("reason")))}
     >
       <Field label={t("Reason")} hint={t("Only admins see it.")}>
         <Input name="reason" required maxLength={200} autoComplete="off" />

@@ -6,7 +6,7 @@ import { type Outputs, client, trpc } from "../lib/api";
 import { formatTime } from "../lib/format";
 import { rich, t } from "../lib/i18n";
 import { reviewPath, titleOf } from "../lib/sessions";
-import { useChange } from "../people/dialogs";
+import { useChange } from "../lib/use-change";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";

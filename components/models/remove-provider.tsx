@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { type Outputs, trpc } from "../lib/api";
 import { formatNames } from "../lib/format";
 import { t } from "../lib/i18n";
-import { FormDialog } from "../ui/dialog";
-import { Callout, Loaded } from "../ui/states";
+import { RemoveDialog } from "../ui/remove-dialog";
+import { Callout } from "../ui/states";
 import { nameOf, refresh } from "./providers";
 
 function Dependents({ threads, jobs, settings }: Outputs["models"]["dependents"]): ReactNode {
@@ -42,18 +42,17 @@ export function RemoveProvider({ id, onClose }: { id: string; onClose: () => voi
   const dependents = useQuery(trpc.models.dependents.queryOptions({ id }, { gcTime: 0 }));
   const remove = useMutation(trpc.models.removeProvider.mutationOptions({ onSuccess: refresh }));
   return (
-    <FormDialog
-      title={t("Remove {name}?", { name: nameOf(id) })}
+    <RemoveDialog
+      name={nameOf(id)}
       description={t(
         "Its key and its list of models are deleted from the configuration. No thread is lost.",
       )}
-      action={t("Remove")}
-      danger
-      state={{ isPending: remove.isPending || dependents.isPending, error: remove.error }}
+      dependents={dependents}
+      state={remove}
       onSubmit={() => remove.mutate({ id })}
       onClose={onClose}
     >
-      <Loaded query={dependents}>{(data) => <Dependents {...data} />}</Loaded>
-    </FormDialog>
+      {(data) => <Dependents {...data} />}
+    </RemoveDialog>
   );
 }

@@ -3,12 +3,12 @@ import type { ReactNode } from "react";
 import { client, trpc } from "../lib/api";
 import { formatTime } from "../lib/format";
 import { t } from "../lib/i18n";
-import { Token } from "../settings/tokens";
+import { useChange } from "../lib/use-change";
+import { TokenList } from "../settings/tokens";
 import { Dialog, FormDialog } from "../ui/dialog";
-import { List } from "../ui/list";
 import { SecretDialog } from "../ui/secret-dialog";
 import { Loaded } from "../ui/states";
-import { type PersonDialogProps, useChange } from "./dialogs";
+import type { PersonDialogProps } from "./dialogs";
 
 export function ResetLinkDialog({ person: { username }, onClose }: PersonDialogProps): ReactNode {
   const create = useMutation(trpc.resetLinks.create.mutationOptions({ gcTime: 0 }));
@@ -72,11 +72,7 @@ export function TokensDialog({ person: { username }, onClose }: PersonDialogProp
       <Loaded query={list}>
         {(tokens) =>
           tokens.length > 0 ? (
-            <List label={t("API tokens")}>
-              {tokens.map((token) => (
-                <Token key={token.id} {...token} />
-              ))}
-            </List>
+            <TokenList tokens={tokens} />
           ) : (
             <p className="text-sm text-soft">{t("They have no tokens.")}</p>
           )

@@ -1,8 +1,7 @@
-import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
-import { type Outputs, client, queryClient } from "../lib/api";
+import { type Outputs, client } from "../lib/api";
 import { t } from "../lib/i18n";
+import { useChange } from "../lib/use-change";
 import { FormDialog } from "../ui/dialog";
 import { Field, Input, Radios } from "../ui/field";
 import { NewPasswordFields } from "../ui/password-field";
@@ -13,22 +12,6 @@ export type Person = Outputs["users"]["list"][number];
 export interface PersonDialogProps {
   person: Person;
   onClose: () => void;
-}
-
-/** Runs a request, then says so and closes the dialog. */
-export function useChange(
-  done: string,
-  onClose: () => void,
-): UseMutationResult<unknown, Error, () => Promise<unknown>> {
-  return useMutation({
-    mutationFn: (request: () => Promise<unknown>) => request(),
-    onSuccess() {
-      // Admins may have changed their own access, which every screen depends on.
-      void queryClient.invalidateQueries();
-      toast(done);
-      onClose();
-    },
-  });
 }
 
 export function RoleDialog({ person, onClose }: PersonDialogProps): ReactNode {

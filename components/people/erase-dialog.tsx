@@ -3,10 +3,11 @@ import { type ReactNode, useState } from "react";
 import { type Outputs, client, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { warnOfPending } from "../lib/pending-removal";
+import { useChange } from "../lib/use-change";
 import { Dialog, FormDialog } from "../ui/dialog";
 import { Field, Input, Select } from "../ui/field";
 import { Callout, Loaded } from "../ui/states";
-import { type PersonDialogProps, useChange } from "./dialogs";
+import type { PersonDialogProps } from "./dialogs";
 
 interface SharedProps {
   username: string;

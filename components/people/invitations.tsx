@@ -6,8 +6,7 @@ import { LIVE, type Outputs, queryClient, trpc } from "../lib/api";
 import { formatTime } from "../lib/format";
 import { rich, t } from "../lib/i18n";
 import { Badge } from "../ui/badge";
-import { Button } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
+import { ConfirmButton, FormDialog } from "../ui/dialog";
 import { Field, Input, Radios, Select } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Section } from "../ui/page";
@@ -75,33 +74,22 @@ export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
 type Invitation = Outputs["invitations"]["list"][number];
 
 function Revoke({ id, note, expired }: Pick<Invitation, "id" | "note" | "expired">): ReactNode {
-  const [asking, setAsking] = useState(false);
   const revoke = useMutation(trpc.invitations.revoke.mutationOptions({ onSettled }));
-  const action = expired ? t("Remove") : t("Revoke");
   return (
-    <>
-      <Button size="sm" onClick={() => setAsking(true)}>
-        {action}
-      </Button>
-      {asking && (
-        <FormDialog
-          danger
-          title={
-            note
-              ? t("{expired, select, true {Remove} other {Revoke}} the invitation for {note}?", {
-                  expired,
-                  note,
-                })
-              : t("{expired, select, true {Remove} other {Revoke}} this invitation?", { expired })
-          }
-          description={t("Nobody will be able to join with its link.")}
-          action={action}
-          state={revoke}
-          onClose={() => setAsking(false)}
-          onSubmit={() => revoke.mutate({ id })}
-        />
-      )}
-    </>
+    <ConfirmButton
+      title={
+        note
+          ? t("{expired, select, true {Remove} other {Revoke}} the invitation for {note}?", {
+              expired,
+              note,
+            })
+          : t("{expired, select, true {Remove} other {Revoke}} this invitation?", { expired })
+      }
+      description={t("Nobody will be able to join with its link.")}
+      action={expired ? t("Remove") : t("Revoke")}
+      state={revoke}
+      onSubmit={() => revoke.mutate({ id })}
+    />
   );
 }
 

@@ -6,7 +6,7 @@ import { rich, t } from "../lib/i18n";
 import { useMe } from "../shell/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
+import { ConfirmButton, FormDialog } from "../ui/dialog";
 import { Field, Input } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Card, Section } from "../ui/page";
@@ -44,27 +44,17 @@ function LinkDialog({ onClose }: { onClose: () => void }): ReactNode {
 }
 
 function Unlink({ identity, name }: { identity: string; name: string }): ReactNode {
-  const [asking, setAsking] = useState(false);
   const unlink = useMutation(trpc.pairing.unlink.mutationOptions({ onSettled }));
   return (
-    <>
-      <Button size="sm" onClick={() => setAsking(true)}>
-        {t("Unlink")}
-      </Button>
-      {asking && (
-        <FormDialog
-          danger
-          title={t("Unlink {name}?", { name })}
-          description={t(
-            "Its messages will no longer count as yours. Linking it again takes a new code.",
-          )}
-          action={t("Unlink")}
-          state={unlink}
-          onClose={() => setAsking(false)}
-          onSubmit={() => unlink.mutate({ identity })}
-        />
+    <ConfirmButton
+      title={t("Unlink {name}?", { name })}
+      description={t(
+        "Its messages will no longer count as yours. Linking it again takes a new code.",
       )}
-    </>
+      action={t("Unlink")}
+      state={unlink}
+      onSubmit={() => unlink.mutate({ identity })}
+    />
   );
 }
 

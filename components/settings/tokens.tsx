@@ -9,13 +9,15 @@ import { rich, t } from "../lib/i18n";
 import { useMe } from "../shell/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
+import { ConfirmButton, FormDialog } from "../ui/dialog";
 import { Field, Input, Radios, Select } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
 import { SecretDialog } from "../ui/secret-dialog";
 import { Empty, Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/time";
+
+type Row = Outputs["tokens"]["list"][number];
 
 const SCOPES: Record<Scope, string> = {
   "operator.read": t("Read only"),
@@ -101,14 +103,7 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
-export function Token({
-  id,
-  name,
-  effectiveScope: scope,
-  stateless,
-  createdAt,
-}: Outputs["tokens"]["list"][number]): ReactNode {
-  const [asking, setAsking] = useState(false);
+function Token({ id, name, effectiveScope: scope, stateless, createdAt }: Row): ReactNode {
   const revoke = useMutation(trpc.tokens.revoke.mutationOptions({ onSettled }));
   return (
     <ListItem
@@ -121,24 +116,27 @@ export function Token({
         </>
       }
       actions={
-        <Button size="sm" onClick={() => setAsking(true)}>
-          {t("Revoke")}
-        </Button>
-      }
-    >
-      {rich("Created {time}", { time: <RelativeTime time={createdAt} /> })} · {id}
-      {asking && (
-        <FormDialog
+        <ConfirmButton
           title={name ? t("Revoke {name}?", { name }) : t("Revoke this token?")}
           description={t("Whatever uses it stops working at once.")}
           action={t("Revoke")}
-          danger
           state={revoke}
           onSubmit={() => revoke.mutate({ id })}
-          onClose={() => setAsking(false)}
         />
-      )}
+      }
+    >
+      {rich("Created {time}", { time: <RelativeTime time={createdAt} /> })} · {id}
     </ListItem>
+  );
+}
+
+export function TokenList({ tokens }: { tokens: Row[] }): ReactNode {
+  return (
+    <List label={t("API tokens")}>
+      {tokens.map((token) => (
+        <Token key={token.id} {...token} />
+      ))}
+    </List>
   );
 }
 
@@ -158,11 +156,7 @@ export function Tokens(): ReactNode {
       <Loaded query={list}>
         {(tokens) =>
           tokens.length > 0 ? (
-            <List label={t("API tokens")}>
-              {tokens.map((token) => (
-                <Token key={token.id} {...token} />
-              ))}
-            </List>
+            <TokenList tokens={tokens} />
           ) : (
             <Empty icon={KeyRound} title={t("No tokens yet")}>
               {t("Make one for each program, so that you can revoke them one by one.")}

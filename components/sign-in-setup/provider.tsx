@@ -4,7 +4,7 @@ import { toast } from "sonner";
 import { type Outputs, client, queryClient, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { createUnsaved, useUnsaved } from "../lib/unsaved";
-import { useChange } from "../people/dialogs";
+import { useChange } from "../lib/use-change";
 import { Button } from "../ui/button";
 import { CopyField } from "../ui/copy";
 import { FormDialog } from "../ui/dialog";

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { client, trpc } from "../lib/api";
 import { formatNames } from "../lib/format";
 import { t } from "../lib/i18n";
-import { useChange } from "../people/dialogs";
+import { useChange } from "../lib/use-change";
 import { FormDialog } from "../ui/dialog";
 import { Radios, Switch } from "../ui/field";
 import { Card, Page, Section } from "../ui/page";

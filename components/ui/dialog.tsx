@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useRef, useState } from "react";
 import { t } from "../lib/i18n";
 import { useOnDemand } from "../lib/on-demand";
 import { Button, IconButton } from "./button";
@@ -106,5 +106,25 @@ export function FormDialog(props: FormDialogProps): ReactNode {
         </DialogActions>
       </Form>
     </Dialog>
+  );
+}
+
+interface ConfirmButtonProps extends Omit<FormDialogProps, "danger" | "onClose"> {
+  button?: ComponentProps<typeof Button>;
+}
+
+/** A button that asks before it takes something away. The dialog goes when that thing's row does. */
+export function ConfirmButton({
+  button = { size: "sm" },
+  ...dialog
+}: ConfirmButtonProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button {...button} onClick={() => setAsking(true)}>
+        {dialog.action}
+      </Button>
+      {asking && <FormDialog {...dialog} danger onClose={() => setAsking(false)} />}
+    </>
   );
 }

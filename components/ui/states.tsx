@@ -38,7 +38,7 @@ export function Skeleton({ rows = 4 }: { rows?: number }): ReactNode {
   );
 }
 
-interface Query<T> {
+export interface Query<T> {
   data: T | undefined;
   error: { message: string } | null;
   refetch: () => unknown;
