@@ -9,9 +9,9 @@ import { t } from "../lib/i18n";
 import { PersonName, useFullNames } from "../people/person-name";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Select } from "../ui/field";
+import { Options, Select } from "../ui/field";
 import { Page } from "../ui/page";
-import { Empty, Loaded, ShowOlder } from "../ui/states";
+import { Empty, Loaded, ShowMore } from "../ui/states";
 import { type Column, Table } from "../ui/table";
 
 type AuditRow = Outputs["audit"]["list"]["events"][number];
@@ -181,11 +181,7 @@ export function AuditLog(): ReactNode {
           onChange={({ target }) => setFilter({ ...filter, action: target.value || undefined })}
         >
           <option value="">{t("Any action")}</option>
-          {Object.entries(ACTIONS).map(([prefix, name]) => (
-            <option key={prefix} value={prefix}>
-              {name}
-            </option>
-          ))}
+          <Options labels={ACTIONS} />
         </Select>
       </div>
       <Loaded query={list}>
@@ -206,7 +202,7 @@ export function AuditLog(): ReactNode {
           )
         }
       </Loaded>
-      <ShowOlder list={list} />
+      <ShowMore list={list} />
     </Page>
   );
 }

@@ -8,7 +8,7 @@ import { t } from "../lib/i18n";
 import { refreshSession } from "../lib/sessions";
 import { Button, buttonClass } from "../ui/button";
 import { Field, Form, Textarea } from "../ui/field";
-import { Callout } from "../ui/states";
+import { FormError } from "../ui/form-error";
 
 function ReasonForm({ session: { key, owner } }: { session: SessionRow }): ReactNode {
   const state = useMutation(
@@ -25,7 +25,7 @@ function ReasonForm({ session: { key, owner } }: { session: SessionRow }): React
       >
         <Textarea name="reason" required maxLength={500} rows={3} />
       </Field>
-      {state.error && <Callout tone="danger">{state.error.message}</Callout>}
+      <FormError error={state.error} />
       <Button type="submit" variant="primary" busy={state.isPending}>
         {t("Open the thread")}
       </Button>

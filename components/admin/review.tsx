@@ -25,7 +25,13 @@ import { formatCost } from "../usage/sums";
 import { ContextChart } from "./context-chart";
 import { ReviewLock } from "./review-lock";
 
-function Facts({ session, review }: { session: SessionRow; review?: ReviewState }): ReactNode {
+function SessionFacts({
+  session,
+  review,
+}: {
+  session: SessionRow;
+  review?: ReviewState;
+}): ReactNode {
   const facts = {
     [t("Person")]: personOf(session, review?.sender),
     [t("Kind")]: [KIND_NAMES[session.kind], session.channel].filter(Boolean).join(" · "),
@@ -119,7 +125,7 @@ function Frame({ session, mayBeRunning, children }: FrameProps): ReactNode {
             )}
           </Loaded>
           {!locked && <ContextSize session={session} />}
-          <Facts session={session} review={review.data} />
+          <SessionFacts session={session} review={review.data} />
           {!locked && (
             <p className="flex gap-2 border-t pt-4 text-xs text-soft">
               <Eye />

@@ -13,9 +13,9 @@ import { SearchResults } from "../review/search-results";
 import { SessionTable } from "../review/session-table";
 import { FILTERS, type View, changeView, clearFilters, filterOf, useView } from "../review/view";
 import { Button } from "../ui/button";
-import { Form, Input, Select } from "../ui/field";
+import { Form, Input, Options, Select } from "../ui/field";
 import { Page } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, ShowMore } from "../ui/states";
 
 const VIEWS = { "": t("Needs attention"), all: t("All sessions") };
 const ORDERS = {
@@ -91,11 +91,7 @@ function Rows({ view }: { view: View }): ReactNode {
       <Loaded query={list}>
         {() => (rows.length > 0 ? <SessionTable rows={rows} /> : <NoRows view={view} />)}
       </Loaded>
-      {list.hasNextPage && (
-        <Button busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
-          {t("Show more")}
-        </Button>
-      )}
+      <ShowMore list={list} label={t("Show more")} />
     </>
   );
 }
@@ -103,18 +99,18 @@ function Rows({ view }: { view: View }): ReactNode {
 function Browse({ view }: { view: View }): ReactNode {
   const [unfolded, setUnfolded] = useState(false);
   const count = countFilters(view);
-  const select = (name: "view" | "sort", label: string, options: object): ReactNode => (
+  const select = (
+    name: "view" | "sort",
+    label: string,
+    labels: Record<string, string>,
+  ): ReactNode => (
     <Select
       aria-label={label}
       value={view[name] ?? ""}
       onChange={({ target }) => changeView({ [name]: target.value })}
       className="font-medium"
     >
-      {Object.entries(options).map(([value, text]) => (
-        <option key={value} value={value}>
-          {String(text)}
-        </option>
-      ))}
+      <Options labels={labels} />
     </Select>
   );
   return (

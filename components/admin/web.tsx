@@ -6,9 +6,11 @@ import { toast } from "sonner";
 import type { WebForm, WebSettings } from "@/server/admin/web";
 import { queryClient, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
+import { wordsOf } from "../lib/text";
 import { createUnsaved, useUnsaved } from "../lib/unsaved";
 import { Button } from "../ui/button";
 import { Field, Form, Input, Radios, Switch, Textarea } from "../ui/field";
+import { FormError } from "../ui/form-error";
 import { Card, Page, Section } from "../ui/page";
 import { Callout, Loaded } from "../ui/states";
 
@@ -27,7 +29,7 @@ function Settings({ saved }: { saved: WebSettings }): ReactNode {
   const { hosts, braveKey, ...rest } = changes ?? {};
   const form = {
     ...rest,
-    allowHosts: hosts?.split(/[\s,]+/).filter(Boolean),
+    allowHosts: hosts === undefined ? undefined : wordsOf(hosts),
     braveKey: braveKey || undefined,
   };
   const test = useMutation(trpc.web.test.mutationOptions());
@@ -116,7 +118,7 @@ function Settings({ saved }: { saved: WebSettings }): ReactNode {
           <Button busy={test.isPending} onClick={() => test.mutate(form)}>
             {t("Try a search")}
           </Button>
-          {test.error && <Callout tone="danger">{test.error.message}</Callout>}
+          <FormError error={test.error} />
           {test.data && (
             <Callout tone={test.data.length > 0 ? undefined : "warning"}>
               {t("A search for “weather” gave {count, plural, one {# result} other {# results}}.", {
@@ -126,7 +128,7 @@ function Settings({ saved }: { saved: WebSettings }): ReactNode {
           )}
         </Card>
       </Section>
-      {save.error && <Callout tone="danger">{save.error.message}</Callout>}
+      <FormError error={save.error} />
       <Button type="submit" variant="primary" busy={save.isPending} disabled={!changes}>
         {t("Save")}
       </Button>

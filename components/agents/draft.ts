@@ -4,6 +4,7 @@ import type { FileRef } from "@/server/core/files";
 import type { Grantees } from "@/server/core/grantees";
 import { type Upload, withUploads } from "../composer/files";
 import { client, queryClient, trpc } from "../lib/api";
+import { linesOf } from "../lib/text";
 import { createUnsaved } from "../lib/unsaved";
 import { NOBODY } from "../people/grantees";
 
@@ -63,7 +64,7 @@ function changeOf(draft: AgentDraft, agent?: AgentDetails): AgentChange {
     ...{ description, instructions, tools },
     name: fixed.includes("name") ? undefined : name,
     model: fixed.includes("model") ? undefined : draft.model || null,
-    starters: draft.starters.split("\n").filter((line) => line.trim()),
+    starters: linesOf(draft.starters),
     ...(manages && { everyone: audience === "everyone", editors }),
     ...(manages && (audience === "chosen" ? users : NOBODY)),
   };

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { t } from "../lib/i18n";
 import { Button } from "../ui/button";
 import { Callout } from "../ui/states";
-import { type Departure, REFUSALS, UNFINISHED, isRefusal, providerUrl } from "./oidc";
+import { type Departure, describeRefusal, providerUrl } from "./oidc";
 
 export function OidcButton({ name, ...departure }: Departure & { name: string }): ReactNode {
   const code = useSearchParams().get("error");
@@ -13,7 +13,7 @@ export function OidcButton({ name, ...departure }: Departure & { name: string })
     mutationFn: providerUrl,
     onSuccess: (url) => location.assign(url),
   });
-  const problem = start.error?.message ?? (code && (isRefusal(code) ? REFUSALS[code] : UNFINISHED));
+  const problem = start.error?.message ?? (code && describeRefusal(code));
   return (
     <>
       <Button

@@ -20,11 +20,13 @@ export const REFUSALS: Record<OidcRefusal, string> = {
   ),
 };
 
-export const UNFINISHED = t(
+const UNFINISHED = t(
   "Single sign-on did not finish. Try again, or ask an admin to test it under Admin → Sign-in.",
 );
 
-export const isRefusal = (code: string): code is OidcRefusal => Object.hasOwn(REFUSALS, code);
+/** For the `error` with which the browser comes back from the provider. */
+export const describeRefusal = (code: string): string =>
+  Object.hasOwn(REFUSALS, code) ? REFUSALS[code as OidcRefusal] : UNFINISHED;
 
 export interface Departure {
   /** The path to come back to. */

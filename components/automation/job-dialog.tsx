@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { JobSettings, Recipient } from "@/server/core/automation";
+import { MAIN_AGENT } from "../agents/paths";
 import { client, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { FormDialog } from "../ui/dialog";
@@ -26,7 +27,7 @@ function readJob(valueOf: ValueOf, job?: Job): Omit<JobSettings, "enabled"> {
     name: valueOf("name"),
     message: valueOf("message"),
     schedule: readSchedule(valueOf, job?.schedule),
-    agentId: valueOf("agentId") || (job?.agentId ?? "main"),
+    agentId: valueOf("agentId") || (job?.agentId ?? MAIN_AGENT),
     target: valueOf("target") === "main" ? "main" : "isolated",
     model: valueOf("model") || null,
     timeoutSeconds: Number(valueOf("timeout") || 600),

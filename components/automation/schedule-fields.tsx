@@ -2,7 +2,8 @@ import { type ReactNode, useState } from "react";
 import type { Schedule } from "@/server/core/automation";
 import { UNITS, type Unit, inUnits } from "../lib/format";
 import { t } from "../lib/i18n";
-import { Field, Input, Select, type ValueOf } from "../ui/field";
+import { browserTimeZone } from "../shell/use-browser-time-zone";
+import { Field, Input, Options, Select, type ValueOf } from "../ui/field";
 
 /** As `datetime-local` wants it: the browser's wall-clock time, without a zone. */
 const toLocal = (time: number): string =>
@@ -35,9 +36,7 @@ export function ScheduleFields({ schedule }: { schedule?: Schedule }): ReactNode
   const [kind, setKind] = useState<string>(schedule?.kind ?? "cron");
   const [count, unit] = inUnits(schedule?.kind === "every" ? schedule.everyMs : UNITS.hour);
   const { expr, tz } =
-    schedule?.kind === "cron"
-      ? schedule
-      : { expr: "0 9 * * MON-FRI", tz: Intl.DateTimeFormat().resolvedOptions().timeZone };
+    schedule?.kind === "cron" ? schedule : { expr: "0 9 * * MON-FRI", tz: browserTimeZone() };
   return (
     <>
       <Field label={t("Runs")}>
@@ -78,11 +77,7 @@ export function ScheduleFields({ schedule }: { schedule?: Schedule }): ReactNode
           </Field>
           <Field label={t("Unit")}>
             <Select name="unit" defaultValue={unit}>
-              {Object.entries(UNIT_NAMES).map(([unit, name]) => (
-                <option key={unit} value={unit}>
-                  {name}
-                </option>
-              ))}
+              <Options labels={UNIT_NAMES} />
             </Select>
           </Field>
         </div>

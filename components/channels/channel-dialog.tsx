@@ -1,6 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { useReviewAccess } from "../chat/review-notice";
 import { client, trpc } from "../lib/api";
 import { language, t } from "../lib/i18n";
 import { Button } from "../ui/button";
@@ -28,8 +29,7 @@ export function ChannelDialog({ before, isNew, onSaved, onClose }: Props): React
   const [draft, setDraft] = useState((): Draft =>
     isNew ? { ...before, language, ...(type === "http" && { token: newToken() }) } : before,
   );
-  const { reviewAccess = "open" } = useQuery(trpc.gateway.options.queryOptions()).data ?? {};
-  const isLocked = reviewAccess !== "open";
+  const isLocked = (useReviewAccess() ?? "open") !== "open";
   const form = { ...changesOf(draft, before), id: draft.id };
 
   const test = useMutation(trpc.channels.test.mutationOptions());

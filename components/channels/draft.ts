@@ -1,5 +1,6 @@
 import { isEqual, pickBy } from "es-toolkit";
 import type { ChannelForm, Secret } from "@/server/admin/channels/edits";
+import { linesOf } from "../lib/text";
 import type { ChannelType, Settings } from "./platforms";
 
 /** What the dialog holds. A token that is left empty stays as it is. */
@@ -43,10 +44,7 @@ export const draftOf = (settings: Settings): Draft => ({
 const formOf = ({ id, type, address, allowFrom, ...rest }: Draft): ChannelForm => ({
   ...pickBy(rest, (value) => value !== ""),
   [type === "http" ? "callbackUrl" : "apiRoot"]: address,
-  allowFrom: allowFrom
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean),
+  allowFrom: linesOf(allowFrom),
 });
 
 /** Only what was changed, so that it undoes nothing that was saved in another window. */

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc } from "../lib/api";
 import { t } from "../lib/i18n";
-import { languageName } from "../settings/language";
-import { Field, Select, Switch, Textarea } from "../ui/field";
+import { LanguageOptions } from "../settings/language";
+import { Field, Options, Select, Switch, Textarea } from "../ui/field";
 import type { Draft, FieldsProps } from "./draft";
 
 const DM_POLICIES: Record<Draft["dmPolicy"], string> = {
@@ -19,13 +19,6 @@ const GROUP_POLICIES: Record<Draft["groupPolicy"], string> = {
   disabled: t("No group"),
 };
 
-const optionsOf = (labels: Record<string, string>): ReactNode =>
-  Object.entries(labels).map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
-
 /** Who may write on a channel. */
 export function RuleFields({ draft, onChange }: FieldsProps): ReactNode {
   const { dmPolicy, groupPolicy, allowFrom, requireMention, language } = draft;
@@ -38,7 +31,7 @@ export function RuleFields({ draft, onChange }: FieldsProps): ReactNode {
             value={dmPolicy}
             onChange={({ target }) => onChange({ dmPolicy: target.value as typeof dmPolicy })}
           >
-            {optionsOf(DM_POLICIES)}
+            <Options labels={DM_POLICIES} />
           </Select>
         </Field>
         <Field label={t("Group messages from")}>
@@ -46,7 +39,7 @@ export function RuleFields({ draft, onChange }: FieldsProps): ReactNode {
             value={groupPolicy}
             onChange={({ target }) => onChange({ groupPolicy: target.value as typeof groupPolicy })}
           >
-            {optionsOf(GROUP_POLICIES)}
+            <Options labels={GROUP_POLICIES} />
           </Select>
         </Field>
       </div>
@@ -81,11 +74,7 @@ export function RuleFields({ draft, onChange }: FieldsProps): ReactNode {
           value={language}
           onChange={({ target }) => onChange({ language: target.value })}
         >
-          {available.map((each) => (
-            <option key={each} value={each} lang={each}>
-              {languageName(each)}
-            </option>
-          ))}
+          <LanguageOptions languages={available} />
         </Select>
       </Field>
     </>

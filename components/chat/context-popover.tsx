@@ -1,12 +1,12 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
 import type { Worded } from "@/server/core/phrase";
 import type { Breakdown } from "@/server/context/breakdown";
-import { type SessionRow, client, showError, trpc } from "../lib/api";
+import { type SessionRow, client } from "../lib/api";
 import { formatCompact, formatCount } from "../lib/format";
 import { t } from "../lib/i18n";
+import { useCompact } from "../threads/actions";
 import { Button } from "../ui/button";
 import { FLOATING } from "../ui/menu";
 import { radix } from "../ui/overlays";
@@ -70,14 +70,7 @@ function Details({ session }: { session: SessionRow }): ReactNode {
     placeholderData: (before) => before,
     gcTime: 0,
   });
-  // Told in a toast, since this popover may have closed long before a compaction ends.
-  const compact = useMutation(
-    trpc.sessions.compact.mutationOptions({
-      onSuccess: ({ status, reason }) =>
-        reason && toast[status === "skipped" ? "info" : "error"](reason),
-      onError: showError,
-    }),
-  );
+  const compact = useCompact(key);
   return (
     <>
       <Loaded query={context}>{(data) => <Parts context={data} />}</Loaded>
@@ -90,13 +83,7 @@ function Details({ session }: { session: SessionRow }): ReactNode {
                 threshold: formatCompact(context.data.threshold),
               })}
           </span>
-          <Button
-            size="sm"
-            icon={FoldVertical}
-            busy={compact.isPending}
-            onClick={() => compact.mutate({ key })}
-            className="text-ink"
-          >
+          <Button size="sm" icon={FoldVertical} {...compact} className="text-ink">
             {t("Compact now")}
           </Button>
         </div>

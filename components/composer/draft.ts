@@ -12,7 +12,7 @@ export interface Draft {
   idempotencyKey?: string;
 }
 
-export const EMPTY: Draft = { text: "", files: [] };
+const EMPTY: Draft = { text: "", files: [] };
 
 export const isEmpty = ({ text, files }: Draft): boolean => !text.trim() && files.length === 0;
 

@@ -4,9 +4,9 @@ import type { ReactNode } from "react";
 import type { FileRef } from "@/server/core/files";
 import { trpc } from "../lib/api";
 import { t } from "../lib/i18n";
-import { Button, buttonClass } from "../ui/button";
+import { buttonClass } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { Loaded } from "../ui/states";
+import { Loaded, ShowMore } from "../ui/states";
 import { describeFile, fileUrl, isPicture } from "./describe";
 
 export interface FileProps {
@@ -45,11 +45,7 @@ function FileText({ sessionKey, file }: FileProps): ReactNode {
           <pre dir="auto" className={FILE_TEXT}>
             {pages.map((page) => page.text).join("") || t("There is no text to show. Download it.")}
           </pre>
-          {text.hasNextPage && (
-            <Button busy={text.isFetchingNextPage} onClick={() => void text.fetchNextPage()}>
-              {t("Show more")}
-            </Button>
-          )}
+          <ShowMore list={text} label={t("Show more")} />
         </>
       )}
     </Loaded>

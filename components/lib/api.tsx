@@ -30,7 +30,7 @@ export const isRefusal = (error: unknown): boolean =>
 
 export const showError = (error: { message: string }): void => void toast.error(error.message);
 
-export const UNREACHABLE = t("The gateway cannot be reached. Check your connection and try again.");
+const UNREACHABLE = t("The gateway cannot be reached. Check your connection and try again.");
 
 export const showUnreachable = (): void => void toast.error(UNREACHABLE, { id: "unreachable" });
 

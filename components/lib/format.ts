@@ -21,6 +21,14 @@ export const formatTime = (time: number): string =>
 export const formatPercent = (percent: number): string =>
   (percent / 100).toLocaleString(locale, { style: "percent" });
 
+export const dollarFormat = (digits?: Intl.NumberFormatOptions): Intl.NumberFormat =>
+  new Intl.NumberFormat(locale, {
+    style: "currency",
+    currency: "USD",
+    currencyDisplay: "narrowSymbol",
+    ...digits,
+  });
+
 export function formatRelative(time: number, now: number): string {
   const minutes = Math.round((time - now) / 60_000);
   const hours = Math.round(minutes / 60);

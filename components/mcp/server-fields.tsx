@@ -2,9 +2,10 @@ import { type ReactNode, useState } from "react";
 import type { ServerForm } from "@/server/admin/mcp/edits";
 import { formatNames } from "../lib/format";
 import { t } from "../lib/i18n";
+import { linesOf } from "../lib/text";
 import { Button } from "../ui/button";
 import { Field, Input, Textarea, type ValueOf } from "../ui/field";
-import { type Settings, linesOf, pairsOf } from "./servers";
+import { type Settings, pairsOf } from "./servers";
 
 const PLAIN = { autoComplete: "off", autoCapitalize: "none", spellCheck: false } as const;
 

@@ -1,6 +1,7 @@
 import type { ApprovalPolicy } from "@/server/config/tools";
 import { type Outputs, queryClient, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
+import { linesOf } from "../lib/text";
 
 export type Server = Outputs["mcp"]["list"][number];
 export type Settings = NonNullable<Server["settings"]>;
@@ -16,12 +17,6 @@ export const POLICIES = [
   { value: "always", label: t("Always ask"), hint: t("Every call waits for a person.") },
   { value: "never", label: t("Never ask"), hint: t("The agent calls any of its tools by itself.") },
 ] as const satisfies { value: ApprovalPolicy; label: string; hint: string }[];
-
-export const linesOf = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
 
 /** Lines such as `NAME=value`. Throws for one without the separator. */
 export function pairsOf(text: string, separator: string, label: string): Record<string, string> {

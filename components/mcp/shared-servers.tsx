@@ -6,13 +6,14 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { LIVE, type Outputs, showError, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
+import { linesOf } from "../lib/text";
 import { Button } from "../ui/button";
 import { Field, Form, Switch, Textarea } from "../ui/field";
 import { Card, Page, Section } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { ServerCard } from "./server-card";
 import { ServerDialog } from "./server-dialog";
-import { linesOf, refresh } from "./servers";
+import { refresh } from "./servers";
 
 function OwnServerPolicy({ ownServers, allowHosts }: Outputs["mcp"]["policy"]): ReactNode {
   const save = useMutation(

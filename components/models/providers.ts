@@ -1,7 +1,7 @@
 import type { ListedModel } from "@/server/models/discovery/listing";
 import { type Outputs, queryClient } from "../lib/api";
-import { formatCompact } from "../lib/format";
-import { locale, t } from "../lib/i18n";
+import { dollarFormat, formatCompact } from "../lib/format";
+import { t } from "../lib/i18n";
 
 export type Setup = Outputs["models"]["overview"];
 export type Provider = Setup["providers"][number];
@@ -21,12 +21,7 @@ export const nameOf = (id: string): string => KNOWN.get(id)?.name ?? id;
 
 export const exampleOf = (id: string): string | undefined => KNOWN.get(id)?.example;
 
-export const dollars = new Intl.NumberFormat(locale, {
-  currencyDisplay: "narrowSymbol",
-  style: "currency",
-  currency: "USD",
-  maximumFractionDigits: 4,
-});
+export const dollars = dollarFormat({ maximumFractionDigits: 4 });
 
 export function factsOf({ contextWindow, maxTokens, cost }: ListedModel): string {
   const facts = [

@@ -11,9 +11,9 @@ import { cachedSession, entryPath, reviewPath, threadPath, titleOf } from "../li
 import { useNavigate } from "../shell/navigation";
 import { type Action, useThreadActions } from "../threads/actions";
 import { CENTERED, Modal, ModalTitle } from "../ui/dialog";
-import { RelativeTime } from "../ui/time";
 import { useGlobalCommands } from "./commands";
-import { fold, highlight } from "./highlight";
+import { fold } from "./highlight";
+import { Hit } from "./hit";
 
 const ITEM = "cursor-pointer rounded-lg px-3 py-2 text-sm data-[selected=true]:bg-wash";
 
@@ -184,15 +184,7 @@ export function Palette(props: { typedAhead: string; onClose: () => void }): Rea
                   }
                   className={ITEM}
                 >
-                  <p className="flex justify-between gap-3 text-xs whitespace-nowrap text-soft">
-                    <span className="truncate font-medium">{hit.label ?? t("Untitled")}</span>
-                    <RelativeTime time={hit.timestamp} />
-                  </p>
-                  <p className="mt-0.5 line-clamp-2 wrap-anywhere">
-                    {highlight(hit.snippet, settled).map(({ text, marked }, index) =>
-                      marked ? <mark key={index}>{text}</mark> : text,
-                    )}
-                  </p>
+                  <Hit hit={hit} query={settled} />
                 </Command.Item>
               ))}
             </Command.Group>

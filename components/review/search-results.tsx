@@ -7,9 +7,8 @@ import { seek } from "../chat/sought";
 import { client } from "../lib/api";
 import { t } from "../lib/i18n";
 import { entryPath, reviewPath } from "../lib/sessions";
-import { highlight } from "../palette/highlight";
+import { Hit } from "../palette/hit";
 import { Empty, Loaded } from "../ui/states";
-import { RelativeTime } from "../ui/time";
 
 const LIMIT = 50;
 
@@ -51,15 +50,7 @@ export function SearchResults({ query }: { query: string }): ReactNode {
                     onClick={() => seek({ entryId: hit.entryId, snippet: hit.snippet, query })}
                     className="block px-4 py-2.5 text-sm -outline-offset-2 hover:bg-wash/50"
                   >
-                    <p className="flex justify-between gap-3 text-xs whitespace-nowrap text-soft">
-                      <span className="truncate font-medium">{hit.label ?? t("Untitled")}</span>
-                      <RelativeTime time={hit.timestamp} />
-                    </p>
-                    <p className="mt-0.5 line-clamp-2 wrap-anywhere">
-                      {highlight(hit.snippet, query).map(({ text, marked }, index) =>
-                        marked ? <mark key={index}>{text}</mark> : text,
-                      )}
-                    </p>
+                    <Hit hit={hit} query={query} />
                   </Link>
                 </li>
               ))}

@@ -5,6 +5,7 @@ import { showError } from "../lib/api";
 import { t } from "../lib/i18n";
 import { titleOf } from "../lib/sessions";
 import { reportBatch } from "../threads/batch";
+import { MOST_SELECTED, mayDelete } from "../threads/selection";
 import { DeleteMany } from "../threads/selection-bar";
 import { Button } from "../ui/button";
 import { type Column, Table } from "../ui/table";
@@ -12,13 +13,11 @@ import { COLUMNS, type ListedRow } from "./columns";
 import { isReviewed } from "./flags";
 import { markReviewed } from "./mark";
 
-/** What one request takes. */
-const MOST_SELECTED = 200;
 const CHECKBOX = "relative z-1 block size-4 accent-accent";
 
 function Actions({ selected, onDone }: { selected: ListedRow[]; onDone: () => void }): ReactNode {
   const [deleting, setDeleting] = useState(false);
-  const deletable = selected.filter(({ mayWithdraw, kind }) => mayWithdraw && kind !== "main");
+  const deletable = selected.filter(mayDelete);
   const reopens = selected.every(({ review }) => review && isReviewed(review));
   const mark = useMutation({
     async mutationFn() {

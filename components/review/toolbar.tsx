@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, ChevronLeft, ChevronRight, CircleStop, FoldVertical, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
 import type { ReviewState } from "@/server/review/reviews";
 import { type SessionRow, showError, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { reviewPath } from "../lib/sessions";
 import { useNavigate } from "../shell/navigation";
+import { useCompact } from "../threads/actions";
 import { Button, IconButton } from "../ui/button";
 import { isReviewed } from "./flags";
 import { markReviewed } from "./mark";
@@ -37,13 +37,7 @@ export function Toolbar({ session, review, mayBeRunning }: Props): ReactNode {
   });
   const toggle = review && !mark.isPending ? (): void => mark.mutate() : undefined;
   const stop = useMutation(trpc.chat.abort.mutationOptions({ onError: showError }));
-  const compact = useMutation(
-    trpc.sessions.compact.mutationOptions({
-      onSuccess: ({ status, reason }) =>
-        reason && toast[status === "skipped" ? "info" : "error"](reason),
-      onError: showError,
-    }),
-  );
+  const compact = useCompact(key);
   useKeys({ j: next, k: previous, r: toggle });
 
   const operates = rights.includes("operate");
@@ -76,12 +70,7 @@ export function Toolbar({ session, review, mayBeRunning }: Props): ReactNode {
         </Button>
       )}
       {operates && !archived && !locked && (
-        <Button
-          size="sm"
-          icon={FoldVertical}
-          busy={compact.isPending}
-          onClick={() => compact.mutate({ key })}
-        >
+        <Button size="sm" icon={FoldVertical} {...compact}>
           <span className="max-sm:sr-only">{t("Compact")}</span>
         </Button>
       )}

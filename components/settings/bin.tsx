@@ -15,7 +15,7 @@ import { FormDialog } from "../ui/dialog";
 import { Switch } from "../ui/field";
 import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
-import { Empty, Loaded, ShowOlder } from "../ui/states";
+import { Empty, Loaded, ShowMore } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 
 type Item = Outputs["bin"]["list"]["items"][number];
@@ -169,7 +169,7 @@ export function Bin(): ReactNode {
           )
         }
       </Loaded>
-      <ShowOlder list={list} />
+      <ShowMore list={list} />
       {purging && <Purge items={purging} onClose={() => setPurging(undefined)} />}
     </Page>
   );

@@ -12,7 +12,7 @@ import { rich, t } from "../lib/i18n";
 import { threadPath } from "../lib/sessions";
 import { List, ListItem } from "../ui/list";
 import { Page } from "../ui/page";
-import { Empty, Loaded, ShowOlder } from "../ui/states";
+import { Empty, Loaded, ShowMore } from "../ui/states";
 
 type Row = Outputs["files"]["list"]["files"][number];
 
@@ -73,7 +73,7 @@ export function Files(): ReactNode {
           )
         }
       </Loaded>
-      <ShowOlder list={list} />
+      <ShowMore list={list} />
     </Page>
   );
 }

@@ -8,8 +8,13 @@ import { Section } from "../ui/page";
 import { Loaded } from "../ui/states";
 
 /** Each in its own words, so that anyone can find theirs. */
-export const languageName = (language: string): string =>
-  new Intl.DisplayNames(language, { type: "language" }).of(language) ?? language;
+export function LanguageOptions({ languages }: { languages: string[] }): ReactNode {
+  return languages.map((each) => (
+    <option key={each} value={each} lang={each}>
+      {new Intl.DisplayNames(each, { type: "language" }).of(each) ?? each}
+    </option>
+  ));
+}
 
 export function Language(): ReactNode {
   const language = useQuery(trpc.language.get.queryOptions());
@@ -34,11 +39,7 @@ export function Language(): ReactNode {
               className="max-w-72 min-w-0 flex-1"
             >
               <option value="">{t("The browser’s language")}</option>
-              {available.map((each) => (
-                <option key={each} value={each} lang={each}>
-                  {languageName(each)}
-                </option>
-              ))}
+              <LanguageOptions languages={available} />
             </Select>
             <Button type="submit" busy={save.isPending}>
               {t("Save")}

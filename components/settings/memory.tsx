@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Place } from "@/server/memory/editor";
+import { MAIN_AGENT } from "../agents/paths";
 import { trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { createUnsaved, useUnsaved } from "../lib/unsaved";
@@ -23,7 +24,7 @@ const edits = createUnsaved<Draft>();
 export function MemoryPage(): ReactNode {
   const { isAdmin } = useMe();
   const agents = useQuery(trpc.gateway.options.queryOptions()).data?.agents ?? [];
-  const [place, setPlace] = useState<Place>({ agentId: "main", owner: "me" });
+  const [place, setPlace] = useState<Place>({ agentId: MAIN_AGENT, owner: "me" });
   const [chosen, setChosen] = useState<string>();
   const drafts = useUnsaved(edits);
   const files = useQuery(trpc.memory.list.queryOptions(place, { staleTime: 0 }));

@@ -14,7 +14,7 @@ import { useMe } from "../shell/me";
 import { Avatar } from "../ui/badge";
 import { List, ListItem } from "../ui/list";
 import { Page, Section } from "../ui/page";
-import { Empty, Loaded, ShowOlder } from "../ui/states";
+import { Empty, Loaded, ShowMore } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 import { IncognitoDefault } from "./incognito";
 import { OwnData } from "./own-data";
@@ -145,7 +145,7 @@ export function Privacy(): ReactNode {
             )
           }
         </Loaded>
-        <ShowOlder list={list} />
+        <ShowMore list={list} />
       </Section>
     </Page>
   );

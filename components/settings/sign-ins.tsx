@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { AppWindow } from "lucide-react";
-import type { MouseEvent, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { type Outputs, queryClient, showError, trpc } from "../lib/api";
 import { rich, t } from "../lib/i18n";
 import { signOut } from "../shell/sign-out";
@@ -21,13 +21,6 @@ const REFRESH = {
 function SignIn({ id, browser, current, createdAt, lastUsedAt }: Row): ReactNode {
   const end = useMutation(trpc.signIns.end.mutationOptions(REFRESH));
 
-  function onClick({ detail }: MouseEvent): void {
-    // A double click's second half would land on the row that moved up after the first.
-    if (detail > 1) return;
-    if (current) signOut();
-    else end.mutate({ id });
-  }
-
   return (
     <ListItem
       lead={<AppWindow />}
@@ -38,7 +31,11 @@ function SignIn({ id, browser, current, createdAt, lastUsedAt }: Row): ReactNode
         </>
       }
       actions={
-        <Button size="sm" busy={end.isPending} onClick={onClick}>
+        <Button
+          size="sm"
+          busy={end.isPending}
+          onClick={() => (current ? signOut() : end.mutate({ id }))}
+        >
           {t("Sign out")}
         </Button>
       }

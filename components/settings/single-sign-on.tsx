@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { REFUSALS, UNFINISHED, isRefusal, providerUrl } from "../auth/oidc";
+import { describeRefusal, providerUrl } from "../auth/oidc";
 import { client, queryClient, trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { Badge } from "../ui/badge";
@@ -76,9 +76,7 @@ export function SingleSignOn({ name, linked, mayUnlink }: Props): ReactNode {
       title={t("Single sign-on")}
       description={t("Link your account, and sign in through your team's identity provider.")}
     >
-      {code && !linked && (
-        <Callout tone="danger">{isRefusal(code) ? REFUSALS[code] : UNFINISHED}</Callout>
-      )}
+      {code && !linked && <Callout tone="danger">{describeRefusal(code)}</Callout>}
       <List label={t("Single sign-on")}>
         <ListItem
           lead={<KeyRound />}

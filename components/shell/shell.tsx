@@ -2,7 +2,7 @@
 
 import { WifiOff } from "lucide-react";
 import { usePathname } from "next/navigation";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Toaster } from "sonner";
 import { useApprovalAlerts } from "../approvals/use-alerts";
 import { t } from "../lib/i18n";
@@ -14,6 +14,7 @@ import { Modal, ModalTitle } from "../ui/dialog";
 import { Logo } from "../ui/logo";
 import { useOverlaysAhead } from "../ui/overlays";
 import { Failure } from "../ui/states";
+import { useKeyDown } from "../ui/use-key-down";
 import { Leaving } from "./leaving";
 import { MeContext } from "./me";
 import { ConnectionLost, holdLinks } from "./navigation";
@@ -42,15 +43,11 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
     if (open === "sidebar") close();
   }
 
-  useEffect(() => {
-    function onKeyDown(event: KeyboardEvent): void {
-      if (!(event.metaKey || event.ctrlKey) || event.key.toLowerCase() !== "k") return;
-      event.preventDefault();
-      setOpen((was) => (was === "palette" ? undefined : "palette"));
-    }
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, []);
+  useKeyDown((event) => {
+    if (!(event.metaKey || event.ctrlKey) || event.key.toLowerCase() !== "k") return;
+    event.preventDefault();
+    setOpen((was) => (was === "palette" ? undefined : "palette"));
+  });
 
   return (
     <ConnectionLost value={lost}>

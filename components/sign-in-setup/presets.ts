@@ -1,7 +1,7 @@
 import type { ProviderFields } from "@/server/admin/sign-in/edits";
 import { t } from "../lib/i18n";
 
-export interface Preset {
+interface Preset {
   label: string;
   issuer: string;
   hint: string;

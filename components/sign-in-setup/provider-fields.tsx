@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { ProviderFields, ProviderForm } from "@/server/admin/sign-in/edits";
 import { t } from "../lib/i18n";
+import { linesOf, wordsOf } from "../lib/text";
 import { Field, Input, Radios, Select, Textarea } from "../ui/field";
 import { Card } from "../ui/page";
 import { PasswordField } from "../ui/password-field";
@@ -23,16 +24,13 @@ export function toDraft({ allowedDomains, scopes, roles, ...rest }: ProviderFiel
   };
 }
 
-const words = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
-const lines = (text: string): string[] => text.split("\n").filter((line) => line.trim());
-
 export function toForm({ admin, member, viewer, ...draft }: Draft): ProviderForm {
   return {
     ...draft,
     clientSecret: draft.clientSecret || undefined,
-    allowedDomains: words(draft.allowedDomains).map((domain) => domain.replace(/^@/, "")),
-    scopes: words(draft.scopes),
-    roles: { admin: lines(admin), member: lines(member), viewer: lines(viewer) },
+    allowedDomains: wordsOf(draft.allowedDomains).map((domain) => domain.replace(/^@/, "")),
+    scopes: wordsOf(draft.scopes),
+    roles: { admin: linesOf(admin), member: linesOf(member), viewer: linesOf(viewer) },
   };
 }
 

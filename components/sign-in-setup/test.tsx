@@ -5,7 +5,7 @@ import type { TestResult } from "@/server/admin/sign-in/setup";
 import { REFUSALS, providerUrl } from "../auth/oidc";
 import { client } from "../lib/api";
 import { t } from "../lib/i18n";
-import { ROLES } from "../people/roles";
+import { ROLE_NAMES } from "../people/roles";
 import { Callout } from "../ui/states";
 
 interface Test {
@@ -84,9 +84,7 @@ export function Outcome({ result }: { result: TestResult | null }): ReactNode {
           ? t("It works. {address} would sign in to the account {account}.", { address, account })
           : t("It works. {address} would get a new account.", { address })}
       </p>
-      <p className="mt-1">
-        {t("Role: {label}", { label: ROLES.find(({ value }) => value === role)?.label })}
-      </p>
+      <p className="mt-1">{t("Role: {label}", { label: ROLE_NAMES[role] })}</p>
       {groups.length > 0 && <p>{t("Groups: {groups}", { groups: groups.join(", ") })}</p>}
       {claims}
     </Callout>

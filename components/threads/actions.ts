@@ -24,6 +24,7 @@ import { t } from "../lib/i18n";
 import { cacheSession, threadPath } from "../lib/sessions";
 import { useMe } from "../shell/me";
 import { OpenDialog } from "./open-dialog";
+import { mayDelete } from "./selection";
 
 export interface Action {
   name: string;
@@ -133,13 +134,24 @@ export function useThreadActions(session: SessionRow): Action[] {
         icon: Gavel,
         run: () => openDialog("hold", session),
       },
-    mayWithdraw &&
-      !isHome && {
-        name: incognito ? t("End now") : t("Delete"),
-        icon: Trash,
-        danger: true,
-        run: () => openDialog("delete", session),
-      },
+    mayDelete(session) && {
+      name: incognito ? t("End now") : t("Delete"),
+      icon: Trash,
+      danger: true,
+      run: () => openDialog("delete", session),
+    },
   ];
   return actions.filter((action) => !!action);
+}
+
+/** The outcome is told in a toast, since what asked may have closed long before a compaction ends. */
+export function useCompact(key: string): { busy: boolean; onClick: () => void } {
+  const compact = useMutation(
+    trpc.sessions.compact.mutationOptions({
+      onSuccess: ({ status, reason }) =>
+        reason && toast[status === "skipped" ? "info" : "error"](reason),
+      onError: showError,
+    }),
+  );
+  return { busy: compact.isPending, onClick: () => compact.mutate({ key }) };
 }

@@ -14,7 +14,7 @@ type Act =
   | "reopened"
   | "undone";
 
-/** Says what happened to several threads. `verb` is in the past tense. */
+/** Says what happened to several threads. */
 export function reportBatch(
   { done, failed }: BatchResult,
   act: Act,

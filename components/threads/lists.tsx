@@ -9,7 +9,7 @@ import { t } from "../lib/i18n";
 import { HOME } from "../lib/sessions";
 import { useMe } from "../shell/me";
 import { Button } from "../ui/button";
-import { ShowOlder, Skeleton } from "../ui/states";
+import { ShowMore, Skeleton } from "../ui/states";
 import { FolderMenu } from "./folder-menu";
 import { Item, ON_HOVER, ROW } from "./item";
 import { MOST_SELECTED, Selection } from "./selection";
@@ -69,7 +69,7 @@ function Group({ label, filter, headed = true, empty }: GroupProps): ReactNode {
         ))}
       </ul>
       <SelectAll label={label} sessions={sessions ?? []} />
-      <ShowOlder list={list} variant="ghost" size="sm" />
+      <ShowMore list={list} variant="ghost" size="sm" />
     </>
   );
 }

@@ -10,6 +10,7 @@ import { IconButton } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
 import { reportBatch, reportBinned } from "./batch";
 import { MoveDialog } from "./move-dialog";
+import { mayDelete } from "./selection";
 
 const keysOf = (sessions: SessionRow[]): string[] => sessions.map(({ key }) => key);
 
@@ -80,7 +81,7 @@ export function SelectionBar(props: { selected: SessionRow[]; onDone: () => void
   const { selected, onDone } = props;
   const [open, setOpen] = useState<"move" | "delete">();
   const onClose = (): void => setOpen(undefined);
-  const deletable = selected.filter(({ mayWithdraw, kind }) => mayWithdraw && kind !== "main");
+  const deletable = selected.filter(mayDelete);
   const managed = selected.filter(
     ({ rights, incognito }) => rights.includes("manage") && !incognito,
   );

@@ -4,7 +4,7 @@ import type { SessionRow } from "../lib/api";
 /** The gateway acts on no more in one request. */
 export const MOST_SELECTED = 200;
 
-export interface Selecting {
+interface Selecting {
   /** Null unless the lists are in the mode for selecting. */
   selected: SessionRow[] | null;
   /** Enters that mode if need be. */
@@ -12,3 +12,6 @@ export interface Selecting {
 }
 
 export const Selection = createContext<Selecting>({ selected: null, select() {} });
+
+export const mayDelete = ({ mayWithdraw, kind }: SessionRow): boolean =>
+  mayWithdraw && kind !== "main";

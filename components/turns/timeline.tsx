@@ -2,8 +2,8 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Usage } from "@/server/core/messages";
 import type { Outputs } from "../lib/api";
-import { formatCount, formatElapsed, formatPercent } from "../lib/format";
-import { locale, t } from "../lib/i18n";
+import { dollarFormat, formatCount, formatElapsed, formatPercent } from "../lib/format";
+import { t } from "../lib/i18n";
 import { noteOf } from "./notes";
 import { Facts } from "../ui/stat";
 import { Callout } from "../ui/states";
@@ -15,12 +15,7 @@ type Call = Extract<Span, { type: "model" }>;
 export const callsOf = ({ spans }: Timeline): Call[] =>
   spans.filter((span) => span.type === "model");
 
-const dollars = new Intl.NumberFormat(locale, {
-  currencyDisplay: "narrowSymbol",
-  style: "currency",
-  currency: "USD",
-  maximumSignificantDigits: 3,
-});
+const dollars = dollarFormat({ maximumSignificantDigits: 3 });
 
 function formatSpan(ms: number): string {
   if (ms < 1000) return t("{ms} ms", { ms });

@@ -26,6 +26,15 @@ export function Select({ className, ...props }: ComponentProps<"select">): React
   );
 }
 
+/** The choices of a `Select`, from their labels by value. */
+export function Options({ labels }: { labels: Record<string, string> }): ReactNode {
+  return Object.entries(labels).map(([value, label]) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+}
+
 interface FieldProps {
   label: string;
   hint?: ReactNode;

@@ -66,11 +66,12 @@ interface Pages {
   fetchNextPage: () => unknown;
 }
 
-export function ShowOlder({ list, ...look }: { list: Pages } & Look): ReactNode {
+export function ShowMore(props: { list: Pages; label?: string } & Look): ReactNode {
+  const { list, label = t("Show older"), ...look } = props;
   return (
     list.hasNextPage && (
       <Button {...look} busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
-        {t("Show older")}
+        {label}
       </Button>
     )
   );

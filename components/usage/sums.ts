@@ -1,5 +1,5 @@
 import type { Outputs } from "../lib/api";
-import { locale } from "../lib/i18n";
+import { dollarFormat } from "../lib/format";
 
 export type Report = Outputs["usage"]["mine"];
 export type Row = Report["rows"][number];
@@ -20,11 +20,7 @@ export function sumBy(rows: Row[], field: "person" | "model" | "day"): [string, 
   return [...sums].sort(([, a], [, b]) => tokensOf(b) - tokensOf(a));
 }
 
-const dollars = new Intl.NumberFormat(locale, {
-  currencyDisplay: "narrowSymbol",
-  style: "currency",
-  currency: "USD",
-});
+const dollars = dollarFormat();
 
 export const formatCost = (cost: number): string =>
   cost > 0 && cost < 0.01 ? `< ${dollars.format(0.01)}` : dollars.format(cost);
