@@ -3,7 +3,7 @@ import type {
   LanguageModelV3Message,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
-import { type AssistantMessage, type Message, textOf } from "../core/messages";
+import { type AssistantMessage, type ImageBlock, type Message, textOf } from "../core/messages";
 import type { ModelRequest } from "./request";
 
 type AssistantPart = Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number];
@@ -48,15 +48,16 @@ function toPromptMessage(message: Message): LanguageModelV3Message {
 
 /** Few protocols take an image as a tool's result, so such images follow as the user's. */
 export function withResultImages(messages: Message[]): Message[] {
-  let images: Extract<Message, { role: "user" }>["content"] = [];
-  return messages.flatMap((message, i): Message[] => {
-    if (message.role !== "toolResult") return [message];
+  const all: Message[] = [];
+  const images: ImageBlock[] = [];
+  for (const [i, message] of messages.entries()) {
+    all.push(message);
+    if (message.role !== "toolResult") continue;
     images.push(...message.content.filter((block) => block.type === "image"));
-    if (images.length === 0 || messages[i + 1]?.role === "toolResult") return [message];
-    const content = images;
-    images = [];
-    return [message, { role: "user", content }];
-  });
+    if (images.length > 0 && messages[i + 1]?.role !== "toolResult")
+      all.push({ role: "user", content: images.splice(0) });
+  }
+  return all;
 }
 
 export interface Hints {

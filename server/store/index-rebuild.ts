@@ -42,53 +42,57 @@ const SOURCES: Record<string, Source> = {
   },
 };
 
-/** The indexing that is left for the background. Each slice answers whether there is more to do. */
+/** The indexing that is left for the background. It goes on from where it was stopped. */
 export class IndexRebuild {
   constructor(private readonly db: Database) {}
 
-  /** Goes on from where it was stopped. */
   async run(signal: AbortSignal): Promise<void> {
-    const rebuilds = Object.entries(SOURCES).map((each) => () => this.rebuild(...each));
-    const passes = [false, true].map((withTools) => this.deferred({ withTools }));
-    for (const slice of [...rebuilds, ...passes]) {
-      while (!signal.aborted && (await this.db.raw.transaction(slice))) await sleep(SLICE_MS);
-    }
-    await indexPieces(this.db.raw, undefined, signal);
-  }
-
-  /** A pass over the entries that an import has left. It can pass by tool output, which is most. */
-  private deferred({ withTools }: { withTools: boolean }): () => boolean {
     const { raw } = this.db;
-    let after = 0;
-    return () => {
-      for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
-        const next = raw.run<{ seq: number; bytes: number; sessionId: string }>(sql`
-          SELECT seq, octet_length(json) AS bytes, sessionId FROM Unindexed CROSS JOIN Entry USING (seq)
-          WHERE seq > ${after} ORDER BY seq LIMIT ${BATCH}`);
-        const [first] = next;
-        if (!first) return false;
-        const together = takeWhile(next, ({ sessionId }) => sessionId === first.sessionId);
-        const seqs = fitting(together, BATCH_BYTES).map(({ seq }) => (after = seq));
-        const entries = raw
-          .run<EntryRow>(
-            sql`SELECT seq, json FROM Entry WHERE seq IN (SELECT value FROM json_each(${seqs}))`,
-          )
-          .map(toEntry)
-          .filter(
-            (entry) => withTools || !isMessageEntry(entry) || entry.message.role !== "toolResult",
-          );
-        for (const { seq } of entries) {
-          // Forgetting may have indexed it meanwhile.
-          unindexEntry(raw, seq);
-          raw.run(sql`DELETE FROM Unindexed WHERE seq = ${seq}`);
-        }
-        indexEntries(raw, first.sessionId, entries);
+    for (const [name, source] of Object.entries(SOURCES)) {
+      while (!signal.aborted && (await raw.transaction(() => this.rebuild(name, source))))
+        await sleep(SLICE_MS);
+    }
+    // Tool output, which is most, comes last.
+    for (const withTools of [false, true]) {
+      for (let after = 0; !signal.aborted; await sleep(SLICE_MS)) {
+        after = await raw.transaction(() => this.indexDeferred(after, withTools));
+        if (after === Infinity) break;
       }
-      return true;
-    };
+    }
+    await indexPieces(raw, undefined, signal);
   }
 
-  /** Earlier releases cut the scripts that have no spaces into words differently. */
+  /** A slice of the entries that an import has left. Returns the `seq` that it has come to. */
+  private indexDeferred(from: number, withTools: boolean): number {
+    const { raw } = this.db;
+    let after = from;
+    for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
+      const next = raw.run<{ seq: number; bytes: number; sessionId: string }>(sql`
+        SELECT seq, octet_length(json) AS bytes, sessionId FROM Unindexed CROSS JOIN Entry USING (seq)
+        WHERE seq > ${after} ORDER BY seq LIMIT ${BATCH}`);
+      const [first] = next;
+      if (!first) return Infinity;
+      const together = takeWhile(next, ({ sessionId }) => sessionId === first.sessionId);
+      const seqs = fitting(together, BATCH_BYTES).map(({ seq }) => (after = seq));
+      const entries = raw
+        .run<EntryRow>(
+          sql`SELECT seq, json FROM Entry WHERE seq IN (SELECT value FROM json_each(${seqs}))`,
+        )
+        .map(toEntry)
+        .filter(
+          (entry) => withTools || !isMessageEntry(entry) || entry.message.role !== "toolResult",
+        );
+      for (const { seq } of entries) {
+        // Forgetting may have indexed it meanwhile.
+        unindexEntry(raw, seq);
+        raw.run(sql`DELETE FROM Unindexed WHERE seq = ${seq}`);
+      }
+      indexEntries(raw, first.sessionId, entries);
+    }
+    return after;
+  }
+
+  /** Earlier releases cut the scripts that have no spaces into words differently. True if there is more. */
   private rebuild(name: string, source: Source): boolean {
     const { raw } = this.db;
     const [state] = raw.run<{ done: number }>(

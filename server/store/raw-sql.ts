@@ -1,6 +1,8 @@
 import type Sqlite from "better-sqlite3";
 import { memoize } from "es-toolkit";
+import { overdue } from "../core/pace";
 import type { Prisma } from "./generated/client";
+import { GroupCommit } from "./group-commit";
 import type { StatementLock } from "./statement-lock";
 
 type Row = Record<string, unknown>;
@@ -42,13 +44,13 @@ function compile(connection: Sqlite.Database, sql: string): (values: unknown[]) 
  */
 export class RawSql {
   private readonly compiled = memoize((sql: string) => compile(this.connection, sql));
-  private readonly inTransaction: (work: () => unknown) => unknown;
+  private readonly group: GroupCommit;
 
   constructor(
     private readonly connection: Sqlite.Database,
     private readonly lock: StatementLock,
   ) {
-    this.inTransaction = connection.transaction((work: () => unknown) => work());
+    this.group = new GroupCommit(connection, lock);
   }
 
   /** Only for use inside a transaction, of this class or of Prisma. */
@@ -56,12 +58,19 @@ export class RawSql {
     return this.compiled(sql)(values.map(encode)) as T[];
   }
 
+  /** `work` may be run twice, so it must change nothing but the database. */
   transaction<T>(work: () => T): Promise<T> {
-    return this.lock.inTurn(() => this.inTransaction(work) as T);
+    return this.group.add(work);
   }
 
-  /** One statement, outside any transaction. */
+  /** One statement. Nothing can come between synchronous steps, so a free lock need not be taken. */
   query<T = never>(sql: Prisma.Sql): Promise<T[]> {
-    return this.lock.inTurn(() => this.run<T>(sql));
+    const work = (): T[] => this.run<T>(sql);
+    if (this.lock.isLocked() || overdue()) return this.group.add(work);
+    try {
+      return Promise.resolve(work());
+    } catch (error) {
+      return this.lock.retryIfBusy(error, work);
+    }
   }
 }

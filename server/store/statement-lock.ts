@@ -16,26 +16,14 @@ export class StatementLock extends Mutex {
   /** Whether a statement has met a damaged page. */
   isDamaged = false;
 
-  override runExclusive<T>(statement: () => T | Promise<T>): Promise<T> {
-    this.letOthersIn();
-    return this.attempt(() => super.runExclusive(statement));
-  }
-
-  /** Nothing can come between synchronous steps, so a free lock need not be taken. */
-  async inTurn<T>(work: () => T): Promise<T> {
-    this.letOthersIn();
-    try {
-      if (!this.isLocked()) return work();
-    } catch (error) {
-      if (!isBusy(error)) this.rethrow(error);
-    }
-    return this.runExclusive(work);
-  }
-
   /** In a long turn of the event loop, all statements wait in their order for the next. */
-  private letOthersIn(): void {
-    const pause = overdue();
-    if (pause && !this.isLocked()) void super.runExclusive(() => pause);
+  override runExclusive<T>(statement: () => T | Promise<T>): Promise<T> {
+    return this.attempt(() => super.runExclusive(() => overdue()?.then(statement) ?? statement()));
+  }
+
+  /** For a statement that has failed. */
+  async retryIfBusy<T>(error: unknown, statement: () => T): Promise<T> {
+    return isBusy(error) ? this.runExclusive(statement) : this.rethrow(error);
   }
 
   /** Waits for another program's write with a timer. SQLite's own wait would stop the process. */
