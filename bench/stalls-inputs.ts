@@ -97,5 +97,6 @@ export const FLOODS = {
   "18 MB of zeros": () => zeros(9e6),
   "18 MB of brackets": () => "[".repeat(9e6) + "]".repeat(9e6),
   "18 MB of Chinese": () => `"${"河".repeat(6e6)}"`,
+  "4 million escapes": () => `"${'\\"abc'.repeat(LIMITS.jsonEscapes)}"`,
   "18 MB of escapes": () => `"${'\\"'.repeat(9e6)}"`,
 };

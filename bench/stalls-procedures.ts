@@ -247,6 +247,7 @@ const SCENES: Record<string, Scene> = {
       "folderId owner agentId channel kind exceptKind activeMinutes since until flagged flag group model pinned team",
     ),
   "sessions.patch": ({ spare }) => ({ key: spare(), visibility: "team" }),
+  "sessions.export": (_, size) => ({ key: keyOf(size === "limit" ? "coding" : size) }),
   "sessions.fork": () => without("entryId"),
   "sessions.restore": async (site, size) => {
     const key = await site.copy(size);

@@ -113,7 +113,9 @@ export function routeCases(site: Site, size: Size): Case[] {
     route("/api/files", "CSV", () => csv(pick(MB, 30 * MB)), named("orders.csv"), send),
     ...Object.entries({
       "many chats": () => many(pick(200, 2000), () => chatgptChat(unique(), turns("Hi", "Hello"))),
-      "a long chat": () => [chatgptChat(unique(), turns(...many(pick(2000, 20_000), unique)))],
+      "a long chat": () => [
+        chatgptChat(unique(), turns(...many(pick(2000, LIMITS.importListLength - 1), unique))),
+      ],
       "a long message": () => [chatgptChat(unique(), turns(TEXTS.prose(pick(4e4, 8e6)), "Hi"))],
     }).map(([variant, body]) =>
       route("/api/imports", variant, body, named("export.json"), imported),

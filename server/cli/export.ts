@@ -11,9 +11,11 @@ export function addExport(sessions: Command): void {
     )
     .option("--session-id <id>", "one of its earlier transcripts, in place of the current one")
     .action(async (key: string, options: Omit<ExportRequest, "key">) => {
-      const { text } = await withClient((client) =>
+      const answer = await withClient((client) =>
         client.sessions.export.query({ key, ...options }),
       );
+      // Without a running gateway, the answer has not been through JSON.
+      const text = String(answer.text);
       // What people and models wrote must not steer a terminal. A file gets every character.
       process.stdout.write(process.stdout.isTTY ? text.replace(/[^\P{Cc}\n\t]/gu, " ") : text);
     });

@@ -52,12 +52,13 @@ export class ConfigFile {
     return this.check(editText(this.text, edits));
   }
 
-  /** Makes all of the edits and puts them in force or, if the result is not valid, throws. */
-  edit(edits: Edit[]): void {
+  /** Makes all of the edits and puts them in force, unless the result is not valid or `guard` throws. */
+  edit(edits: Edit[], guard?: (config: Config) => void): void {
     const before = readConfigText(this.path);
     this.parse(before);
     const text = editText(before, edits);
     const config = this.check(text);
+    guard?.(config);
     try {
       fs.mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       writePrivate(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, text);

@@ -3,6 +3,7 @@ import { pace } from "../core/pace";
 import type { Session } from "../core/session";
 import { estimateMessage } from "../models/estimate";
 import type { SessionStore } from "../store/stores";
+import { plainest } from "./well-formed";
 
 /** The part of a transcript that still reaches the model: all from the latest compaction's cut. */
 export interface ActiveHistory {
@@ -47,8 +48,8 @@ export async function readActive(
   for await (const batch of store.transcripts.read(session.sessionId, active.lastSeq + 1)) {
     for (const entry of batch) {
       addEntry(active, entry);
-      // Estimates are remembered, so this spreads their cost over a long read.
-      if (entry.type === "message") estimateMessage(entry.message);
+      // What a request needs of a message is remembered, so this spreads its cost over a long read.
+      if (entry.type === "message") estimateMessage(plainest(entry.message));
       await breathe();
     }
   }

@@ -70,6 +70,10 @@ const unreasoned = memoizeWeakly((message: AssistantMessage): AssistantMessage =
   withContent(message, withoutReasoning(message).content),
 );
 
+/** A message as it is sent if its reasoning is not. */
+export const plainest = (message: Message): Message =>
+  message.role === "assistant" ? unreasoned(spoken(message)) : message;
+
 function renderReply(
   message: AssistantMessage,
   { lead, calls }: Group,

@@ -22,6 +22,8 @@ export const LIMITS = {
   importZipFiles: 100_000,
   importConversations: 100_000,
   importConversationBytes: 100 * MB,
+  /** Of any one list in a conversation, such as that of its messages. */
+  importListLength: 20_000,
   /** Of a transcript in JSONL, where a line holds its message's files. */
   importLines: 1_000_000,
   importLineBytes: 450 * MB,
@@ -46,6 +48,7 @@ export const LIMITS = {
   /** Of a request's body, and of a tool call's arguments. */
   jsonValues: 100_000,
   jsonDepth: 100,
+  jsonEscapes: 4_000_000,
   /** Procedures that are called in one request. */
   batchCalls: 100,
   /** Of a key, id, name, path or password that has no closer limit. */

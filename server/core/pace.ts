@@ -1,18 +1,38 @@
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
 
 const SLICE_MS = 3;
-const TURN_MS = 20;
+const TURN_MS = 10;
 
-let turn: { until: number; ended: Promise<void> } | undefined;
+/** When this turn of the event loop has had its time, counted from the first question in it. */
+let deadline: number | undefined;
+let pause: Promise<void> | undefined;
+
+/** One yield can come back before any request is read. */
+async function letOthersIn(): Promise<void> {
+  await yieldToOthers();
+  await yieldToOthers();
+  pause = undefined;
+  // The time of those who go on counts from now.
+  void overdue();
+}
 
 /**
- * The end of this turn of the event loop, if it has been long since the first call in it. An `await`
- * of what is ready at once lets nobody else in, so a chain of them can hold the loop for any time.
+ * A pause, if this turn of the event loop has been long. An `await` of what is ready at once lets
+ * nobody else in, so a chain of them can hold the loop for any time.
  */
 export function overdue(): Promise<void> | undefined {
   const now = performance.now();
-  turn ??= { until: now + TURN_MS, ended: yieldToOthers().then(() => (turn = undefined)) };
-  return now > turn.until ? turn.ended : undefined;
+  if (deadline === undefined) void yieldToOthers().then(() => (deadline = undefined));
+  deadline ??= now + TURN_MS;
+  return now > deadline ? (pause ??= letOthersIn()) : undefined;
+}
+
+/** For a pipeline. Writing to a fast client never has to wait. */
+export async function* paced<T>(pieces: AsyncIterable<T>): AsyncGenerator<T> {
+  for await (const piece of pieces) {
+    yield piece;
+    await overdue();
+  }
 }
 
 /** For long loops. Awaiting the function that this returns lets other sessions run now and then. */
@@ -30,6 +50,7 @@ export function pace(): () => Promise<void> {
  * would let it meet the next such step too. Others get as long as this one took.
  */
 export async function thenRest<T>(step: () => T): Promise<T> {
+  await letOthersIn();
   const start = performance.now();
   const result = step();
   await sleep(performance.now() - start);

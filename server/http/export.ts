@@ -2,6 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { field } from "../config/values";
 import { requireScope } from "../core/actor";
+import { paced } from "../core/pace";
 import type { Gateway } from "../gateway";
 import { EXPORT_FORMATS, exportSession } from "../sessions/export";
 import type { Authenticate } from "./authenticate";
@@ -27,6 +28,6 @@ export const exportDoor = (gateway: Gateway, authenticate: Authenticate): Door =
       "content-type": `${TYPES[input.format]}; charset=utf-8`,
       "content-disposition": `attachment; filename="${filename}"`,
     });
-    await pipeline(pieces, response);
+    await pipeline(pieces, paced, response);
   },
 });

@@ -1,12 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import { StringDecoder } from "node:string_decoder";
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { z } from "zod";
 import { GatewayError } from "../core/errors";
 import { phraseOfIssue, wordIssue } from "../core/invalid-fields";
 import { JsonBounds } from "../core/json";
 import { LIMITS } from "../core/limits";
-import { thenRest } from "../core/pace";
+import { overdue, thenRest } from "../core/pace";
 import { type Phrase, joined, phrase, sizePhrase } from "../core/phrase";
 
 // For the whole process, since tRPC does its own parsing and takes no options for it.
@@ -95,15 +94,15 @@ export function parseJson(text: string): unknown {
 /** Every door reads JSON through this. An empty body is undefined. */
 export async function readJsonBody(request: IncomingMessage, maxBytes: number): Promise<unknown> {
   const [decoder, bounds] = [new StringDecoder(), new JsonBounds()];
-  let text = "";
+  const pieces: string[] = [];
   for await (const chunk of chunksOf(request, maxBytes)) {
     const piece = decoder.write(chunk);
     bounds.check(piece);
-    text += text ? piece : piece.replace(/^\uFEFF/, "");
+    pieces.push(piece);
+    await overdue();
   }
-  text += decoder.end();
+  const text = [...pieces, decoder.end()].join("").replace(/^\uFEFF/, "");
   if (text.length < LONG_BODY) return text ? parseJson(text) : undefined;
-  await yieldToOthers();
   return thenRest(() => parseJson(text));
 }
 

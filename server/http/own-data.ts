@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { requireScope } from "../core/actor";
+import { paced } from "../core/pace";
 import type { Gateway } from "../gateway";
 import type { Authenticate } from "./authenticate";
 import type { Door } from "./exchange";
@@ -14,6 +15,6 @@ export const ownDataDoor = (gateway: Gateway, authenticate: Authenticate): Door 
       "content-type": "application/zip",
       "content-disposition": `attachment; filename="${filename}"`,
     });
-    await pipeline(zip, response);
+    await pipeline(zip, paced, response);
   },
 });

@@ -23,3 +23,15 @@ export async function giveWay(): Promise<void> {
   }
   resumedAt = performance.now();
 }
+
+export async function mapGivingWay<T, U>(
+  items: Iterable<T>,
+  map: (item: T, at: number) => U,
+): Promise<U[]> {
+  const mapped: U[] = [];
+  for (const item of items) {
+    mapped.push(map(item, mapped.length));
+    await giveWay();
+  }
+  return mapped;
+}

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type {
   LanguageModelV3FinishReason,
   LanguageModelV3StreamPart,
@@ -15,6 +14,7 @@ import {
   type Usage,
   textBlock,
 } from "../core/messages";
+import { overdue } from "../core/pace";
 import { phrase } from "../core/phrase";
 import type { Attempt } from "./calls";
 import type { Model } from "./catalog";
@@ -144,7 +144,7 @@ export async function readReply(
   });
 
   for await (const part of parts) {
-    if (++read % PARTS_AT_ONCE === 0) await yieldToOthers();
+    if (++read % PARTS_AT_ONCE === 0 || part.type === "tool-call") await overdue();
     onActivity();
     const isWholeCall = part.type === "tool-call" && !streamed.has(part.toolCallId);
     length += "delta" in part ? part.delta.length : isWholeCall ? part.input.length : 0;

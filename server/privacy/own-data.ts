@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import path from "node:path";
 import { Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
@@ -94,8 +93,7 @@ export class OwnData {
     yield { name: "elsewhere.jsonl", input: this.messagesElsewhere(actor, id) };
 
     // By the folders on disk, since an agent may have left the configuration.
-    const agents = path.join(state.dir, "agents");
-    for (const agentId of fs.existsSync(agents) ? fs.readdirSync(agents) : []) {
+    for (const agentId of fs.existsSync(state.agents) ? fs.readdirSync(state.agents) : []) {
       yield* workspaceParts(personWorkspace(state, agentId, id), `memory/${agentId}`);
     }
     for (const agent of tables.agents.all.filter((each) => each.ownerId === id && !each.deleted)) {

@@ -9,6 +9,7 @@ import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import type { Log } from "../core/log";
 import { type AssistantMessage, inputTokensOf, toolCallsOf } from "../core/messages";
+import { overdue } from "../core/pace";
 import { type Phrase, joined, phrase } from "../core/phrase";
 import type { Model } from "../models/catalog";
 import { ModelError, requireAnswer } from "../models/failure";
@@ -69,6 +70,7 @@ export class Step {
       }
       const target = await this.target();
       requireAble(target.model, this.turn.client);
+      await overdue();
       const context = deriveContext(history.active, target);
       const config = this.deps.config().agents.defaults.compaction;
       const { window } = target.model;

@@ -3,6 +3,7 @@ import { type ActiveHistory, readActive } from "../context/history";
 import type { Clock } from "../core/clock";
 import { messageEntry } from "../core/entries";
 import { type Message, isSilent } from "../core/messages";
+import { overdue } from "../core/pace";
 import type { Session } from "../core/session";
 import type { Sessions } from "../sessions/sessions";
 import type { Appended } from "../store/entry-rows";
@@ -40,6 +41,7 @@ export class TurnHistory {
 
   /** Stores a message along with the size that the context then has. `refresh` brings it in. */
   async add(message: Message, target: Target): Promise<Session> {
+    await overdue();
     const { session, entries } = this.active;
     const entry = messageEntry(message, this.deps.clock.now());
     const grown = { ...this.active, entries: [...entries, { ...entry, seq: Infinity }] };

@@ -59,21 +59,22 @@ export async function exportSession(
   };
 }
 
-/** The export in one piece, for callers that cannot take a stream. */
-export async function exportAsText(
+/** All of an export, for callers that cannot take a stream. */
+export async function readExport(
   deps: Dependencies,
   actor: Actor,
   request: ExportRequest,
-): Promise<{ filename: string; text: string }> {
+): Promise<{ filename: string; pieces: string[] }> {
   const { filename, pieces } = await exportSession(deps, actor, request);
-  let text = "";
+  const all: string[] = [];
+  let length = 0;
   for await (const piece of pieces) {
-    text += piece;
-    if (text.length <= MAX_TEXT_LENGTH) continue;
+    all.push(piece);
+    if ((length += piece.length) <= MAX_TEXT_LENGTH) continue;
     throw new GatewayError(
       "too_large",
       phrase("This transcript is over 200 MB. Download it from /api/export."),
     );
   }
-  return { filename, text };
+  return { filename, pieces: all };
 }

@@ -116,10 +116,12 @@ export class FlagTable {
 
   async count(key: string, added: Figures, sender: string | null = null): Promise<void> {
     const { raw } = this.db;
-    await raw.transaction(() => raw.run(sql`UPDATE Review SET turns = turns + ${added.turns},
+    await raw.transaction(() =>
+      raw.run(sql`UPDATE Review SET turns = turns + ${added.turns},
       tokens = tokens + ${added.tokens}, microdollars = microdollars + ${added.microdollars},
       durationMs = durationMs + ${added.durationMs}, sender = coalesce(${sender}, sender)
-      WHERE key = ${key}`));
+      WHERE key = ${key}`),
+    );
   }
 
   /** Over all sessions, so it is not for every turn to ask. */

@@ -31,7 +31,7 @@ export class GroupCommit {
 
   private async commitAll(jobs: Job[]): Promise<void> {
     const release = await this.lock.acquire();
-    for (let most = Infinity; jobs.length > 0; ) {
+    for (let most = Infinity; jobs.length > 0;) {
       await (overdue() ?? new Promise((resolve) => process.nextTick(resolve)));
       if (this.waiting === jobs) this.waiting = undefined;
       try {

@@ -1,5 +1,4 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { chunk } from "es-toolkit";
 import { type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
 import {
   type Message,
@@ -15,8 +14,6 @@ import { Prisma } from "./generated/client";
 import type { RawSql } from "./raw-sql";
 
 const { sql } = Prisma;
-
-const PIECE_BATCH = 3;
 
 // A row's id is its entry's `seq` above its transcript's `number`. So a search tells who may see a
 // message from the id alone, without a look-up for each of a common word's many rows.
@@ -92,7 +89,7 @@ export function unindexEntry(raw: RawSql, seq: number): void {
     WHERE rowid BETWEEN ${seq} << ${SHIFT} AND (${seq} + 1 << ${SHIFT}) - 1`);
 }
 
-/** Indexes the pieces that are waiting, a few at a time. `where` tests a `Transcript` as `t`. */
+/** Indexes the pieces that are waiting, one at a time. `where` tests a `Transcript` as `t`. */
 export async function indexPieces(
   raw: RawSql,
   where = sql`TRUE`,
@@ -106,18 +103,15 @@ export async function indexPieces(
         CROSS JOIN Transcript t USING (sessionId) WHERE indexed = 0 AND ${where} LIMIT 1)`);
     if (!entry) return;
     const texts = textsOf(JSON.parse(entry.json) as MessageEntry);
-    for (const batch of chunk(JSON.parse(entry.pieces) as [number, number][], PIECE_BATCH)) {
+    for (const [id, part] of JSON.parse(entry.pieces) as [number, number][]) {
       await yieldToOthers();
       if (signal?.aborted) return;
       await raw.transaction(() => {
-        const rows = batch.flatMap(([id, part]) => {
-          // If the message was forgotten meanwhile, its pieces have gone. No id is used again.
-          const [taken] = raw.run<object>(
-            sql`UPDATE IndexPiece SET indexed = 1 WHERE id = ${id} AND NOT indexed RETURNING id`,
-          );
-          return taken ? toRow(sql`${id} - ${PIECES}`, texts, part) : [];
-        });
-        if (rows.length > 0) insertRows(raw, entry.sessionId, rows);
+        // If the message was forgotten meanwhile, its pieces have gone. No id is used again.
+        const [taken] = raw.run<object>(
+          sql`UPDATE IndexPiece SET indexed = 1 WHERE id = ${id} AND NOT indexed RETURNING id`,
+        );
+        if (taken) insertRows(raw, entry.sessionId, [toRow(sql`${id} - ${PIECES}`, texts, part)]);
       });
     }
   }

@@ -59,7 +59,7 @@ const onPath = (seq: Prisma.Sql, everyVersion: boolean): Prisma.Sql =>
 const PHRASE_WORDS = 16;
 const MOST_REPEATS = 3;
 /** The matches of a query that repeats a word are read so many at a time. */
-const COSTLY_BATCH = 50;
+const COSTLY_BATCH = 20;
 
 /**
  * The index reads every place of a word again for each time that a query has it. So phrases are cut

@@ -31,7 +31,7 @@ import { nextStart } from "./transcript-start";
 const READ_BATCH = 200;
 const READ_BATCH_BYTES = 1024 * 1024;
 const WRITE_BATCH = 40;
-const WRITE_BATCH_BYTES = 96 * 1024;
+const WRITE_BATCH_BYTES = 48 * 1024;
 const PURGE_BATCH = 20;
 const PURGE_BATCH_BYTES = PIECE_LENGTH;
 

@@ -1,6 +1,8 @@
 import type { IncomingMessage } from "node:http";
+import { pipeline } from "node:stream/promises";
 import type { AnyTRPCProcedure } from "@trpc/server";
-import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
+import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
+import { resolveResponse } from "@trpc/server/http";
 import { once } from "es-toolkit";
 import type { Actor } from "../core/actor";
 import { LIMITS } from "../core/limits";
@@ -9,6 +11,7 @@ import type { Authenticate } from "../http/authenticate";
 import { type Door, languageOf } from "../http/exchange";
 import { readJsonBody, refuseLongBody } from "../http/input";
 import { streamEvents } from "./event-stream";
+import { LongAnswers } from "./long-answers";
 import { type Context, toTrpcError } from "./procedures";
 import { appRouter } from "./router";
 
@@ -27,7 +30,7 @@ function inputsOf(request: IncomingMessage, url: URL, actor: Actor | null): Cont
 
 export const trpcDoor = (gateway: Gateway, authenticate: Authenticate): Door => ({
   prefix: PREFIX,
-  handle(req, res, url) {
+  async handle(req, res, url) {
     const path = url.pathname.slice(PREFIX.length);
     const context = async (): Promise<Context> => {
       try {
@@ -41,16 +44,21 @@ export const trpcDoor = (gateway: Gateway, authenticate: Authenticate): Door => 
     if (procedures[path]?._def?.type === "subscription") {
       return streamEvents(gateway, res, { url, path, context });
     }
-    return nodeHTTPRequestHandler({
+    const answers = new LongAnswers();
+    const { status, headers, body } = await resolveResponse({
       router: appRouter,
       // tRPC leaves alone a request that has a body already.
-      req: Object.assign(req, { body: "" }),
-      res,
+      req: incomingMessageToRequest(Object.assign(req, { body: "" }), res, { maxBodySize: null }),
       path,
+      error: null,
       // Queries may come by POST, which keeps their text out of a proxy's log.
       allowMethodOverride: true,
       maxBatchSize: LIMITS.batchCalls,
-      createContext: context,
+      createContext: async () => ({ ...(await context()), answers }),
     });
+    res.writeHead(status, Object.fromEntries(headers));
+    // A client that leaves early is no fault.
+    if (body) await pipeline(answers.fill(body), res).catch(() => res.destroy());
+    else res.end();
   },
 });

@@ -9,6 +9,7 @@ import { LIMITS } from "../core/limits";
 import { type Phrase, inLanguage, phrase, verbatim } from "../core/phrase";
 import type { Gateway } from "../gateway";
 import { describeIssues } from "../http/input";
+import type { LongAnswers } from "./long-answers";
 
 export interface Context {
   gateway: Gateway;
@@ -17,6 +18,8 @@ export interface Context {
   language?: string;
   /** The input of one of a request's calls, where the door reads the body in place of tRPC. */
   inputOf?: (batchIndex: number) => Promise<unknown>;
+  /** Where the door writes long answers in place of tRPC. */
+  answers?: LongAnswers;
 }
 
 const CODES: Record<ErrorCode, TRPCError["code"]> = {
@@ -90,15 +93,15 @@ export const publicProcedure = t.procedure.use(async ({ ctx, type, next, batchIn
   const { inputOf } = ctx;
   const result = await (inputOf ? next({ getRawInput: () => inputOf(batchIndex) }) : next());
   if (!result.ok) throw toTrpcError(ctx.gateway, result.error);
-  const { language = ENGLISH } = ctx;
   // An event is worded as it is written, once for all its viewers.
-  if (language === ENGLISH || type === "subscription") return result;
+  if (type === "subscription") return result;
+  const { language = ENGLISH, answers } = ctx;
   const { data } = result;
-  const isStream = typeof data === "object" && data !== null && Symbol.asyncIterator in data;
-  const worded = isStream
-    ? eachInLanguage(data as AsyncIterable<unknown>, language)
-    : inLanguage(data, language);
-  return { ...result, data: worded };
+  if (typeof data === "object" && data !== null && Symbol.asyncIterator in data) {
+    return { ...result, data: eachInLanguage(data as AsyncIterable<unknown>, language) };
+  }
+  const worded = language === ENGLISH ? data : inLanguage(data, language);
+  return { ...result, data: answers ? answers.hold(worded) : worded };
 });
 
 const scoped = (scope: Scope) =>

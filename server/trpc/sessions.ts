@@ -9,7 +9,8 @@ import { FLAG_KINDS, SESSION_ORDERS } from "../core/review";
 import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { searchTitles } from "../search/titles";
 import { forEachKey } from "../sessions/batch";
-import { EXPORT_FORMATS, exportAsText } from "../sessions/export";
+import { EXPORT_FORMATS, readExport } from "../sessions/export";
+import { LongText } from "./long-answers";
 import { stateReason } from "../sessions/reasons";
 import { grantees } from "./groups";
 import {
@@ -209,7 +210,10 @@ export const sessionsRouter = router({
     .input(
       byKey.extend({ format: z.enum(EXPORT_FORMATS).default("jsonl"), sessionId: name.optional() }),
     )
-    .query(({ ctx: { gateway, actor }, input }) => exportAsText(gateway, actor, input)),
+    .query(async ({ ctx: { gateway, actor }, input }) => {
+      const { filename, pieces } = await readExport(gateway, actor, input);
+      return { filename, text: new LongText(pieces) };
+    }),
 
   /** Under `review.access: "reason"`, opens someone's session to the admin who asks. */
   stateReason: adminProcedure

@@ -69,7 +69,7 @@ export const resetLinksRouter = router({
 });
 
 const text = z.string().trim().max(2048);
-const list = z.array(text.min(1).max(256)).max(100);
+const list = z.array(text.min(1).max(256)).max(50);
 
 const provider = z
   .object({

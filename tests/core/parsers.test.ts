@@ -200,3 +200,9 @@ test("a chat completion gives a message or results", async () => {
   await read(sample);
   await fuzz(damaged(sample), read);
 });
+
+test("JSON is refused from the first escape past the limit", () => {
+  const bounds = new JsonBounds();
+  bounds.check(`["${"\\\\".repeat(LIMITS.jsonEscapes)}", "no more`);
+  expect(() => bounds.check("\\n")).toThrow("4,000,000 escaped characters at most");
+});

@@ -146,11 +146,11 @@ const SAMPLES = [
 test.each(SAMPLES)(
   "a damaged chat from %s gives a tree with one path",
   async (_, format, sample) => {
-    expect(placeMessages(format.read(sample), NOW)).toHaveLength(2);
+    expect(await placeMessages(await format.read(sample), NOW)).toHaveLength(2);
     await fuzz(
       damaged(sample, markup),
-      (record) => {
-        const placed = placeMessages(format.read(record), NOW);
+      async (record) => {
+        const placed = await placeMessages(await format.read(record), NOW);
         const path = placed.filter(({ onPath }) => onPath);
         const isSound = ({ parent, time, text }, at) =>
           placed.indexOf(parent) < at && time >= 0 && time <= NOW && typeof text === "string";

@@ -172,10 +172,14 @@ export class SignInSetup {
     return edits;
   }
 
-  /** Refuses what could leave no admin a way in. The command line always has one. */
   private apply(actor: Actor, edits: Edit[], people: Person[]): void {
-    const { configFile } = this.deps;
-    const { oidc, passwords } = configFile.preview(edits).gateway.auth;
+    this.deps.configFile.edit(edits, ({ gateway }) =>
+      this.requireWayIn(actor, gateway.auth, people),
+    );
+  }
+
+  /** Refuses what could leave no admin a way in. The command line always has one. */
+  private requireWayIn(actor: Actor, { oidc, passwords }: AuthConfig, people: Person[]): void {
     const byPassword = passwords && people.some((p) => p.role === "admin" && p.passwordHash);
     const { result, oidc: tested } = this.tests.get(actor.signInId) ?? {};
     const byProvider =
@@ -195,6 +199,5 @@ export class SignInSetup {
           );
       throw new GatewayError("conflict", message);
     }
-    configFile.edit(edits);
   }
 }

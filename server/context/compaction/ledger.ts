@@ -91,13 +91,14 @@ export async function buildLedger(input: LedgerInput): Promise<Ledger> {
     for (const { message } of keepsIdentifiers ? entriesOf(group).reverse() : []) {
       const text = [textOf(message), ...toolCallsOf(message).flatMap(leavesOf)].join("\n");
       const source = sourceOf(message);
-      let scanned = 0;
-      for (const found of findIdentifiers(text)) {
-        const item = { kind: "identifier" as const, value: found.value, source };
-        findings.add(item, () => settingOf(text, found));
-        if (++scanned % 500 === 0) await breathe();
+      // A part at a time. No identifier has a space in it.
+      for (const { 0: part, index } of text.matchAll(/[^]{1,16384}\S{0,400}/g)) {
+        for (const { value, index: at } of findIdentifiers(part)) {
+          const item = { kind: "identifier" as const, value, source };
+          findings.add(item, () => settingOf(text, { value, index: index + at }));
+        }
+        await breathe();
       }
-      await breathe();
     }
   }
   for (const item of previous?.items ?? []) {

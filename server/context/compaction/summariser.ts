@@ -2,6 +2,7 @@ import type { CompactionConfig } from "../../config/agents";
 import { withDeadline } from "../../core/abort";
 import { GatewayError } from "../../core/errors";
 import { type AssistantMessage, textOf, userMessage } from "../../core/messages";
+import { thenRest } from "../../core/pace";
 import { type Phrase, phrase, verbatim } from "../../core/phrase";
 import { sliceText } from "../../core/text";
 import { MODEST_OUTPUT, type Model } from "../../models/catalog";
@@ -71,7 +72,8 @@ export class Summariser {
     for (;;) {
       const model = this.deps.models.get(this.ref);
       const { options, previous, room } = this.measure(model);
-      const { piece, isLast } = takePiece(paragraphs, progress.offset, Math.min(room, most));
+      const size = Math.min(room, most);
+      const { piece, isLast } = await thenRest(() => takePiece(paragraphs, progress.offset, size));
       try {
         const summary = await this.summarise(model, options, { previous, text: piece, isLast });
         if (isLast) return summary;

@@ -46,7 +46,7 @@ export interface Format {
   fits(record: Fields): boolean;
   /** For a record that lacks its messages. Asked only if no format fits. */
   resembles?(record: Fields): boolean;
-  read(record: Fields): Chat;
+  read(record: Fields): Promise<Chat>;
 }
 
 export const malformed = (): GatewayError =>

@@ -9,6 +9,7 @@ import {
   stringOf,
   timeOf,
 } from "../fields";
+import { mapGivingWay } from "../pace";
 import { type Attachment, type Format, type Said, malformed } from "./chat";
 import { withoutMarkers } from "./chatgpt-markers";
 import { paragraphs } from "./markdown";
@@ -62,7 +63,7 @@ export const chatgpt: Format = {
   resembles: (record) =>
     ["current_node", "conversation_id", "create_time"].some((name) => name in record),
 
-  read(record) {
+  async read(record) {
     const mapping = record.mapping ?? {};
     if (!isFields(mapping)) throw malformed();
     return {
@@ -71,8 +72,8 @@ export const chatgpt: Format = {
       createdAt: timeOf(record.create_time),
       archived: record.is_archived === true,
       currentId: idOf(record.current_node),
-      nodes: Object.entries(mapping).map(([id, node]) => {
-        const { parent, message } = fieldsOf(node);
+      nodes: await mapGivingWay(Object.keys(mapping), (id) => {
+        const { parent, message } = fieldsOf(mapping[id]);
         return {
           id,
           parentId: idOf(parent),

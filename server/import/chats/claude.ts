@@ -1,5 +1,6 @@
 import { sortBy, uniqBy } from "es-toolkit";
 import { type Fields, fieldsOf, idOf, numberOf, recordsOf, stringOf, timeOf } from "../fields";
+import { mapGivingWay } from "../pace";
 import { type Attachment, type Format, type Said, extracted, inOneLine, malformed } from "./chat";
 import {
   type Artifact,
@@ -112,12 +113,12 @@ export const claude: Format = {
   resembles: (record) =>
     "uuid" in record && "name" in record && !("docs" in record || "prompt_template" in record),
 
-  read(record) {
+  async read(record) {
     if (!Array.isArray(record.chat_messages)) throw malformed();
     let time: number | undefined;
     // Where several turns share a time, each question is still followed by its own answer.
     const turns = new Map<string, number>();
-    const timed = recordsOf(record.chat_messages).map((message, at) => {
+    const timed = await mapGivingWay(recordsOf(record.chat_messages), (message, at) => {
       time = timeOf(message.created_at) ?? time;
       const isReply = message.sender !== "human";
       const turn = turns.get(`${time} ${isReply}`) ?? 0;
@@ -130,7 +131,7 @@ export const claude: Format = {
       ({ isReply }) => Number(isReply),
     ]);
     const artifacts = new Artifacts();
-    const nodes = ordered.map(({ message, at, time }) => ({
+    const nodes = await mapGivingWay(ordered, ({ message, at, time }) => ({
       id: idOf(message.uuid) || `#${at}`,
       parentId: idOf(message.parent_message_uuid),
       time,

@@ -1,26 +1,27 @@
 import { describe, expect, test } from "vitest";
 import { CHAT_START, chatgptChat, node, turns } from "../../../tests/support/exports";
+import { LIMITS } from "../../core/limits";
 import { chatgpt } from "./chatgpt";
 import { claude } from "./claude";
 import { libreChat } from "./librechat";
 import { openWebUi } from "./open-webui";
-import { readRecords } from "./records";
+import { TOO_LARGE, readRecords } from "./records";
 import { placeMessages } from "./tree";
 
 const NOW = Date.parse("2030-01-01");
 
-function read(format, record) {
+async function read(format, record) {
   expect(format.fits(record)).toBe(true);
-  const all = placeMessages(format.read(record), NOW);
+  const all = await placeMessages(await format.read(record), NOW);
   const texts = (onPath) => all.filter((each) => each.onPath === onPath).map(({ text }) => text);
   return { all, path: texts(true), others: texts(false) };
 }
 
 describe("ChatGPT", () => {
-  const reply = (text: string, metadata = {}) =>
-    read(chatgpt, chatgptChat("c", [node("a", "assistant", text, { metadata })])).path[0];
+  const reply = async (text: string, metadata = {}) =>
+    (await read(chatgpt, chatgptChat("c", [node("a", "assistant", text, { metadata })]))).path[0];
 
-  test("only what people were shown stays, below the nearest message that does", () => {
+  test("only what people were shown stays, below the nearest message that does", async () => {
     const hidden = { metadata: { is_visually_hidden_from_conversation: true } };
     const nodes = [
       node("s", "system", "rules"),
@@ -39,7 +40,7 @@ describe("ChatGPT", () => {
       node("a2", "assistant", "Part two"),
       node("blank", "assistant", " "),
     ];
-    const { all, path, others } = read(
+    const { all, path, others } = await read(
       chatgpt,
       chatgptChat("c", nodes, { default_model_slug: "o3" }),
     );
@@ -52,46 +53,51 @@ describe("ChatGPT", () => {
     expect(all[0].time).toBe((CHAT_START + 180.25) * 1000);
   });
 
-  test("the open branch is followed, or else the newest, whatever the links lack", () => {
+  test("the open branch is followed, or else the newest, whatever the links lack", async () => {
     const nodes = [...turns("Q", "Old"), node("new", "assistant", "New", { parent: "n0" })];
-    const pathOf = (nodes, fields) => read(chatgpt, chatgptChat("c", nodes, fields)).path;
-    expect(pathOf(nodes, { current_node: "n1" })).toEqual(["Q", "Old"]);
-    expect(pathOf(nodes, { current_node: "gone" })).toEqual(["Q", "New"]);
-    expect(pathOf([node("a", "user", "Q", { parent: "b" }), node("b", "assistant", "A")])).toEqual([
-      ...["Q", "A"],
+    const pathOf = async (nodes, fields) =>
+      (await read(chatgpt, chatgptChat("c", nodes, fields))).path;
+    expect(await pathOf(nodes, { current_node: "n1" })).toEqual(["Q", "Old"]);
+    expect(await pathOf(nodes, { current_node: "gone" })).toEqual(["Q", "New"]);
+    expect(
+      await pathOf([node("a", "user", "Q", { parent: "b" }), node("b", "assistant", "A")]),
+    ).toEqual([...["Q", "A"]]);
+    expect(await pathOf([node("a", "user", "Q", { parent: "gone", create_time: null })])).toEqual([
+      "Q",
     ]);
-    expect(pathOf([node("a", "user", "Q", { parent: "gone", create_time: null })])).toEqual(["Q"]);
-    expect(pathOf([], { mapping: undefined })).toEqual([]);
+    expect(await pathOf([], { mapping: undefined })).toEqual([]);
   });
 
-  test("a picture is known by its id, and a page of an upload is not shown", () => {
+  test("a picture is known by its id, and a page of an upload is not shown", async () => {
     const parts = [
       "file-service://file-A1",
       "sediment://file_b2",
       "sediment://c#file_d#p_0.jpg",
     ].map((pointer) => ({ content_type: "image_asset_pointer", asset_pointer: pointer }));
-    const [{ role, files }] = read(chatgpt, chatgptChat("c", [node("t", "tool", { parts })])).all;
+    const [{ role, files }] = (
+      await read(chatgpt, chatgptChat("c", [node("t", "tool", { parts })]))
+    ).all;
     expect([role, ...files.map(({ id }) => id)]).toEqual(["assistant", "file-A1", "file_b2"]);
   });
 
-  test("markers become links or their words, and leave nothing else", () => {
+  test("markers become links or their words, and leave nothing else", async () => {
     const cite = "\ue200cite\ue202turn0search1\ue201";
     const items = [{ title: "Tides [2]", url: "https://sea.example/a_(b)" }];
     expect(
-      reply(
+      await reply(
         `\ue203In \ue200entity\ue202["city","Oslo",0]\ue201.\ue204 ${cite} Also\ue200navlist\ue202x\ue201. \ue200cite\ue202tur`,
         { content_references: [{ matched_text: cite, items }] },
       ),
     ).toBe("In Oslo. ([Tides \\[2\\]](https://sea.example/a_%28b%29)) Also.");
     const page = { title: "Old", url: "https://old.example/" };
     const citations = [{ start_ix: 3, end_ix: 13, metadata: page }];
-    expect(reply("😀So【3†source】【4†source】. 【注意】", { citations })).toBe(
+    expect(await reply("😀So【3†source】【4†source】. 【注意】", { citations })).toBe(
       "😀So ([Old](https://old.example/)). 【注意】",
     );
     const script = [{ matched_text: cite, items: [{ url: "javascript:alert(1)" }] }];
-    expect(reply(`No${cite} [data](sandbox:/mnt/a.csv)`, { content_references: script })).toBe(
-      "No data",
-    );
+    expect(
+      await reply(`No${cite} [data](sandbox:/mnt/a.csv)`, { content_references: script }),
+    ).toBe("No data");
   });
 });
 
@@ -102,14 +108,15 @@ describe("Claude", () => {
   });
   const chat = (messages, fields = {}) =>
     read(claude, { uuid: "c", name: "", chat_messages: messages, ...fields });
-  const reply = (...content) => chat([message("a", "assistant", 0, { content })]).path[0];
+  const reply = async (...content) =>
+    (await chat([message("a", "assistant", 0, { content })])).path[0];
   const artifact = (input) => ({
     type: "tool_use",
     name: "artifacts",
     input: { id: "x", ...input },
   });
 
-  test("parents decide the branches, and else time does, with the person first", () => {
+  test("parents decide the branches, and else time does, with the person first", async () => {
     const linked = [
       message("new", "assistant", 2, { text: "New", parent_message_uuid: "q" }),
       message("q", "human", 0, {
@@ -118,15 +125,15 @@ describe("Claude", () => {
       }),
       message("old", "assistant", 1, { text: "Old", parent_message_uuid: "q" }),
     ];
-    expect(chat(linked)).toMatchObject({ path: ["Q", "New"], others: ["Old"] });
-    expect(chat(linked, { current_leaf_message_uuid: "old" }).path).toEqual(["Q", "Old"]);
+    expect(await chat(linked)).toMatchObject({ path: ["Q", "New"], others: ["Old"] });
+    expect((await chat(linked, { current_leaf_message_uuid: "old" })).path).toEqual(["Q", "Old"]);
     const tied = ["A1", "Q1", "Q2", "A2"].map((text) =>
       message(text, text[0] === "Q" ? "human" : "assistant", 0, { text }),
     );
-    expect(chat(tied).path).toEqual(["Q1", "A1", "Q2", "A2"]);
+    expect((await chat(tied)).path).toEqual(["Q1", "A1", "Q2", "A2"]);
   });
 
-  test("blocks count for more than the flat text, and only text is shown", () => {
+  test("blocks count for more than the flat text, and only text is shown", async () => {
     const citations = [{ end_index: 4, details: { url: "https://www.sea.example/" } }];
     const content = [
       { type: "thinking", thinking: "hm" },
@@ -134,26 +141,26 @@ describe("Claude", () => {
       { type: "text", text: "<antThinking>hm</antThinking>" },
       { type: "text", text: "Yes. Sure.", citations },
     ];
-    expect(chat([message("a", "assistant", 0, { text: "hm", content })]).path).toEqual([
+    expect((await chat([message("a", "assistant", 0, { text: "hm", content })])).path).toEqual([
       "Yes. ([sea.example](https://www.sea.example/)) Sure.",
     ]);
   });
 
-  test("an artifact is content, as its changes leave it", () => {
+  test("an artifact is content, as its changes leave it", async () => {
     expect(
-      reply(
+      await reply(
         artifact({ command: "create", title: "Sum", language: "js", content: "a + b" }),
         artifact({ command: "update", old_str: "+", new_str: "$&" }),
       ),
     ).toBe("**Sum**\n\n```js\na $& b\n```");
     const text = 'See<antArtifact type="text/html" title="Page">\n```\n</antArtifact>Done';
-    expect(reply({ type: "text", text })).toBe("See\n**Page**\n\n````html\n```\n````\nDone");
+    expect(await reply({ type: "text", text })).toBe("See\n**Page**\n\n````html\n```\n````\nDone");
   });
 
-  test("an upload brings its text, or only its name", () => {
+  test("an upload brings its text, or only its name", async () => {
     const attachments = [{ file_name: "a.pdf", extracted_content: "Rent" }];
     const files = [{ file_name: "a.pdf" }, { file_name: "b.png" }];
-    const { all } = chat([message("q", "human", 0, { attachments, files, files_v2: files })]);
+    const { all } = await chat([message("q", "human", 0, { attachments, files, files_v2: files })]);
     expect(all[0].files).toEqual([
       { name: "a.pdf.txt", content: Buffer.from("Rent") },
       { name: "b.png" },
@@ -164,9 +171,9 @@ describe("Claude", () => {
 describe("Open WebUI", () => {
   const chat = (messages, currentId = "stale") =>
     read(openWebUi, { id: "c", chat: { history: { messages, currentId } } });
-  const reply = (fields) => chat({ a: { role: "assistant", ...fields } }).path[0];
+  const reply = async (fields) => (await chat({ a: { role: "assistant", ...fields } })).path[0];
 
-  test("an edited first message is another root, and missing fields are made up for", () => {
+  test("an edited first message is another root, and missing fields are made up for", async () => {
     const messages = {
       q1: {
         role: "user",
@@ -180,40 +187,42 @@ describe("Open WebUI", () => {
       q3: { role: "user", content: "More" },
       stub: { done: true },
     };
-    const { all, path, others } = chat(messages);
+    const { all, path, others } = await chat(messages);
     expect({ path, others }).toEqual({ path: ["New", "A", "More"], others: ["Old"] });
     expect(all.find(({ id }) => id === "a2").role).toBe("assistant");
-    expect(chat(messages, "q1").path).toEqual(["Old"]);
+    expect((await chat(messages, "q1")).path).toEqual(["Old"]);
     const flat = [
       { role: "user", content: "Q" },
       { role: "assistant", content: "A" },
     ];
-    expect(read(openWebUi, { models: [], messages: flat }).path).toEqual(["Q", "A"]);
+    expect((await read(openWebUi, { models: [], messages: flat })).path).toEqual(["Q", "A"]);
   });
 
-  test("typed details go, unless they are code, and an answer comes once", () => {
+  test("typed details go, unless they are code, and an answer comes once", async () => {
     const typed =
       '<details type="reasoning" done="true">\n<summary>x</summary>&gt; ```</details>\n';
     const kept = `<details><summary>More</summary></details>\n\`\`\`html\n${typed}\`\`\``;
-    expect(reply({ content: typed + kept })).toBe(kept);
+    expect(await reply({ content: typed + kept })).toBe(kept);
     const output = [
       { type: "reasoning", content: [{ type: "output_text", text: "hm" }] },
       { type: "message", content: [{ type: "output_text", text: "Answer" }] },
     ];
     for (const content of ["", typed, `${typed}Answer`]) {
-      expect(reply({ content, output })).toBe("Answer");
+      expect(await reply({ content, output })).toBe("Answer");
     }
   });
 
-  test("sources become links, and pictures files", () => {
+  test("sources become links, and pictures files", async () => {
     const sources = [{ source: { name: "web" }, metadata: [{ source: "https://sea.example/" }] }];
-    expect(reply({ content: "Yes [1], not [2] or `a[1]`.", sources })).toBe(
+    expect(await reply({ content: "Yes [1], not [2] or `a[1]`.", sources })).toBe(
       "Yes ([sea.example](https://sea.example/)), not [2] or `a[1]`.",
     );
     const drawn = { role: "assistant", content: "Here ![a](data:image/png;base64,AQI=)" };
-    expect(chat({ drawn }).all).toMatchObject([{ text: "Here", files: [{ name: "image.png" }] }]);
+    expect((await chat({ drawn })).all).toMatchObject([
+      { text: "Here", files: [{ name: "image.png" }] },
+    ]);
     const files = ["data:image/png;base64,AQI=", "/api/v1/files/7"].map((url) => ({ url }));
-    expect(chat({ q: { role: "user", files } }).all[0].files).toEqual([
+    expect((await chat({ q: { role: "user", files } })).all[0].files).toEqual([
       { name: "image.png", content: Buffer.from([1, 2]) },
       { name: "image" },
     ]);
@@ -226,9 +235,9 @@ describe("LibreChat", () => {
     ...fields,
   });
   const chat = (fields) => read(libreChat, { conversationId: "c", ...fields });
-  const reply = (fields) => chat({ messages: [message("a", false, fields)] }).all[0];
+  const reply = async (fields) => (await chat({ messages: [message("a", false, fields)] })).all[0];
 
-  test("the last sibling is the current one, in a nested list and in a flat one", () => {
+  test("the last sibling is the current one, in a nested list and in a flat one", async () => {
     const children = [message("A1", false), message("A2", false)];
     const nested = [message("Q1", true), message("Q2", true, { children })];
     const flat = [
@@ -236,22 +245,22 @@ describe("LibreChat", () => {
       ...children.map((child) => ({ ...child, parentMessageId: "Q2" })),
     ];
     for (const fields of [{ messages: nested }, { messagesTree: nested }, { messages: flat }]) {
-      expect(chat(fields)).toMatchObject({ path: ["Q2", "A2"], others: ["Q1", "A1"] });
+      expect(await chat(fields)).toMatchObject({ path: ["Q2", "A2"], others: ["Q1", "A1"] });
     }
   });
 
-  test("parts count for more than the text, and a failure is marked", () => {
+  test("parts count for more than the text, and a failure is marked", async () => {
     const content = [
       ...[null, { type: "think", think: "hm" }, { type: "tool_call", tool_call: {} }],
       { type: "text", text: { value: "Yes.\\ue202turn0search0 \ue203So\ue204" } },
     ];
     const attachments = [{ web_search: { turn: 0, organic: [{ link: "https://sea.example/" }] } }];
-    expect(reply({ content, attachments })).toMatchObject({
+    expect(await reply({ content, attachments })).toMatchObject({
       ...{ role: "assistant", time: NOW },
       text: "Yes. ([sea.example](https://sea.example/)) So",
     });
-    expect(reply({ error: true }).ending).toBe("error");
-    expect(reply({ unfinished: true }).ending).toBe("aborted");
+    expect((await reply({ error: true })).ending).toBe("error");
+    expect((await reply({ unfinished: true })).ending).toBe("aborted");
   });
 });
 
@@ -272,4 +281,13 @@ test("records are the same wherever the bytes are cut, and a torn file gives tho
   const found = [];
   await expect(all('[{"a":1},{"b":', 99, found)).rejects.toThrow("ends too early");
   expect(found).toEqual([{ a: 1 }]);
+});
+
+test("a record with too long a list is passed over, and the next is read", async () => {
+  const listing = (length) => ({ a: { list: Array.from({ length }, (_, i) => i % 2 || {}) } });
+  const records = [LIMITS.importListLength + 1, LIMITS.importListLength].map(listing);
+  const found = [];
+  for await (const record of readRecords([Buffer.from(JSON.stringify(records))]))
+    found.push(record);
+  expect(found).toEqual([TOO_LARGE, records[1]]);
 });

@@ -130,8 +130,8 @@ class ChatImport {
     if (!format) return false;
 
     try {
-      const chat = format.read(record);
-      const messages = placeMessages(chat, job.deps.clock.now());
+      const chat = await format.read(record);
+      const messages = await placeMessages(chat, job.deps.clock.now());
       if (messages.length > 0) {
         const incoming = { format: format.id, chat, messages, report };
         const thread = new Thread(job, this.owner, incoming, this.attachments);

@@ -9,6 +9,7 @@ import {
   stringOf,
   timeOf,
 } from "../fields";
+import { giveWay } from "../pace";
 import {
   type Attachment,
   type ChatNode,
@@ -101,7 +102,7 @@ export const libreChat: Format = {
   id: "librechat",
   fits: (record) => "conversationId" in record || "messagesTree" in record,
 
-  read(record) {
+  async read(record) {
     const roots = [record.messagesTree, record.messages].filter(Array.isArray);
     if (roots.length === 0) throw malformed();
     const { model } = fieldsOf(record.options);
@@ -115,6 +116,7 @@ export const libreChat: Format = {
       const id = idOf(message.messageId) || `#${nodes.length}`;
       nodes.push({ id, parentId, time: timeOf(message.createdAt), said: saidIn(message, model) });
       for (const child of recordsOf(message.children)) found.push({ message: child, parentId: id });
+      await giveWay();
     }
     const isLinked = found.some(
       ({ message, parentId }) => parentId || "parentMessageId" in message,

@@ -9,6 +9,7 @@ import {
   stringOf,
   timeOf,
 } from "../fields";
+import { mapGivingWay } from "../pace";
 import {
   type Attachment,
   type ChatNode,
@@ -78,14 +79,14 @@ function saidIn(message: Fields, parent: Fields | undefined): Said | undefined {
   return { role, text, files, model };
 }
 
-function nodesOf(messages: Map<string, Fields>): ChatNode[] {
+function nodesOf(messages: Map<string, Fields>): Promise<ChatNode[]> {
   // The lists of children can be wrong, so they count only for a message that names no parent.
   const listedBy = new Map(
     [...messages].flatMap(([id, { childrenIds }]) =>
       listOf(childrenIds).map((child) => [child, id] as const),
     ),
   );
-  return [...messages].map(([id, message]) => {
+  return mapGivingWay(messages, ([id, message]) => {
     const parentId = idOf(message.parentId === undefined ? listedBy.get(id) : message.parentId);
     const said = saidIn(message, messages.get(parentId));
     return { id, parentId, time: timeOf(message.timestamp), said };
@@ -97,7 +98,7 @@ export const openWebUi: Format = {
   fits: (record) =>
     "chat" in record || "history" in record || ("messages" in record && "models" in record),
 
-  read(record) {
+  async read(record) {
     const chat = "chat" in record ? record.chat : record;
     if (!isFields(chat)) throw malformed();
     const history = fieldsOf(chat.history);
@@ -106,7 +107,7 @@ export const openWebUi: Format = {
     const flat = recordsOf(chat.messages).map(
       (each, at) => [idOf(each.id) || `#${at}`, each] as const,
     );
-    const nodes = nodesOf(
+    const nodes = await nodesOf(
       new Map((tree.length > 0 ? tree : flat).map(([id, each]) => [id, fieldsOf(each)])),
     );
     return {

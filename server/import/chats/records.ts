@@ -13,27 +13,36 @@ const TOKEN_BYTES = 16;
 /** LibreChat nests each message in the one before it. */
 const MOST_DEPTH = 100_000;
 
+const WITHIN_VALUE = new Set(["keyValue", "stringChunk", "endString", "endArray", "endObject"]);
+
 /** Builds each item of an outermost array, or else the outermost value. */
 class Records {
   private assembler = new Assembler();
   private pieces: string[] = [];
   private bytes = 0;
-  private depth = 0;
+  /** For each list or object that is open, how many values it has so far. */
+  private readonly lengths: number[] = [];
   private inList = false;
 
   /** Returns the record that the token completes, if it does. */
   add(token: Token): { record: unknown } | undefined {
     const { name } = token;
-    if (this.depth === 0 && name === (this.inList ? "endArray" : "startArray")) {
+    const { lengths } = this;
+    if (lengths.length === 0 && name === (this.inList ? "endArray" : "startArray")) {
       this.inList = !this.inList;
       return undefined;
     }
-    if (name === "startObject" || name === "startArray") this.depth++;
-    if (name === "endObject" || name === "endArray") this.depth--;
+    if (lengths.length > 0 && !WITHIN_VALUE.has(name)) {
+      const length = (lengths.pop() ?? 0) + 1;
+      if (length > LIMITS.importListLength) this.bytes = Infinity;
+      lengths.push(length);
+    }
+    if (name === "startObject" || name === "startArray") lengths.push(0);
+    if (name === "endObject" || name === "endArray") lengths.pop();
     this.bytes += name === "stringChunk" || name === "keyValue" ? token.value.length : TOKEN_BYTES;
     const fits = this.bytes <= LIMITS.importConversationBytes;
     if (fits) this.assemble(token);
-    if (this.depth > 0 || name === "startString" || name === "stringChunk") return undefined;
+    if (lengths.length > 0 || name === "startString" || name === "stringChunk") return undefined;
 
     const record: unknown = fits ? this.assembler.current : TOO_LARGE;
     [this.assembler, this.pieces, this.bytes] = [new Assembler(), [], 0];

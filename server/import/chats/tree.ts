@@ -1,4 +1,5 @@
-import { maxBy, sortBy } from "es-toolkit";
+import { compact, maxBy, sortBy } from "es-toolkit";
+import { giveWay, mapGivingWay } from "../pace";
 import type { Chat, ChatNode, Said } from "./chat";
 
 /** A message that people were shown, in its place among the others. */
@@ -16,8 +17,9 @@ interface Link extends ChatNode {
 }
 
 /** A node becomes a root where its parent is missing, or where it closes a loop. */
-function linked({ nodes, currentId = "" }: Chat): Map<string, Link> {
-  const links = new Map<string, Link>(nodes.map((node) => [node.id, { ...node, children: [] }]));
+async function linked({ nodes, currentId = "" }: Chat): Promise<Map<string, Link>> {
+  const links = new Map<string, Link>();
+  await mapGivingWay(nodes, (node) => links.set(node.id, { ...node, children: [] }));
   const reached = new Set<Link>();
   for (const start of [links.get(currentId), ...links.values()]) {
     const climb = new Set<Link | undefined>();
@@ -26,6 +28,7 @@ function linked({ nodes, currentId = "" }: Chat): Map<string, Link> {
       climb.add(link);
       const parent = links.get(link.parentId);
       if (!climb.has(parent)) link.parent = parent;
+      await giveWay();
     }
   }
   for (const link of links.values()) link.parent?.children.push(link);
@@ -33,7 +36,7 @@ function linked({ nodes, currentId = "" }: Chat): Map<string, Link> {
 }
 
 /** Each parent before its children, and versions from the oldest on. */
-function inOrder(links: Link[]): Link[] {
+async function inOrder(links: Link[]): Promise<Link[]> {
   const oldestLast = (siblings: Link[]): Link[] =>
     sortBy(siblings, [({ time }) => time ?? 0]).reverse();
   const ordered: Link[] = [];
@@ -42,14 +45,15 @@ function inOrder(links: Link[]): Link[] {
     link.time ??= link.parent?.time;
     ordered.push(link);
     for (const child of oldestLast(link.children)) waiting.push(child);
+    await giveWay();
   }
   return ordered;
 }
 
 /** A chat's visible messages. One without a time of its own takes that of the message above it. */
-export function placeMessages(chat: Chat, now: number): Placed[] {
-  const links = linked(chat);
-  const ordered = inOrder([...links.values()]);
+export async function placeMessages(chat: Chat, now: number): Promise<Placed[]> {
+  const links = await linked(chat);
+  const ordered = await inOrder([...links.values()]);
   const leaves = ordered.filter(({ children }) => children.length === 0).reverse();
   const path = new Set<Link>();
   let link = links.get(chat.currentId ?? "") ?? maxBy(leaves, ({ time }) => time ?? 0);
@@ -57,7 +61,7 @@ export function placeMessages(chat: Chat, now: number): Placed[] {
 
   const start = chat.createdAt || ordered.find(({ time }) => time)?.time || now;
   const nearest = new Map<Link | undefined, Placed | undefined>();
-  return ordered.flatMap((each) => {
+  const all = await mapGivingWay(ordered, (each) => {
     const { id, said } = each;
     const parent = nearest.get(each.parent);
     const text = said?.text.replace(/^\s*\n/, "").trimEnd() ?? "";
@@ -68,6 +72,7 @@ export function placeMessages(chat: Chat, now: number): Placed[] {
       ? { ...said, text, id, parent, time, onPath: path.has(each) }
       : undefined;
     nearest.set(each, placed ?? parent);
-    return placed ?? [];
+    return placed;
   });
+  return compact(all);
 }

@@ -99,6 +99,9 @@ export class McpLink {
 
   private async open(): Promise<McpConnection> {
     const { clock, log } = this.deps;
+    // Loaded all at once, these would hold the gateway up.
+    await import("@modelcontextprotocol/sdk/types.js");
+    await import("@modelcontextprotocol/sdk/validation/ajv");
     const { McpConnection } = await import("./connection");
     if (this.isStopped)
       throw new GatewayError("unavailable", phrase("The MCP server has been changed."));
