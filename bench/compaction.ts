@@ -73,10 +73,10 @@ async function largeTranscript() {
   const site = await install();
   const [, person] = site.people;
   const large = "agent:main:dashboard:large";
-  const { bytes } = await site.withStore(async ({ transcripts, sessions }) => {
+  const { bytes } = await site.withStore(async ({ staging, sessions }) => {
     const now = Date.now();
     const entries = [...codingSession(20e6)].map((message) => messageEntry(message, now));
-    const staged = await transcripts.stage(entries, { startedAt: now });
+    const staged = await staging.stage(entries, { startedAt: now });
     const fields = { key: large, agentId: "main", kind: "dashboard", ownerId: person.id } as const;
     return sessions.create({ ...fields, ...staged }, now);
   });

@@ -76,7 +76,7 @@ export async function measureLanguages(data: string): Promise<void> {
         ...messageEntry(userMessage(text), 0),
         id,
       }));
-      const staged = await durable.transcripts.stage(entries, { startedAt: 0 });
+      const staged = await durable.staging.stage(entries, { startedAt: 0 });
       const key = `agent:main:dashboard:${staged.sessionId}`;
       const fields = { key, agentId: "main", kind: "dashboard", ownerId } as const;
       await durable.sessions.create({ ...staged, ...fields }, 0);

@@ -35,7 +35,7 @@ async function addThread(store: DurableStore, number: number): Promise<void> {
   const ownerId = `person${number % PEOPLE}`;
   if (number === 0) texts.forEach((_, i) => (texts[i] += ` rare${i} rare${i + PER_THREAD}`));
   const entries = texts.map((text) => messageEntry(userMessage(text), number));
-  const staged = await store.transcripts.stage(entries, { startedAt: number });
+  const staged = await store.staging.stage(entries, { startedAt: number });
   const key = `agent:main:dashboard:${number}`;
   await store.sessions.create({ ...staged, key, agentId: "main", kind: "dashboard", ownerId }, 0);
 }

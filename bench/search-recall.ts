@@ -46,7 +46,7 @@ export async function measureRecall(data: string): Promise<void> {
     const ownerId = sample.sample_id;
     const threads = threadsOf(sample);
     for (const entries of threads) {
-      const staged = await durable.transcripts.stage(entries, { startedAt: 0 });
+      const staged = await durable.staging.stage(entries, { startedAt: 0 });
       const key = `agent:main:dashboard:${staged.sessionId}`;
       await durable.sessions.create(
         { ...staged, key, agentId: "main", kind: "dashboard", ownerId },

@@ -12,10 +12,10 @@ export async function measureHistory(): Promise<void> {
   const site = await install();
   const [, person] = site.people;
   const addThread = (name: string, messages: number) =>
-    site.withStore(async ({ transcripts, sessions }) => {
+    site.withStore(async ({ staging, sessions }) => {
       const now = Date.now();
       const entries = exchanges(messages / 2, TOKENS_PER_PAIR).map((m) => messageEntry(m, now));
-      const staged = await transcripts.stage(entries, { startedAt: now });
+      const staged = await staging.stage(entries, { startedAt: now });
       const key = `agent:main:dashboard:${name}`;
       const fields = { key, agentId: "main", kind: "dashboard", ownerId: person.id } as const;
       await sessions.create({ ...fields, ...staged }, now);

@@ -116,7 +116,7 @@ export function routeCases(site: Site, size: Size): Case[] {
       "a long chat": () => [
         chatgptChat(unique(), turns(...many(pick(2000, LIMITS.importListLength - 1), unique))),
       ],
-      "a long message": () => [chatgptChat(unique(), turns(TEXTS.prose(pick(4e4, 8e6)), "Hi"))],
+      "a long message": () => [chatgptChat(unique(), turns(TEXTS.prose(pick(4e4, 30e6)), "Hi"))],
     }).map(([variant, body]) =>
       route("/api/imports", variant, body, named("export.json"), imported),
     ),

@@ -63,7 +63,7 @@ export async function startStallsSite() {
   });
   const [admin, member] = site.people;
 
-  await site.withStore(async ({ people, sessions, transcripts }) => {
+  await site.withStore(async ({ people, sessions, staging }) => {
     const now = Date.now();
     const passwordHash = await hashPassword(PASSWORD);
     for (const { id } of site.people)
@@ -79,7 +79,7 @@ export async function startStallsSite() {
           ? { ...messageEntry({ ...message, author }, now), principals }
           : messageEntry(message, now),
       );
-      const staged = await transcripts.stage(entries, { startedAt: now });
+      const staged = await staging.stage(entries, { startedAt: now });
       const fields = { agentId: "main", kind: "dashboard", label: `Thread ${name}` } as const;
       await sessions.create({ key: keyOf(name), ownerId: admin.id, ...fields, ...staged }, now);
     }

@@ -153,7 +153,7 @@ async function withStores(options: GatewayOptions) {
   const secrets = loadSecrets(state);
   const tables = stores.durable;
   await tables.files.releaseAll();
-  await tables.transcripts.purge(await tables.transcripts.abandoned());
+  await tables.staging.purge(await tables.staging.abandoned());
   await settleTitles(tables);
   return { ...options, config: configFile.current, events, stores, tables, secrets };
 }

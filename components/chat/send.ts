@@ -47,8 +47,9 @@ export async function takeBack(key: string, runId: string): Promise<void> {
 
 /** Returns the new thread's key. */
 export async function startThread(thread: NewThread, draft: Draft): Promise<string> {
-  const answer = await withUploads(draft.files, (uploads) =>
-    client.chat.start.mutate({ thread, message: draft.text, uploads }),
+  const { text: message, files, idempotencyKey } = draft;
+  const answer = await withUploads(files, (uploads) =>
+    client.chat.start.mutate({ thread, idempotencyKey, message, uploads }),
   );
   returnUnused(answer.key, draft, answer);
   return answer.key;

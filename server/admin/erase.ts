@@ -169,14 +169,14 @@ export class Erasure {
   /** A thread keeps only what the team could see. Teammates' turns in it go on meanwhile. */
   private async handOver(actor: Actor, ownerId: string, heir: Person): Promise<number> {
     const { stores, audit, sessions } = this.deps;
-    const { transcripts, runs } = stores.durable;
+    const { transcripts, staging, runs } = stores.durable;
     const threads = (await stores.durable.sessions.sharedBy(ownerId)).filter(canBeHandedOver);
     for (const thread of threads) {
       await audit.recordAct(actor, thread, "handover");
       const earlier = (await transcripts.list(thread.key)).filter(
         ({ endedAt }) => endedAt !== null,
       );
-      await transcripts.purge(earlier.map(({ sessionId }) => sessionId));
+      await staging.purge(earlier.map(({ sessionId }) => sessionId));
       await runs.forgetFinished(thread.key);
       await stores.durable.turns.releasePrompts(thread.key);
       await sessions.update(thread, { ownerId: heir.id, pinned: false });

@@ -81,10 +81,7 @@ export class Hooks {
   async run(turn: HookTurn): Promise<{ runId: string; sessionKey: string }> {
     const { sessions, models, dispatcher } = this.deps;
     const { agentId, name, delivery, timeoutSeconds, idempotencyKey, model } = turn;
-    if (turn.sessionKey !== undefined && !this.deps.config().hooks.allowRequestSessionKey) {
-      const message = verbatim("sessionKey: leave it out, or set hooks.allowRequestSessionKey.");
-      throw new GatewayError("bad_request", message);
-    }
+    if (turn.sessionKey !== undefined) this.requireOwnKey(turn.sessionKey);
     requireRecipient(this.deps.config(), delivery);
     const run = await dispatcher.dispatch({
       origin: "hook",
@@ -99,5 +96,17 @@ export class Hooks {
       timeoutSeconds,
     });
     return { runId: run.id, sessionKey: run.key };
+  }
+
+  /** The prefix keeps a webhook out of every other session. */
+  private requireOwnKey(key: string): void {
+    const refusal = (why: string): Error =>
+      new GatewayError("bad_request", verbatim(`sessionKey: ${why}`));
+    if (!/^hook:[!-~]{1,200}$/.test(key)) {
+      throw refusal('must be "hook:" and then 1 to 200 ASCII characters, no spaces');
+    }
+    if (!this.deps.config().hooks.allowRequestSessionKey) {
+      throw refusal("leave it out, or set hooks.allowRequestSessionKey.");
+    }
   }
 }

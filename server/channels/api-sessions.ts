@@ -10,6 +10,7 @@ import { type MessageEntry, messageEntry } from "../core/entries";
 import { GatewayError } from "../core/errors";
 import { newStatelessKey, sessionKey } from "../core/keys";
 import type { Block, Message, UserMessage } from "../core/messages";
+import { overdue } from "../core/pace";
 import { verbatim } from "../core/phrase";
 import type { Principals } from "../core/run";
 import { type Session, isStateless } from "../core/session";
@@ -128,6 +129,7 @@ export class ApiSessions {
     const { clock, sessions } = this.deps;
     const { agentId, history } = question;
     const principals: Principals = [principalOf(actor)];
+    await overdue();
     const entries = history.map((message): MessageEntry => {
       const entry = messageEntry(message, clock.now());
       return message.role === "user" ? { ...entry, principals } : entry;

@@ -5,12 +5,13 @@ import type { GetConfig } from "../config/schema";
 import type { Clock } from "../core/clock";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
+import { Lines } from "../core/lines";
 import type { Log } from "../core/log";
 import { type Phrase, joined, phrase } from "../core/phrase";
 import type { RunResult } from "../core/run";
 import type { Sealer } from "../core/sealed";
 import { sha256 } from "../core/secrets";
-import type { Route } from "../core/session";
+import { type Route, chatOf } from "../core/session";
 import type { Parser } from "../files/parser";
 import type { Transcriber } from "../models/transcriber";
 import type { Decisions } from "../runs/decisions";
@@ -26,7 +27,6 @@ import { Drafts } from "./drafts";
 import { GivenFiles } from "./given-files";
 import type { InboundRouter } from "./inbound";
 import { languageOn } from "./language";
-import { Lines } from "./lines";
 import { Outbox } from "./outbox";
 import { Posts } from "./posts";
 import { Questions } from "./questions";
@@ -147,7 +147,7 @@ export class Channels {
 
   /** A platform's message. Whatever its sender should be told goes by the outbox. */
   receive(message: Inbound): Promise<void> {
-    return this.arriving.join(replyRoute(message), () => this.take(message));
+    return this.arriving.join(chatOf(replyRoute(message)), () => this.take(message));
   }
 
   private async take(message: Inbound): Promise<void> {

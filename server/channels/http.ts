@@ -1,6 +1,7 @@
 import type { ConfigOf } from "../config/channels";
 import { type Phrase, phrase } from "../core/phrase";
 import { parseRetryAfter } from "../core/retry-after";
+import { decodeBase64 } from "../files/base64";
 import { DEFAULT_ACCOUNT } from "../sessions/origin";
 import { type CreateAdapter, NotSent } from "./adapter";
 import { networkCode, unsentIfUnreachable } from "./network";
@@ -30,7 +31,7 @@ export const createHttpAdapter: CreateAdapter<ConfigOf<"http">> = (
     start: () => Promise.resolve(),
     stop: () => Promise.resolve(stopping.abort()),
     // A bridge's files come inside its request.
-    download: ({ ref }) => Promise.resolve(Buffer.from(ref, "base64")),
+    download: ({ ref }) => decodeBase64(ref),
 
     async send({ id, route: { to, threadId, accountId }, text, files }) {
       if (!callbackUrl)

@@ -1,7 +1,7 @@
 import { GatewayError, codeOf } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import { type Phrase, phrase } from "../core/phrase";
-import { readBody } from "../tools/web/download";
+import { readResponse } from "../core/response";
 import { NotSent } from "./adapter";
 
 /** Failures that happen before any byte of the request has left. */
@@ -25,7 +25,7 @@ export function unsentIfUnreachable(what: string | Phrase, error: unknown): unkn
 /** A platform's file, of no more than the gateway takes. */
 export async function fetchFile(url: string, init: RequestInit): Promise<Uint8Array> {
   const response = await fetch(url, init);
-  if (response.ok) return readBody(response, LIMITS.fileBytes);
+  if (response.ok) return readResponse(response, LIMITS.fileBytes);
   await response.body?.cancel();
   throw new GatewayError(
     "unavailable",

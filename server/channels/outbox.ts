@@ -5,14 +5,14 @@ import type { Clock } from "../core/clock";
 import { type Delivery, type Outgoing, newDelivery } from "../core/delivery";
 import { GatewayError } from "../core/errors";
 import type { Events } from "../core/events";
+import { Lines } from "../core/lines";
 import type { Log } from "../core/log";
 import { type Phrase, phrase, restored } from "../core/phrase";
-import type { Route } from "../core/session";
+import { type Route, chatOf } from "../core/session";
 import type { DeliveryTable } from "../store/deliveries";
 import type { Tables } from "../store/stores";
 import { NotSent } from "./adapter";
 import type { Connections } from "./connections";
-import { Lines } from "./lines";
 import type { Posts } from "./posts";
 
 /** A delivery that needs an admin's decision, or is being tried again. Its text stays in the gateway. */
@@ -156,7 +156,7 @@ export class Outbox {
 
   /** After all that is under way to the same address. Before `start` it does nothing. */
   private inLine(route: Route, work: () => Promise<void>): Promise<void> {
-    return this.started ? this.lines.join(route, work) : Promise.resolve();
+    return this.started ? this.lines.join(chatOf(route), work) : Promise.resolve();
   }
 
   private async deliver(id: string): Promise<void> {

@@ -4,8 +4,11 @@ import { requireOpen, requireRight } from "../access/rights";
 import type { Outcome } from "../context/compaction/request";
 import type { Actor } from "../core/actor";
 import type { ParsedFile } from "../core/files";
+import { DEFAULT_AGENT, newThreadKey } from "../core/keys";
+import { Lines } from "../core/lines";
 import { type UserMessage, typedTextOf } from "../core/messages";
 import type { Principals } from "../core/run";
+import { uuidOf } from "../core/secrets";
 import type { Session } from "../core/session";
 import type { Files, RawFile } from "../files/files";
 import type { Uploads } from "../files/uploads";
@@ -15,6 +18,7 @@ import type { Inbox } from "../runs/inbox";
 import type { LiveRun, Submission } from "../runs/submission";
 import type { Contexts } from "../runtimes/contexts";
 import type { NewThread, Sessions } from "../sessions/sessions";
+import type { SessionStores } from "../store/stores";
 import { type Command, parseCommand } from "./command";
 import type { CommandRunner, Invocation } from "./runner";
 
@@ -24,6 +28,7 @@ export interface Typed extends UserMessage {
 }
 
 interface Dependencies {
+  stores: SessionStores;
   access: Access;
   audit: Audit;
   files: Files;
@@ -38,6 +43,8 @@ interface Dependencies {
 
 /** Takes what people type, through any door, and tells commands from messages. */
 export class Chat {
+  private readonly starting = new Lines();
+
   constructor(private readonly deps: Dependencies) {}
 
   /** A person's message, in a session that they must be allowed to write in. */
@@ -56,16 +63,21 @@ export class Chat {
     return this.receive(session, typed, actor);
   }
 
-  /** A new thread with its first message. If that is refused, no empty thread is left. */
-  async start(actor: Actor, thread: NewThread, message: Typed): Promise<LiveRun> {
-    const { sessions, controls } = this.deps;
-    const session = await sessions.create(actor, thread);
-    try {
-      return await this.send(actor, session.key, message);
-    } catch (error) {
-      await controls.remove(session, { archive: false });
-      throw error;
-    }
+  /** A new thread with its first message. A repeat of an idempotency key finds the first one's. */
+  start(
+    actor: Actor,
+    thread: NewThread,
+    message: Typed,
+    idempotencyKey?: string,
+  ): Promise<LiveRun> {
+    if (!idempotencyKey) return this.open(actor, thread, message);
+    const id = uuidOf(JSON.stringify([actor.personId, idempotencyKey]));
+    const key = newThreadKey(thread.agentId ?? DEFAULT_AGENT, thread.incognito ?? false, id);
+    return this.starting.join(key, async () =>
+      (await this.deps.stores.of(key).sessions.load(key))
+        ? this.send(actor, key, message, idempotencyKey)
+        : this.open(actor, { ...thread, id }, message, idempotencyKey),
+    );
   }
 
   /** Without an actor, for a sender whom their channel has let in. */
@@ -107,6 +119,23 @@ export class Chat {
     await access.requirePayer(principals);
     await audit.recordAct(actor, session, "compact");
     return contexts.compact(session, principals, instructions);
+  }
+
+  /** If the message is refused, no empty thread is left. */
+  private async open(
+    actor: Actor,
+    thread: NewThread,
+    message: Typed,
+    idempotencyKey?: string,
+  ): Promise<LiveRun> {
+    const { sessions, controls } = this.deps;
+    const session = await sessions.create(actor, thread);
+    try {
+      return await this.send(actor, session.key, message, idempotencyKey);
+    } catch (error) {
+      await controls.remove(session, { archive: false });
+      throw error;
+    }
   }
 
   private commandIn(message: UserMessage): Invocation | undefined {

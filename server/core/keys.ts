@@ -29,8 +29,11 @@ export const sessionKey = (agentId: string, rest: string): string => `agent:${ag
 
 export const mainKey = (agentId: string): string => sessionKey(agentId, "main");
 
-export const newThreadKey = (agentId: string, incognito: boolean): string =>
-  sessionKey(agentId, `dashboard:${incognito ? "incognito-" : ""}${randomUUID()}`);
+export const newThreadKey = (
+  agentId: string,
+  incognito: boolean,
+  id: string = randomUUID(),
+): string => sessionKey(agentId, `dashboard:${incognito ? "incognito-" : ""}${id}`);
 
 export const newStatelessKey = (agentId: string): string =>
   sessionKey(agentId, `openai:incognito-${randomUUID()}`);

@@ -41,6 +41,10 @@ export interface Route {
   threadId?: string;
 }
 
+/** The same for all threads of a chat. */
+export const chatOf = ({ channel, accountId, to }: Route): string =>
+  JSON.stringify([channel, accountId, to]);
+
 /** Someone's session that a copy was made from. */
 export type Original = {
   ownerId: string;

@@ -5,6 +5,7 @@ import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import { verbatim } from "../core/phrase";
 import { sameSecret } from "../core/secrets";
+import { decodeBase64 } from "../files/base64";
 import type { Gateway } from "../gateway";
 import { DEFAULT_ACCOUNT } from "../sessions/origin";
 import { bearerOf } from "./authenticate";
@@ -17,7 +18,7 @@ const optional = <T extends z.ZodType>(schema: T) =>
   schema.nullish().transform((value) => value ?? undefined);
 
 const file = z
-  .object({ name: fileName, mimeType: optional(z.string().max(255)), data: z.base64() })
+  .object({ name: fileName, mimeType: optional(z.string().max(255)), data: longText })
   .transform(({ data, ...rest }) => ({ ...rest, ref: data }));
 
 const quote = z
@@ -83,6 +84,7 @@ export const channelsDoor = (gateway: Gateway): Door => ({
     const hungUp = new AbortController();
     response.on("close", () => hungUp.abort());
     const body = await readJson(request, message);
+    for (const { ref } of body.files ?? []) await decodeBase64(ref);
     sendJson(response, 200, await gateway.channels.ask({ ...body, channel }, hungUp.signal));
   },
 });

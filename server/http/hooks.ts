@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LOCKOUT_SECONDS } from "../automation/hooks";
 import { timeoutSeconds } from "../config/automation";
 import { platformId } from "../config/channels";
-import { id } from "../config/values";
+import { field, id } from "../config/values";
 import type { Recipient } from "../core/automation";
 import { GatewayError } from "../core/errors";
 import { DEFAULT_AGENT } from "../core/keys";
@@ -30,10 +30,7 @@ const turn = z
     message: text,
     agentId,
     name: text.max(LIMITS.labelLength).default("Webhook"),
-    sessionKey: z
-      .string()
-      .regex(/^hook:[!-~]{1,200}$/, 'must be "hook:" and then 1 to 200 ASCII characters, no spaces')
-      .optional(),
+    sessionKey: field.optional(),
     idempotencyKey: text.optional(),
     model: text.optional(),
     timeoutSeconds,

@@ -13,7 +13,7 @@ import {
   toolCallsOf,
   toolResult,
 } from "../core/messages";
-import { pace } from "../core/pace";
+import { overdue, pace } from "../core/pace";
 import { verbatim } from "../core/phrase";
 import { parseArguments } from "../models/reply";
 import { requireSendable } from "../runs/submission";
@@ -132,6 +132,7 @@ export interface Conversation {
 
 export async function splitMessages(given: unknown[]): Promise<Conversation> {
   const wire = await readMessages(given);
+  await overdue();
   const at = wire.findLastIndex(({ role }) => role === "user");
   const [before, newest] = [wire.slice(0, Math.max(at, 0)), wire[at]];
   const [instructions, after] = partition(wire.slice(at + 1), isInstruction);

@@ -138,7 +138,7 @@ export async function planDisk(deps: Dependencies, leaving: Set<string>): Promis
 /** Returns what it removed, which leaves out all that has been archived or held since the plan. */
 export async function applyDisk(deps: Dependencies, plan: DiskPlan): Promise<DiskPlan> {
   const { state, stores, tables } = deps;
-  const { sessions, transcripts } = stores.durable;
+  const { sessions, transcripts, staging } = stores.durable;
   const remove = (file: SessionFile): Promise<void> =>
     fs.rm(path.join(state.dir, file.path), { force: true });
   const done: DiskPlan = { ...plan, expired: [], archives: [], transcripts: [] };
@@ -159,7 +159,7 @@ export async function applyDisk(deps: Dependencies, plan: DiskPlan): Promise<Dis
     const own = (await transcripts.list(ended.key)).map(({ sessionId }) => sessionId);
     // The key may name another session by now.
     if (!ended.sessionIds.some((id) => own.includes(id))) continue;
-    await transcripts.purge(ended.sessionIds);
+    await staging.purge(ended.sessionIds);
     done.transcripts.push(ended);
   }
   await tables.maintenance.releaseFreePages();

@@ -6,6 +6,7 @@ import { type Message, toolResult, userMessage } from "../core/messages";
 import { PIECE_LENGTH } from "../core/pieces";
 import { IN_MEMORY } from "../store/database";
 import { replaceEntry } from "../store/entry-rows";
+import { unindexPieces } from "../store/indexing";
 import { Prisma } from "../store/generated/client";
 import { type Stores, openStores } from "../store/stores";
 import { type SearchRequest, searchMessages } from "./search";
@@ -20,7 +21,7 @@ let threads = 0;
 async function thread(messages: (string | Message)[], ownerId = "ana", at = 0) {
   const key = `agent:main:dashboard:${threads++}`;
   const entries = messages.map((m) => messageEntry(typeof m === "string" ? userMessage(m) : m, at));
-  const staged = await stores.durable.transcripts.stage(entries, { startedAt: 0 });
+  const staged = await stores.durable.staging.stage(entries, { startedAt: 0 });
   const fields = { ...staged, key, agentId: "main", kind: "dashboard", ownerId } as const;
   return { entries, session: await stores.durable.sessions.create(fields, 0) };
 }
@@ -167,7 +168,7 @@ describe("scope", () => {
 
   test("copies of an entry make one result, and currentOnly leaves earlier transcripts out", async () => {
     const { session, entries } = await thread(["kept pear", "dropped pear"]);
-    const change = await stores.durable.transcripts.stage(entries.slice(0, 1), { startedAt: 1 });
+    const change = await stores.durable.staging.stage(entries.slice(0, 1), { startedAt: 1 });
     await stores.durable.sessions.renew(session.key, { endReason: "restored", change }, 1);
     expect((await texts("pear")).sort()).toEqual(["dropped pear", "kept pear"]);
     const scope = [{ incognito: false, currentOnly: true }];
@@ -182,7 +183,7 @@ describe("scope", () => {
     expect(await texts("two")).toHaveLength(1);
     await stores.durable.sessions.remove(session.key);
     expect(await texts("two")).toEqual([]);
-    await stores.durable.transcripts.purge([session.sessionId]);
+    await stores.durable.staging.purge([session.sessionId]);
     expect((await texts("plum")).sort()).toEqual(["plum one", "plum three"]);
   });
 });
@@ -210,7 +211,7 @@ describe("a long message", () => {
   });
 
   test("is indexed a piece at a time, and all its pieces go when it is rewritten or removed", async () => {
-    const { transcripts, forgetting } = stores.durable;
+    const { transcripts, staging, forgetting } = stores.durable;
     const { session } = await thread([]);
     const long = (word: string) => messageEntry(userMessage(filler(30_000) + word), 0);
     const { entry } = await transcripts.append(session, long("heron"));
@@ -221,8 +222,18 @@ describe("a long message", () => {
 
     await forgetting.rewrite(session.key, [{ ...entry, message: userMessage("") }], false);
     expect([await indexed("heron"), await indexed("stork")]).toEqual([0, 1]);
-    await transcripts.purge([session.sessionId]);
+    await staging.purge([session.sessionId]);
     expect(await indexed("word")).toBe(0);
+  });
+
+  test("is found whole again if its forgetting was cut short", async () => {
+    const { transcripts, db } = stores.durable;
+    const { session } = await thread([]);
+    const long = messageEntry(userMessage(`${filler(30_000)}heron`), 0);
+    const { entry } = await transcripts.append(session, long);
+    expect(await texts("heron")).toHaveLength(1);
+    await unindexPieces(db.raw, [entry.seq]);
+    expect([await indexed("heron"), (await texts("heron")).length]).toEqual([0, 1]);
   });
 
   test("is not indexed further once it is forgotten", async () => {

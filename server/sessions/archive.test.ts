@@ -11,7 +11,7 @@ const STAMP = "2030-01-15T12-00-00.000Z";
 async function prepare(sessionId: string) {
   const { deps, store } = await importer();
   deps.clock = { now: () => Date.parse("2030-01-15T12:00:00Z") };
-  const staged = await store.transcripts.stage([messageEntry(userMessage("hi"), 0)], {
+  const staged = await store.staging.stage([messageEntry(userMessage("hi"), 0)], {
     sessionId,
     startedAt: 0,
   });

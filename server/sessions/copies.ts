@@ -126,7 +126,7 @@ export class Copies {
     const { sessionId, predecessorId } = prefix.transcript;
     const startedAt = await store.transcripts.nextStart(session.key, clock.now());
     const transcript = { startedAt, predecessorId };
-    return withStaged(store.transcripts, this.read(session, prefix), transcript, async (staged) => {
+    return withStaged(store.staging, this.read(session, prefix), transcript, async (staged) => {
       const label = await titleFor(store, session, sessionId, prefix.through);
       const change = { ...staged, label, pins: session.pins };
       return endings.renew(session, { endReason: "restored", change });

@@ -46,7 +46,7 @@ export class Endings {
     if (archive) await this.archive(session);
     await store.sessions.remove(session.key);
     events.sessions.emit({ type: "session.removed", session }, session.key);
-    await store.transcripts.purge(transcripts.map(({ sessionId }) => sessionId));
+    await store.staging.purge(transcripts.map(({ sessionId }) => sessionId));
   }
 
   /** Leaves nothing. The archives go first, since only the session says which are its own. */
@@ -60,7 +60,7 @@ export class Endings {
   private async replaceTranscript(before: Session, renewal: Renewal): Promise<Session> {
     const { stores, clock, log } = this.deps;
     const { key } = before;
-    const { sessions, transcripts, runs } = stores.of(key);
+    const { sessions, transcripts, staging, runs } = stores.of(key);
     const ended = await transcripts.lineage(before);
     const session = await sessions.renew(key, renewal, clock.now());
     this.deps.sessions.announce(session, before);
@@ -68,7 +68,7 @@ export class Endings {
     const live = await transcripts.lineage(session);
     const all = (await transcripts.list(key)).filter(({ sessionId }) => !live.includes(sessionId));
     if (session.incognito) {
-      await transcripts.purge(all.map(({ sessionId }) => sessionId));
+      await staging.purge(all.map(({ sessionId }) => sessionId));
       await runs.forgetFinished(key);
       return session;
     }

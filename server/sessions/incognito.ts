@@ -7,7 +7,7 @@ import type { Clock } from "../core/clock";
 import type { Session } from "../core/session";
 import type { Audit } from "../people/audit";
 import type { Tables } from "../store/stores";
-import type { Sessions } from "./sessions";
+import { IN_PLACE, type Sessions } from "./sessions";
 
 export interface IncognitoPolicy {
   default?: boolean;
@@ -54,7 +54,6 @@ export class IncognitoChoices {
     const { clock, sessions } = this.deps;
     const session = await sessions.get(actor, key);
     requireStarter(actor, session, "extend");
-    const { updatedAt } = session;
-    return sessions.update(session, { lastInteractionAt: clock.now(), updatedAt });
+    return sessions.update(session, { lastInteractionAt: clock.now(), ...IN_PLACE });
   }
 }

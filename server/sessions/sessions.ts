@@ -27,6 +27,8 @@ import type { LastModels } from "./last-model";
 import { type Entries, withStaged } from "./staging";
 
 export interface NewThread {
+  /** The end of its key. By default a random one. */
+  id?: string;
   agentId?: string;
   label?: string;
   model?: string;
@@ -47,6 +49,9 @@ export const contentsOf = (entries: Entry[]): Contents => ({
   entries,
   bytes: () => sumBy(entries, bytesOf),
 });
+
+/** In a change, leaves the session where it is in every list. */
+export const IN_PLACE = { updatedAt: undefined } satisfies SessionChange;
 
 export type Notice = { text: Phrase } & Partial<Omit<NoticeEntry, "text" | "phrase">>;
 
@@ -103,7 +108,7 @@ export class Sessions {
     const { agentId = DEFAULT_AGENT, incognito = false } = thread;
     if (incognito) requireIncognitoAllowed(config(), actor);
     const fields = {
-      key: newThreadKey(this.requireAgent(agentId, actor), incognito),
+      key: newThreadKey(this.requireAgent(agentId, actor), incognito, thread.id),
       agentId,
       kind: "dashboard" as const,
       ownerId: actor.personId,
@@ -193,7 +198,7 @@ export class Sessions {
   private insert(fields: NewSession, contents?: Contents): Promise<Session> {
     const { stores, clock, gate, quota } = this.deps;
     const { key, ownerId = null } = fields;
-    const { sessions, transcripts } = stores.of(key);
+    const { sessions, staging } = stores.of(key);
     const create = async (staged?: SessionChange): Promise<Session> =>
       this.announce(await sessions.create({ ...fields, ...staged }, clock.now()));
     return gate.pass(ownerId, async () => {
@@ -202,7 +207,7 @@ export class Sessions {
       const bytes = incognito && contents ? pinned + (await contents.bytes()) : 0;
       return quota.reserve({ incognito, ownerId }, bytes, () =>
         contents
-          ? withStaged(transcripts, contents.entries, { startedAt: clock.now() }, create)
+          ? withStaged(staging, contents.entries, { startedAt: clock.now() }, create)
           : create(),
       );
     });

@@ -1,12 +1,12 @@
 import { type Entry, tokensAfter } from "../core/entries";
 import type { Session, Transcript } from "../core/session";
-import type { Staged, TranscriptTable } from "../store/transcripts";
+import type { Staged, StagingTable } from "../store/staging";
 
 export type Entries = AsyncIterable<Entry> | Iterable<Entry>;
 
 /** Writes the entries as a transcript, and drops it again unless `adopt` gives it to a session. */
 export async function withStaged<T>(
-  table: TranscriptTable,
+  table: StagingTable,
   entries: Entries,
   transcript: Pick<Transcript, "startedAt"> & Partial<Transcript>,
   adopt: (staged: Staged & Pick<Session, "totalTokens">) => Promise<T>,

@@ -2,7 +2,7 @@ import type { AgentProfile } from "../core/agent";
 import type { FileInfo, FileRef } from "../core/files";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
-import { toJson } from "./rows";
+import { jsonColumn } from "./rows";
 
 /** Every request and every step of a turn asks about agents, so the rows are also held in memory. */
 export class AgentTable {
@@ -24,7 +24,7 @@ export class AgentTable {
   }
 
   async save(agent: AgentProfile): Promise<void> {
-    const data = { ...agent, tools: toJson(agent.tools), users: toJson(agent.users) };
+    const data = { ...agent, tools: jsonColumn(agent.tools), users: jsonColumn(agent.users) };
     await this.db.agent.upsert({ where: { id: agent.id }, create: data, update: data });
     this.rows.set(agent.id, agent);
   }

@@ -58,8 +58,8 @@ test("the store still answers after a transaction whose commit fails", async () 
 describe.skipIf(process.platform !== "linux")("the store in memory, short of cache", () => {
   async function spills(db: Database) {
     const text = `${CANARY} `.repeat(50_000);
-    const { transcripts } = new SessionStore(db, true);
-    await transcripts.stage([messageEntry(userMessage(text), 0)], { startedAt: 0 });
+    const { staging } = new SessionStore(db, true);
+    await staging.stage([messageEntry(userMessage(text), 0)], { startedAt: 0 });
     await db.$executeRaw`PRAGMA temp.cache_size = 10`;
     await db.$executeRaw`CREATE TEMP TABLE Scratch AS SELECT json FROM Entry`;
     return fs
@@ -88,10 +88,10 @@ test.each([
   const store = new DurableStore(closing(await openDatabase(path.join(dir, "tacet.sqlite"))));
   const onDisk = () => Object.values(readFiles(dir)).some((bytes) => bytes.includes(CANARY));
   const entries = [CANARY, `${CANARY} `.repeat(5000)].map((t) => messageEntry(userMessage(t), 0));
-  const { sessionId } = await store.transcripts.stage(entries, { startedAt: 0 });
+  const { sessionId } = await store.staging.stage(entries, { startedAt: 0 });
   if (checkpointed) await store.scrub();
 
-  await store.transcripts.purge([sessionId]);
+  await store.staging.purge([sessionId]);
   expect(onDisk(), "control: deleting alone leaves it").toBe(true);
   await store.scrub();
   expect(onDisk()).toBe(false);

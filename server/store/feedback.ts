@@ -8,7 +8,7 @@ const { sql, join } = Prisma;
 
 type Rated = Pick<Rating, "entryId" | "personId">;
 
-const causeOf = ({ entryId, personId }: Rated): string => `${personId} ${entryId}`;
+const flagCauseOf = ({ entryId, personId }: Rated): string => `${personId} ${entryId}`;
 
 /** What people write about a session: their ratings of its replies, and admins' notes. */
 export class FeedbackTable {
@@ -23,7 +23,13 @@ export class FeedbackTable {
       raw.run(sql`INSERT INTO Rating (key, entryId, personId, sessionId, rating, comment, at)
         VALUES (${join([key, entryId, personId, sessionId, rating, comment, at])})`);
       if (rating === "up") return;
-      insertFlag(raw, key, { kind: "thumbsDown", cause: causeOf(given), sessionId, entryId, at });
+      insertFlag(raw, key, {
+        kind: "thumbsDown",
+        cause: flagCauseOf(given),
+        sessionId,
+        entryId,
+        at,
+      });
     };
     return raw.transaction(write).catch(refuseLateWrite);
   }
@@ -79,6 +85,6 @@ export class FeedbackTable {
     raw.run(sql`DELETE FROM Rating
       WHERE key = ${key} AND entryId = ${rated.entryId} AND personId = ${rated.personId}`);
     raw.run(sql`DELETE FROM Flag
-      WHERE key = ${key} AND kind = 'thumbsDown' AND cause = ${causeOf(rated)}`);
+      WHERE key = ${key} AND kind = 'thumbsDown' AND cause = ${flagCauseOf(rated)}`);
   }
 }

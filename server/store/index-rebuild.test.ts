@@ -16,7 +16,7 @@ test("an older index is searched as it is until it is rebuilt", async () => {
   onTestFinished(() => void Promise.all([durable.close(), memory.close()]));
   const texts = ["ฉันชอบแมวดำ", "Mart faturasını gönderdim", "ข้าวผัด"];
   const entries = texts.map((text) => messageEntry(userMessage(text), 0));
-  const staged = await durable.transcripts.stage(entries, { startedAt: 0 });
+  const staged = await durable.staging.stage(entries, { startedAt: 0 });
   const fields = { key: "agent:main:dashboard:1", agentId: "main", kind: "dashboard" } as const;
   await durable.sessions.create({ ...staged, ...fields, ownerId: "ana" }, 0);
 

@@ -67,6 +67,11 @@ function insertRows(raw: RawSql, sessionId: string, rows: Prisma.Sql[]): void {
     FROM Transcript, (VALUES ${Prisma.join(rows)}) WHERE sessionId = ${sessionId}`);
 }
 
+function deleteRow(raw: RawSql, place: Prisma.Sql): void {
+  raw.run(sql`DELETE FROM EntryIndex
+    WHERE rowid BETWEEN ${place} << ${SHIFT} AND (${place} + 1 << ${SHIFT}) - 1`);
+}
+
 /**
  * Adds the messages among the entries to the full-text index. Triggers remove them. Of a long
  * message it adds the first piece, and leaves the others to `indexPieces`.
@@ -85,8 +90,7 @@ export function indexEntries(raw: RawSql, sessionId: string, entries: Stored[]):
 
 export function unindexEntry(raw: RawSql, seq: number): void {
   raw.run(sql`DELETE FROM IndexPiece WHERE seq = ${seq}`);
-  raw.run(sql`DELETE FROM EntryIndex
-    WHERE rowid BETWEEN ${seq} << ${SHIFT} AND (${seq} + 1 << ${SHIFT}) - 1`);
+  deleteRow(raw, sql`${seq}`);
 }
 
 /** Indexes the pieces that are waiting, one at a time. `where` tests a `Transcript` as `t`. */
@@ -117,13 +121,19 @@ export async function indexPieces(
   }
 }
 
-/** Ahead of removing or rewriting entries, takes their further pieces out, each in a step of its own. */
+/**
+ * Ahead of removing or rewriting entries, takes their further pieces out, each in a step of its own.
+ * They wait to be indexed again, in case that never comes.
+ */
 export async function unindexPieces(raw: RawSql, seqs: number[]): Promise<void> {
   const pieces = await raw.query<{ id: number }>(
-    sql`SELECT id FROM IndexPiece WHERE seq IN (SELECT value FROM json_each(${seqs}))`,
+    sql`SELECT id FROM IndexPiece WHERE indexed AND seq IN (SELECT value FROM json_each(${seqs}))`,
   );
   for (const { id } of pieces) {
-    await raw.query(sql`DELETE FROM IndexPiece WHERE id = ${id}`);
+    await raw.transaction(() => {
+      deleteRow(raw, sql`${id} - ${PIECES}`);
+      raw.run(sql`UPDATE IndexPiece SET indexed = 0 WHERE id = ${id}`);
+    });
     await yieldToOthers();
   }
 }

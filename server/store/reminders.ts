@@ -1,6 +1,6 @@
 import type { StoredPhrase } from "../core/phrase";
 import type { Database } from "./database";
-import { fromRow, refuseLateWrite, toJson } from "./rows";
+import { fromRow, refuseLateWrite, jsonColumn } from "./rows";
 
 /** The columns are explained in prisma/schema.prisma. */
 export interface Reminder {
@@ -28,7 +28,7 @@ export class ReminderTable {
         const isActive = await tx.person.count({ where: { id: personId, disabled: false } });
         if (!isActive || (await tx.reminder.count({ where: { personId } })) >= most) return false;
         await tx.reminder.create({
-          data: { ...reminder, problemPhrase: toJson(reminder.problemPhrase) },
+          data: { ...reminder, problemPhrase: jsonColumn(reminder.problemPhrase) },
         });
         return true;
       })
@@ -62,7 +62,7 @@ export class ReminderTable {
   ): Promise<void> {
     const data = {
       ...change,
-      problemPhrase: problemPhrase === undefined ? undefined : toJson(problemPhrase),
+      problemPhrase: problemPhrase === undefined ? undefined : jsonColumn(problemPhrase),
     };
     await this.db.reminder.updateMany({ where: { id }, data });
   }

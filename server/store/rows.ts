@@ -9,7 +9,7 @@ export const fromRow = <T>(row: Record<keyof T, unknown>): T =>
 
 export const toSession = fromRow<Session>;
 
-export const toJson = (value: object | null): Prisma.InputJsonValue | typeof Prisma.DbNull =>
+export const jsonColumn = (value: object | null): Prisma.InputJsonValue | typeof Prisma.DbNull =>
   value === null ? Prisma.DbNull : value;
 
 export type SessionChange = Partial<
@@ -26,8 +26,8 @@ export const toColumns = ({
   ...rest
 }: SessionChange): Prisma.SessionUpdateInput => ({
   ...rest,
-  ...(route !== undefined && { route: toJson(route) }),
-  ...(sharedWith !== undefined && { sharedWith: toJson(sharedWith) }),
+  ...(route !== undefined && { route: jsonColumn(route) }),
+  ...(sharedWith !== undefined && { sharedWith: jsonColumn(sharedWith) }),
 });
 
 /** A missing record and a broken foreign key, as Prisma and SQLite name them. */

@@ -264,7 +264,7 @@ export class SessionTable {
       .catch(refuseLateWrite);
   }
 
-  /** Leaves the session's transcripts out of anyone's reach, for `TranscriptTable.purge`. */
+  /** Leaves the session's transcripts out of anyone's reach, for `StagingTable.purge`. */
   async remove(key: string): Promise<void> {
     await this.db.session.deleteMany({ where: { key } });
   }

@@ -150,46 +150,46 @@ describe.each([
   });
 
   test.each([0, 200, 401])("stages, reads, pages and purges %i entries", async (count) => {
-    const { transcripts, create, read } = await open();
+    const { transcripts, staging, create, read } = await open();
     const entries = many(count);
-    const staged = await transcripts.stage(entries, { startedAt: NOW });
-    expect(await transcripts.abandoned()).toEqual([staged.sessionId]);
+    const staged = await staging.stage(entries, { startedAt: NOW });
+    expect(await staging.abandoned()).toEqual([staged.sessionId]);
     const { key, sessionId } = await create(staged);
 
-    expect(await transcripts.abandoned()).toEqual([]);
+    expect(await staging.abandoned()).toEqual([]);
     expect(await read(sessionId)).toMatchObject(entries);
     const page = await transcripts.page(sessionId, 2);
     expect(page).toMatchObject(entries.slice(-2));
     expect(await transcripts.page(sessionId, 2, page[0]?.seq)).toMatchObject(entries.slice(-4, -2));
 
-    await transcripts.purge([sessionId]);
+    await staging.purge([sessionId]);
     expect([await read(sessionId), await transcripts.list(key)]).toEqual([[], []]);
   });
 
   test("starts a staged transcript's context at what its last compaction kept", async () => {
-    const { transcripts, read } = await open();
+    const { staging, read } = await open();
     const [old, kept] = [said("old"), said("kept")];
     const entries = [old, compaction("c1", old.id), kept, compaction("c2", kept.id)];
-    const staged = await transcripts.stage(entries, { startedAt: NOW });
+    const staged = await staging.stage(entries, { startedAt: NOW });
 
     expect(staged).toMatchObject({ boundaryId: "c2", compactionCount: 2 });
     expect(await read(staged.sessionId, staged.contextFrom)).toMatchObject(entries.slice(2));
   });
 
   test("leaves nothing of a transcript whose source fails while it is staged", async () => {
-    const { transcripts, read } = await open();
+    const { staging, read } = await open();
     function* failing() {
       yield* many(100);
       throw new Error("torn");
     }
-    const staging = transcripts.stage(failing(), { sessionId: "s", startedAt: NOW });
+    const failed = staging.stage(failing(), { sessionId: "s", startedAt: NOW });
 
-    await expect(staging).rejects.toThrow("torn");
-    expect([await read("s"), await transcripts.abandoned()]).toEqual([[], []]);
+    await expect(failed).rejects.toThrow("torn");
+    expect([await read("s"), await staging.abandoned()]).toEqual([[], []]);
   });
 
   test("refuses a late write after a reset or a removal", async () => {
-    const { transcripts, sessions, create } = await open();
+    const { transcripts, staging, sessions, create } = await open();
     const before = await create({ label: "Kept", totalTokens: 5 });
     const after = await sessions.renew(before.key, { endReason: "idle" }, NOW + 1);
 
@@ -202,7 +202,7 @@ describe.each([
     await transcripts.append(after, said("in time"));
     await sessions.remove(after.key);
     await expect(transcripts.append(after, said("late"))).rejects.toThrow("no such session");
-    expect(await transcripts.abandoned()).toHaveLength(2);
+    expect(await staging.abandoned()).toHaveLength(2);
   });
 
   test("commits one of two compactions that started from the same boundary", async () => {
@@ -236,7 +236,7 @@ describe.each([
   });
 
   test("finds a word only in the given session, and not once it is purged", async () => {
-    const { transcripts, index, create } = await open();
+    const { transcripts, staging, index, create } = await open();
     const [mine, other] = [await create(), await create()];
     const { entry } = await transcripts.append(mine, said("İstanbul"));
     await transcripts.append(other, said("istanbul"));
@@ -244,7 +244,7 @@ describe.each([
     const search = () => index.holders([{ key: mine.key }], [[{ stems: ["istanbul"] }]], options);
 
     expect(await search()).toEqual([[entry.seq]]);
-    await transcripts.purge([mine.sessionId]);
+    await staging.purge([mine.sessionId]);
     expect(await search()).toEqual([[]]);
   });
 

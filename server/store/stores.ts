@@ -32,6 +32,7 @@ import { SeenGroupTable } from "./seen-groups";
 import { SenderTable } from "./senders";
 import { SessionTable } from "./sessions";
 import { SignInTable } from "./sign-ins";
+import { StagingTable } from "./staging";
 import { SystemEventTable } from "./system-events";
 import { TranscriptTable } from "./transcripts";
 import { TurnTable } from "./turns";
@@ -42,6 +43,7 @@ import { UsageTable } from "./usage";
 export class SessionStore {
   readonly sessions: SessionTable;
   readonly transcripts: TranscriptTable;
+  readonly staging: StagingTable;
   readonly paths: PathTable;
   readonly boundaries: BoundaryTable;
   readonly turns: TurnTable;
@@ -61,6 +63,7 @@ export class SessionStore {
   ) {
     this.sessions = new SessionTable(db, incognito);
     this.transcripts = new TranscriptTable(db);
+    this.staging = new StagingTable(db);
     this.paths = new PathTable(db);
     this.boundaries = new BoundaryTable(db);
     this.turns = new TurnTable(db);

@@ -1,48 +1,17 @@
-import { randomUUID } from "node:crypto";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import {
-  type CompactionEntry,
-  type Entry,
-  type Stored,
-  type StoredMessage,
-  isOnPath,
-} from "../core/entries";
+import { type Entry, type Stored, type StoredMessage } from "../core/entries";
 import { LIMITS } from "../core/limits";
-import { PIECE_LENGTH } from "../core/pieces";
 import type { Session, Transcript } from "../core/session";
-import { type Sized, fitting } from "./batches";
+import { among, fitting, sizesOf } from "./batches";
 import type { Database } from "./database";
-import {
-  type Appended,
-  type EntryRow,
-  ON_PATH,
-  appendEntry,
-  insertEntries,
-  toEntry,
-  toJson,
-} from "./entry-rows";
-import { removeUnusedFiles } from "./files";
+import { type Appended, type EntryRow, ON_PATH, appendEntry, toEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
-import { indexPieces, unindexPieces } from "./indexing";
 import { type SessionChange, fromRow } from "./rows";
 import { nextStart } from "./transcript-start";
 
-// Long transcripts are read, written and removed in batches, between which other sessions run.
+// Long transcripts are read in batches, between which other sessions run.
 const READ_BATCH = 200;
 const READ_BATCH_BYTES = 1024 * 1024;
-const WRITE_BATCH = 40;
-const WRITE_BATCH_BYTES = 48 * 1024;
-const PURGE_BATCH = 20;
-const PURGE_BATCH_BYTES = PIECE_LENGTH;
-
-const among = (seqs: number[]): Prisma.Sql =>
-  Prisma.sql`seq IN (SELECT value FROM json_each(${seqs}))`;
-
-/** The session fields that make a staged transcript the current one. */
-export type Staged = Pick<
-  Session,
-  "sessionId" | "boundaryId" | "contextFrom" | "compactionCount" | "activeBytes" | "bytes"
->;
 
 function lineageIn(transcripts: Transcript[], sessionId: string): string[] {
   const predecessors = new Map(transcripts.map((t) => [t.sessionId, t.predecessorId]));
@@ -145,7 +114,8 @@ export class TranscriptTable {
   /** Narrows a test on entries to one batch after another. There is always a first. */
   private async *stretches(where: Prisma.Sql, seq: number): AsyncGenerator<Prisma.Sql> {
     for (let from = seq; ; await yieldToOthers()) {
-      const rows = await this.sizes(
+      const rows = await sizesOf(
+        this.db.raw,
         Prisma.sql`${where} AND seq >= ${from} ORDER BY seq`,
         READ_BATCH,
       );
@@ -155,12 +125,6 @@ export class TranscriptTable {
       if (batch.length === rows.length && rows.length < READ_BATCH) return;
       from = last + 1;
     }
-  }
-
-  /** SQLite knows a text's size without reading it. */
-  private sizes(whereInOrder: Prisma.Sql, limit: number): Promise<Sized[]> {
-    return this.db.raw.query<Sized>(Prisma.sql`SELECT seq, octet_length(json) AS bytes FROM Entry
-      WHERE ${whereInOrder} LIMIT ${limit}`);
   }
 
   /** The session's path through all its transcripts since the last reset, each entry once. */
@@ -187,7 +151,11 @@ export class TranscriptTable {
 
   /** As many of the last of these entries as one page holds. */
   async newestOf(seqs: number[]): Promise<Stored[]> {
-    const rows = await this.sizes(Prisma.sql`${among(seqs)} ORDER BY seq DESC`, seqs.length);
+    const rows = await sizesOf(
+      this.db.raw,
+      Prisma.sql`${among(seqs)} ORDER BY seq DESC`,
+      seqs.length,
+    );
     return this.at(
       fitting(rows, LIMITS.historyBytes)
         .map(({ seq }) => seq)
@@ -267,90 +235,5 @@ export class TranscriptTable {
       for (const row of rows) found.set(row.seq, toEntry(row));
     }
     return seqs.flatMap((seq) => found.get(seq) ?? []);
-  }
-
-  /**
-   * Writes a whole transcript that belongs to no session yet. `defersIndex` is asked of each batch
-   * whether to leave its indexing to the background.
-   */
-  async stage(
-    entries: AsyncIterable<Entry> | Iterable<Entry>,
-    transcript: Pick<Transcript, "startedAt"> & Partial<Transcript>,
-    defersIndex?: (bytes: number) => boolean,
-  ): Promise<Staged> {
-    const { sessionId = randomUUID(), startedAt } = transcript;
-    const { predecessorId = null, endedAt = null, endReason = null } = transcript;
-    await this.db.raw.query(Prisma.sql`
-      INSERT INTO Transcript (sessionId, predecessorId, startedAt, endedAt, endReason)
-      VALUES (${sessionId}, ${predecessorId}, ${startedAt}, ${endedAt}, ${endReason})`);
-    const staged = { sessionId, compactionCount: 0, activeBytes: 0, bytes: 0 };
-    let boundary: CompactionEntry | undefined;
-    let batch: { entry: Entry; json: string }[] = [];
-    let written = 0;
-
-    const write = async (): Promise<void> => {
-      const isLong = batch.some(({ json }) => json.length > PIECE_LENGTH);
-      if (isLong) await yieldToOthers();
-      const defers = defersIndex?.(staged.bytes - written) ?? false;
-      await this.db.raw.transaction(() => insertEntries(this.db.raw, sessionId, batch, defers));
-      if (isLong) await indexPieces(this.db.raw, Prisma.sql`t.sessionId = ${sessionId}`);
-      [batch, written] = [[], staged.bytes];
-      await yieldToOthers();
-    };
-
-    try {
-      for await (const entry of entries) {
-        const json = toJson(entry);
-        const bytes = Buffer.byteLength(json);
-        staged.bytes += bytes;
-        if (isOnPath(entry)) staged.activeBytes += bytes;
-        if (entry.type === "compaction" && isOnPath(entry)) {
-          boundary = entry;
-          staged.compactionCount++;
-          staged.activeBytes = 0;
-        }
-        batch.push({ entry, json });
-        if (batch.length === WRITE_BATCH || staged.bytes - written > WRITE_BATCH_BYTES)
-          await write();
-      }
-      await write();
-    } catch (error) {
-      await this.purge([sessionId]);
-      throw error;
-    }
-
-    if (!boundary) return { ...staged, boundaryId: null, contextFrom: 0 };
-    const marks = await this.db.entry.aggregate({
-      where: { sessionId, id: { in: [boundary.firstKeptEntryId, boundary.id] } },
-      _min: { seq: true },
-    });
-    return { ...staged, boundaryId: boundary.id, contextFrom: marks._min.seq ?? 0 };
-  }
-
-  /** Removes transcripts for good, and the files that no other refers to. */
-  async purge(sessionIds: string[]): Promise<void> {
-    const detached = await this.db.raw.query<{ number: number }>(Prisma.sql`UPDATE Transcript
-      SET key = NULL WHERE sessionId IN (SELECT value FROM json_each(${sessionIds})) RETURNING number`);
-    // By number, because an import may meanwhile stage a new transcript under one of these ids.
-    for (const { number } of detached) {
-      const within = Prisma.sql`sessionId = (SELECT sessionId FROM Transcript WHERE number = ${number})`;
-      for (; ; await yieldToOthers()) {
-        const rows = await this.sizes(within, PURGE_BATCH);
-        const seqs = fitting(rows, PURGE_BATCH_BYTES).map(({ seq }) => seq);
-        await unindexPieces(this.db.raw, seqs);
-        await this.db.raw.query(Prisma.sql`DELETE FROM Entry WHERE ${among(seqs)}`);
-        if (seqs.length === rows.length && rows.length < PURGE_BATCH) break;
-      }
-      await this.db.transcript.deleteMany({ where: { number } });
-    }
-    await removeUnusedFiles(this.db);
-  }
-
-  /** Transcripts that a crash left half written or half removed. Ask before any work starts. */
-  async abandoned(): Promise<string[]> {
-    const rows = await this.db.raw.query<{ sessionId: string }>(
-      Prisma.sql`SELECT sessionId FROM Transcript WHERE key IS NULL`,
-    );
-    return rows.map((row) => row.sessionId);
   }
 }

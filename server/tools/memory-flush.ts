@@ -23,6 +23,7 @@ import {
   toolCallsOf,
   userMessage,
 } from "../core/messages";
+import { thenRest } from "../core/pace";
 import { phrase, verbatim } from "../core/phrase";
 import type { Session } from "../core/session";
 import { dailyFile } from "../memory/notes";
@@ -170,7 +171,7 @@ export class MemoryFlush implements Flush {
       const window = model.window / model.rate;
       const fixed = estimateRequest({ system: SYSTEM + requestFor(file), tools, messages: [] });
       // The oldest messages come first, since they are the ones that the model is about to lose.
-      const shown = takeText(conversation, SHOWN_SHARE * window - fixed);
+      const shown = await thenRest(() => takeText(conversation, SHOWN_SHARE * window - fixed));
       const asked =
         openings.get(ref) ??
         userMessage(`<conversation>\n${shown}</conversation>\n\n${requestFor(file)}`);

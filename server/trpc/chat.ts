@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { tracked } from "@trpc/server";
 import { omit } from "es-toolkit";
 import { z } from "zod";
@@ -12,6 +11,7 @@ import { memoizeWeakly } from "../core/memoize";
 import { fileNamesOf, textBlock, typedTextOf } from "../core/messages";
 import { type Phrase, phrase, restored } from "../core/phrase";
 import type { Run, RunResult } from "../core/run";
+import { decodeBase64 } from "../files/base64";
 import { withoutFiles } from "../files/blocks";
 import type { Gateway } from "../gateway";
 import { fileName } from "../http/input";
@@ -35,17 +35,9 @@ const byEntry = byKey.extend({ entryId });
 
 const byRun = byKey.extend({ runId: z.string().max(256) });
 
-/** In a step of its own, since parsing a large body has just held the gateway up. */
-const base64 = longText.transform(async (data, context) => {
-  await yieldToOthers();
-  const bytes = Buffer.from(data, "base64");
-  // Node skips what is not Base64, which then shows in the length. Zod's own check is far slower.
-  if (data.length % 4 !== 0 || bytes.length !== Buffer.byteLength(data, "base64")) {
-    context.addIssue(rule(phrase("must be Base64")));
-  }
-  await yieldToOthers();
-  return bytes;
-});
+const base64 = longText.transform((data, context) =>
+  decodeBase64(data).catch(() => (context.addIssue(rule(phrase("must be Base64"))), z.NEVER)),
+);
 
 const upload = z.object({ name: fileName, data: base64 });
 
@@ -100,11 +92,11 @@ async function answer(
   return { runId: run.id, ...omit(result, ["phrase"]), error: errorOf(result) };
 }
 
+const idempotencyKey = z.string().min(1).max(256).optional();
+
 export const chatRouter = router({
   send: writeProcedure
-    .input(
-      typed.safeExtend({ ...byKey.shape, idempotencyKey: z.string().min(1).max(256).optional() }),
-    )
+    .input(typed.safeExtend({ ...byKey.shape, idempotencyKey }))
     .mutation(async ({ ctx: { gateway, actor }, input: { key, idempotencyKey, ...input } }) => {
       const message = messageOf(input);
       return answer(
@@ -116,10 +108,10 @@ export const chatRouter = router({
     }),
 
   start: writeProcedure
-    .input(typed.safeExtend({ thread: newThread }))
+    .input(typed.safeExtend({ thread: newThread, idempotencyKey }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       const message = messageOf(input);
-      const run = await gateway.chat.start(actor, input.thread, message);
+      const run = await gateway.chat.start(actor, input.thread, message, input.idempotencyKey);
       return { key: run.key, ...(await answer(gateway, actor, run, input.wait)) };
     }),
 

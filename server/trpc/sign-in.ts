@@ -4,8 +4,6 @@ import { field } from "../config/values";
 import { redirectUri } from "../http/auth-route";
 import { adminProcedure, publicProcedure, readProcedure, router } from "./procedures";
 
-const OK = { ok: true };
-
 const password = field;
 const code = z.string().max(64);
 const token = z.string().max(256);
@@ -21,7 +19,7 @@ export const twoStepRouter = router({
     .input(z.object({ ticket: z.string().max(4096), code }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.twoStep.confirm(actor, input.ticket, input.code);
-      return OK;
+      return { ok: true };
     }),
 
   renewRecoveryCodes: readProcedure
@@ -34,14 +32,14 @@ export const twoStepRouter = router({
     .input(z.object({ code }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.twoStep.turnOff(actor, input.code);
-      return OK;
+      return { ok: true };
     }),
 
   reset: adminProcedure
     .input(z.object({ username: z.string().max(256) }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.twoStep.reset(actor, input.username);
-      return OK;
+      return { ok: true };
     }),
 });
 
@@ -64,7 +62,7 @@ export const resetLinksRouter = router({
     .input(z.object({ token, password }))
     .mutation(async ({ ctx, input }) => {
       await ctx.gateway.resets.setPassword(input.token, input.password);
-      return OK;
+      return { ok: true };
     }),
 });
 
@@ -97,17 +95,17 @@ export const signInSetupRouter = router({
     .input(provider)
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.signInSetup.saveProvider(actor, input);
-      return OK;
+      return { ok: true };
     }),
 
   removeProvider: adminProcedure.mutation(async ({ ctx: { gateway, actor } }) => {
     await gateway.signInSetup.removeProvider(actor);
-    return OK;
+    return { ok: true };
   }),
 
   beginTest: adminProcedure.input(provider).mutation(({ ctx: { gateway, actor }, input }) => {
     gateway.signInSetup.beginTest(actor, input);
-    return OK;
+    return { ok: true };
   }),
 
   /** Null until the provider has answered. */
@@ -119,13 +117,13 @@ export const signInSetupRouter = router({
     .input(z.object({ on: z.boolean() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.signInSetup.setPasswords(actor, input.on);
-      return OK;
+      return { ok: true };
     }),
 
   setTwoStep: adminProcedure
     .input(z.object({ twoStep: z.enum(TWO_STEP) }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
       await gateway.signInSetup.setTwoStep(actor, input.twoStep);
-      return OK;
+      return { ok: true };
     }),
 });

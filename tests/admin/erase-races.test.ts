@@ -57,13 +57,13 @@ test.each(Object.entries(STAGED))(
     expect(onDisk(t)).toContain(WORD);
 
     // The write is held until the erasure waits for it, or has ended without doing so.
-    const { transcripts, sessions } = t.gateway.stores.durable;
-    const stage = transcripts.stage.bind(transcripts);
+    const { staging, sessions } = t.gateway.stores.durable;
+    const stage = staging.stage.bind(staging);
     const { drain } = WriteGate.prototype;
     onTestFinished(() => void vi.restoreAllMocks());
     const order = [];
     let erased;
-    vi.spyOn(transcripts, "stage").mockImplementationOnce(async (...args) => {
+    vi.spyOn(staging, "stage").mockImplementationOnce(async (...args) => {
       await new Promise((release) => {
         erased = erase(t).finally(release);
         vi.spyOn(WriteGate.prototype, "drain").mockImplementationOnce(function (id) {
@@ -79,7 +79,7 @@ test.each(Object.entries(STAGED))(
 
     expect(order).toEqual(["staged", "drained"]);
     expect(await sessions.anyOwnedBy(ana.actor.personId)).toBeNull();
-    expect(await transcripts.abandoned()).toEqual([]);
+    expect(await staging.abandoned()).toEqual([]);
     expect(onDisk(t)).not.toContain(WORD);
   },
 );

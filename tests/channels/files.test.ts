@@ -199,6 +199,10 @@ test("a bridge sends files and quotes, and fetches the files of its own replies"
     code: 400,
     error: { message: expect.stringContaining("a.txt is empty") },
   });
+  for (const data of ["a3Vt!XVh", "a3Vtc", "YQ==YQ=="]) {
+    const { error } = await dm("1", "hi", { files: [{ name: "a.txt", data }] });
+    expect(error.message).toContain("must be Base64");
+  }
 
   t.model.script(obey);
   const get = (path: string, channel: string) =>

@@ -16,3 +16,17 @@ test.each([false, true])(
     expect(sessions.map((each) => each.key).sort()).toEqual([earlier, key].sort());
   },
 );
+
+test.each([false, true])(
+  "a start that is sent again finds its thread, and nobody else's (incognito: %s)",
+  async (incognito) => {
+    const { ana, ben } = await testThread();
+    const start = ({ api }, idempotencyKey) =>
+      api.chat.start.mutate({ thread: { incognito }, message: "Hi", idempotencyKey, wait: true });
+    const [first, atOnce] = await Promise.all([start(ana, "a"), start(ana, "a")]);
+    expect([atOnce, await start(ana, "a")]).toEqual([first, first]);
+    expect((await ana.api.chat.history.query({ key: first.key })).entries).toHaveLength(2);
+    const others = [await start(ana, "b"), await start(ben, "a")];
+    expect(new Set([first, ...others].map(({ key }) => key)).size).toBe(3);
+  },
+);

@@ -8,7 +8,7 @@ test("incognito forks that do not fit write nothing", async () => {
   await ana.say(key, "Hello");
   const { id: entryId } = (await ana.entries(key)).at(-1);
   await ana.say(key, "word ".repeat(8000));
-  const stage = vi.spyOn(t.gateway.stores.memory.transcripts, "stage");
+  const stage = vi.spyOn(t.gateway.stores.memory.staging, "stage");
 
   const forks = Array.from({ length: 30 }, () => ana.api.sessions.fork.mutate({ key }));
   const refusals = (await Promise.allSettled(forks)).flatMap(({ reason }) => reason?.message ?? []);

@@ -6,7 +6,7 @@ import { GatewayError, asRefusal } from "../../core/errors";
 import { type Phrase, phrase } from "../../core/phrase";
 import { oneLine } from "../../core/text";
 import { VERSION } from "../../core/package";
-import { readBody } from "../../tools/web/download";
+import { readResponse } from "../../core/response";
 
 const TIMEOUT_MS = 10_000;
 const MAX_ANSWER_BYTES = 1024 * 1024;
@@ -38,7 +38,7 @@ const request = (what: string | Phrase, url: string, init?: RequestInit): Promis
   );
 
 async function read<T>(platform: string, response: Response, shape: z.ZodType<T>): Promise<T> {
-  const body = await readBody(response, MAX_ANSWER_BYTES)
+  const body = await readResponse(response, MAX_ANSWER_BYTES)
     .then((bytes): unknown => JSON.parse(bytes.toString()))
     .catch(() => undefined);
   if (!response.ok)

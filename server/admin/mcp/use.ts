@@ -11,7 +11,7 @@ import { hasTool, serverChoiceId } from "../../core/agent";
 import { GatewayError } from "../../core/errors";
 import { LIMITS } from "../../core/limits";
 import { phrase } from "../../core/phrase";
-import type { Sessions } from "../../sessions/sessions";
+import { IN_PLACE, type Sessions } from "../../sessions/sessions";
 import type { Tables } from "../../store/stores";
 import type { Definition, McpCatalog } from "../../tools/mcp/catalog";
 import { type McpServers, personOf } from "../../tools/mcp/servers";
@@ -120,7 +120,7 @@ export class McpUse {
           phrase("{serversOff} servers are off here already.", { serversOff: LIMITS.serversOff }),
         );
       }
-      await sessions.update(session, { serversOff, updatedAt: session.updatedAt });
+      await sessions.update(session, { serversOff, ...IN_PLACE });
     });
   }
 

@@ -283,6 +283,13 @@ test("records are the same wherever the bytes are cut, and a torn file gives tho
   expect(found).toEqual([{ a: 1 }]);
 });
 
+test("a message that is too long for one comes whole as a file", async () => {
+  const texts = [0, 1].map((over) => "x".repeat(LIMITS.messageBytes + over));
+  const [fitting, long] = (await read(chatgpt, chatgptChat("c", turns(...texts)))).all;
+  expect([fitting.text.length, fitting.files]).toEqual([LIMITS.messageBytes, []]);
+  expect([long.text.length, String(long.files[0].content) === texts[1]]).toEqual([4001, true]);
+});
+
 test("a record with too long a list is passed over, and the next is read", async () => {
   const listing = (length) => ({ a: { list: Array.from({ length }, (_, i) => i % 2 || {}) } });
   const records = [LIMITS.importListLength + 1, LIMITS.importListLength].map(listing);

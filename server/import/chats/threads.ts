@@ -11,7 +11,7 @@ import type { Intake } from "../../files/files";
 import { withStaged } from "../../sessions/staging";
 import { titleOf } from "../../sessions/titles";
 import { entryIdOf, isImportedId, threadKeyOf } from "../ids";
-import { giveWay } from "../pace";
+import { giveWay, mapGivingWay } from "../pace";
 import type { ImportedSession, Job, Owner } from "../report";
 import type { Attachments } from "./attachments";
 import type { Chat, Format } from "./chat";
@@ -75,7 +75,8 @@ export class Thread {
     this.forgotten = new Set((await store.imports.forgottenBy(ownerId)).map(({ id }) => id));
     const before = await store.sessions.load(key);
     const held = before ? await store.imports.transcriptsByEntry(key) : new Map<string, string>();
-    const fresh = messages.filter((message) => !held.has(this.origin.idOf(message)));
+    const isHeld = await mapGivingWay(messages, (message) => held.has(this.origin.idOf(message)));
+    const fresh = messages.filter((_, at) => !isHeld[at]);
     const known = { ...result, sessionId: before?.sessionId ?? "", created: !before };
     if (fresh.length === 0) return known;
     if (this.job.dryRun) return { ...known, added: fresh.length, stored: entries - fresh.length };
@@ -129,7 +130,7 @@ export class Thread {
       importedAt: clock.now(),
     };
     const entries = inSequence(this.entries(messages, intake));
-    return withStaged(store.transcripts, entries, { startedAt }, async (staged) => {
+    return withStaged(store.staging, entries, { startedAt }, async (staged) => {
       const session = await store.sessions.create({ ...fields, ...staged }, clock.now());
       events.sessions.emit({ type: "session.changed", session }, session.key);
       return session.sessionId;

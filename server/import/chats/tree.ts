@@ -1,6 +1,10 @@
 import { compact, maxBy, sortBy } from "es-toolkit";
+import { LIMITS } from "../../core/limits";
+import { sliceText } from "../../core/text";
 import { giveWay, mapGivingWay } from "../pace";
-import type { Chat, ChatNode, Said } from "./chat";
+import { type Chat, type ChatNode, type Said, extracted } from "./chat";
+
+const SHOWN_LENGTH = 4000;
 
 /** A message that people were shown, in its place among the others. */
 export interface Placed extends Said {
@@ -50,6 +54,14 @@ async function inOrder(links: Link[]): Promise<Link[]> {
   return ordered;
 }
 
+/** What is longer than a message can be comes as a file, with its start as the message. */
+function bounded(said: Said): Said {
+  const { text, files } = said;
+  if (text.length <= LIMITS.messageBytes) return said;
+  const start = `${sliceText(text, 0, SHOWN_LENGTH)}…`;
+  return { ...said, text: start, files: [...files, extracted("message.txt", text)] };
+}
+
 /** A chat's visible messages. One without a time of its own takes that of the message above it. */
 export async function placeMessages(chat: Chat, now: number): Promise<Placed[]> {
   const links = await linked(chat);
@@ -69,7 +81,7 @@ export async function placeMessages(chat: Chat, now: number): Promise<Placed[]> 
     const time = Math.min(Math.max(0, each.time || start), now);
     const isShown = said && (text || said.files.length > 0);
     const placed = isShown
-      ? { ...said, text, id, parent, time, onPath: path.has(each) }
+      ? { ...bounded({ ...said, text }), id, parent, time, onPath: path.has(each) }
       : undefined;
     nearest.set(each, placed ?? parent);
     return placed;

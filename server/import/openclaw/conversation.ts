@@ -9,7 +9,7 @@ import type { Intake } from "../../files/files";
 import { takeFileData } from "../../files/in-jsonl";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
-import type { Staged } from "../../store/transcripts";
+import type { Staged } from "../../store/staging";
 import { giveWay } from "../pace";
 import type { ImportDependencies, ImportedSession, Job } from "../report";
 import { catchUp } from "./catch-up";
@@ -162,7 +162,7 @@ class Merge {
     const key = await this.store.imports.keyOf(wanted);
     if (key) return randomUUID();
     const leftByKilledImport = key === null;
-    if (leftByKilledImport && !this.job.dryRun) await this.store.transcripts.purge([wanted]);
+    if (leftByKilledImport && !this.job.dryRun) await this.store.staging.purge([wanted]);
     return wanted;
   }
 
@@ -172,7 +172,7 @@ class Merge {
   ): Promise<Pick<Staged, "sessionId">> {
     if (!this.job.dryRun) {
       const defersIndex = (bytes: number): boolean => (this.job.bytes += bytes) > INDEXED_AT_ONCE;
-      return this.store.transcripts.stage(entries, transcript, defersIndex);
+      return this.store.staging.stage(entries, transcript, defersIndex);
     }
     await finished(Readable.from(entries).resume());
     return { sessionId: transcript.sessionId };

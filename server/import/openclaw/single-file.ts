@@ -1,8 +1,9 @@
 import { GatewayError } from "../../core/errors";
 import { DEFAULT_AGENT } from "../../core/keys";
 import { phrase } from "../../core/phrase";
+import { uuidOf } from "../../core/secrets";
 import { printed } from "../fields";
-import { threadKeyOf, uuidOf } from "../ids";
+import { threadKeyOf } from "../ids";
 import type { Job, Owner } from "../report";
 import { asOwn, readSettings } from "../tacet/own";
 import type { Conversation } from "./conversation";

@@ -1,6 +1,7 @@
 import { withTimeout } from "es-toolkit";
 import type { State } from "../../config/state";
 import type { Events } from "../../core/events";
+import { Lines } from "../../core/lines";
 import type { Log } from "../../core/log";
 import type { MemoryProvider } from "../../plugins/api";
 import type { Plugins } from "../../plugins/plugins";
@@ -19,7 +20,7 @@ interface Dependencies extends UpdateDependencies {
 
 /** Keeps what memory providers hold in step with the gateway, one update at a time for each scope. */
 export class MemorySync {
-  private readonly lines = new Map<string, Promise<boolean>>();
+  private readonly lines = new Lines();
   /** The scopes whose update has already kept someone waiting for too long. */
   private readonly behind = new Set<string>();
   private readonly stopping = new AbortController();
@@ -84,7 +85,7 @@ export class MemorySync {
   }
 
   async idle(): Promise<void> {
-    while (this.lines.size > 0) await Promise.all(this.lines.values());
+    await this.lines.idle();
   }
 
   async close(): Promise<void> {
@@ -117,15 +118,12 @@ export class MemorySync {
     work: (update: Update) => Promise<boolean>,
   ): Promise<boolean> {
     const { signal } = this.stopping;
-    const line = (this.lines.get(scope) ?? Promise.resolve())
-      .then(() => !signal.aborted && work(new Update(this.deps, provider, scope, signal)))
+    return this.lines
+      .join(scope, () => !signal.aborted && work(new Update(this.deps, provider, scope, signal)))
       .catch((err: unknown) => {
         if (!signal.aborted) this.deps.log.error({ err }, "memory not passed to its provider");
         return false;
-      })
-      .finally(() => this.lines.get(scope) === line && this.lines.delete(scope));
-    this.lines.set(scope, line);
-    return line;
+      });
   }
 
   private inTime(work: Promise<boolean>): Promise<boolean | null> {

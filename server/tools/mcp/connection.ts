@@ -19,7 +19,7 @@ import { GatewayError } from "../../core/errors";
 import { VERSION } from "../../core/package";
 import { type Phrase, phrase } from "../../core/phrase";
 import { oneLine } from "../../core/text";
-import { causeOf } from "./failures";
+import { safeCauseOf } from "./failures";
 
 const MAX_TOOL_PAGES = 20;
 const MAX_TOOLS = 1000;
@@ -176,7 +176,7 @@ export class McpConnection {
       return unavailable(message, error);
     }
     if (!(error instanceof McpError)) {
-      const cause = causeOf(error);
+      const cause = safeCauseOf(error);
       const message =
         cause === "ENOENT"
           ? phrase("The MCP server could not start: its command was not found (ENOENT).")

@@ -8,7 +8,7 @@ export const signInNeeded = (): GatewayError =>
   );
 
 /** An error's own text can quote the server's address or command line, which may hold a secret. */
-export function causeOf(error: unknown): string | Phrase {
+export function safeCauseOf(error: unknown): string | Phrase {
   const code = codeOf(error) ?? (error instanceof Error ? codeOf(error.cause) : undefined);
   return code ?? phrase("no reason given");
 }

@@ -13,7 +13,7 @@ import type { McpServerConfig } from "../../config/tools";
 import { GatewayError } from "../../core/errors";
 import { phrase } from "../../core/phrase";
 import { oneLine } from "../../core/text";
-import { causeOf } from "./failures";
+import { safeCauseOf } from "./failures";
 import type { Fetch } from "./link";
 
 /** One person's sign-in to one server, from its first step on. */
@@ -118,7 +118,7 @@ export class OAuthFlow {
           ? phrase("The server refused the sign-in ({errorCode}).", {
               errorCode: oneLine(cause.errorCode, 100),
             })
-          : phrase("The server's sign-in failed ({cause}).", { cause: causeOf(cause) });
+          : phrase("The server's sign-in failed ({cause}).", { cause: safeCauseOf(cause) });
     return new GatewayError("unavailable", message, { cause });
   }
 }

@@ -1,9 +1,9 @@
-import formatBytes from "bytes";
 import { withDeadline } from "../../core/abort";
 import { GatewayError, codeOf } from "../../core/errors";
 import { LIMITS } from "../../core/limits";
 import { VERSION } from "../../core/package";
 import { type Phrase, phrase, verbatim } from "../../core/phrase";
+import { readResponse } from "../../core/response";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -45,24 +45,6 @@ export async function overNetwork<T>(
   }
 }
 
-/** The limit counts what is unpacked, which a compressed body can make far more than what came. */
-export async function readBody({ body }: Response, limit: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > limit) {
-      const most = formatBytes(limit, { unitSeparator: " " });
-      throw new GatewayError(
-        "too_large",
-        verbatim(`What is at that address is over the limit of ${most}.`),
-      );
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 /** Sends no cookie and no referrer. Each redirect is checked as the first address was. */
 export async function download(
   start: URL,
@@ -80,7 +62,7 @@ export async function download(
       const response = await publicFetch(allowHosts, url, { headers, signal });
       if (response.ok) {
         const mimeType = response.headers.get("content-type") ?? "";
-        return { url, mimeType, bytes: await readBody(response, LIMITS.pageBytes) };
+        return { url, mimeType, bytes: await readResponse(response, LIMITS.pageBytes) };
       }
       await response.body?.cancel();
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");

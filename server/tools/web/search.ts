@@ -9,9 +9,10 @@ import { GatewayError } from "../../core/errors";
 import { LIMITS } from "../../core/limits";
 import type { Link } from "../../core/messages";
 import { type Phrase, joined, phrase } from "../../core/phrase";
+import { readResponse } from "../../core/response";
 import { oneLine } from "../../core/text";
 import { type Tool, defineTool, leavesThread } from "../tool";
-import { isWebAddress, overNetwork, readBody } from "./download";
+import { isWebAddress, overNetwork } from "./download";
 import { fromTheWeb } from "./fetch";
 
 const RESULTS = 8;
@@ -79,7 +80,7 @@ export async function searchWeb(
     const ask = (): Promise<Response> => fetch(url, { ...init, redirect: "manual", signal });
     let response = await ask();
     if (response.status === 429) response = await sleep(RATE_PAUSE_MS, null, { signal }).then(ask);
-    if (response.ok) return readBody(response, ANSWER_BYTES);
+    if (response.ok) return readResponse(response, ANSWER_BYTES);
     const { status } = response;
     const answered = phrase("{name} answered with status {status}.", { name, status });
     throw new GatewayError("unavailable", joined([answered, causes[status]], " "));
