@@ -20,7 +20,8 @@ test.each([false, true])(
 test.each([false, true])(
   "a start that is sent again finds its thread, and nobody else's (incognito: %s)",
   async (incognito) => {
-    const { ana, ben } = await testThread();
+    const { t, ana } = await testThread();
+    const ben = await t.person("ben");
     const start = ({ api }, idempotencyKey) =>
       api.chat.start.mutate({ thread: { incognito }, message: "Hi", idempotencyKey, wait: true });
     const [first, atOnce] = await Promise.all([start(ana, "a"), start(ana, "a")]);
