@@ -44,7 +44,8 @@ export function parseConfig(
     // The schema would report it again, and suggest an unrelated key.
     unset(expanded, from);
   }
-  const { data, error } = configSchema.safeParse(expanded);
+  // Compiling the schema takes longer than the few checks that it would speed up.
+  const { data, error } = configSchema.safeParse(expanded, { jitless: true });
   if (data && problems.length === 0) return data;
 
   for (const issue of error?.issues ?? []) {
