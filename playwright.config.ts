@@ -5,7 +5,7 @@ import { findProgram } from "./tests/support/programs";
 export default defineConfig({
   testDir: "tests/browser",
   testMatch: "*.spec.ts",
-  workers: 2,
+  workers: "100%",
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 120_000,

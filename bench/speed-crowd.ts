@@ -10,9 +10,9 @@ import { probe, probed } from "./measure-process";
 /** People connected, and replies streaming. It stops after the first step that the gateway fails. */
 const STEPS = [
   [5000, 300],
-  [5000, 1000],
+  [10_000, 300],
+  [10_000, 500],
   [10_000, 1000],
-  [10_000, 2000],
 ];
 const MOST_DELAY_MS = 50;
 const ROUNDS = 2;
@@ -73,6 +73,7 @@ export async function measureCrowd(): Promise<void> {
   site.model.script(() => REPLY);
   const seats = [];
   try {
+    await (await fetch(gateway.url, { headers: site.people[0].headers })).text();
     for (const [wanted, streaming] of STEPS) {
       const people = Math.min(wanted, mostPeople(STEPS.at(-1)[1]));
       if (people < wanted) console.log(`The limit on open files leaves room for ${people} people.`);

@@ -7,8 +7,10 @@ function writerOf({ message, principals }: MessageEntry, session: Session): stri
   const { id } = message.author;
   if (session.kind === "direct" && principals?.[0].kind !== "person")
     return session.ownerId ?? session.key;
-  const sender = principals?.find((each) => each.kind === "sender" && each.identity === id);
-  return (sender?.kind === "sender" && sender.personId) || id;
+  for (const each of principals ?? []) {
+    if (each.kind === "sender" && each.identity === id) return each.personId || id;
+  }
+  return id;
 }
 
 /** Whether several people may write in the session, or wrote before it was unshared or forked. */

@@ -1,5 +1,5 @@
 import type { StoredMessage } from "../core/entries";
-import type { ImageBlock, TextBlock } from "../core/messages";
+import type { ImageBlock, TextBlock, UserMessage } from "../core/messages";
 import type { Model } from "../models/catalog";
 import { IMAGE_TOKENS, estimateBlock, takeText } from "../models/estimate";
 
@@ -32,8 +32,11 @@ function fit(block: TextBlock, room: number, entryId: string, model: Model): Tex
 /** Decides which of a message's files a model is sent whole, and how many pages of a scan. */
 export function fitFiles(entry: StoredMessage, model: Model): StoredMessage {
   const { message } = entry;
-  if (message.role !== "user" || !message.content.some(isDocument)) return entry;
+  const hasDocuments = message.role === "user" && message.content.some(isDocument);
+  return hasDocuments ? withFitted(entry, message, model) : entry;
+}
 
+function withFitted(entry: StoredMessage, message: UserMessage, model: Model): StoredMessage {
   // The smallest first, so that what they leave goes to the larger.
   const documents = message.content.filter(isDocument).sort((a, b) => sizeOf(a) - sizeOf(b));
   const fitted = new Map<TextBlock, TextBlock>();

@@ -42,16 +42,21 @@ function withContent<T extends Message>(message: T, content: T["content"]): T {
   return isSame ? message : { ...message, content };
 }
 
-function renderUser(message: UserMessage, { namesAuthors }: Rendering): UserMessage {
-  const { author, systemLines = [] } = message;
-  const lines = namesAuthors && author ? [...systemLines, `[${author.name}]`] : systemLines;
+const filled = memoizeWeakly((message: UserMessage): UserMessage => {
   const content = message.content.filter((block) => !isBlank(block));
   if (message.forgotten) content.push(textBlock(FORGOTTEN));
-  if (lines.length > 0) {
-    content.unshift(textBlock(`${lines.join("\n")}\n`));
-    return { ...message, content, systemLines: undefined };
+  return withContent(message, content);
+});
+
+function renderUser(given: UserMessage, { namesAuthors }: Rendering): UserMessage {
+  const message = filled(given);
+  const { author, systemLines, content } = message;
+  const lines = namesAuthors && author ? [...(systemLines ?? []), `[${author.name}]`] : systemLines;
+  if (lines?.length) {
+    const heading = textBlock(`${lines.join("\n")}\n`);
+    return { ...message, content: [heading, ...content], systemLines: undefined };
   }
-  return withContent(message, content.length > 0 ? content : [textBlock("(empty message)")]);
+  return content.length > 0 ? message : { ...message, content: [textBlock("(empty message)")] };
 }
 
 /** Thoughts between tags are never sent back, also where they were stored as part of the text. */
@@ -83,13 +88,16 @@ function renderReply(
   const said = spoken(message);
   if (failed || said.content.every((block) => block.type === "thinking")) return [];
 
+  const plain = unreasoned(said);
+  const sent = plain === said || rendering.replays(message) ? said : plain;
+  const isFlattened = rendering.flattened.has(lead.id);
+  if (calls.length === 0 && !isFlattened) return [sent];
   const results = calls.map(({ call, result }) =>
     result?.message.role === "toolResult"
       ? result.message
       : toolResult(call, OUTCOME_UNKNOWN, true),
   );
-  if (rendering.flattened.has(lead.id)) return stepAsText(said, results);
-  return [rendering.replays(message) ? said : unreasoned(said), ...results];
+  return isFlattened ? stepAsText(said, results) : [sent, ...results];
 }
 
 /** Messages that any provider takes: a user speaks first, roles alternate, and calls are answered. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, Server } from "node:http";
 import path from "node:path";
+import { finished } from "node:stream";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import { PACKAGE_ROOT } from "../core/package";
@@ -13,6 +14,7 @@ import type { Door } from "./exchange";
 import type { Handle } from "./handle";
 import { refuseLongBody } from "./input";
 import { LANGUAGE_HEADER, pageLanguage } from "./language";
+import { withPageStorage } from "./page-storage";
 
 const ASSETS = "/_next/static";
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
@@ -58,10 +60,13 @@ export function pagesDoor(gateway: Gateway, httpServer: Server, url: string): Do
     const { default: sirv } = await import("sirv");
     const options = { brotli: true, gzip: true, immutable: true, maxAge: YEAR_SECONDS };
     const assets = sirv(path.join(PACKAGE_ROOT, ".next", "static"), options);
-    return (request, response, { pathname }) => {
-      if (!pathname.startsWith(`${ASSETS}/`)) return serve(request, response);
-      request.url = pathname.slice(ASSETS.length);
-      assets(request, response);
+    return async (request, response, { pathname }) => {
+      if (pathname.startsWith(`${ASSETS}/`)) {
+        request.url = pathname.slice(ASSETS.length);
+        return assets(request, response);
+      }
+      const closed = new Promise((resolve) => finished(response, resolve));
+      await withPageStorage(() => serve(request, response).finally(() => closed));
     };
   }
 

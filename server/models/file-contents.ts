@@ -30,11 +30,16 @@ export async function withContent(files: FileTable, block: Block): Promise<Block
   return text ? { ...rest, text: fileHeading(block.file.name) + text } : GONE;
 }
 
+const hasFile = (block: Block): boolean => "file" in block && block.file !== undefined;
+const hasFiles = ({ role, content }: Message): boolean =>
+  role !== "assistant" && content.some(hasFile);
+
 /** Files are read only here, on a request's way out, so that no history holds them in memory. */
 export async function withContents(files: FileTable, messages: Message[]): Promise<Message[]> {
+  if (!messages.some(hasFiles)) return messages;
   const filled = [...messages];
   for (const [i, message] of messages.entries()) {
-    if (message.role === "assistant" || !message.content.some(({ file }) => file)) continue;
+    if (!hasFiles(message)) continue;
     const content: Block[] = [];
     for (const block of message.content) content.push(await withContent(files, block));
     filled[i] = { ...message, content } as Message;

@@ -48,6 +48,7 @@ function toPromptMessage(message: Message): LanguageModelV3Message {
 
 /** Few protocols take an image as a tool's result, so such images follow as the user's. */
 export function withResultImages(messages: Message[]): Message[] {
+  if (!messages.some(({ role }) => role === "toolResult")) return messages;
   const all: Message[] = [];
   const images: ImageBlock[] = [];
   for (const [i, message] of messages.entries()) {

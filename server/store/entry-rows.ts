@@ -26,9 +26,11 @@ export const toJson = (entry: Entry): string =>
 
 export const bytesOf = (entry: Entry): number => Buffer.byteLength(toJson(entry));
 
-function insertRow(raw: RawSql, sessionId: string, entry: Entry, json = toJson(entry)): Stored {
-  const [row] = raw.run<EntryRow>(sql`INSERT INTO Entry (sessionId, id, type, json)
-    VALUES (${sessionId}, ${entry.id}, ${entry.type}, ${json}) RETURNING seq`);
+function insertRow(raw: RawSql, sessionId: string, entry: Entry, json: string): Stored {
+  raw.run(sql`INSERT INTO Entry (sessionId, id, type, json)
+    VALUES (${sessionId}, ${entry.id}, ${entry.type}, ${json})`);
+  // RETURNING would build a table for it, which costs as much as the insert.
+  const [row] = raw.run<{ seq: number }>(sql`SELECT last_insert_rowid() AS seq`);
   const seq = row?.seq ?? 0;
   if (entry.position) place(raw, sessionId, seq, entry.position);
   return { ...entry, seq };
@@ -44,12 +46,18 @@ function place(raw: RawSql, sessionId: string, seq: number, { parentId, onPath }
 /** Makes a new entry the child of the path's leaf, where that is not the entry stored before it. */
 function joinPath(raw: RawSql, sessionId: string, seq: number): void {
   const earlier = sql`SELECT max(seq) FROM Entry WHERE sessionId = ${sessionId} AND seq < ${seq}`;
-  raw.run(sql`INSERT INTO Parent (seq, parentSeq) SELECT ${seq}, coalesce((${earlier} AND ${ON_PATH}), 0)
-    WHERE (${earlier}) IN (SELECT seq FROM OffPath)`);
+  if (raw.run(sql`SELECT 1 FROM OffPath WHERE seq = (${earlier})`).length === 0) return;
+  raw.run(sql`INSERT INTO Parent (seq, parentSeq)
+    VALUES (${seq}, coalesce((${earlier} AND ${ON_PATH}), 0))`);
 }
 
-export function insertEntry(raw: RawSql, sessionId: string, entry: Entry): Stored {
-  const stored = insertRow(raw, sessionId, entry);
+export function insertEntry(
+  raw: RawSql,
+  sessionId: string,
+  entry: Entry,
+  json = toJson(entry),
+): Stored {
+  const stored = insertRow(raw, sessionId, entry, json);
   indexEntries(raw, sessionId, [stored]);
   return stored;
 }
@@ -97,7 +105,8 @@ export function appendEntry(
   entry: Entry,
   change: SessionChange = {},
 ): Appended {
-  const added = bytesOf(entry);
+  const json = toJson(entry);
+  const added = Buffer.byteLength(json);
   const values = {
     activeBytes: sql`activeBytes + ${added}`,
     bytes: sql`bytes + ${added}`,
@@ -112,7 +121,7 @@ export function appendEntry(
     ${change.totalTokens === undefined ? empty : sql`AND boundaryId IS ${boundaryId}`}
     RETURNING *`);
   if (!session) throw sessionNotFound();
-  const stored = insertEntry(raw, session.sessionId, entry);
+  const stored = insertEntry(raw, session.sessionId, entry, json);
   joinPath(raw, session.sessionId, stored.seq);
   return { session, entry: stored };
 }

@@ -20,20 +20,24 @@ function encode(value: unknown): unknown {
 }
 
 function compile(connection: Sqlite.Database, sql: string): (values: unknown[]) => Row[] {
-  const statement = connection.prepare<unknown[], unknown[]>(sql).safeIntegers(false);
+  // SQLite would prepare the statement anew for each value of a bare parameter there.
+  const steady = sql.replaceAll("LIMIT ?", "LIMIT +?");
+  const statement = connection.prepare<unknown[], unknown[]>(steady).safeIntegers(false);
   if (!statement.reader) return (values) => (statement.run(values), []);
-  const columns = statement.columns();
-  const decoders = columns.map(({ type }) => DECODERS[type ?? ""]);
+  const columns = statement
+    .columns()
+    .map(({ name, type }) => ({ name, decode: DECODERS[type ?? ""] }));
   // Copies of one object share their shape. The library's own rows are slow to make and to read.
   const blank: Row = { ...Object.fromEntries(columns.map(({ name }) => [name, null])) };
   statement.raw();
   return (values) =>
     statement.all(values).map((cells) => {
       const row = { ...blank };
-      columns.forEach(({ name }, i) => {
-        const [cell, decode] = [cells[i], decoders[i]];
-        row[name] = decode && cell !== null ? decode(cell) : cell;
-      });
+      let at = 0;
+      for (const { name, decode } of columns) {
+        const cell = cells[at++];
+        if (cell !== null) row[name] = decode ? decode(cell) : cell;
+      }
       return row;
     });
 }

@@ -11,7 +11,7 @@ import { Prisma } from "./generated/client";
 import { type Match, anyInSql } from "./match";
 import type { RawSql } from "./raw-sql";
 import { type SessionChange, fromRow, refuseLateWrite } from "./rows";
-import { type SystemEvent, insertSystemEvent, takeSystemLines } from "./system-events";
+import { type SystemEvent, insertSystemEvent, systemLinesOf } from "./system-events";
 
 const { sql, join } = Prisma;
 
@@ -70,11 +70,12 @@ export class RunTable {
         raw.run(sql`UPDATE Run SET state = 'running', entryId = ${entry.id}, message = NULL,
           bytes = 0 WHERE id = ${id}`);
       }
-      if (runs[0]) startWaitingJobs(raw, session.key, runs[0].id);
-      const lines = [
-        entry.message.systemLines ?? [],
-        takeSystemLines(raw, session.key) ?? [],
-      ].flat();
+      const waiting = systemLinesOf(raw, session.key);
+      if (waiting.length > 0) {
+        if (runs[0]) startWaitingJobs(raw, session.key, runs[0].id);
+        raw.run(sql`DELETE FROM SystemEvent WHERE key = ${session.key}`);
+      }
+      const lines = [...(entry.message.systemLines ?? []), ...waiting];
       const message = { ...entry.message, systemLines: lines.length > 0 ? lines : undefined };
       return appendEntry(raw, session, { ...entry, message }, change);
     });

@@ -23,12 +23,11 @@ export function insertSystemEvent(raw: RawSql, key: string, event: SystemEvent):
     WHERE key = ${key} ORDER BY seq DESC LIMIT -1 OFFSET ${MOST_WAITING})`);
 }
 
-/** Inside a transaction. Removes a session's events, and returns them as the model reads them. */
-export function takeSystemLines(raw: RawSql, key: string): string[] | undefined {
-  const waiting = sql`FROM SystemEvent WHERE key = ${key}`;
-  const events = raw.run<SystemEvent>(sql`SELECT text, at ${waiting} ORDER BY seq`);
-  if (events.length === 0) return undefined;
-  raw.run(sql`DELETE ${waiting}`);
+/** Inside a transaction. A session's events, as the model reads them. */
+export function systemLinesOf(raw: RawSql, key: string): string[] {
+  const events = raw.run<SystemEvent>(
+    sql`SELECT text, at FROM SystemEvent WHERE key = ${key} ORDER BY seq`,
+  );
   return events.map(({ at, text }) => `System: [${new Date(at).toISOString()}] ${text}`);
 }
 

@@ -15,8 +15,8 @@ import type { ProcessOptions } from "../support/gateway-process";
 export async function startHost() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "tacet-host-"));
   const child = fork(path.join(import.meta.dirname, "host-process.ts"), {
-    // The first flag is the one that server/main.ts sets for Prisma.
-    execArgv: ["--wasm-tiering-budget=1000000000", "--import", "tsx"],
+    // As in vitest.config.ts.
+    execArgv: ["--wasm-tiering-budget=1000000000", "--interrupt-budget=1000000", "--import", "tsx"],
     env: { PATH: process.env.PATH, NODE_ENV: "production" },
     silent: true,
   });
