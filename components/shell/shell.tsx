@@ -120,7 +120,8 @@ function SignedIn({ children }: { children: ReactNode }): ReactNode {
       <Toaster
         containerAriaLabel={t("Notifications")}
         position="top-center"
-        // On a phone a toast is as wide as the top bar, which holds the only way to the sidebar.
+        // Below the top bar, which holds the tabs and, on a phone, the only way to the sidebar.
+        offset={{ top: 60 }}
         mobileOffset={{ top: 60 }}
         toastOptions={TOASTS}
       />
