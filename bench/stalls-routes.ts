@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { LIMITS } from "../server/core/limits";
 import { httpDoors } from "../server/http/doors";
 import { chatgptChat, importEnded, turns } from "../tests/support/exports";
+import { jsonl, user } from "../tests/support/openclaw";
 import { pictureUpload } from "../tests/support/uploads";
 import { FLOODS, type Size, TEXTS, unique } from "./stalls-inputs";
 import { type Case, Refused, SECRET, type Site, keyOf, request } from "./stalls-site";
@@ -25,6 +26,19 @@ const image = () => ({
 const tool = (i: number) => {
   const properties = Object.fromEntries(many(100, (at) => [`p${at}`, { type: "string" }]));
   return { type: "function", function: { name: `tool${i}`, parameters: { properties } } };
+};
+
+const tangledTool = (i: number) => {
+  const a = { anyOf: many(180, () => ({ $ref: "#/$defs/a" })) };
+  return { type: "function", function: { name: `tool${i}`, parameters: { ...a, $defs: { a } } } };
+};
+
+const called = (bytes: number) => (i: number) => {
+  const input = JSON.stringify({ list: many(5000, () => 0), text: TEXTS.prose(bytes) });
+  return {
+    role: "assistant",
+    tool_calls: [{ id: `c${i}`, function: { name: "f", arguments: input } }],
+  };
 };
 
 const csv = (bytes: number): string =>
@@ -100,6 +114,12 @@ export function routeCases(site: Site, size: Size): Case[] {
     ),
     route(COMPLETIONS, "long messages", () => completion(talk(19, TEXTS.prose(pick(4000, 1e6))))),
     route(COMPLETIONS, "tools", () => asking("Hi", { tools: many(pick(30, LIMITS.tools), tool) })),
+    route(COMPLETIONS, "tools that name themselves", () =>
+      asking("Hi", { tools: many(pick(30, LIMITS.tools), tangledTool) }),
+    ),
+    route(COMPLETIONS, "tool calls", () =>
+      completion([...many(pick(20, 19), called(pick(4000, 1e6))), ...talk(1, "Hi")]),
+    ),
     route(COMPLETIONS, "images", () => asking(many(pick(LIMITS.attachments, 50), image))),
     route("/channels/bridge/messages", "file", () => direct("Hi", { files: [file()] }), bridge),
     route(
@@ -120,6 +140,19 @@ export function routeCases(site: Site, size: Size): Case[] {
     }).map(([variant, body]) =>
       route("/api/imports", variant, body, named("export.json"), imported),
     ),
+    ...Object.entries({
+      "a line with a file": () => {
+        const data = Buffer.from(csv(pick(MB, 25 * MB))).toString("base64");
+        return user([{ type: "text", text: "", fileName: "orders.csv", file: { data } }]);
+      },
+      "a line of many values": () => ({
+        ...user("Hi"),
+        extra: many(pick(4000, LIMITS.importValues - 100), () => 0),
+      }),
+    }).map(([variant, line]) => {
+      const body = () => jsonl(unique(), [line(), user("Thanks")]);
+      return route("/api/imports", variant, body, named("thread.jsonl"), imported);
+    }),
     route("/api/trpc/sessions.compact", pick("", "20 MB"), async () => ({
       key: size === "limit" ? keyOf("coding") : await site.copy(size),
     })),

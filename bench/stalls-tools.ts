@@ -42,6 +42,7 @@ export async function toolCases(site: Site, size: Size): Promise<Case[]> {
   const scenes: Record<string, Known> = {
     edit: { oldText: text.slice(0, 2000), newText: "Shorter" },
     files: { name: undefined, page: undefined, part: undefined },
+    memory_search: { query: "0" },
     list: { path: "memory" },
     reminder: { text: text.slice(0, 2000), when: "P1D", via: undefined, cancel: undefined },
     sessions_send: { sessionKey: site.spare(), message: text },
@@ -57,7 +58,8 @@ export async function toolCases(site: Site, size: Size): Promise<Case[]> {
     async prepare() {
       const key = await thread();
       const { version } = await api.memory.read.query({ path }).catch(() => ({}));
-      await api.memory.write.mutate({ path, content: text, version });
+      const content = name === "memory_search" ? "0,0\n".repeat(text.length / 4) : text;
+      await api.memory.write.mutate({ path, content, version });
       const input = generate(parameters, size, { ...usual, ...scenes[name] });
       return () => call(site, key, name, input);
     },

@@ -18,7 +18,7 @@ import type { Inbox } from "../runs/inbox";
 import type { LiveRun, Submission } from "../runs/submission";
 import type { Contexts } from "../runtimes/contexts";
 import type { NewThread, Sessions } from "../sessions/sessions";
-import type { SessionStores } from "../store/stores";
+import type { SessionStores, Tables } from "../store/stores";
 import { type Command, parseCommand } from "./command";
 import type { CommandRunner, Invocation } from "./runner";
 
@@ -29,6 +29,7 @@ export interface Typed extends UserMessage {
 
 interface Dependencies {
   stores: SessionStores;
+  tables: Tables<"bin">;
   access: Access;
   audit: Audit;
   files: Files;
@@ -73,11 +74,12 @@ export class Chat {
     if (!idempotencyKey) return this.open(actor, thread, message);
     const id = uuidOf(JSON.stringify([actor.personId, idempotencyKey]));
     const key = newThreadKey(thread.agentId ?? DEFAULT_AGENT, thread.incognito ?? false, id);
-    return this.starting.join(key, async () =>
-      (await this.deps.stores.of(key).sessions.load(key))
-        ? this.send(actor, key, message, idempotencyKey)
-        : this.open(actor, { ...thread, id }, message, idempotencyKey),
-    );
+    return this.starting.join(key, async () => {
+      const { stores, tables } = this.deps;
+      const first = (await stores.of(key).sessions.load(key)) ?? (await tables.bin.find([{}], key));
+      if (first) return this.send(actor, key, message, idempotencyKey);
+      return this.open(actor, { ...thread, id }, message, idempotencyKey);
+    });
   }
 
   /** Without an actor, for a sender whom their channel has let in. */

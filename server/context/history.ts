@@ -1,5 +1,5 @@
 import type { CompactionEntry, NoticeEntry, Stored, StoredMessage } from "../core/entries";
-import { pace } from "../core/pace";
+import { overdue } from "../core/pace";
 import type { Session } from "../core/session";
 import { estimateMessage } from "../models/estimate";
 import type { SessionStore } from "../store/stores";
@@ -33,6 +33,15 @@ export function addEntry(active: ActiveHistory, entry: Stored): void {
   }
 }
 
+/** What a request needs of a message is remembered, so this spreads its cost over a long read. */
+export async function addEntries(active: ActiveHistory, entries: Stored[]): Promise<void> {
+  for (const entry of entries) {
+    addEntry(active, entry);
+    if (entry.type === "message") estimateMessage(plainest(entry.message));
+    await overdue();
+  }
+}
+
 /** Given an earlier reading of the same stretch, reads only what has been added since. */
 export async function readActive(
   store: SessionStore,
@@ -44,14 +53,8 @@ export async function readActive(
     earlier && isSame("sessionId") && isSame("generation") && isSame("boundaryId")
       ? { ...earlier, session, entries: [...earlier.entries], notices: [...earlier.notices] }
       : emptyActive(session);
-  const breathe = pace();
   for await (const batch of store.transcripts.read(session.sessionId, active.lastSeq + 1)) {
-    for (const entry of batch) {
-      addEntry(active, entry);
-      // What a request needs of a message is remembered, so this spreads its cost over a long read.
-      if (entry.type === "message") estimateMessage(plainest(entry.message));
-      await breathe();
-    }
+    await addEntries(active, batch);
   }
   return active;
 }

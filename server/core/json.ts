@@ -34,6 +34,12 @@ export class JsonBounds {
     throw new GatewayError("too_large", message);
   }
 
+  /** One of several texts that share the bounds. It need not be valid. */
+  checkWhole(text: string): void {
+    [this.depth, this.inString, this.isEscaped] = [0, false, false];
+    this.check(text);
+  }
+
   private count(levels: number): void {
     if (++this.values > LIMITS.jsonValues) {
       const message = phrase("JSON can hold {most, number} values at most.", {

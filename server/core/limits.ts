@@ -27,6 +27,8 @@ export const LIMITS = {
   /** Of a transcript in JSONL, where a line holds its message's files. */
   importLines: 1_000_000,
   importLineBytes: 450 * MB,
+  /** Of such a line, and of a file of settings in a zip. */
+  importValues: 500_000,
   /** Past this many, a report names each further transcript once. */
   importProblems: 10_000,
   /** What a command in the sandbox is given, and what is kept of the files that it writes. */
@@ -51,6 +53,8 @@ export const LIMITS = {
   jsonEscapes: 4_000_000,
   /** Procedures that are called in one request. */
   batchCalls: 100,
+  /** Once its answers are larger, the rest of its queries are refused. */
+  batchBytes: 100 * MB,
   /** Of a key, id, name, path or password that has no closer limit. */
   fieldLength: 4096,
   /** In a chat completion: its messages, and the parts or tool calls of each. */

@@ -6,6 +6,7 @@ import type { Entry } from "../core/entries";
 import { asRefusal } from "../core/errors";
 import type { ImageBlock, TextBlock } from "../core/messages";
 import type { FileTable } from "../store/files";
+import { decodeBase64 } from "./base64";
 import type { Intake } from "./files";
 
 type Part = (TextBlock | ImageBlock) & { file?: { data?: unknown } };
@@ -62,9 +63,13 @@ export async function takeFileData(
       content.push(bare);
       continue;
     }
-    const raw = { name: block.fileName ?? "file", bytes: Buffer.from(data, "base64") };
+    const name = block.fileName ?? "file";
     const isCard = message.role === "toolResult" && block.type === "text";
-    const stored = await (isCard ? intake.card(raw) : intake.attach(raw)).catch(asRefusal);
+    const stored = await decodeBase64(data)
+      .then(async (bytes) =>
+        isCard ? intake.card({ name, bytes }) : intake.attach({ name, bytes }),
+      )
+      .catch(asRefusal);
     if (stored instanceof Error) report();
     content.push(...[stored instanceof Error ? bare : stored].flat());
   }

@@ -1,8 +1,9 @@
-import { partition, takeRightWhile } from "es-toolkit";
+import { partition, sumBy, takeRightWhile } from "es-toolkit";
 import { z } from "zod";
 import { field, longText } from "../config/values";
 import type { ClientResult } from "../core/client";
 import { GatewayError } from "../core/errors";
+import { JsonBounds } from "../core/json";
 import { LIMITS } from "../core/limits";
 import {
   type AssistantMessage,
@@ -13,7 +14,7 @@ import {
   toolCallsOf,
   toolResult,
 } from "../core/messages";
-import { overdue, pace } from "../core/pace";
+import { pace } from "../core/pace";
 import { verbatim } from "../core/phrase";
 import { parseArguments } from "../models/reply";
 import { requireSendable } from "../runs/submission";
@@ -55,12 +56,19 @@ const tooManyImages = (where: string, most: number): GatewayError =>
 async function readMessages(given: unknown[]): Promise<WireMessage[]> {
   const messages: WireMessage[] = [];
   const breathe = pace();
+  const bounds = new JsonBounds();
   let allImages = 0;
   for (const [at, each] of given.entries()) {
     const message = parseInput(wireMessage, each, ["messages", at]);
     const images = message.content.filter(({ type }) => type === "image_url").length;
     if (images > LIMITS.attachments) throw tooManyImages(`messages[${at}]`, LIMITS.attachments);
     if ((allImages += images) > LIMITS.apiImages) throw tooManyImages("messages", LIMITS.apiImages);
+    const texts = message.tool_calls?.map((call) => call.function.arguments) ?? [];
+    if (sumBy(texts, ({ length }) => length) > LIMITS.replyLength) {
+      const cause = `messages[${at}]: the arguments of its tool calls can be 1 MB at most.`;
+      throw new GatewayError("too_large", verbatim(cause));
+    }
+    for (const text of texts) bounds.checkWhole(text);
     messages.push(message);
     await breathe();
   }
@@ -105,12 +113,12 @@ function toReply(wire: WireMessage): AssistantMessage {
 }
 
 /** A result that follows no call of its id is kept as text, since providers would reject it. */
-function toHistory(messages: WireMessage[]): Message[] {
+async function toHistory(messages: WireMessage[]): Promise<Message[]> {
   let lead: Message | undefined;
-  return messages.flatMap((wire): Message | [] => {
+  function convert(wire: WireMessage): Message | undefined {
     const call = lead && toolCallsOf(lead).find(({ id }) => id === wire.tool_call_id);
     if (call && isResult(wire)) return { ...toolResult(call, "", false), ...toResult(wire) };
-    if (wire.content.length === 0 && !wire.tool_calls?.length) return [];
+    if (wire.content.length === 0 && !wire.tool_calls?.length) return undefined;
     if (wire.role === "assistant") return (lead = toReply(wire));
     const message = toUserMessage(wire);
     if (wire.role === "user") return (lead = message);
@@ -119,7 +127,14 @@ function toHistory(messages: WireMessage[]): Message[] {
       : "A tool's result:";
     const content = [textBlock(heading), ...message.content];
     return (lead = { ...message, content, synthetic: true });
-  });
+  }
+  const [history, breathe] = [[] as Message[], pace()];
+  for (const wire of messages) {
+    const message = convert(wire);
+    if (message) history.push(message);
+    await breathe();
+  }
+  return history;
 }
 
 export interface Conversation {
@@ -132,14 +147,13 @@ export interface Conversation {
 
 export async function splitMessages(given: unknown[]): Promise<Conversation> {
   const wire = await readMessages(given);
-  await overdue();
   const at = wire.findLastIndex(({ role }) => role === "user");
   const [before, newest] = [wire.slice(0, Math.max(at, 0)), wire[at]];
   const [instructions, after] = partition(wire.slice(at + 1), isInstruction);
   const results = takeRightWhile(after, isResult);
   if (results.length > 0) {
     const turn = [...(newest ? [newest] : []), ...after.slice(0, -results.length)];
-    const history = toHistory([...before, ...instructions, ...turn]);
+    const history = await toHistory([...before, ...instructions, ...turn]);
     return { history, results: results.map(toResult) };
   }
 
@@ -150,6 +164,6 @@ export async function splitMessages(given: unknown[]): Promise<Conversation> {
       verbatim("messages: needs a user message that is not empty."),
     );
   }
-  const history = toHistory(wire.filter((each) => each !== newest));
+  const history = await toHistory(wire.filter((each) => each !== newest));
   return { history, message, results: takeRightWhile(before, isResult).map(toResult) };
 }

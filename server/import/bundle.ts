@@ -4,9 +4,12 @@ import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fromFdPromise } from "yauzl";
 import type { State } from "../config/state";
+import { noop } from "es-toolkit";
 import { GatewayError } from "../core/errors";
 import { LIMITS } from "../core/limits";
 import { phrase } from "../core/phrase";
+import { type Fields, fieldsOf } from "./fields";
+import { readRecord } from "./records";
 import { openScratch } from "./scratch";
 
 /** A file of an export, wherever it lies. It can be read more than once. */
@@ -59,6 +62,10 @@ export async function readWhole(member: Member, mostBytes: number): Promise<Buff
   if (member.bytes <= mostBytes) return buffer(member.read());
   throw new GatewayError("too_large", phrase("The file is too large, and was left out."));
 }
+
+/** No fields at all if it holds no JSON object. */
+export const readFields = async (member: Member): Promise<Fields> =>
+  fieldsOf(await readRecord(await readWhole(member, LIMITS.fileBytes)).catch(noop));
 
 const damaged = (cause: unknown): GatewayError =>
   cause instanceof GatewayError

@@ -36,12 +36,12 @@ export async function searchMemory(
   query: string,
   limit: number,
 ): Promise<Passage[]> {
-  const search = new PassageSearch(query);
+  const search = new PassageSearch(query, limit);
   for (const [prefix, workspace] of Object.entries(workspaces)) {
     for (const name of memoryFiles(workspace)) {
       await search.add(prefix + name, ifReadable(() => workspace.read(name)) ?? "");
       await yieldToOthers();
     }
   }
-  return search.best(limit);
+  return search.best();
 }

@@ -33,3 +33,11 @@ test("a plain schema has only the basic keywords, and ends where its source refe
   const node = { type: "object", properties: { next: { $ref: "#/$defs/Node" } } };
   expect(JSON.stringify(plainSchema({ ...node, $defs: { Node: node } }))).not.toContain("$ref");
 });
+
+test("definitions that name each other many times are not written out each time", () => {
+  const refs = Array(20).fill({ $ref: "#/$defs/a" });
+  const a = { anyOf: refs, properties: { ...refs } };
+  const schema = { ...a, $defs: { a } };
+  expect(objectSchema(schema).properties).toEqual(a.properties);
+  expect(JSON.stringify(plainSchema(schema)).length).toBeLessThan(10_000);
+});

@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit";
 import { pace } from "../core/pace";
 import { countPieces, pieceOf } from "../core/pieces";
 import { indexText, wordsOf } from "../core/terms";
@@ -12,12 +13,26 @@ export interface Passage {
   offset: number;
 }
 
+/** Lines that hold the same terms as strongly rank alike, so only the first of them are kept. */
+interface Kind {
+  held: number[];
+  count: number;
+  lines: { path: string; at: number; line: string; order: number }[];
+}
+
+const MOST_KINDS = 2000;
+
 /** Ranks the lines of files the way that messages are ranked, without an index. */
 export class PassageSearch {
   private readonly query: Query;
-  private readonly found: { path: string; at: number; line: string; held: number[] }[] = [];
+  /** By their `held`. */
+  private readonly kinds = new Map<string, Kind>();
+  private added = 0;
 
-  constructor(query: string) {
+  constructor(
+    query: string,
+    private readonly limit: number,
+  ) {
     this.query = parseQuery(query);
   }
 
@@ -38,24 +53,28 @@ export class PassageSearch {
     if (!words.some((word) => terms.some((term) => opens(term, word)))) return;
     if (phrases.some((phrase) => findPhrase(words, phrase) < 0)) return;
     const held = strengths(terms, indexText(line));
-    if (held.some(Boolean)) this.found.push({ path, at, line, held });
+    if (!held.some(Boolean)) return;
+    const kind = this.kinds.get(held.join()) ?? { held, count: 0, lines: [] };
+    if (this.kinds.size < MOST_KINDS) this.kinds.set(held.join(), kind);
+    if (++kind.count <= this.limit) kind.lines.push({ path, at, line, order: this.added++ });
   }
 
   /** Of two equal lines, the one added first. */
-  best(limit: number): Passage[] {
+  best(): Passage[] {
     const { terms } = this.query;
-    const weights = terms.map(
-      ({ share }, i) =>
-        share * weightOf(this.found.filter(({ held }) => held[i]).length, this.found.length),
-    );
-    return this.found
-      .map((each) => {
-        const scores = each.held.map((strength, i) => strength * (weights[i] ?? 0));
+    const kinds = [...this.kinds.values()];
+    const all = sumBy(kinds, ({ count }) => count);
+    const holders = (i: number): number => sumBy(kinds, ({ held, count }) => (held[i] ? count : 0));
+    const weights = terms.map(({ share }, i) => share * weightOf(holders(i), all));
+    return kinds
+      .flatMap(({ held, lines }) => {
+        const scores = held.map((strength, i) => strength * (weights[i] ?? 0));
         const term = terms[scores.indexOf(Math.max(...scores))];
-        return { ...each, term, score: scores.reduce((sum, score) => sum + score) };
+        const score = scores.reduce((sum, each) => sum + each);
+        return lines.map((line) => ({ ...line, term, score }));
       })
-      .sort((a, b) => b.score - a.score)
-      .slice(0, limit)
+      .sort((a, b) => b.score - a.score || a.order - b.order)
+      .slice(0, this.limit)
       .map(({ path, at, line, term }) => {
         const { snippet, offset } = snippetAt(line, term ? findTerm(wordsOf(line), term) : 0);
         return { path, snippet, offset: at + offset };

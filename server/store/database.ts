@@ -115,6 +115,11 @@ export async function openDatabase(file: string, migrations = readMigrations()):
     errorFormat: "minimal",
     transactionOptions: { maxWait: 120_000, timeout: 120_000 },
   });
-  const close = (): Promise<void> => prisma.$disconnect().then(() => adapter.dispose());
+  async function close(): Promise<void> {
+    // Some writes are awaited by nobody.
+    await lock.waitForUnlock();
+    await prisma.$disconnect();
+    await adapter.dispose();
+  }
   return Object.assign(prisma, { raw: new RawSql(connection, lock), lock, wal, close });
 }

@@ -1,11 +1,13 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import type { AnyTRPCProcedure } from "@trpc/server";
 import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
 import { resolveResponse } from "@trpc/server/http";
 import { once } from "es-toolkit";
 import type { Actor } from "../core/actor";
+import { GatewayError, codeOf } from "../core/errors";
 import { LIMITS } from "../core/limits";
+import { verbatim } from "../core/phrase";
 import type { Gateway } from "../gateway";
 import type { Authenticate } from "../http/authenticate";
 import { type Door, languageOf } from "../http/exchange";
@@ -28,6 +30,21 @@ function inputsOf(request: IncomingMessage, url: URL, actor: Actor | null): Cont
   return async (batchIndex) => ((await body()) as unknown[] | null | undefined)?.[batchIndex];
 }
 
+function withoutBody(request: IncomingMessage, response: ServerResponse): Request {
+  try {
+    // tRPC leaves alone a request that has a body already.
+    return incomingMessageToRequest(Object.assign(request, { body: "" }), response, {
+      maxBodySize: null,
+    });
+  } catch (cause) {
+    throw new GatewayError(
+      "bad_request",
+      verbatim("The request's address or method is not valid."),
+      { cause },
+    );
+  }
+}
+
 export const trpcDoor = (gateway: Gateway, authenticate: Authenticate): Door => ({
   prefix: PREFIX,
   async handle(req, res, url) {
@@ -47,8 +64,7 @@ export const trpcDoor = (gateway: Gateway, authenticate: Authenticate): Door => 
     const answers = new LongAnswers();
     const { status, headers, body } = await resolveResponse({
       router: appRouter,
-      // tRPC leaves alone a request that has a body already.
-      req: incomingMessageToRequest(Object.assign(req, { body: "" }), res, { maxBodySize: null }),
+      req: withoutBody(req, res),
       path,
       error: null,
       // Queries may come by POST, which keeps their text out of a proxy's log.
@@ -57,8 +73,10 @@ export const trpcDoor = (gateway: Gateway, authenticate: Authenticate): Door => 
       createContext: async () => ({ ...(await context()), answers }),
     });
     res.writeHead(status, Object.fromEntries(headers));
-    // A client that leaves early is no fault.
-    if (body) await pipeline(answers.fill(body), res).catch(() => res.destroy());
-    else res.end();
+    if (!body) return void res.end();
+    await pipeline(answers.fill(body), res).catch((error: unknown) => {
+      // A client that leaves early is no fault.
+      if (codeOf(error) !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+    });
   },
 });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { LIMITS } from "../core/limits";
 import { phrase } from "../core/phrase";
-import { LongText, jsonPieces } from "./long-answers";
+import { LongAnswers, LongText, jsonPieces } from "./long-answers";
 
 const long = fc
   .tuple(fc.string({ unit: "binary", minLength: 1 }), fc.nat(3))
@@ -25,4 +26,12 @@ test("an answer in short pieces is the same JSON as in one", () => {
     expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(100_000);
   };
   fc.assert(fc.property(value, isSame), { seed: 1, numRuns: 60 });
+});
+
+test("a batch's queries are refused once its answers are too large", async () => {
+  const answers = new LongAnswers();
+  const most = "x".repeat(0.6 * LIMITS.batchBytes);
+  const asked = [1, 2, 3].map(() => answers.inTurn(async () => answers.hold(most)));
+  const settled = await Promise.allSettled(asked);
+  expect(settled.map(({ status }) => status).join()).toBe("fulfilled,fulfilled,rejected");
 });

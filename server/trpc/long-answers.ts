@@ -1,6 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { isPlainObject } from "es-toolkit";
+import pLimit from "p-limit";
+import { GatewayError } from "../core/errors";
+import { LIMITS } from "../core/limits";
 import { overdue } from "../core/pace";
+import { verbatim } from "../core/phrase";
 
 /** In characters. A whole batch of shorter answers is serialised in a few milliseconds. */
 const LONG = 16 * 1024;
@@ -22,13 +26,17 @@ export class LongText {
   }
 }
 
-function isLong(value: unknown): boolean {
-  let room = LONG;
+/** About how long a value's JSON is, counted no further than `most`. */
+function lengthOf(value: unknown, most: number): number {
+  let length = 0;
   const overflows = (part: unknown): boolean =>
-    (room -= typeof part === "string" ? part.length + 8 : 16) < 0 ||
+    (length += typeof part === "string" ? part.length + 8 : 16) > most ||
     (typeof part === "object" && part !== null && Object.values(part).some(overflows));
-  return overflows(value);
+  overflows(value);
+  return length;
 }
+
+const isLong = (value: unknown): boolean => lengthOf(value, LONG) > LONG;
 
 /** What `JSON.stringify` gives, in short pieces. A character that is cut in two joins up again. */
 export function* jsonPieces(value: unknown): Generator<string> {
@@ -61,9 +69,25 @@ export function* jsonPieces(value: unknown): Generator<string> {
 /** tRPC serialises a request's answers in one step, so it is given marks in place of the long ones. */
 export class LongAnswers {
   private readonly held: unknown[] = [];
+  private readonly queries = pLimit(1);
+  private length = 0;
+
+  /** A batch's answers are all held until its last is ready. So its queries go one at a time. */
+  inTurn<T>(query: () => Promise<T>): Promise<T> {
+    return this.queries(async () => {
+      await overdue();
+      if (this.length <= LIMITS.batchBytes) return query();
+      throw new GatewayError(
+        "too_large",
+        verbatim("This batch's answers are too large. Split it."),
+      );
+    });
+  }
 
   hold(answer: unknown): unknown {
-    return isLong(answer) ? MARK + (this.held.push(answer) - 1) : answer;
+    const length = lengthOf(answer, LIMITS.batchBytes);
+    this.length += length;
+    return length > LONG ? MARK + (this.held.push(answer) - 1) : answer;
   }
 
   /** tRPC's body, with the answers in their places. It never cuts a value between two chunks. */

@@ -88,20 +88,24 @@ async function* eachInLanguage(events: AsyncIterable<unknown>, language: string)
 }
 
 export const publicProcedure = t.procedure.use(async ({ ctx, type, next, batchIndex }) => {
+  const { gateway, inputOf, language = ENGLISH, answers } = ctx;
+  async function call() {
+    const result = await (inputOf ? next({ getRawInput: () => inputOf(batchIndex) }) : next());
+    if (!result.ok) throw result.error;
+    // An event is worded as it is written, once for all its viewers.
+    if (type === "subscription") return result;
+    const { data } = result;
+    if (typeof data === "object" && data !== null && Symbol.asyncIterator in data) {
+      return { ...result, data: eachInLanguage(data as AsyncIterable<unknown>, language) };
+    }
+    const worded = language === ENGLISH ? data : inLanguage(data, language);
+    return { ...result, data: answers ? answers.hold(worded) : worded };
+  }
   // Each call of a batch starts in a step of its own.
   for (let before = 0; before < batchIndex; before++) await yieldToOthers();
-  const { inputOf } = ctx;
-  const result = await (inputOf ? next({ getRawInput: () => inputOf(batchIndex) }) : next());
-  if (!result.ok) throw toTrpcError(ctx.gateway, result.error);
-  // An event is worded as it is written, once for all its viewers.
-  if (type === "subscription") return result;
-  const { language = ENGLISH, answers } = ctx;
-  const { data } = result;
-  if (typeof data === "object" && data !== null && Symbol.asyncIterator in data) {
-    return { ...result, data: eachInLanguage(data as AsyncIterable<unknown>, language) };
-  }
-  const worded = language === ENGLISH ? data : inLanguage(data, language);
-  return { ...result, data: answers ? answers.hold(worded) : worded };
+  return (answers && type === "query" ? answers.inTurn(call) : call()).catch((error: unknown) =>
+    Promise.reject(toTrpcError(gateway, error)),
+  );
 });
 
 const scoped = (scope: Scope) =>

@@ -126,3 +126,19 @@ test("a chat completion takes 10 images in a message, and 100 in all", async () 
   expect(await complete(images(50))).toMatch(/^400 .*10 images at most/);
   expect(await complete(...Array(11).fill(images(10)))).toMatch(/^400 .*100 images at most/);
 });
+
+test("the tool calls in a chat completion share one bound on values, and each message's one on size", async () => {
+  const calling = (value) => ({
+    role: "assistant",
+    tool_calls: [{ id: "c", function: { name: "f", arguments: JSON.stringify({ value }) } }],
+  });
+  const ask = (...values) =>
+    post("/v1/chat/completions", {
+      model: "tacet",
+      messages: [...values.map(calling), { role: "user", content: "Hi" }],
+    });
+  const half = Array(LIMITS.jsonValues / 2).fill(0);
+  expect(await ask([0], [0])).toMatch(/^200/);
+  expect(await ask(half, half)).toMatch(/^413.*100,000 values/);
+  expect(await ask("x".repeat(LIMITS.replyLength))).toMatch(/^413.*messages\[0]: the arguments/);
+});

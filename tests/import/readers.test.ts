@@ -4,7 +4,7 @@ import { chatgpt } from "../../server/import/chats/chatgpt";
 import { claude } from "../../server/import/chats/claude";
 import { libreChat } from "../../server/import/chats/librechat";
 import { openWebUi } from "../../server/import/chats/open-webui";
-import { readRecords } from "../../server/import/chats/records";
+import { readRecords } from "../../server/import/records";
 import { placeMessages } from "../../server/import/chats/tree";
 import { EntryReader } from "../../server/import/openclaw/entries";
 import { unreadable } from "../../server/import/report";
@@ -167,7 +167,7 @@ test("an export's records are the same however its bytes arrive, and other bytes
   async function read(bytes: Uint8Array, cut: number) {
     const records = [];
     const chunks = [bytes.subarray(0, cut), bytes.subarray(cut)];
-    for await (const record of readRecords(chunks)) records.push(record);
+    for await (const record of readRecords(chunks, { bytes: 1e6 })) records.push(record);
     return JSON.stringify(records);
   }
   const json = fc

@@ -116,3 +116,15 @@ test("past its limit, a report names each further transcript once", async () => 
   const { summary } = await importAs(t, await t.person("ana"), zip);
   expect(summary).toMatchObject({ created: 2, problemCount: LIMITS.importProblems + 2 });
 });
+
+test("a long line is read like any other, unless it holds too many values", async () => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const padded = (id, length) => said(id, id, { "role\0": 1, extra: Array(length).fill(0) });
+  const text = transcript("s", padded("long", 200_000), padded("over", LIMITS.importValues));
+  const { summary } = await importAs(t, ana, archiveOf({ "archives/a.jsonl": text }));
+  expect(summary.problems).toMatchObject([{ message: expect.stringContaining("too many values") }]);
+  const { sessions } = await ana.api.sessions.list.query({ archived: true });
+  const entries = JSON.stringify(await ana.entries(sessions[0].key));
+  expect([/"long"/.test(entries), /"over"|u0000/.test(entries)]).toEqual([true, false]);
+});

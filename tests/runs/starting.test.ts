@@ -29,5 +29,8 @@ test.each([false, true])(
     expect((await ana.api.chat.history.query({ key: first.key })).entries).toHaveLength(2);
     const others = [await start(ana, "b"), await start(ben, "a")];
     expect(new Set([first, ...others].map(({ key }) => key)).size).toBe(3);
+    if (incognito) return;
+    await ana.api.sessions.delete.mutate({ key: first.key, bin: true });
+    await expect(start(ana, "a")).rejects.toThrow("no such session");
   },
 );

@@ -1,7 +1,9 @@
 import { oneLine, sliceText } from "../../core/text";
 
 // Text is first split into words, and only short words meet the patterns, so time stays linear.
-const WORD = /[\p{Script=Latin}\d_@:/\\.~#?&=%+-]{3,}/gu;
+const SIGN = String.raw`[\p{Script=Latin}\d_@:/\\.~#?&=%+-]`;
+const WORD = new RegExp(`${SIGN}{3,}`, "gu");
+const PART = new RegExp(`[^]{1,16384}${SIGN}*`, "gu");
 const LONGEST = 400;
 
 const FILE_TYPES =
@@ -29,6 +31,9 @@ export interface Found {
   /** Where it starts in the text. */
   index: number;
 }
+
+/** A long text in parts that cut no identifier. */
+export const partsOf = (text: string): Iterable<RegExpExecArray> => text.matchAll(PART);
 
 export function* findIdentifiers(text: string): Generator<Found> {
   for (const { 0: word, index } of text.matchAll(WORD)) {

@@ -102,3 +102,9 @@ test("changed files and failed calls carry over, also with identifiers off", asy
     { kind: "file", value: "src/a.ts" },
   ]);
 });
+
+test("no identifier is cut where a long text without spaces is parted", async () => {
+  const urls = Array.from({ length: 1500 }, (_, i) => `https://example.com/orders/${10_000 + i}`);
+  const { items } = await ledgerOf([userMessage(urls.join())], { budget: Infinity });
+  expect(items.map(({ value }) => value)).toEqual(urls);
+});

@@ -11,7 +11,7 @@ import { oneLine } from "../../core/text";
 import { estimateText } from "../../models/estimate";
 import { type Group, entriesOf, toGroups } from "../groups";
 import { ledgerLine, pinLine } from "../head";
-import { findIdentifiers, settingOf } from "./identifiers";
+import { findIdentifiers, partsOf, settingOf } from "./identifiers";
 
 const CHANGES_A_FILE = /write|edit|patch|create|delete|move|rename/i;
 // The headings, and the line that counts what was left out.
@@ -91,8 +91,7 @@ export async function buildLedger(input: LedgerInput): Promise<Ledger> {
     for (const { message } of keepsIdentifiers ? entriesOf(group).reverse() : []) {
       const text = [textOf(message), ...toolCallsOf(message).flatMap(leavesOf)].join("\n");
       const source = sourceOf(message);
-      // A part at a time. No identifier has a space in it.
-      for (const { 0: part, index } of text.matchAll(/[^]{1,16384}\S{0,400}/g)) {
+      for (const { 0: part, index } of partsOf(text)) {
         for (const { value, index: at } of findIdentifiers(part)) {
           const item = { kind: "identifier" as const, value, source };
           findings.add(item, () => settingOf(text, { value, index: index + at }));

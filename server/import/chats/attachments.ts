@@ -6,8 +6,8 @@ import { type ImageBlock, type TextBlock, textBlock } from "../../core/messages"
 import { phrase } from "../../core/phrase";
 import { oneLine } from "../../core/text";
 import type { Intake, RawFile } from "../../files/files";
-import { type Member, baseNameOf, readWhole } from "../bundle";
-import { parseFields, stringOf } from "../fields";
+import { type Member, baseNameOf, readFields, readWhole } from "../bundle";
+import { fieldsOf, stringOf } from "../fields";
 import { giveWay } from "../pace";
 import type { Attachment, Said } from "./chat";
 
@@ -29,8 +29,8 @@ export class Attachments {
   static async in(members: Member[]): Promise<Attachments> {
     const attachments = new Attachments();
     const list = members.find((member) => baseNameOf(member) === NAMES_FILE);
-    const text = list && (await readWhole(list, LIMITS.fileBytes).catch(asRefusal));
-    const names = parseFields(Buffer.isBuffer(text) ? new TextDecoder().decode(text) : "");
+    const listed = list && (await readFields(list).catch(asRefusal));
+    const names = listed instanceof Error ? {} : fieldsOf(listed);
     // A file is named by its id and then perhaps more, and an id can hold hyphens too. Of the names
     // that begin with an id, the shortest is its own.
     for (const member of sortBy(members, [({ name }) => name.length - name.lastIndexOf("/")])) {

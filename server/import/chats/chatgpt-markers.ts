@@ -1,4 +1,5 @@
 import { attempt } from "es-toolkit";
+import { LIMITS } from "../../core/limits";
 import {
   type Fields,
   fieldsOf,
@@ -54,7 +55,7 @@ export function withoutMarkers(text: string, metadata: Fields): string {
     references.set(stringOf(each.matched_text), each);
   }
   // Older citations give only a place, counted in code points.
-  const signs = citations.length > 0 ? Array.from(text) : [];
+  const signs = citations.length > 0 ? Array.from(text.slice(0, LIMITS.messageBytes)) : [];
   for (const { start_ix: start, end_ix: end, metadata: page } of citations) {
     const marker = signs
       .slice(numberOf(start), Math.min(numberOf(end), numberOf(start) + 400))

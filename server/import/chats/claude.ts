@@ -1,4 +1,5 @@
 import { sortBy, uniqBy } from "es-toolkit";
+import { LIMITS } from "../../core/limits";
 import { type Fields, fieldsOf, idOf, numberOf, recordsOf, stringOf, timeOf } from "../fields";
 import { mapGivingWay } from "../pace";
 import { type Attachment, type Format, type Said, extracted, inOneLine, malformed } from "./chat";
@@ -53,7 +54,8 @@ const withoutTags = (text: string): string =>
 
 /** Each citation becomes a link where the words that it supports end. */
 function withCitations({ text, citations }: Fields): string {
-  const signs = recordsOf(citations).length > 0 ? Array.from(stringOf(text)) : [];
+  const isLinked = recordsOf(citations).length > 0 && stringOf(text).length <= LIMITS.messageBytes;
+  const signs = isLinked ? Array.from(stringOf(text)) : [];
   if (signs.length === 0) return stringOf(text);
   const links = new Map<number, string[]>();
   for (const { end_index: end, details, ...citation } of recordsOf(citations)) {

@@ -5,7 +5,7 @@ import { chatgpt } from "./chatgpt";
 import { claude } from "./claude";
 import { libreChat } from "./librechat";
 import { openWebUi } from "./open-webui";
-import { TOO_LARGE, readRecords } from "./records";
+import { TOO_LARGE, readRecords } from "../records";
 import { placeMessages } from "./tree";
 
 const NOW = Date.parse("2030-01-01");
@@ -271,7 +271,7 @@ test("records are the same wherever the bytes are cut, and a torn file gives tho
     const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
       bytes.subarray(at * size, (at + 1) * size),
     );
-    for await (const record of readRecords(chunks)) found.push(record);
+    for await (const record of readRecords(chunks, { bytes: 1e6 })) found.push(record);
     return found;
   }
   for (const size of [1, 7, 999]) {
@@ -292,9 +292,10 @@ test("a message that is too long for one comes whole as a file", async () => {
 
 test("a record with too long a list is passed over, and the next is read", async () => {
   const listing = (length) => ({ a: { list: Array.from({ length }, (_, i) => i % 2 || {}) } });
-  const records = [LIMITS.importListLength + 1, LIMITS.importListLength].map(listing);
+  const records = [51, 50].map(listing);
+  const limits = { bytes: 1e6, listLength: 50 };
   const found = [];
-  for await (const record of readRecords([Buffer.from(JSON.stringify(records))]))
+  for await (const record of readRecords([Buffer.from(JSON.stringify(records))], limits))
     found.push(record);
   expect(found).toEqual([TOO_LARGE, records[1]]);
 });

@@ -1,10 +1,10 @@
 import { sumBy } from "es-toolkit";
 import { GatewayError, codeOf } from "../../core/errors";
 import { LIMITS } from "../../core/limits";
-import { type Phrase, phrase } from "../../core/phrase";
+import { type Phrase, phrase, sizePhrase } from "../../core/phrase";
 import { oneLine } from "../../core/text";
-import { type Member, baseNameOf, readWhole } from "../bundle";
-import { type Fields, fieldsOf, listOf, parseFields, recordsOf, stringOf } from "../fields";
+import { type Member, baseNameOf, readFields } from "../bundle";
+import { type Fields, fieldsOf, listOf, recordsOf, stringOf } from "../fields";
 import { giveWay } from "../pace";
 import {
   type Contents,
@@ -19,7 +19,7 @@ import { chatgpt } from "./chatgpt";
 import { claude } from "./claude";
 import { libreChat } from "./librechat";
 import { openWebUi } from "./open-webui";
-import { TOO_LARGE, readRecords } from "./records";
+import { TOO_LARGE, readRecords } from "../records";
 import { Thread } from "./threads";
 import { placeMessages } from "./tree";
 
@@ -75,7 +75,10 @@ class ChatImport {
 
   async *read(member: Member, total: number): AsyncGenerator<Progress> {
     const file = member.name;
-    const records = readRecords(this.counted(member));
+    const records = readRecords(this.counted(member), {
+      bytes: LIMITS.importConversationBytes,
+      listLength: LIMITS.importListLength,
+    });
     // They are problems only in a file that turns out to be an export.
     const strangers: { number: number; record: Fields }[] = [];
     let [number, isExport] = [0, false];
@@ -122,7 +125,12 @@ class ChatImport {
     const report = (message: Phrase): void =>
       void job.problems.push({ file, conversation: { number, title }, message });
     if (value === TOO_LARGE) {
-      report(phrase("It is too large, and was left out."));
+      report(
+        phrase("It has over {size} or {count, number} messages, and was left out.", {
+          size: sizePhrase(LIMITS.importConversationBytes),
+          count: LIMITS.importListLength,
+        }),
+      );
       return true;
     }
     const format =
@@ -156,9 +164,9 @@ class ChatImport {
 async function reportMissingParts({ problems }: Job, members: Member[]): Promise<void> {
   const manifest = members.find((member) => baseNameOf(member) === MANIFEST);
   if (!manifest) return;
-  const bytes = await attempt(manifest.name, problems, () => readWhole(manifest, LIMITS.fileBytes));
+  const fields = await attempt(manifest.name, problems, () => readFields(manifest));
   const names = new Set(members.map(baseNameOf));
-  for (const file of partsListedIn(parseFields(new TextDecoder().decode(bytes)))) {
+  for (const file of partsListedIn(fields ?? {})) {
     const message = phrase("The export lists this part, but does not hold it.");
     if (!names.has(file)) problems.push({ file, message, unreadable: true });
   }

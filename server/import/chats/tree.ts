@@ -1,10 +1,12 @@
-import { compact, maxBy, sortBy } from "es-toolkit";
+import { compact, maxBy, range, sortBy } from "es-toolkit";
 import { LIMITS } from "../../core/limits";
 import { sliceText } from "../../core/text";
 import { giveWay, mapGivingWay } from "../pace";
 import { type Chat, type ChatNode, type Said, extracted } from "./chat";
 
 const SHOWN_LENGTH = 4000;
+/** A character takes three bytes at most. */
+const FILE_LENGTH = LIMITS.fileBytes / 3;
 
 /** A message that people were shown, in its place among the others. */
 export interface Placed extends Said {
@@ -59,7 +61,15 @@ function bounded(said: Said): Said {
   const { text, files } = said;
   if (text.length <= LIMITS.messageBytes) return said;
   const start = `${sliceText(text, 0, SHOWN_LENGTH)}…`;
-  return { ...said, text: start, files: [...files, extracted("message.txt", text)] };
+  const count = Math.ceil(text.length / FILE_LENGTH);
+  const parts = range(count).map((i) =>
+    extracted(
+      count > 1 ? `message-${i + 1}.txt` : "message.txt",
+      sliceText(text, i * FILE_LENGTH, (i + 1) * FILE_LENGTH),
+    ),
+  );
+  // A failed reply has no files.
+  return { ...said, text: start, files: [...files, ...parts], ending: said.ending && "aborted" };
 }
 
 /** A chat's visible messages. One without a time of its own takes that of the message above it. */

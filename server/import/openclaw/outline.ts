@@ -113,7 +113,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
 
   for await (const line of source.lines()) {
     await giveWay();
-    const fields = parseLine(line);
+    const fields = await parseLine(line);
     if (fields === null) continue;
     if (fields instanceof Phrase) {
       report(line.number, phrase("The line {fields}, and was skipped.", { fields }));

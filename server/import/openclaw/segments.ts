@@ -26,7 +26,7 @@ async function* linesOf({ source, nodes }: Outline): AsyncGenerator<Fields, unde
   let next = 0;
   for await (const line of source.lines()) {
     if (line.number !== nodes[next]?.line) continue;
-    const fields = parseLine(line);
+    const fields = await parseLine(line);
     if (fields instanceof Phrase || !fields || fields.type !== nodes[next++]?.type) return;
     yield fields;
   }

@@ -5,6 +5,7 @@ import { LIMITS } from "../../core/limits";
 import { type Phrase, phrase } from "../../core/phrase";
 import type { Member } from "../bundle";
 import { type Fields, isFields } from "../fields";
+import { TOO_LARGE, readRecord } from "../records";
 
 export interface Line {
   number: number;
@@ -87,14 +88,18 @@ const withoutNulKeys = (key: string, value: unknown): unknown =>
   key.includes("\0") ? undefined : value;
 
 /** A line's fields, the reason why it has none, or null if it is blank. */
-export function parseLine({ bytes }: Line): Fields | Phrase | null {
+export async function parseLine({ bytes }: Line): Promise<Fields | Phrase | null> {
   let value: unknown;
   try {
-    const text = decode(bytes);
-    if (!text.trim()) return null;
-    value = JSON.parse(text, text.includes("\\u0000") ? withoutNulKeys : undefined);
+    if (bytes.length > SMALL_BYTES) value = await readRecord(bytes);
+    else {
+      const text = decode(bytes);
+      if (!text.trim()) return null;
+      value = JSON.parse(text, text.includes("\\u0000") ? withoutNulKeys : undefined);
+    }
   } catch (error) {
-    return error instanceof SyntaxError ? phrase("is not valid JSON") : phrase("is not UTF-8 text");
+    return error instanceof TypeError ? phrase("is not UTF-8 text") : phrase("is not valid JSON");
   }
+  if (value === TOO_LARGE) return phrase("holds too many values");
   return isFields(value) && typeof value.type === "string" ? value : phrase('has no "type"');
 }

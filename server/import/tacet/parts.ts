@@ -1,8 +1,6 @@
 import path from "node:path";
-import { LIMITS } from "../../core/limits";
-import { type Member, readWhole } from "../bundle";
-import { type Fields, parseFields } from "../fields";
-import { decode } from "../openclaw/source";
+import { type Member, readFields } from "../bundle";
+import type { Fields } from "../fields";
 import { type Job, attempt } from "../report";
 
 const ACCOUNT = /^((?:[^/]+\/)?)account\.json$/;
@@ -47,9 +45,7 @@ export class Parts {
   /** No fields at all if it is missing or cannot be read. */
   async fields({ problems }: Job, name: string): Promise<Fields> {
     const member = this.byName.get(name);
-    const read = async (): Promise<string> =>
-      member ? decode(await readWhole(member, LIMITS.fileBytes)) : "";
-    return parseFields((await attempt(name, problems, read)) ?? "");
+    return (member && (await attempt(name, problems, () => readFields(member)))) ?? {};
   }
 
   private add(name: string, member: Member): void {

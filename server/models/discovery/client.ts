@@ -2,6 +2,7 @@ import { APICallError } from "@ai-sdk/provider";
 import type { z } from "zod";
 import { GatewayError, codeOf } from "../../core/errors";
 import { type Phrase, phrase } from "../../core/phrase";
+import { readResponse } from "../../core/response";
 import type { Endpoint } from "../catalog";
 import { classify } from "../classify";
 import { fetchModel } from "../http";
@@ -14,17 +15,11 @@ const CHECK_ADDRESS = phrase("Check the address and the protocol. Most addresses
 const failure = (cause: Phrase): GatewayError =>
   new GatewayError("unavailable", phrase("The models could not be listed: {cause}", { cause }));
 
-async function readText(response: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length;
-    if (bytes > MEGABYTES * 2 ** 20)
-      throw failure(phrase("the answer is over {megabytes} MB.", { megabytes: MEGABYTES }));
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
+const readText = (response: Response): Promise<string> =>
+  readResponse(response, MEGABYTES * 2 ** 20).then(String, (error: unknown) => {
+    if (!(error instanceof GatewayError)) throw error;
+    throw failure(phrase("the answer is over {megabytes} MB.", { megabytes: MEGABYTES }));
+  });
 
 function parseJson(text: string): unknown {
   try {

@@ -2,14 +2,13 @@ import { chunk } from "es-toolkit";
 import type { PruningConfig } from "../../config/agents";
 import { type Context, type Target, deriveContext } from "../../context/derive";
 import { renderQuotes } from "../../context/engines/quotes";
-import { type ActiveHistory, addEntry, emptyActive } from "../../context/history";
+import { type ActiveHistory, addEntries, emptyActive } from "../../context/history";
 import { type AssistantMessage, modelRefOf } from "../../core/messages";
-import { pace, thenRest } from "../../core/pace";
+import { thenRest } from "../../core/pace";
 import type { Session } from "../../core/session";
 import type { TreeNode } from "../../core/tree";
 import type { RequestRecord } from "../../core/turn";
 import { type Model, providerOf } from "../../models/catalog";
-import { estimateMessage } from "../../models/estimate";
 import type { Preamble, ToolSpec } from "../../models/request";
 import type { Passage } from "../../plugins/context-engine";
 import type { SessionStore } from "../../store/stores";
@@ -78,14 +77,8 @@ async function readStretch(
   { nodes, ...place }: Stretch,
 ): Promise<ActiveHistory> {
   const active = emptyActive({ ...session, ...place });
-  const breathe = pace();
   for (const batch of chunk(nodes, READ_BATCH)) {
-    for (const entry of await transcripts.at(batch.map(({ seq }) => seq))) {
-      addEntry(active, entry);
-      // Estimates are remembered, so this spreads their cost over a long read.
-      if (entry.type === "message") estimateMessage(entry.message);
-      await breathe();
-    }
+    await addEntries(active, await transcripts.at(batch.map(({ seq }) => seq)));
   }
   return active;
 }
