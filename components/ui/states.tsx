@@ -61,16 +61,25 @@ export function Loaded<T>(props: { query: Query<T>; children: (data: T) => React
 }
 
 interface Pages {
+  data?: { pages: unknown[] };
   hasNextPage: boolean;
+  isError: boolean;
   isFetchingNextPage: boolean;
-  fetchNextPage: () => unknown;
+  fetchNextPage: (options: { cancelRefetch: boolean }) => Promise<Pages>;
+}
+
+/** It waits for a refresh that is under way. To cancel that would leave the first pages stale. */
+async function fetchMore(list: Pages): Promise<void> {
+  const after = await list.fetchNextPage({ cancelRefetch: false });
+  const hasGrown = after.data?.pages.length !== list.data?.pages.length;
+  if (!hasGrown && after.hasNextPage && !after.isError) await fetchMore(list);
 }
 
 export function ShowMore(props: { list: Pages; label?: string } & Look): ReactNode {
   const { list, label = t("Show older"), ...look } = props;
   return (
     list.hasNextPage && (
-      <Button {...look} busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+      <Button {...look} busy={list.isFetchingNextPage} onClick={() => void fetchMore(list)}>
         {label}
       </Button>
     )

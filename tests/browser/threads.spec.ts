@@ -6,6 +6,7 @@ import {
   composer,
   expect,
   expectAccessible,
+  gate,
   messages,
   send,
   sidebar,
@@ -100,13 +101,28 @@ test("a busy team does not push one's own threads out of the sidebar, nor the re
 }) => {
   const [ana, ben] = [await person("ana"), await person("ben")];
   await ana.thread({ label: "Mine" });
-  for (let i = 0; i < 25; i++) {
-    await ben.api.sessions.patch.mutate({ key: await ben.thread(), visibility: "team" });
-  }
+  const share = async (label?: string) =>
+    ben.api.sessions.patch.mutate({ key: await ben.thread({ label }), visibility: "team" });
+  for (let i = 0; i < 24; i++) await share();
+  await ana.page.reload();
   await expect(group(ana.page, "Team")).toHaveCount(20);
   await expect(group(ana.page, "Recent")).toHaveText(["Mine"]);
+  // The click comes while the list is being refreshed.
+  const [refreshing, clicked] = [gate(), gate()];
+  await ana.page.route(/sessions\.list/, async (route) => {
+    const response = await route.fetch();
+    if ((await response.text()).includes("Newest")) {
+      refreshing.open();
+      await clicked.opened;
+    }
+    await route.fulfill({ response });
+  });
+  await share("Newest");
+  await refreshing.opened;
   await button(ana.page, "Show older").click();
+  clicked.open();
   await expect(group(ana.page, "Team")).toHaveCount(25);
+  await ana.page.unrouteAll({ behavior: "wait" });
 
   for (let i = 0; i < 45; i++) await ana.thread();
   await ana.page.reload();
