@@ -1,70 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { isPlainObject } from "es-toolkit";
 import pLimit from "p-limit";
 import { GatewayError } from "../core/errors";
+import { LONG, jsonPieces, lengthOf } from "../core/json-pieces";
 import { LIMITS } from "../core/limits";
 import { overdue } from "../core/pace";
 import { verbatim } from "../core/phrase";
 
-/** In characters. A whole batch of shorter answers is serialised in a few milliseconds. */
-const LONG = 16 * 1024;
 const WRITTEN_AT_ONCE = 256 * 1024;
 
 const MARK = randomUUID();
 const MARKS = new RegExp(`"${MARK}(\\d+)"`);
-
-/** A string of an answer that is too long even to join. */
-export class LongText {
-  constructor(readonly pieces: string[]) {}
-
-  toJSON(): string {
-    return this.pieces.join("");
-  }
-
-  toString(): string {
-    return this.toJSON();
-  }
-}
-
-/** About how long a value's JSON is, counted no further than `most`. */
-function lengthOf(value: unknown, most: number): number {
-  let length = 0;
-  const overflows = (part: unknown): boolean =>
-    (length += typeof part === "string" ? part.length + 8 : 16) > most ||
-    (typeof part === "object" && part !== null && Object.values(part).some(overflows));
-  overflows(value);
-  return length;
-}
-
-const isLong = (value: unknown): boolean => lengthOf(value, LONG) > LONG;
-
-/** What `JSON.stringify` gives, in short pieces. A character that is cut in two joins up again. */
-export function* jsonPieces(value: unknown): Generator<string> {
-  if (!isLong(value)) yield JSON.stringify(value) ?? "null";
-  else if (typeof value === "string" || value instanceof LongText) {
-    yield '"';
-    for (const text of typeof value === "string" ? [value] : value.pieces) {
-      for (let at = 0; at < text.length; at += LONG) {
-        yield JSON.stringify(text.slice(at, at + LONG)).slice(1, -1);
-      }
-    }
-    yield '"';
-  } else if (Array.isArray(value)) {
-    for (const [i, item] of value.entries()) {
-      yield i === 0 ? "[" : ",";
-      yield* jsonPieces(item);
-    }
-    yield "]";
-  } else if (isPlainObject(value)) {
-    const members = Object.entries(value).filter(([, member]) => member !== undefined);
-    yield "{";
-    for (const [i, [name, member]] of members.entries()) {
-      yield `${i === 0 ? "" : ","}${JSON.stringify(name)}:`;
-      yield* jsonPieces(member);
-    }
-    yield "}";
-  } else yield JSON.stringify(value);
-}
 
 /** tRPC serialises a request's answers in one step, so it is given marks in place of the long ones. */
 export class LongAnswers {

@@ -3,6 +3,7 @@ import { mcpServerName } from "../config/tools";
 import { field } from "../config/values";
 import type { Actor } from "../core/actor";
 import { rule } from "../core/invalid-fields";
+import { LongText } from "../core/json-pieces";
 import { LIMITS } from "../core/limits";
 import { phrase } from "../core/phrase";
 import { FLAG_KINDS, SESSION_ORDERS } from "../core/review";
@@ -10,7 +11,6 @@ import { EFFORTS, SESSION_KINDS, VISIBILITIES } from "../core/session";
 import { searchTitles } from "../search/titles";
 import { forEachKey } from "../sessions/batch";
 import { EXPORT_FORMATS, readExport } from "../sessions/export";
-import { LongText } from "./long-answers";
 import { stateReason } from "../sessions/reasons";
 import { grantees } from "./groups";
 import {

@@ -1,8 +1,9 @@
+import { createHash } from "node:crypto";
 import { GatewayError } from "../../core/errors";
+import { jsonPieces } from "../../core/json-pieces";
 import { LIMITS } from "../../core/limits";
 import { Phrase, phrase } from "../../core/phrase";
-import { sha256 } from "../../core/secrets";
-import { giveWay } from "../pace";
+import { giveWay, mapGivingWay } from "../pace";
 import { type Problem, lineReporter } from "../report";
 import { type Fields, printed, timeOf } from "../fields";
 import { type Source, parseLine } from "./source";
@@ -100,6 +101,12 @@ class Tree {
   }
 }
 
+async function digestOf(value: unknown): Promise<string> {
+  const hash = createHash("sha256");
+  await mapGivingWay(jsonPieces(value), (piece) => hash.update(piece));
+  return hash.digest("hex");
+}
+
 /** The first of two passes: which entries are on the active branch is known only at the end. */
 export async function readOutline(source: Source, problems: Problem[]): Promise<Outline> {
   const { file } = source;
@@ -120,7 +127,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
       tree.afterGap = true;
       if (nothingRead() && ++skipped === HOPELESS_LINES) break;
     } else if (fields.type !== "session") {
-      opening ||= sha256(JSON.stringify([fields.id, timeOf(fields.timestamp), fields.message]));
+      opening ||= await digestOf([fields.id, timeOf(fields.timestamp), fields.message]);
       tree.add(line.number, fields);
     } else if (header) report(line.number, phrase("The line is a second header, and was skipped."));
     else header = fields;
