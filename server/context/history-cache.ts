@@ -6,6 +6,8 @@ import { type ActiveHistory, readActive } from "./history";
 
 const MOST_BYTES = 16 * 1024 * 1024;
 const MOST_SESSIONS = 2000;
+/** After its last turn. Otherwise conversations that have ended would fill it for good. */
+const KEPT_MS = 10 * 60_000;
 
 /** Roughly. `activeBytes` leaves out what the latest compaction kept, which can be large images. */
 function sizeOf({ session, entries }: ActiveHistory): number {
@@ -30,6 +32,8 @@ export class HistoryCache {
     max: MOST_SESSIONS,
     maxSize: MOST_BYTES,
     sizeCalculation: sizeOf,
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
   });
 
   constructor(private readonly deps: Dependencies) {
