@@ -80,6 +80,7 @@ test("the default keeps its place through edits, and removal says what it affect
   ]);
   await expectAccessible(page);
   await button(page, "Remove").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
   await expect(chain(page)).toBeHidden();
 });
 

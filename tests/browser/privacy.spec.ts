@@ -84,6 +84,8 @@ test("a viewer unshares and deletes their own thread, whose names stay", async (
 
   await chooseFromThreadMenu(ana.page, "Delete");
   await button(ana.page, "Delete").click();
+  // Behind a dialog, nothing is found by its role.
+  await expect(ana.page.getByRole("dialog")).toBeHidden();
   await expect(ana.page.getByRole("link", { name: "Plan the offsite" })).toHaveCount(0);
   await expect(ana.row(key)).rejects.toThrow("no such session");
 });
