@@ -154,6 +154,7 @@ async function withStores(options: GatewayOptions) {
   const tables = stores.durable;
   await tables.files.releaseAll();
   await tables.staging.purge(await tables.staging.abandoned());
+  await tables.indexRebuild.restore();
   await settleTitles(tables);
   return { ...options, config: configFile.current, events, stores, tables, secrets };
 }

@@ -233,7 +233,9 @@ describe("a long message", () => {
     const { entry } = await transcripts.append(session, long);
     expect(await texts("heron")).toHaveLength(1);
     await unindexPieces(db.raw, [entry.seq]);
-    expect([await indexed("heron"), (await texts("heron")).length]).toEqual([0, 1]);
+    expect([await texts("heron"), await indexed("heron")]).toEqual([[], 0]);
+    await stores.durable.indexRebuild.restore();
+    expect(await texts("heron")).toHaveLength(1);
   });
 
   test("is not indexed further once it is forgotten", async () => {

@@ -6,7 +6,7 @@ import { fitting } from "./batches";
 import type { Database } from "./database";
 import { type EntryRow, toEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
-import { indexEntries, indexPieces, unindexEntry } from "./indexing";
+import { indexEntries, indexPieces, restorePieces, unindexEntry } from "./indexing";
 import type { RawSql } from "./raw-sql";
 
 const { sql } = Prisma;
@@ -45,6 +45,11 @@ const SOURCES: Record<string, Source> = {
 /** The indexing that is left for the background. It goes on from where it was stopped. */
 export class IndexRebuild {
   constructor(private readonly db: Database) {}
+
+  /** What a forgetting had taken out when it was cut short. */
+  restore(): Promise<void> {
+    return restorePieces(this.db.raw);
+  }
 
   async run(signal: AbortSignal): Promise<void> {
     const { raw } = this.db;

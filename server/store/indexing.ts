@@ -15,6 +15,9 @@ import type { RawSql } from "./raw-sql";
 
 const { sql } = Prisma;
 
+/** In `IndexPiece.indexed`. Were it merely waiting, it would be indexed again meanwhile. */
+const TAKEN_OUT = 2;
+
 // A row's id is its entry's `seq` above its transcript's `number`. So a search tells who may see a
 // message from the id alone, without a look-up for each of a common word's many rows.
 export const SHIFT = Prisma.raw("28");
@@ -123,17 +126,22 @@ export async function indexPieces(
 
 /**
  * Ahead of removing or rewriting entries, takes their further pieces out, each in a step of its own.
- * They wait to be indexed again, in case that never comes.
+ * If that never comes, `restorePieces` brings them back.
  */
 export async function unindexPieces(raw: RawSql, seqs: number[]): Promise<void> {
   const pieces = await raw.query<{ id: number }>(
-    sql`SELECT id FROM IndexPiece WHERE indexed AND seq IN (SELECT value FROM json_each(${seqs}))`,
+    sql`SELECT id FROM IndexPiece WHERE seq IN (SELECT value FROM json_each(${seqs}))`,
   );
   for (const { id } of pieces) {
     await raw.transaction(() => {
       deleteRow(raw, sql`${id} - ${PIECES}`);
-      raw.run(sql`UPDATE IndexPiece SET indexed = 0 WHERE id = ${id}`);
+      raw.run(sql`UPDATE IndexPiece SET indexed = ${TAKEN_OUT} WHERE id = ${id}`);
     });
     await yieldToOthers();
   }
+}
+
+/** Call it before any work starts. */
+export async function restorePieces(raw: RawSql): Promise<void> {
+  await raw.query(sql`UPDATE IndexPiece SET indexed = 0 WHERE indexed = ${TAKEN_OUT}`);
 }
