@@ -4,6 +4,7 @@ import {
   type MemberNode,
   type ObjectNode,
   type Token,
+  type ValueNode,
   parse,
 } from "@humanwhocodes/momoa";
 import JSON5 from "json5";
@@ -24,6 +25,10 @@ export interface Edit {
 type Item = MemberNode | ElementNode;
 
 const nameOf = ({ name }: MemberNode): string => (name.type === "String" ? name.value : name.name);
+
+/** Of a key that is written twice, the last one counts. */
+const memberOf = ({ members }: ObjectNode, key?: string): MemberNode | undefined =>
+  members.findLast((member) => nameOf(member) === key);
 
 const lineStart = (text: string, offset: number): number => text.lastIndexOf("\n", offset) + 1;
 
@@ -88,8 +93,7 @@ function apply(text: string, edit: Edit): string {
       if (value === undefined) return text;
       return apply(text, { path: path.slice(0, depth), value: nest(path.slice(depth), value) });
     }
-    // Of a key that is written twice, the last one counts.
-    const member = node.members.findLast((candidate) => nameOf(candidate) === key);
+    const member = memberOf(node, key);
     if (!member) {
       return value === undefined ? text : add(text, tokens, node, nest(path.slice(depth), value));
     }
@@ -106,9 +110,26 @@ function apply(text: string, edit: Edit): string {
   return text.slice(0, start.offset) + written + text.slice(end.offset);
 }
 
+/** Each edit parses its text anew, so it is given only the value that holds them all. */
+function applyAll(text: string, edits: Edit[]): string {
+  let node: ValueNode = parse(text, { mode: "json5" }).body;
+  let inner = edits;
+  while (node.type === "Object") {
+    const key = inner[0]?.path[0];
+    const member = memberOf(node, key);
+    if (!member || inner.some(({ path }) => path.length < 2 || path[0] !== key)) break;
+    node = member.value;
+    inner = inner.map((edit) => ({ ...edit, path: edit.path.slice(1) }));
+  }
+  const { start, end } = node.loc;
+  const indent = indentAt(text, start.offset);
+  const edited = inner.reduce(apply, indent + text.slice(start.offset, end.offset));
+  return text.slice(0, start.offset) + edited.slice(indent.length) + text.slice(end.offset);
+}
+
 /** Changes JSON5 text in place. Only comments inside a value that is replaced or removed are lost. */
 export function editText(text: string, edits: Edit[]): string {
-  const edited = edits.reduce(apply, text.trim() ? text.replaceAll("\r\n", "\n") : "{}\n");
+  const edited = applyAll(text.trim() ? text.replaceAll("\r\n", "\n") : "{}\n", edits);
   return text.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited;
 }
 
