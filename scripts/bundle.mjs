@@ -71,6 +71,7 @@ export const bundle = {
   },
   // Names stay, since the log says in which function an error arose.
   minifyWhitespace: true,
+  minifySyntax: true,
   lineLimit: 200,
   plugins: [lighten],
   logLevel: "warning",

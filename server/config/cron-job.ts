@@ -62,7 +62,9 @@ export const jobSettings = z.strictObject({
       z.enum(["none", "last"]),
       z.object({ channel: id, to: platformId, threadId: platformId.optional() }),
     ],
-    rule(phrase('must be "none", "last" or {shape}', { shape: "{ channel, to }" })),
+    {
+      error: () => rule(phrase('must be "none", "last" or {shape}', { shape: "{ channel, to }" })),
+    },
   ),
 });
 

@@ -4,7 +4,10 @@ import { type Phrase, phrase, verbatim } from "./phrase";
 /** Zod's messages are strings, so each one's phrase waits here. The schemas bound their number. */
 const phrases = new Map<string, Phrase>();
 
-/** A schema's own message. Its values must come from the schema, never from the input. */
+/**
+ * A schema's own message. Its values must come from the schema, never from the input. With values,
+ * call it in `error: () =>`, since wording the first such message loads ICU, which slows a start.
+ */
 export function rule(message: Phrase): string {
   const english = String(message);
   phrases.set(english, message);

@@ -40,7 +40,9 @@ const form = z
     dmPolicy: z.enum(DM_POLICIES),
     allowFrom: z
       .array(platformId)
-      .max(MOST_ALLOWED, rule(phrase("can be {most} at most", { most: MOST_ALLOWED }))),
+      .max(MOST_ALLOWED, {
+        error: () => rule(phrase("can be {most} at most", { most: MOST_ALLOWED })),
+      }),
     groupPolicy: z.enum(GROUP_POLICIES),
     requireMention: z.boolean(),
     language: z.enum(languages()),

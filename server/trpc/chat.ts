@@ -57,7 +57,7 @@ const typed = z
   )
   .refine(({ attachments, uploads }) => attachments.length + uploads.length <= LIMITS.attachments, {
     path: ["uploads"],
-    error: rule(phrase("a message holds {most} files at most", { most: LIMITS.attachments })),
+    error: () => rule(phrase("a message holds {most} files at most", { most: LIMITS.attachments })),
   });
 
 const messageOf = ({ message, attachments, uploads }: z.output<typeof typed>): Typed => ({

@@ -11,10 +11,9 @@ const name = z
   .trim()
   .min(1)
   .max(LIMITS.groupNameLength)
-  .refine(
-    (text) => !text || isGroupName(text),
-    rule(phrase("must be one line, without {characters}", { characters: "${" })),
-  );
+  .refine((text) => !text || isGroupName(text), {
+    error: () => rule(phrase("must be one line, without {characters}", { characters: "${" })),
+  });
 const username = z.string().min(1).max(256);
 const members = z.array(username).max(LIMITS.groupMembers);
 

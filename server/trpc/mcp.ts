@@ -19,10 +19,9 @@ const byId = z.object({ id: short.min(1) });
 const pairs = (name: RegExp, value: z.ZodString) =>
   z
     .record(z.string().max(256), value)
-    .refine(
-      (all) => Object.keys(all).length <= MOST_FIELDS,
-      rule(phrase("can be {most} at most", { most: MOST_FIELDS })),
-    )
+    .refine((all) => Object.keys(all).length <= MOST_FIELDS, {
+      error: () => rule(phrase("can be {most} at most", { most: MOST_FIELDS })),
+    })
     .refine(
       (all) => Object.keys(all).every((key) => name.test(key)),
       rule(phrase("one has no valid name")),

@@ -139,5 +139,7 @@ export const byKeys = z.object({ keys: z.array(byKey.shape.key).min(1).max(LIMIT
 export const pageLimit = z
   .int()
   .min(1)
-  .max(LIMITS.pageRows, rule(phrase("a page has {most} rows at most", { most: LIMITS.pageRows })))
+  .max(LIMITS.pageRows, {
+    error: () => rule(phrase("a page has {most} rows at most", { most: LIMITS.pageRows })),
+  })
   .default(50);

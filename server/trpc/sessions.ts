@@ -29,12 +29,14 @@ const name = z.string().min(1).max(256);
 const effort = z.enum(EFFORTS);
 const query = z
   .string()
-  .max(
-    LIMITS.queryLength,
-    rule(
-      phrase("a search query has {most, number} characters at most", { most: LIMITS.queryLength }),
-    ),
-  );
+  .max(LIMITS.queryLength, {
+    error: () =>
+      rule(
+        phrase("a search query has {most, number} characters at most", {
+          most: LIMITS.queryLength,
+        }),
+      ),
+  });
 
 const toBin = { bin: z.boolean().optional() };
 const remove = ({ gateway, actor }: Context & { actor: Actor }, key: string, bin = false) =>
