@@ -7,6 +7,8 @@ export const LIMITS = {
   fileTextLength: 32_000_000,
   scannedPages: 50,
   attachments: 10,
+  /** In Base64, of the stored pictures in one request to a model. A message's ten always fit. */
+  requestPictureBytes: 50 * MB,
   parserSeconds: 60,
   parserBytes: 1024 * MB,
   /** Files that are attached and not yet sent. */

@@ -28,7 +28,7 @@ export function overdue(): Promise<void> | undefined {
 }
 
 /** For a pipeline. Writing to a fast client never has to wait. */
-export async function* paced<T>(pieces: AsyncIterable<T>): AsyncGenerator<T> {
+export async function* paced<T>(pieces: AsyncIterable<T> | Iterable<T>): AsyncGenerator<T> {
   for await (const piece of pieces) {
     yield piece;
     await overdue();

@@ -22,14 +22,11 @@ const startsCompaction = (part: LanguageModelV3StreamPart): boolean =>
   part.type === "text-start" && part.providerMetadata?.anthropic?.type === "compaction";
 
 /** The model, with the request's earlier compaction put ahead of its messages. */
-async function connect({
-  model,
-  endpoint,
-  request,
-}: Call): Promise<Pick<LanguageModelV3, "doStream">> {
+async function connect(call: Call): Promise<Pick<LanguageModelV3, "doStream">> {
+  const { model, endpoint, request } = call;
   const { createAnthropic } = await import("@ai-sdk/anthropic");
   const baseURL = endpoint.baseUrl.replace(/(\/v1)?\/?$/, "/v1");
-  const provider = createAnthropic({ ...settingsOf(endpoint), baseURL })(model.id);
+  const provider = createAnthropic({ ...settingsOf(call), baseURL })(model.id);
   const text = request.compaction?.summary?.toWellFormed();
   if (!text) return provider;
   return {

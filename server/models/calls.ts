@@ -15,6 +15,7 @@ import { diagnose } from "./diagnosis";
 import { withEffort } from "./effort";
 import { ModelError, isMalformed, toModelError } from "./failure";
 import { withContents } from "./file-contents";
+import { HeldPictures } from "./held-pictures";
 import type { Models } from "./models";
 import type { Compacted, CompactionApi } from "./native-compaction";
 import { answerOffline } from "./offline";
@@ -161,9 +162,13 @@ export class ModelCalls implements Completer {
     await overdue();
     const request = cleanRequest(await this.withFiles(given, options), model.forms);
     await overdue();
+    const pictures = new HeldPictures();
+    // Bedrock's package signs the body that it has made.
+    if (endpoint.api !== "bedrock-converse-stream")
+      request.messages = pictures.hold(request.messages);
     const { session } = options;
     const { env } = this.deps;
-    return { model: withEffort(model, request.effort), endpoint, request, session, env };
+    return { model: withEffort(model, request.effort), endpoint, request, pictures, session, env };
   }
 
   private async send(

@@ -5,7 +5,7 @@ import { toChatRequest } from "./chat-completions-request";
 import { readChatStream } from "./chat-completions-stream";
 import { cleanRequest } from "./clean";
 import { dialectOf } from "./dialects";
-import { fetchModel, postJson } from "./http";
+import { postJson } from "./http";
 import { type Call, type Parts, settingsOf, stream } from "./provider-call";
 
 /** Strict servers refuse fields that they do not know, so each gets only its own. */
@@ -65,14 +65,18 @@ export async function* streamChatCompletions(call: Call): Parts {
     return yield* readChatStream(await postJson(url, { ...toChatRequest(call), ...extra }, call));
   }
 
+  const settings = settingsOf(call);
   // These packages take no fields of the caller's choice, and `params` are just that.
   const fetchWithExtra: typeof fetch = (url, init) =>
-    fetchModel(url, {
+    settings.fetch(url, {
       ...init,
       body: JSON.stringify({ ...JSON.parse(init?.body as string), ...extra }),
     });
-  const settings = { ...settingsOf(call.endpoint), fetch: fetchWithExtra };
   const request =
     dialect === "mistral" ? cleanRequest(call.request, ["short-call-ids"]) : call.request;
-  yield* stream(await OWN_PACKAGES[dialect](settings, call.model.id), { ...call, request }, {});
+  const provider = await OWN_PACKAGES[dialect](
+    { ...settings, fetch: fetchWithExtra },
+    call.model.id,
+  );
+  yield* stream(provider, { ...call, request }, {});
 }

@@ -1,9 +1,11 @@
 import { fileHeading } from "../core/files";
+import { LIMITS } from "../core/limits";
 import { type Block, type Message, textBlock } from "../core/messages";
 import type { FileTable } from "../store/files";
 import { estimateText, takeText } from "./estimate";
 
 const GONE = textBlock("[A file was here. It is no longer stored.]");
+const LEFT_OUT = textBlock("[A picture was here. It is left out, since the request is too large.]");
 
 async function textWithin(files: FileTable, id: string, tokens: number): Promise<string> {
   let [all, room] = ["", tokens];
@@ -34,14 +36,22 @@ const hasFile = (block: Block): boolean => "file" in block && block.file !== und
 const hasFiles = ({ role, content }: Message): boolean =>
   role !== "assistant" && content.some(hasFile);
 
-/** Files are read only here, on a request's way out, so that no history holds them in memory. */
+/**
+ * Files are read only here, on a request's way out, so that no history holds them in memory. Once
+ * the pictures fill a request, the older ones are left out.
+ */
 export async function withContents(files: FileTable, messages: Message[]): Promise<Message[]> {
   if (!messages.some(hasFiles)) return messages;
   const filled = [...messages];
-  for (const [i, message] of messages.entries()) {
+  let room: number = LIMITS.requestPictureBytes;
+  for (const [i, message] of [...messages.entries()].reverse()) {
     if (!hasFiles(message)) continue;
     const content: Block[] = [];
-    for (const block of message.content) content.push(await withContent(files, block));
+    for (const given of message.content) {
+      const block = given.type === "image" && room < 0 ? LEFT_OUT : await withContent(files, given);
+      if (block.type === "image") room -= block.data.length;
+      content.push(block.type === "image" && room < 0 ? LEFT_OUT : block);
+    }
     filled[i] = { ...message, content } as Message;
   }
   return filled;

@@ -47,7 +47,8 @@ export async function postJson(url: string, json: object, call: Call): Promise<R
     method: "POST",
     // A key from a file often ends in a line break.
     headers: mapValues(sent, (value) => value.trim()),
-    body: JSON.stringify(json),
+    // The types of undici leave out the blobs that it takes.
+    body: (await call.pictures.fill(JSON.stringify(json))) as string,
     signal: call.signal,
   }).catch((cause: unknown) => Promise.reject(failure({ cause })));
 

@@ -3,7 +3,6 @@ import { APICallError } from "@ai-sdk/provider";
 import { z } from "zod";
 import { type Message, textOf, toolCallsOf } from "../core/messages";
 import { sha256 } from "../core/secrets";
-import { fetchModel } from "./http";
 import type { Compacted } from "./native-compaction";
 import { withResultImages } from "./prompt";
 import { type Call, type Parts, settingsOf, stream } from "./provider-call";
@@ -21,18 +20,19 @@ function replayed({ compaction }: ModelRequest): object[] {
 
 /** Puts items into a request that the package has made, after its system prompt. */
 const fetchWith =
-  (items: object[], at: number): typeof fetch =>
+  (send: typeof fetch, items: object[], at: number): typeof fetch =>
   (url, init) => {
     const body = JSON.parse(init?.body as string) as { input: object[] };
     body.input.splice(at, 0, ...items);
-    return fetchModel(url, { ...init, body: JSON.stringify(body) });
+    return send(url, { ...init, body: JSON.stringify(body) });
   };
 
 export async function* streamResponses(call: Call): Parts {
-  const { model, endpoint, request, session } = call;
+  const { model, request, session } = call;
   const { createOpenAI } = await import("@ai-sdk/openai");
-  const settings = settingsOf(endpoint);
-  if (request.compaction) settings.fetch = fetchWith(replayed(request), request.system ? 1 : 0);
+  const settings = settingsOf(call);
+  if (request.compaction)
+    settings.fetch = fetchWith(settings.fetch, replayed(request), request.system ? 1 : 0);
   const provider = createOpenAI(settings).responses(model.id);
   const promptCacheKey = sha256(session?.sessionId ?? "").slice(0, 32);
   const strictJsonSchema = request.json?.strict;
@@ -81,12 +81,8 @@ const compacted = z.object({
   }),
 });
 
-export async function compactOnOpenAi({
-  model,
-  endpoint,
-  request,
-  signal,
-}: Call): Promise<Compacted> {
+export async function compactOnOpenAi(call: Call): Promise<Compacted> {
+  const { model, endpoint, request, signal } = call;
   const url = `${endpoint.baseUrl.replace(/\/$/, "")}/responses/compact`;
   const headers = new Headers({ "content-type": "application/json" });
   if (endpoint.apiKey) headers.set("authorization", `Bearer ${endpoint.apiKey}`);
@@ -97,7 +93,7 @@ export async function compactOnOpenAi({
     instructions: request.system || undefined,
     input,
   });
-  const response = await fetchModel(url, { method: "POST", headers, body, signal });
+  const response = await settingsOf(call).fetch(url, { method: "POST", headers, body, signal });
   if (!response.ok) {
     throw new APICallError({
       ...{ message: "Compaction refused", url, requestBodyValues: {} },

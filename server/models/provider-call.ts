@@ -6,6 +6,7 @@ import type {
 import type { Environment } from "../config/load";
 import type { Session } from "../core/session";
 import type { Endpoint, Model } from "./catalog";
+import type { HeldPictures } from "./held-pictures";
 import { fetchModel } from "./http";
 import { type Hints, toCallOptions } from "./prompt";
 import type { ModelRequest } from "./request";
@@ -14,6 +15,7 @@ export interface Call {
   model: Model;
   endpoint: Endpoint;
   request: ModelRequest;
+  pictures: HeldPictures;
   session: Session | null;
   env: Environment;
   signal: AbortSignal;
@@ -22,13 +24,16 @@ export interface Call {
 export type Parts = AsyncIterable<LanguageModelV3StreamPart, void, void>;
 
 /** An empty key, unlike a missing one, keeps a package from looking in the environment. */
-export function settingsOf({ baseUrl, apiKey = "", headers }: Endpoint): {
+export function settingsOf({ endpoint, pictures }: Call): {
   baseURL: string;
   apiKey: string;
   headers?: Record<string, string>;
   fetch: typeof fetch;
 } {
-  return { baseURL: baseUrl, apiKey, headers, fetch: fetchModel };
+  const { baseUrl, apiKey = "", headers } = endpoint;
+  const send: typeof fetch = async (url, init) =>
+    fetchModel(url, { ...init, body: await pictures.fill(init?.body as string) });
+  return { baseURL: baseUrl, apiKey, headers, fetch: send };
 }
 
 /** Sends a call through a provider's package. */

@@ -30,14 +30,14 @@ export const PROVIDERS: Record<Exclude<ModelApi, "codex" | "acp">, (call: Call) 
 
   async *"google-generative-ai"(call) {
     const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-    const provider = createGoogleGenerativeAI(settingsOf(call.endpoint));
+    const provider = createGoogleGenerativeAI(settingsOf(call));
     yield* stream(provider(call.model.id), call, { google: call.model.params });
   },
 
   async *"bedrock-converse-stream"(call) {
     const { id, params } = call.model;
     const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
-    const provider = createAmazonBedrock({ ...settingsOf(call.endpoint), ...awsCredentials(call) });
+    const provider = createAmazonBedrock({ ...settingsOf(call), ...awsCredentials(call) });
     const cachePoint = CACHES_ON_BEDROCK.test(id) ? { type: "default" } : undefined;
     yield* stream(
       provider(id),
