@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
 import { LIMITS } from "../server/core/limits";
 import { httpDoors } from "../server/http/doors";
 import { chatgptChat, importEnded, turns } from "../tests/support/exports";
 import { jsonl, user } from "../tests/support/openclaw";
-import { pictureUpload } from "../tests/support/uploads";
+import { pictureUpload, pngFile } from "../tests/support/uploads";
 import { FLOODS, type Size, TEXTS, unique } from "./stalls-inputs";
 import { type Case, Refused, SECRET, type Site, keyOf, request } from "./stalls-site";
 
@@ -43,6 +45,11 @@ const called = (bytes: number) => (i: number) => {
 
 const csv = (bytes: number): string =>
   many(bytes / 32, (i) => `${i},customer ${(i * 7919) % 50_021},city ${i % 81}`).join("\n");
+
+/** Next.js's own list of them. */
+const PAGES: string[] = Object.values(
+  JSON.parse(fs.readFileSync(".next/app-path-routes-manifest.json", "utf8")),
+).filter((path) => !/^\/(_|api)/.test(path));
 
 export function routeCases(site: Site, size: Size): Case[] {
   const { admin, api } = site;
@@ -94,7 +101,27 @@ export function routeCases(site: Site, size: Size): Case[] {
     return body;
   };
 
+  /** Every turn sends them again. Over `fetch` and a provider's package, or without either. */
+  const withPictures = (model: string) => async () => {
+    const key = site.spare();
+    await api.sessions.patch.mutate({ key, model });
+    for (let i = 0; i < pick(1, 2); i++) {
+      const uploads = [];
+      while (uploads.length < LIMITS.attachments) {
+        const comment = randomBytes(pick(2e5, 1.7e6)).toString("hex");
+        uploads.push((await admin.upload(pngFile("photo.png", { comment }))).id);
+      }
+      await api.chat.send.mutate({ key, message: "Look.", uploads, wait: true });
+    }
+    return { key, message: "And now?", wait: true };
+  };
+  const ok = async (answer: string) => assert.equal(JSON.parse(answer).result.data.status, "ok");
+
   const cases = [
+    ...PAGES.map((path) => route(path.replace(/\[\w+\]/, keyOf(size)), "page")),
+    ...["test/main", "packaged/main"].map((model) =>
+      route("/api/trpc/chat.send", `pictures to ${model}`, withPictures(model), undefined, ok),
+    ),
     ...["/healthz", "/metrics", "/translations/tr.js", "/v1/models", "/api/my-data"].map((path) =>
       route(path, ""),
     ),

@@ -1,4 +1,6 @@
 // An installation with ten times the usual of everything, and with threads at the limits.
+import fs from "node:fs";
+import { writePrivateJson } from "../server/config/state";
 import { messageEntry } from "../server/core/entries";
 import { LIMITS } from "../server/core/limits";
 import { type Message, userMessage } from "../server/core/messages";
@@ -62,6 +64,10 @@ export async function startStallsSite() {
     },
   });
   const [admin, member] = site.people;
+  const config = JSON.parse(fs.readFileSync(site.state.config, "utf8"));
+  const { providers } = config.models;
+  providers.packaged = { ...providers.test, api: "openai-responses" };
+  writePrivateJson(site.state.config, config);
 
   await site.withStore(async ({ people, sessions, staging }) => {
     const now = Date.now();

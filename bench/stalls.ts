@@ -4,7 +4,7 @@ import { groupBy, maxBy } from "es-toolkit";
 import { probe } from "./measure-process";
 import { procedureCases } from "./stalls-procedures";
 import { routeCases } from "./stalls-routes";
-import { type Case, Refused, startStallsSite } from "./stalls-site";
+import { type Case, Refused, request, startStallsSite } from "./stalls-site";
 import { toolCases } from "./stalls-tools";
 
 const MOST_MS = 100;
@@ -31,6 +31,9 @@ async function measure({ subject, variant, prepare }: Case) {
 const rows = [];
 try {
   console.log("The longest hold-up, as CPU in one turn of the event loop, and the process's peak.");
+  // Whatever the input, and only once in a process's life, so it is shown and not judged.
+  const firstPage = () => request(site, "/", site.admin.headers);
+  await measure({ subject: "Loading Next.js", variant: "once", prepare: async () => firstPage });
   for (const size of ["tenfold", "limit"] as const) {
     for (const casesOf of [procedureCases, routeCases, toolCases]) {
       const cases = await casesOf(site, size);
