@@ -51,7 +51,12 @@ export function draftOf(agent?: AgentDetails): AgentDraft {
     uploads: [],
     starters: agent?.starters.join("\n") ?? "",
     audience: agent?.everyone ? "everyone" : isChosen ? "chosen" : "private",
-    ...{ instructions, model: model ?? "", tools, users: { groups, people }, editors, version },
+    instructions,
+    model: model ?? "",
+    tools,
+    users: { groups, people },
+    editors,
+    version,
   };
 }
 
@@ -61,7 +66,9 @@ function changeOf(draft: AgentDraft, agent?: AgentDetails): AgentChange {
   const fixed = agent?.settings?.fixed ?? [];
   const manages = agent?.rights.includes("manage") ?? true;
   return {
-    ...{ description, instructions, tools },
+    description,
+    instructions,
+    tools,
     name: fixed.includes("name") ? undefined : name,
     model: fixed.includes("model") ? undefined : draft.model || null,
     starters: linesOf(draft.starters),

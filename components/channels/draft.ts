@@ -23,15 +23,13 @@ export function blankDraft(type: ChannelType, taken: string[]): Draft {
   let id: string = stem;
   for (let n = 2; taken.includes(id); n++) id = `${stem}-${n}`;
   return {
-    ...{
-      id,
-      type,
-      address: "",
-      allowFrom: "",
-      enabled: true,
-      requireMention: true,
-      language: "en",
-    },
+    id,
+    type,
+    address: "",
+    allowFrom: "",
+    enabled: true,
+    requireMention: true,
+    language: "en",
     ...({ dmPolicy: "pairing", groupPolicy: "allowlist" } as const),
   };
 }

@@ -19,8 +19,11 @@ const KINDS = [
 ] as const;
 
 const ADMINS_ONLY: Openness = {
-  ...{ roles: ["admin"], groups: [], people: [] },
-  ...{ allowChannels: false, allowHooks: false },
+  roles: ["admin"],
+  groups: [],
+  people: [],
+  allowChannels: false,
+  allowHooks: false,
 };
 
 interface OpennessProps {

@@ -70,7 +70,11 @@ export async function applyChange(
       }),
     );
   return {
-    ...{ ...agent, name, description, instructions, starters },
+    ...agent,
+    name,
+    description,
+    instructions,
+    starters,
     model: model === null || model === agent.model ? model : models.choose(model, [audience]),
     tools: tools && [...new Set(tools)],
     users: await usersAfter(deps, actor, agent, change),

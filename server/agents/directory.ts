@@ -91,7 +91,11 @@ export class AgentDirectory {
     const owner = ownerId === null ? null : await tables.people.find({ id: ownerId });
     const model = models.of({ agentId: id, model: null }).ref;
     return {
-      ...{ id, name, description, starters, model },
+      id,
+      name,
+      description,
+      starters,
+      model,
       modelIsClosed: !mayUseModel(config(), [audienceOfPerson(actor)], model),
       owner: owner?.username ?? null,
       configured: isConfigured(this.deps, id),
@@ -104,7 +108,10 @@ export class AgentDirectory {
     const { tables } = this.deps;
     const { id, instructions, model, tools, version, users, editors } = agent;
     return {
-      ...{ instructions, model, tools, version },
+      instructions,
+      model,
+      tools,
+      version,
       ...(await granteeNames(tables, users ?? [])),
       editors: await granteeNames(tables, editors),
       fixed: this.fixedOf(id),

@@ -14,7 +14,9 @@ export function emptied(message: Message): Message {
     return { ...call, content: [textBlock(FORGOTTEN)], forgotten };
   }
   const content = toolCallsOf(message).map(({ type, id, name }) => ({
-    ...{ type, id, name },
+    type,
+    id,
+    name,
     arguments: {},
   }));
   const reply = pick(message, ["role", "provider", "model", "stopReason", "usage"]);

@@ -10,13 +10,19 @@ const OUTLINE_NOTE =
   "[Too long to show, so this is an outline. The files tool searches it and reads any page.]";
 
 export const imageBlock = (file: FileRef): ImageBlock => ({
-  ...{ type: "image", data: "", mimeType: file.mimeType },
-  ...{ fileName: file.name, file },
+  type: "image",
+  data: "",
+  mimeType: file.mimeType,
+  fileName: file.name,
+  file,
 });
 
 export const pageBlock = (file: FileRef, page: number): ImageBlock => ({
-  ...{ type: "image", data: "", mimeType: "image/jpeg" },
-  ...{ file, page },
+  type: "image",
+  data: "",
+  mimeType: "image/jpeg",
+  file,
+  page,
 });
 
 /** For a file that a person sent. */
@@ -34,7 +40,8 @@ export function attachedBlocks(file: FileRef, parsed: ParsedFile): (TextBlock | 
 /** For a file that a tool made. People are shown a card, and the model is told so. */
 export const cardBlock = (file: FileRef): TextBlock => ({
   ...textBlock(`${file.name} is shown in the chat, to view and download.`),
-  ...{ fileName: file.name, file },
+  fileName: file.name,
+  file,
 });
 
 /** The files that an entry brings into the conversation. */

@@ -27,7 +27,9 @@ export const importsDoor = (gateway: Gateway, authenticate: Authenticate): Door 
       RANGE.exec(given["content-range"] ?? "") ?? [];
     const piece = {
       id: url.searchParams.get("id") ?? undefined,
-      ...{ name: given["x-file-name"], at: Number(at), total: Number(total) },
+      name: given["x-file-name"],
+      at: Number(at),
+      total: Number(total),
       // Destroying the request would take the refusal's connection with it.
       body: request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>,
     };

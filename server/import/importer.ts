@@ -154,8 +154,15 @@ async function* reporting(job: Job, work: Work): AsyncGenerator<Progress, Import
   const isChanged = !dryRun && sessions.some(({ created, added }) => created || added > 0);
   if (isChanged && isCapped) hold(deps.state);
   return {
-    ...{ dryRun, sessions, files: [], config: null, cronJobs: [], agents: [] },
-    ...{ emptyConversations: 0, missingFiles: 0, foundNothing: sessions.length === 0 },
+    dryRun,
+    sessions,
+    files: [],
+    config: null,
+    cronJobs: [],
+    agents: [],
+    emptyConversations: 0,
+    missingFiles: 0,
+    foundNothing: sessions.length === 0,
     ...found,
     problems,
     holdsCleanup: isChanged && isHeld(deps.state),

@@ -77,10 +77,18 @@ function summarise({ sessions, problems, files, agents, ...report }: ImportRepor
   const extended = sumBy(sessions, (each) => Number(!each.created && each.added > 0));
   const inBin = sumBy(sessions, (each) => Number(each.inBin ?? false));
   return {
-    ...{ created, extended, inBin, unchanged: sessions.length - created - extended - inBin },
-    ...{ entries: sumBy(sessions, ({ added }) => added), emptyConversations, missingFiles },
-    ...{ memoryFiles: files.length, agents: agents.length, foundNothing },
-    ...{ problemCount: problems.length, problems: problems.slice(0, PROBLEMS_LISTED) },
+    created,
+    extended,
+    inBin,
+    unchanged: sessions.length - created - extended - inBin,
+    entries: sumBy(sessions, ({ added }) => added),
+    emptyConversations,
+    missingFiles,
+    memoryFiles: files.length,
+    agents: agents.length,
+    foundNothing,
+    problemCount: problems.length,
+    problems: problems.slice(0, PROBLEMS_LISTED),
   };
 }
 

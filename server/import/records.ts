@@ -83,8 +83,11 @@ export async function* readRecords(
   const decoder = new TextDecoder("utf-8", { fatal: true });
   const records = new Records(limits);
   const parse = jsonParser({
-    ...{ packStrings: false, streamKeys: false, streamNumbers: false },
-    ...{ jsonStreaming: true, maxDepth: MOST_DEPTH },
+    packStrings: false,
+    streamKeys: false,
+    streamNumbers: false,
+    jsonStreaming: true,
+    maxDepth: MOST_DEPTH,
   });
 
   function tokensOf(text: string | typeof none): Token[] {

@@ -80,8 +80,12 @@ export async function describePlan(
     return { what: "archive", why, session, owner, file: file.path, time: file.archivedAt };
   };
   const checkpoint = (file: string) => (): PreviewItem => ({
-    ...{ what: "checkpoint", why: "expired" },
-    ...{ session: null, owner: null, file, time: null },
+    what: "checkpoint",
+    why: "expired",
+    session: null,
+    owner: null,
+    file,
+    time: null,
   });
 
   const ofSessions = (forGood: boolean): Describe[] =>

@@ -96,7 +96,9 @@ export async function compactOnOpenAi(call: Call): Promise<Compacted> {
   const response = await settingsOf(call).fetch(url, { method: "POST", headers, body, signal });
   if (!response.ok) {
     throw new APICallError({
-      ...{ message: "Compaction refused", url, requestBodyValues: {} },
+      message: "Compaction refused",
+      url,
+      requestBodyValues: {},
       statusCode: response.status,
       responseHeaders: Object.fromEntries(response.headers),
       responseBody: await response.text(),

@@ -208,7 +208,14 @@ export class People {
     const { id, username, displayName, role, disabled, monthlyTokens, timeZone, createdAt } =
       person;
     return {
-      ...{ id, username, displayName, role, disabled, monthlyTokens, timeZone, createdAt },
+      id,
+      username,
+      displayName,
+      role,
+      disabled,
+      monthlyTokens,
+      timeZone,
+      createdAt,
       signsInBy: person.passwordHash === null ? "oidc" : "password",
       linked: isLinkedTo(this.deps.config().gateway.auth.oidc, person.oidcId),
       twoStep: person.twoStep !== null,

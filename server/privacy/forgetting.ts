@@ -169,7 +169,9 @@ export class Forgetting {
       for await (const entry of repeatsIn(stores, actor, session, trace)) {
         if (found.has(entry.id)) continue;
         found.set(entry.id, {
-          ...{ key, entryId: entry.id, role: entry.message.role },
+          key,
+          entryId: entry.id,
+          role: entry.message.role,
           excerpt: oneLine(allTextOf(entry.message), EXCERPT),
           elsewhere: key === named.key ? null : (session.label ?? "Untitled"),
           mayForget: mayForget(actor, session, entry) && !(await isOnHold(tables, session)),

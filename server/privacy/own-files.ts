@@ -58,7 +58,10 @@ export async function* sessionParts(
   const { key, label, binnedFrom, binnedAt, ownerId } = session;
   const all = await transcripts.list(key);
   yield jsonPart(`${folder}/thread.json`, {
-    ...{ key: binnedFrom ?? key, title: label, ...pick(session, SETTINGS), binnedAt },
+    key: binnedFrom ?? key,
+    title: label,
+    ...pick(session, SETTINGS),
+    binnedAt,
     folderId: await filings.folderOf(key, ownerId ?? ""),
     transcripts: all,
   });

@@ -58,8 +58,15 @@ export class Flagger {
 
   private begin({ id, key, entryId }: Run): void {
     this.turns.set(key, {
-      ...{ runId: id, startedAt: this.deps.clock.now(), place: { entryId }, sender: null },
-      ...{ tokens: 0, microdollars: 0, tools: new ToolWatch(), raised: new Set(), due: [] },
+      runId: id,
+      startedAt: this.deps.clock.now(),
+      place: { entryId },
+      sender: null,
+      tokens: 0,
+      microdollars: 0,
+      tools: new ToolWatch(),
+      raised: new Set(),
+      due: [],
     });
   }
 

@@ -98,9 +98,15 @@ export class Approvals {
     const { host } = await access.grant(await sessions.load(run.key), principals);
     const now = clock.now();
     const approval: Approval = {
-      ...{ id: randomUUID(), runId: run.id, key: run.key, hostKey: host.key },
-      ...{ asker: askerOf(principals[0]), deciderId: deciderOf(principals[0], host) },
-      ...{ callId: call.id, tool: call.name, arguments: call.arguments },
+      id: randomUUID(),
+      runId: run.id,
+      key: run.key,
+      hostKey: host.key,
+      asker: askerOf(principals[0]),
+      deciderId: deciderOf(principals[0], host),
+      callId: call.id,
+      tool: call.name,
+      arguments: call.arguments,
       reason: risk.reason?.toString() ?? null,
       reasonPhrase: risk.reason?.stored ?? null,
       leavesIncognito: leavesIncognito(risk, host),

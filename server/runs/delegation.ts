@@ -127,7 +127,11 @@ export class Delegations {
     const { agentId, ownerId, model, effort, incognito } = parent;
     const key = sessionKey(agentId, `subagent:${incognito ? "incognito-" : ""}${randomUUID()}`);
     const fields: NewSession = {
-      ...{ key, agentId, ownerId, model, effort },
+      key,
+      agentId,
+      ownerId,
+      model,
+      effort,
       kind: "subagent",
       label: oneLine(task, TITLE_LENGTH),
       labelSource: "derived",

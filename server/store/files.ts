@@ -189,7 +189,10 @@ export class FileTable {
       WHERE s.ownerId = ${ownerId} AND s.binnedAt IS NULL AND f.number < ${before}
       GROUP BY f.number ORDER BY f.number DESC LIMIT ${limit}`);
     return rows.map(({ id, info, number, createdAt, key, label }) => ({
-      ...{ number, createdAt, key, label },
+      number,
+      createdAt,
+      key,
+      label,
       file: { id, ...info },
     }));
   }

@@ -35,14 +35,16 @@ const address = z
 
 const form = z
   .object({
-    ...{ token, botToken: token, appToken: token, apiRoot: address, callbackUrl: address },
+    token,
+    botToken: token,
+    appToken: token,
+    apiRoot: address,
+    callbackUrl: address,
     enabled: z.boolean(),
     dmPolicy: z.enum(DM_POLICIES),
-    allowFrom: z
-      .array(platformId)
-      .max(MOST_ALLOWED, {
-        error: () => rule(phrase("can be {most} at most", { most: MOST_ALLOWED })),
-      }),
+    allowFrom: z.array(platformId).max(MOST_ALLOWED, {
+      error: () => rule(phrase("can be {most} at most", { most: MOST_ALLOWED })),
+    }),
     groupPolicy: z.enum(GROUP_POLICIES),
     requireMention: z.boolean(),
     language: z.enum(languages()),

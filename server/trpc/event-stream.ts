@@ -56,7 +56,11 @@ export async function streamEvents(
     const { inputOf, ...ctx } = await context();
     const input = inputOf ? await inputOf(0) : parseJson(url.searchParams.get("input") || "null");
     const events = (await callTRPCProcedure({
-      ...{ ...call, router: appRouter, ctx, signal, batchIndex: 0 },
+      ...call,
+      router: appRouter,
+      ctx,
+      signal,
+      batchIndex: 0,
       getRawInput: () => Promise.resolve(resumed(input, response.req, url)),
     })) as AsyncIterable<object>;
     for await (const value of events) {
@@ -68,7 +72,9 @@ export async function streamEvents(
   } catch (thrown) {
     if (signal.aborted) return;
     const shape: unknown = getTRPCErrorShape({
-      ...{ ...call, config: appRouter._def._config, input: undefined },
+      ...call,
+      config: appRouter._def._config,
+      input: undefined,
       ctx: { gateway, actor: null, language },
       error: toTrpcError(gateway, thrown),
     });

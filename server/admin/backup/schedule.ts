@@ -54,7 +54,10 @@ export class BackupSchedule {
     const { enabled, every, keep, directory, passphrase } = this.settings();
     const { record, running } = this;
     return {
-      ...{ enabled, everyHours: every / HOUR_MS, keep, directory },
+      enabled,
+      everyHours: every / HOUR_MS,
+      keep,
+      directory,
       hasPassphrase: passphrase !== undefined,
       isRunning: running !== undefined,
       last: (await stillThere(record)).at(-1) ?? null,

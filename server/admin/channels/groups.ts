@@ -54,7 +54,11 @@ export class ChannelGroups {
         const { name, seenAt, place } = group;
         const agentId = agentFor(config, { ...place, channel, peerId: "" });
         rows.push({
-          ...{ channel, groupId: place.groupId, name, seenAt, agentId },
+          channel,
+          groupId: place.groupId,
+          name,
+          seenAt,
+          agentId,
           isLetIn: letsGroupIn(config, settings, { channel, groupId: place.groupId }),
           policy: settings.groupPolicy,
           isBound: config.bindings.some((binding) => namesGroup(config, binding, group)),

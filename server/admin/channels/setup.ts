@@ -77,7 +77,13 @@ export class ChannelSetup {
       const { type, enabled, dmPolicy, groupPolicy, requireMention, language } = channel;
       const written = writtenOf(this.deps.configFile, id);
       return {
-        ...{ id, type, enabled, dmPolicy, groupPolicy, requireMention, language },
+        id,
+        type,
+        enabled,
+        dmPolicy,
+        groupPolicy,
+        requireMention,
+        language,
         address: written[addressKeyOf(type)] ?? "",
         allowFrom: written.allowFrom?.map(String) ?? [],
       };

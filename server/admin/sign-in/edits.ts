@@ -27,8 +27,16 @@ export type ProviderForm = Partial<ProviderFields & { clientSecret: string }>;
 const NO_ROLES = { admin: [], member: [], viewer: [] };
 
 const BLANK: ProviderFields = {
-  ...{ name: "", issuer: "", clientId: "", emailTrust: "email_verified", role: "member" },
-  ...{ allowedDomains: [], scopes: [], groupsClaim: "", rolesClaim: "", roles: NO_ROLES },
+  name: "",
+  issuer: "",
+  clientId: "",
+  emailTrust: "email_verified",
+  role: "member",
+  allowedDomains: [],
+  scopes: [],
+  groupsClaim: "",
+  rolesClaim: "",
+  roles: NO_ROLES,
 };
 
 /** As written and without the secret, so that nothing from the environment reaches a browser. */

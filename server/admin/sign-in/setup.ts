@@ -79,7 +79,10 @@ export class SignInSetup {
     const { oidc, passwords, twoStep } = configFile.current().gateway.auth;
     const unlinked = (await this.active()).filter(({ oidcId }) => !isLinkedTo(oidc, oidcId));
     return {
-      ...{ passwords, twoStep, hasProvider: !!oidc, provider: providerFields(configFile) },
+      passwords,
+      twoStep,
+      hasProvider: !!oidc,
+      provider: providerFields(configFile),
       unlinked: unlinked.map(({ username }) => username),
     };
   }

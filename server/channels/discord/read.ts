@@ -81,7 +81,9 @@ export function messageReader(
       senderName: message.member?.nick ?? author.global_name ?? author.username,
       messageId: message.id,
       sentOnce: true,
-      ...{ text: bare.trim() || content, files, quotes },
+      text: bare.trim() || content,
+      files,
+      quotes,
     };
     if (!guildId) return { ...common, chatType: "direct" };
 

@@ -62,8 +62,10 @@ const sharedIn = ({ attachments = [] }: MessageEvent): Quote[] =>
   attachments
     .filter(({ is_msg_unfurl }) => is_msg_unfurl)
     .map(({ author_name: author, text = "", files }) => ({
-      ...{ relation: "forward", author },
-      ...{ text: fromMrkdwn(text), files: filesOf(files) },
+      relation: "forward",
+      author,
+      text: fromMrkdwn(text),
+      files: filesOf(files),
     }));
 
 /** Null for what is not a person's message. */

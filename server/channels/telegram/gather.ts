@@ -72,7 +72,9 @@ export class Gatherer {
   private begin(key: string, last: Message, inbound: Inbound): Batch {
     let settle: (outcome: Promise<void>) => void;
     const batch: Batch = {
-      ...{ last, inbound, taken: new Promise((resolve) => (settle = resolve)) },
+      last,
+      inbound,
+      taken: new Promise((resolve) => (settle = resolve)),
       close: () => {
         clearTimeout(batch.timer);
         this.open.delete(key);

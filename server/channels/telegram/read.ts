@@ -98,11 +98,15 @@ export function readMessage(channel: string, me: UserFromGetMe, message: Message
 
   const rest = written.replace(new RegExp(`(?<![\\w/])@${me.username}\\b[,:]? ?`, "gi"), "");
   const common = {
-    ...{ channel, accountId: DEFAULT_ACCOUNT, ...sender },
+    channel,
+    accountId: DEFAULT_ACCOUNT,
+    ...sender,
     messageId: String(message.message_id),
     // A plain reply in a supergroup has a thread id too.
     threadId: message.is_topic_message ? String(message.message_thread_id) : undefined,
-    ...{ text: rest.trim() || written, files, quotes },
+    text: rest.trim() || written,
+    files,
+    quotes,
   };
   if (chat.type === "private") return { ...common, chatType: "direct" };
   const mentioned = rest !== written || addressee !== undefined || quotes.some((q) => q.isOwn);

@@ -135,7 +135,10 @@ export class Engines {
     const answer = await this.deps.pluginCalls.call(method, signal, async (signal) =>
       readCondensation(
         await engine.condense({
-          ...{ sessionKey: session.key, budget, customInstructions: instructions, signal },
+          sessionKey: session.key,
+          budget,
+          customInstructions: instructions,
+          signal,
           messages: toEngineMessages(usual.span),
           recent: toEngineMessages(recent),
         }),

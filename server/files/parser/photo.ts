@@ -29,7 +29,10 @@ export async function readPhoto(name: string, bytes: Buffer): Promise<Document> 
     throw new GatewayError("too_large", message);
   }
   const as = (type: string, content: Buffer): Document => ({
-    ...{ kind: "image", mimeType: `image/${type}`, text: "", content },
+    kind: "image",
+    mimeType: `image/${type}`,
+    text: "",
+    content,
     name: type === format ? name : `${name.replace(/\.\w{1,5}$/, "")}.${type}`,
   });
 

@@ -29,8 +29,11 @@ const DIRECTIVE =
   /:::(?<name>thinking|artifact)(?<tag>\{.{0,1000}\})?\n(?<content>[^]*?)(?:\n:::(?!\w)|$(?![^]))/;
 
 const RESULT_LISTS: Record<string, string> = {
-  ...{ search: "organic", news: "topStories", ref: "references" },
-  ...{ image: "images", video: "videos" },
+  search: "organic",
+  news: "topStories",
+  ref: "references",
+  image: "images",
+  video: "videos",
 };
 
 function withoutMarkers(text: string, attachments: Fields[]): string {

@@ -124,9 +124,16 @@ export class Thread {
     const updatedAt = newest(messages);
     const startedAt = messages.reduce((first, { time }) => Math.min(first, time), updatedAt);
     const fields = {
-      ...{ key: this.key, agentId: DEFAULT_AGENT, kind: "dashboard" as const, ...this.title() },
-      ...{ ownerId: this.owner?.personId, archived: chat.archived, pinned: chat.pinned },
-      ...{ sessionStartedAt: startedAt, lastInteractionAt: updatedAt, updatedAt },
+      key: this.key,
+      agentId: DEFAULT_AGENT,
+      kind: "dashboard" as const,
+      ...this.title(),
+      ownerId: this.owner?.personId,
+      archived: chat.archived,
+      pinned: chat.pinned,
+      sessionStartedAt: startedAt,
+      lastInteractionAt: updatedAt,
+      updatedAt,
       importedAt: clock.now(),
     };
     const entries = inSequence(this.entries(messages, intake));

@@ -51,7 +51,10 @@ export async function* importDirectory(
   const hasSettings = converted !== null && !converted.isEmpty;
   const hasHistory = sessions.some(({ entries }) => entries > 0);
   return {
-    ...{ sessions, files, config: converted?.report ?? null, cronJobs: cron.added },
+    sessions,
+    files,
+    config: converted?.report ?? null,
+    cronJobs: cron.added,
     foundNothing: !hasHistory && !hasSettings && files.length + cron.found === 0,
   };
 }

@@ -31,7 +31,9 @@ async function createAgent(
   }
   const cut = (text: unknown, length: number): string => sliceText(stringOf(text), 0, length);
   const agent = await deps.agents.create(owner, {
-    ...{ name, files, everyone: false },
+    name,
+    files,
+    everyone: false,
     description: cut(description, 300),
     instructions: cut(instructions, LIMITS.instructionsLength),
     model: deps.models.find(stringOf(model), [audienceOfPerson(owner)]) ?? null,

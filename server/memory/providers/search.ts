@@ -109,8 +109,13 @@ export class ProviderSearch {
       const { timestamp, message } = entry;
       const snippet = snippetFrom(speechOf(entry), offset);
       found.push({
-        ...{ sessionKey, sessionId: document, entryId },
-        ...{ role: message.role, timestamp, snippet, offset },
+        sessionKey,
+        sessionId: document,
+        entryId,
+        role: message.role,
+        timestamp,
+        snippet,
+        offset,
       });
     }
     // A successor transcript holds copies of entries.

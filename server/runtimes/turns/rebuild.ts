@@ -56,7 +56,10 @@ export const bareSetup = (
   reply: AssistantMessage,
   pruning: PruningConfig,
 ): Setup => ({
-  ...{ visibility, ownerId, parts: [], pins: [] },
+  visibility,
+  ownerId,
+  parts: [],
+  pins: [],
   model: { ref: modelRefOf(reply), id: reply.model, runtime: "loop", window: Infinity, forms: [] },
   pruning: { ...pruning, mode: "off" },
 });
@@ -68,7 +71,10 @@ const modelOf = ({ api, ...model }: Setup["model"]): Model => ({
   name: model.id,
   endpoint: api ? { api, baseUrl: "" } : null,
   windowSource: "configured",
-  ...{ maxTokens: Infinity, efforts: [], params: {}, rate: 1 },
+  maxTokens: Infinity,
+  efforts: [],
+  params: {},
+  rate: 1,
 });
 
 async function readStretch(

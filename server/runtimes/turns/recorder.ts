@@ -76,7 +76,10 @@ export class TurnRecorder {
   request(active: ActiveHistory, target: Target, context: Context): RecordedRequest {
     const { sessionId, contextFrom, boundaryId } = active.session;
     const derived: RequestRecord = {
-      ...{ sessionId, from: contextFrom, through: active.lastSeq, boundaryId },
+      sessionId,
+      from: contextFrom,
+      through: active.lastSeq,
+      boundaryId,
       setup: this.keep(JSON.stringify(this.setupOf(active, target, context))),
       stamp: context.stamp,
       checksum: checksumOf(context.request.messages),
