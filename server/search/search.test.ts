@@ -189,7 +189,7 @@ describe("scope", () => {
 });
 
 test("a phrase that repeats a word finds each of many messages once", async () => {
-  await thread(Array.from({ length: 120 }, (_, i) => `well well ${i}`));
+  await thread(Array.from({ length: 240 }, (_, i) => `well ${i % 2 ? "well" : "done"} ${i}`));
   expect(new Set(await texts('"well well"', { limit: 200 })).size).toBe(120);
 });
 

@@ -58,8 +58,8 @@ const onPath = (seq: Prisma.Sql, everyVersion: boolean): Prisma.Sql =>
 
 const PHRASE_WORDS = 16;
 const MOST_REPEATS = 3;
-/** The matches of a query that repeats a word are read so many at a time. */
-const COSTLY_BATCH = 20;
+/** A query that repeats a word is tried on so many messages with its words at a time. */
+const COSTLY_BATCH = 100;
 
 /**
  * The index reads every place of a word again for each time that a query has it. So phrases are cut
@@ -130,27 +130,40 @@ export class SearchIndex {
       const match = patterns.map((pattern) => expression(pattern, includeTools)).join(" AND ");
       if (!found.has(match)) {
         const stems = patterns.flatMap((pattern) => ("stems" in pattern ? pattern.stems : []));
-        const step = uniq(stems).length < stems.length ? COSTLY_BATCH : limit;
+        const words = uniq(stems);
         const test = Prisma.sql`EntryIndex MATCH ${match} AND +${within(filter, everyVersion)}
           ${onPath(entryAt(Prisma.sql`(EntryIndex.rowid >> ${SHIFT})`), everyVersion)}`;
-        found.set(match, await this.newest(test, limit, step));
+        const isCostly = words.length < stems.length;
+        found.set(
+          match,
+          await (isCostly ? this.inSteps(test, limit, words) : this.newest(test, limit)),
+        );
       }
       lists.push(found.get(match) ?? []);
     }
     return lists;
   }
 
-  private async newest(test: Prisma.Sql, limit: number, step: number): Promise<number[]> {
+  private async newest(test: Prisma.Sql, limit: number): Promise<number[]> {
+    const [row] = await this.db.raw.query<{ seqs: string }>(Prisma.sql`
+      SELECT json_group_array(seq) AS seqs FROM (SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex
+        WHERE ${test} ORDER BY rowid DESC LIMIT ${limit})`);
+    await yieldToOthers();
+    return JSON.parse(row?.seqs ?? "[]") as number[];
+  }
+
+  /** A step ends after so many rows that have the words, whoever may see them and in whatever order. */
+  private async inSteps(test: Prisma.Sql, limit: number, words: string[]): Promise<number[]> {
+    const match = words.map((word) => `"${word}"`).join(" ");
     const seqs: number[] = [];
-    for (let isFull = true; isFull && seqs.length < limit; await yieldToOthers()) {
-      const last = seqs.at(-1);
-      const [row] = await this.db.raw.query<{ seqs: string }>(Prisma.sql`
-        SELECT json_group_array(seq) AS seqs FROM (SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex
-          WHERE ${test} ${last ? Prisma.sql`AND rowid < ${last} << ${SHIFT}` : Prisma.empty}
-          ORDER BY rowid DESC LIMIT ${step})`);
-      const batch = JSON.parse(row?.seqs ?? "[]") as number[];
-      seqs.push(...batch);
-      isFull = batch.length === step;
+    for (let below = Prisma.empty; seqs.length < limit;) {
+      const [last] = await this.db.raw.query<{ seq: number }>(Prisma.sql`
+        SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex WHERE EntryIndex MATCH ${match} ${below}
+        ORDER BY rowid DESC LIMIT 1 OFFSET ${COSTLY_BATCH}`);
+      const from = last ? Prisma.sql`AND rowid >= ${last.seq} << ${SHIFT}` : Prisma.empty;
+      seqs.push(...(await this.newest(Prisma.sql`${test} ${below} ${from}`, limit - seqs.length)));
+      if (!last) break;
+      below = Prisma.sql`AND rowid < ${last.seq} << ${SHIFT}`;
     }
     return seqs;
   }
