@@ -80,7 +80,7 @@ export class ConfigFile {
       if (!text.trim() && this.text.trim()) {
         throw new Error(`${this.path} is missing or empty. For the defaults, write {} in it.`);
       }
-      this.adopt(text, this.check(text));
+      this.adopt(text, text === this.text ? this.config : this.check(text));
     } catch (error) {
       this.problem = (error as Error).message;
     }

@@ -77,10 +77,12 @@ async function* chunksOf(request: IncomingMessage, maxBytes: number): AsyncGener
   }
 }
 
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of chunksOf(request, maxBytes)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+/** Of a stated length. Joining its chunks at the end would be one long step. */
+export async function readBody(request: IncomingMessage, length: number): Promise<Buffer> {
+  const body = Buffer.alloc(length);
+  let at = 0;
+  for await (const chunk of chunksOf(request, length)) at += chunk.copy(body, at);
+  return body;
 }
 
 export function parseJson(text: string): unknown {
