@@ -135,6 +135,10 @@ export async function request({ gateway }: Site, path: string, headers: object, 
     headers: { "content-type": "application/json", ...headers },
     body,
   });
+  // An archive can be longer than any string.
+  if (response.headers.get("content-type") === "application/zip") {
+    return response.body.pipeTo(new WritableStream()).then(() => "");
+  }
   const text = await response.text();
   if (response.status === 500) throw new Error(text);
   if (!response.ok) throw new Refused(/"message":"(.*?[^\\])"/.exec(text)?.[1] ?? text);
