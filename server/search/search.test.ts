@@ -188,9 +188,9 @@ describe("scope", () => {
   });
 });
 
-test("a phrase that repeats a word finds each of many messages once", async () => {
-  await thread(Array.from({ length: 240 }, (_, i) => `well ${i % 2 ? "well" : "done"} ${i}`));
-  expect(new Set(await texts('"well well"', { limit: 200 })).size).toBe(120);
+test("a phrase is found once in each message, past many that only have its words", async () => {
+  await thread(Array.from({ length: 900 }, (_, i) => `well ${i % 9 ? "done well" : "well"} ${i}`));
+  expect(new Set(await texts('"well well"', { limit: 200 })).size).toBe(100);
 });
 
 describe("a long message", () => {
@@ -213,7 +213,7 @@ describe("a long message", () => {
   test("is indexed a piece at a time, and all its pieces go when it is rewritten or removed", async () => {
     const { transcripts, staging, forgetting } = stores.durable;
     const { session } = await thread([]);
-    const long = (word: string) => messageEntry(userMessage(filler(30_000) + word), 0);
+    const long = (word: string) => messageEntry(userMessage(filler(3.5 * PIECE_LENGTH) + word), 0);
     const { entry } = await transcripts.append(session, long("heron"));
     await transcripts.append(session, long("stork"));
     expect(await indexed("heron")).toBe(0);
@@ -256,6 +256,6 @@ describe("a long message", () => {
     const phrases = Array.from({ length: 24 }, (_, i) => `"${zeros(60 + i)}"`);
     expect(await search(phrases.join(" "))).toMatchObject([{ offset: expect.any(Number) }]);
     const matches = asked.mock.calls.flatMap(([{ values }]) => values.filter((v) => /:"0/.test(v)));
-    expect(Math.max(...matches.map((match) => match.match(/0/g).length))).toBe(3);
+    expect(Math.max(...matches.map((match) => match.match(/0/g).length))).toBe(1);
   });
 });

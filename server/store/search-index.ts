@@ -1,10 +1,12 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { chunk, omit, takeWhile, uniq } from "es-toolkit";
+import { chunk, omit, uniq } from "es-toolkit";
 import type { Entry } from "../core/entries";
 import { pace } from "../core/pace";
+import { spaced } from "../core/terms";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
 import { NUMBER, PIECES, SHIFT, indexPieces } from "./indexing";
+import { listInSql } from "./match";
 import { type TranscriptFilter, condition, isNarrow } from "./transcript-filter";
 
 /** Words next to each other, or the start of one word. */
@@ -56,34 +58,28 @@ const entryAt = (place: Prisma.Sql): Prisma.Sql =>
 const onPath = (seq: Prisma.Sql, everyVersion: boolean): Prisma.Sql =>
   everyVersion ? Prisma.empty : Prisma.sql`AND ${seq} NOT IN (SELECT seq FROM OffPath)`;
 
+/** Phrases are cut short here, which can only add to the matches. Callers check those. */
 const PHRASE_WORDS = 16;
-const MOST_REPEATS = 3;
-/** A query that repeats a word is tried on so many messages with its words at a time. */
-const COSTLY_BATCH = 100;
-
-/**
- * The index reads every place of a word again for each time that a query has it. So phrases are cut
- * short where a word has come too often, which can only add to the matches. Callers check those.
- */
-function withFewRepeats(patterns: Pattern[]): Pattern[] {
-  const counts = new Map<string, number>();
-  const isFew = (stem: string): boolean => {
-    const count = (counts.get(stem) ?? 0) + 1;
-    counts.set(stem, count);
-    return count <= MOST_REPEATS;
-  };
-  return patterns.flatMap((pattern): Pattern | [] => {
-    if ("prefix" in pattern) return pattern;
-    const stems = takeWhile(pattern.stems.slice(0, PHRASE_WORDS), isFew);
-    return stems.length > 0 ? { stems } : [];
-  });
-}
+/** In one step of a search, so many times is a message read for a phrase. */
+const PHRASE_CHECKS = 400;
 
 // Words hold only letters and digits, so nothing that was typed is ever syntax.
-function expression(pattern: Pattern, includeTools: boolean): string {
+function expressions(pattern: Pattern, includeTools: boolean): string[] {
   const columns = includeTools ? "speech tools" : "speech";
-  if ("prefix" in pattern) return `{${columns} forms}:"${pattern.prefix}"*`;
-  return `{${columns}}:"${pattern.stems.join(" ")}"`;
+  if ("prefix" in pattern) return [`{${columns} forms}:"${pattern.prefix}"*`];
+  return pattern.stems.slice(0, PHRASE_WORDS).map((stem) => `{${columns}}:"${stem}"`);
+}
+
+/**
+ * The index's own search for a phrase cannot be stopped before its next match, and compares every
+ * place of every word on the way. So it is asked for the words, and their order is read in the text.
+ */
+function orderChecks(patterns: Pattern[], includeTools: boolean): Prisma.Sql[] {
+  return patterns.flatMap((pattern) => {
+    if ("prefix" in pattern || pattern.stems.length < 2) return [];
+    const phrase = spaced(pattern.stems.slice(0, PHRASE_WORDS));
+    return Prisma.sql`(instr(speech, ${phrase}) OR ${includeTools} AND instr(tools, ${phrase}))`;
+  });
 }
 
 /** All matches of a prefix are merged before the first is read, which for more would take too long. */
@@ -124,48 +120,33 @@ export class SearchIndex {
     const found = new Map<string, number[]>();
     const lists: number[][] = [];
     for (const group of groups) {
-      const patterns = await Promise.all(
-        withFewRepeats(group).map((pattern) => this.affordable(pattern)),
-      );
-      const match = patterns.map((pattern) => expression(pattern, includeTools)).join(" AND ");
-      if (!found.has(match)) {
-        const stems = patterns.flatMap((pattern) => ("stems" in pattern ? pattern.stems : []));
-        const words = uniq(stems);
-        const test = Prisma.sql`EntryIndex MATCH ${match} AND +${within(filter, everyVersion)}
-          ${onPath(entryAt(Prisma.sql`(EntryIndex.rowid >> ${SHIFT})`), everyVersion)}`;
-        const isCostly = words.length < stems.length;
-        found.set(
-          match,
-          await (isCostly ? this.inSteps(test, limit, words) : this.newest(test, limit)),
-        );
-      }
-      lists.push(found.get(match) ?? []);
+      const patterns = await Promise.all(group.map((pattern) => this.affordable(pattern)));
+      const match = uniq(patterns.flatMap((each) => expressions(each, includeTools))).join(" AND ");
+      const checks = orderChecks(patterns, includeTools);
+      const name = JSON.stringify([match, uniq(checks.flatMap(({ values }) => values))]);
+      const test = Prisma.sql`EntryIndex MATCH ${match} AND +${within(filter, everyVersion)}
+        ${onPath(entryAt(Prisma.sql`(EntryIndex.rowid >> ${SHIFT})`), everyVersion)}`;
+      if (!found.has(name)) found.set(name, await this.newest(test, checks, limit));
+      lists.push(found.get(name) ?? []);
     }
     return lists;
   }
 
-  private async newest(test: Prisma.Sql, limit: number): Promise<number[]> {
-    const [row] = await this.db.raw.query<{ seqs: string }>(Prisma.sql`
-      SELECT json_group_array(seq) AS seqs FROM (SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex
-        WHERE ${test} ORDER BY rowid DESC LIMIT ${limit})`);
-    await yieldToOthers();
-    return JSON.parse(row?.seqs ?? "[]") as number[];
-  }
-
-  /** A step ends after so many rows that have the words, whoever may see them and in whatever order. */
-  private async inSteps(test: Prisma.Sql, limit: number, words: string[]): Promise<number[]> {
-    const match = words.map((word) => `"${word}"`).join(" ");
+  /** The newest rows that pass the test and the checks. */
+  private async newest(test: Prisma.Sql, checks: Prisma.Sql[], limit: number): Promise<number[]> {
+    const step = checks.length > 0 ? Math.ceil(PHRASE_CHECKS / checks.length) : limit;
+    const fits = Prisma.join([Prisma.sql`TRUE`, ...checks], " AND ");
     const seqs: number[] = [];
     for (let below = Prisma.empty; seqs.length < limit;) {
-      const [last] = await this.db.raw.query<{ seq: number }>(Prisma.sql`
-        SELECT rowid >> ${SHIFT} AS seq FROM EntryIndex WHERE EntryIndex MATCH ${match} ${below}
-        ORDER BY rowid DESC LIMIT 1 OFFSET ${COSTLY_BATCH}`);
-      const from = last ? Prisma.sql`AND rowid >= ${last.seq} << ${SHIFT}` : Prisma.empty;
-      seqs.push(...(await this.newest(Prisma.sql`${test} ${below} ${from}`, limit - seqs.length)));
-      if (!last) break;
-      below = Prisma.sql`AND rowid < ${last.seq} << ${SHIFT}`;
+      const rows = await this.db.raw.query<{ seq: number; fits: number }>(Prisma.sql`
+        SELECT rowid >> ${SHIFT} AS seq, ${fits} AS fits FROM EntryIndex
+        WHERE ${test} ${below} ORDER BY rowid DESC LIMIT ${step}`);
+      for (const row of rows) if (row.fits) seqs.push(row.seq);
+      await yieldToOthers();
+      if (rows.length < step) break;
+      below = Prisma.sql`AND rowid < ${rows.at(-1)?.seq} << ${SHIFT}`;
     }
-    return seqs;
+    return seqs.slice(0, limit);
   }
 
   /** A prefix that is itself a very common word is taken for that word. */
@@ -185,7 +166,7 @@ export class SearchIndex {
         ORDER BY seq ${Prisma.raw(order)} LIMIT 2)`;
     const wanted = await this.db.raw.query<{ seq: number }>(Prisma.sql`
       WITH centre AS (SELECT seq, sessionId FROM Entry
-        WHERE seq IN (SELECT value FROM json_each(${centres})))
+        WHERE seq IN ${listInSql(centres)})
       SELECT value AS seq FROM json_each(${[...seqs, ...centres]})
       UNION ${near("<", "DESC")} UNION ${near(">", "ASC")}`);
 
