@@ -7,7 +7,7 @@ export const LIMITS = {
   fileTextLength: 32_000_000,
   scannedPages: 50,
   attachments: 10,
-  /** In Base64, of the stored pictures in one request to a model. A message's ten always fit. */
+  /** In Base64, of the pictures in one request to a model. A message's ten always fit. */
   requestPictureBytes: 50 * MB,
   parserSeconds: 60,
   parserBytes: 1024 * MB,
@@ -31,6 +31,8 @@ export const LIMITS = {
   importLineBytes: 450 * MB,
   /** Of such a line, and of a file of settings in a zip. */
   importValues: 500_000,
+  /** Of any one list in a transcript's entry, such as that of a message's blocks. */
+  importParts: 2000,
   /** Past this many, a report names each further transcript once. */
   importProblems: 10_000,
   /** What a command in the sandbox is given, and what is kept of the files that it writes. */

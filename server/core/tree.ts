@@ -33,7 +33,9 @@ export class Tree {
     this.bySeq.set(seq, node);
     this.byId.set(id, node);
     if (type !== "message") return;
-    this.followers.set(node.follows, [...this.versionsAfter(parent), id]);
+    const versions = this.versionsAfter(parent);
+    versions.push(id);
+    this.followers.set(node.follows, versions);
   }
 
   get(id: string): TreeNode | undefined {

@@ -24,6 +24,7 @@ import {
   type Owner,
   type Progress,
   attempt,
+  leftInBin,
   unreadable,
 } from "./report";
 import { importArchive } from "./tacet/archive";
@@ -104,7 +105,9 @@ async function* importFile(
   const thread = await readThread(job, source, { owner, isUpload }).catch((cause: unknown) =>
     refuseFile(name, cause),
   );
-  return { sessions: [await importConversation(job, thread)] };
+  const { key, ownerId = null } = thread.fields;
+  const binned = await job.deps.store.imports.binnedKeys(ownerId);
+  return { sessions: [binned.has(key) ? leftInBin(key) : await importConversation(job, thread)] };
 }
 
 function refuseFile(file: string, cause: unknown): never {

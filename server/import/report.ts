@@ -64,6 +64,18 @@ export interface ImportedSession {
   inBin?: true;
 }
 
+/** For a thread that needs no import. */
+export const untouched = (key: string, sessionId: string): ImportedSession => ({
+  key,
+  sessionId,
+  entries: 0,
+  added: 0,
+  stored: 0,
+  created: false,
+});
+
+export const leftInBin = (key: string): ImportedSession => ({ ...untouched(key, ""), inBin: true });
+
 export interface Contents {
   sessions: ImportedSession[];
   /** Archives and workspace files that were copied, from the state directory. */

@@ -128,3 +128,37 @@ test("a long line is read like any other, unless it holds too many values", asyn
   const entries = JSON.stringify(await ana.entries(sessions[0].key));
   expect([/"long"/.test(entries), /"over"|u0000/.test(entries)]).toEqual([true, false]);
 });
+
+test.each([
+  { repaired: 5 },
+  { recentTurns: {} },
+  { request: 5 },
+  { shortened: { entryIds: ["a"], length: "long" } },
+  { degraded: { summary: 5 } },
+  { outdated: "no" },
+])("a summary's malformed field is left out: %j", async (field) => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const ledger = { pins: [], items: [], omitted: 0 };
+  const tacet = { reason: "manual", model: null, tokensAfter: 1, ledger, ...field };
+  const compaction = { type: "compaction", summary: "Boats", firstKeptEntryId: "a", tacet };
+  await importAs(t, ana, transcript("s", said("a", "Hello"), compaction), "a.jsonl");
+  const [{ key }] = await threadsOf(ana);
+  const sent = await ana.api.chat.send.mutate({ key, message: "Go on", wait: true });
+  expect.soft(sent).toMatchObject({ status: "ok" });
+  const stored = (await ana.entries(key)).find(({ type }) => type === "compaction");
+  expect(stored).toMatchObject({ summary: "Boats", reason: "manual" });
+  expect(Object.keys(stored)).not.toContain(Object.keys(field)[0]);
+});
+
+test("a thread in the bin stays there when its file is imported again", async () => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const file = transcript("s", said("a", "Hello"));
+  await importAs(t, ana, file, "a.jsonl");
+  const [{ key }] = await threadsOf(ana);
+  await ana.api.sessions.delete.mutate({ key, bin: true });
+  const { summary } = await importAs(t, ana, file, "a.jsonl");
+  expect(summary).toMatchObject({ created: 0, inBin: 1 });
+  expect(await threadsOf(ana)).toEqual([]);
+});

@@ -1,21 +1,35 @@
 import { z } from "zod";
 import type { CompactionEntry } from "../../core/entries";
+import { LIMITS } from "../../core/limits";
 import type { Fields } from "../fields";
+import { type EveryField, list, optional } from "./schemas";
 
 /** What OpenClaw stores in place of a summary when its summariser fails. */
 const PLACEHOLDER = /^.{0,200}summary unavailable/is;
 
-const strings = z.array(z.string());
+const many = <T extends z.ZodType>(item: T) => list(item, LIMITS.importListLength);
+const strings = many(z.string());
 
-/** The fields that Tacet's own archives add. Those that are not named here are carried as they are. */
-const own = z.looseObject({
+/** The fields that OpenClaw's entries have too, or that come from an entry's place. */
+type Common =
+  | "type"
+  | "id"
+  | "timestamp"
+  | "extra"
+  | "position"
+  | "summary"
+  | "firstKeptEntryId"
+  | "tokensBefore";
+
+/** The fields that Tacet's own archives add. */
+const own = z.object({
   reason: z.enum(["threshold", "overflow", "manual", "bytes", "imported", "forgetting"]),
   model: z.string().nullable(),
-  engine: z.string().optional().catch(undefined),
+  engine: optional(z.string()),
   tokensAfter: z.number(),
   ledger: z.looseObject({
     pins: strings,
-    items: z.array(
+    items: many(
       z.looseObject({
         kind: z.enum(["identifier", "file", "failure"]),
         value: z.string(),
@@ -23,24 +37,29 @@ const own = z.looseObject({
         source: z.enum(["user", "assistant", "toolResult"]),
       }),
     ),
-    quotes: z.array(z.object({ author: z.string().optional(), text: z.string() })).optional(),
+    quotes: many(z.object({ author: z.string().optional(), text: z.string() })).optional(),
     omitted: z.number(),
   }),
-  native: z
-    .object({
+  native: optional(
+    z.object({
       reader: z.string(),
       item: z.object({ id: z.string().optional(), encrypted_content: z.string() }).optional(),
       userMessages: strings.optional(),
       tokens: z.number().nonnegative(),
-    })
-    .optional()
-    .catch(undefined),
-});
+    }),
+  ),
+  recentTurns: optional(z.string()),
+  request: optional(z.string()),
+  shortened: optional(z.object({ entryIds: strings, length: z.number().nonnegative() })),
+  repaired: optional(strings),
+  degraded: optional(z.object({ fromEntryId: z.string(), summary: z.string() })),
+  outdated: optional(z.boolean()),
+} satisfies EveryField<Omit<CompactionEntry, Common>>);
 
 const schema = z.looseObject({
   summary: z.string(),
   tokensBefore: z.coerce.number().catch(0),
-  tacet: own.optional().catch(undefined),
+  tacet: optional(own),
 });
 
 /** Where the last real summary left off, and that summary. */

@@ -1,6 +1,8 @@
+import { partition } from "es-toolkit";
 import { z } from "zod";
 import { httpUrl } from "../../config/values";
 import { APPROVAL_OUTCOMES } from "../../core/approval";
+import { LIMITS } from "../../core/limits";
 import {
   type AssistantMessage,
   type Message,
@@ -10,6 +12,7 @@ import {
 } from "../../core/messages";
 import { type StoredPhrase, checkedPhrase } from "../../core/phrase";
 import { type Fields, isFields } from "../fields";
+import { type EveryField, list, optional } from "./schemas";
 
 const text = z.looseObject({ type: z.literal("text"), text: z.string() });
 const image = z.looseObject({ type: z.literal("image"), data: z.string(), mimeType: z.string() });
@@ -28,10 +31,6 @@ const toolCall = z.looseObject({
 const input = z.discriminatedUnion("type", [text, image]);
 const output = z.discriminatedUnion("type", [text, thinking, toolCall]);
 const tokens = z.coerce.number().nonnegative().catch(0);
-const optional = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
-
-/** A field that a message gains must be named here, or it would not come back from an archive. */
-type EveryField<T> = Record<keyof T, z.ZodType>;
 
 const schema = z.discriminatedUnion("role", [
   z.object({
@@ -41,7 +40,7 @@ const schema = z.discriminatedUnion("role", [
     synthetic: optional(z.boolean()),
     byModel: optional(z.boolean()),
     model: optional(z.string()),
-    systemLines: optional(z.array(z.string())),
+    systemLines: optional(list(z.string())),
     forgotten: optional(z.boolean()),
   } satisfies EveryField<UserMessage>),
   z.object({
@@ -59,7 +58,7 @@ const schema = z.discriminatedUnion("role", [
         .refine((usage) => usage.input + usage.output + usage.cacheRead + usage.cacheWrite > 0),
     ),
     sources: optional(
-      z.array(
+      list(
         z.object({
           sessionKey: z.string(),
           sessionId: z.string(),
@@ -78,7 +77,7 @@ const schema = z.discriminatedUnion("role", [
     content: z.array(input),
     isError: z.boolean().catch(false),
     outside: optional(z.boolean()),
-    links: optional(z.array(z.object({ url: httpUrl, title: z.string() }))),
+    links: optional(list(z.object({ url: httpUrl, title: z.string() }))),
     approval: optional(z.enum(APPROVAL_OUTCOMES)),
     forgotten: optional(z.boolean()),
   } satisfies EveryField<ToolResultMessage>),
@@ -93,12 +92,10 @@ export interface ReadMessage {
 /** Null if the fields are no message. Blocks of an unknown kind go among the unused fields. */
 export function readMessage(fields: Fields): ReadMessage | null {
   const blocks = typeof fields.content === "string" ? [textBlock(fields.content)] : fields.content;
-  if (!Array.isArray(blocks)) return null;
+  if (!Array.isArray(blocks) || blocks.length > LIMITS.importParts) return null;
   const block = fields.role === "assistant" ? output : input;
-  const whole = schema.safeParse({ ...fields, content: blocks }).data;
-  const unreadBlocks = whole ? [] : blocks.filter((each) => !block.safeParse(each).success);
-  const content = blocks.filter((each) => !unreadBlocks.includes(each));
-  const message = whole ?? schema.safeParse({ ...fields, content }).data;
+  const [content, unreadBlocks] = partition(blocks, (each) => block.safeParse(each).success);
+  const message = schema.safeParse({ ...fields, content }).data;
   if (!message) return null;
 
   const unused = Object.fromEntries(

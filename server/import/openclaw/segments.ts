@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit";
 import { GatewayError } from "../../core/errors";
 import type { Entry } from "../../core/entries";
 import { Phrase, phrase } from "../../core/phrase";
@@ -20,24 +21,33 @@ export interface Segment {
   entries: AsyncIterable<Entry>;
 }
 
+interface Sized<T> {
+  value: T;
+  /** Of its line. */
+  bytes: number;
+}
+
+/** Resets copy what they keep. All their copies may take this many times what has been read. */
+const MOST_COPIED = 2;
+
 const isReset = (node: Node): boolean => node.type === "reset" && node.onBranch;
 
-async function* linesOf({ source, nodes }: Outline): AsyncGenerator<Fields, undefined> {
+async function* linesOf({ source, nodes }: Outline): AsyncGenerator<Sized<Fields>, undefined> {
   let next = 0;
   for await (const line of source.lines()) {
     if (line.number !== nodes[next]?.line) continue;
     const fields = await parseLine(line);
     if (fields instanceof Phrase || !fields || fields.type !== nodes[next++]?.type) return;
-    yield fields;
+    yield { value: fields, bytes: line.bytes.length };
   }
 }
 
 /** A reset keeps what was said, without the tool calls whose results it drops. */
-function retained(entry: Entry): Entry[] {
-  if (entry.type !== "message" || entry.message.role === "toolResult") return [];
-  if (entry.message.role === "user") return [entry];
+function retained(entry: Entry): Entry | undefined {
+  if (entry.type !== "message" || entry.message.role === "toolResult") return undefined;
+  if (entry.message.role === "user") return entry;
   const content = entry.message.content.filter((block) => block.type === "text");
-  return content.length > 0 ? [{ ...entry, message: { ...entry.message, content } }] : [];
+  return content.length > 0 ? { ...entry, message: { ...entry.message, content } } : undefined;
 }
 
 /** The second of two passes. `fallbackTime` stands in where the transcript has no time at all. */
@@ -51,28 +61,38 @@ export async function* readSegments(
   const report = lineReporter(file, problems);
   const reading = { native: header?.generator === GENERATOR, channel, report };
   const lines = linesOf(outline);
-  let carried: Entry[] = [];
+  let carried: Sized<Entry>[] = [];
+  let room = 0;
 
   async function* entries(span: Node[], startedAt: number, closing?: Node): AsyncGenerator<Entry> {
     const reader = new EntryReader(reading, startedAt);
     const keepFrom = closing?.firstKept?.line ?? Infinity;
-    const copies = carried;
-    const keptAgain = copies.findIndex(({ id }) => id === closing?.firstKept?.id);
+    let copies = carried;
+    const bytes = sumBy(copies, (copy) => copy.bytes);
+    if (bytes <= room) room -= bytes;
+    else {
+      const message = phrase("Too many resets keep the same messages, so this one keeps none.");
+      report(span[0]?.line ?? 1, message);
+      copies = [];
+    }
+    const keptAgain = copies.findIndex(({ value }) => value.id === closing?.firstKept?.id);
     carried = keptAgain < 0 ? [] : copies.slice(keptAgain);
-    for (const copy of copies) {
+    for (const { value: copy } of copies) {
       reader.note(copy);
       yield copy;
     }
     for (const node of span) {
-      const { value } = await lines.next();
-      if (!value)
+      const { value: line } = await lines.next();
+      if (!line)
         throw new GatewayError(
           "conflict",
           phrase("{file} changed while it was read. Try again.", { file }),
         );
       if (reading.native && node.type === "leaf") continue;
-      const entry = reader.read(node, value);
-      if (node.line >= keepFrom) carried.push(...retained(entry));
+      const entry = reader.read(node, line.value);
+      room += MOST_COPIED * line.bytes;
+      const kept = node.line >= keepFrom && retained(entry);
+      if (kept) carried.push({ value: kept, bytes: line.bytes });
       yield entry;
     }
   }

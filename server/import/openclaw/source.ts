@@ -83,20 +83,14 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 /** Drops a byte-order mark, and throws on bytes that are not UTF-8. */
 export const decode = (bytes: Uint8Array): string => utf8.decode(bytes);
 
-/** SQLite ends a key at a NUL, and so would take it for one of the fields that are checked. */
-const withoutNulKeys = (key: string, value: unknown): unknown =>
-  key.includes("\0") ? undefined : value;
-
 /** A line's fields, the reason why it has none, or null if it is blank. */
 export async function parseLine({ bytes }: Line): Promise<Fields | Phrase | null> {
   let value: unknown;
   try {
-    if (bytes.length > SMALL_BYTES) value = await readRecord(bytes);
-    else {
-      const text = decode(bytes);
-      if (!text.trim()) return null;
-      value = JSON.parse(text, text.includes("\\u0000") ? withoutNulKeys : undefined);
-    }
+    const text = bytes.length > SMALL_BYTES ? undefined : decode(bytes);
+    if (text?.trim() === "") return null;
+    // The slower reader also mends keys that hold a NUL.
+    value = text && !text.includes("\\u0000") ? JSON.parse(text) : await readRecord(bytes);
   } catch (error) {
     return error instanceof TypeError ? phrase("is not UTF-8 text") : phrase("is not valid JSON");
   }

@@ -14,6 +14,7 @@ import {
   zstd,
 } from "../../../tests/support/openclaw";
 import { type Entry, messageEntry } from "../../core/entries";
+import { LIMITS } from "../../core/limits";
 import { textBlock, userMessage } from "../../core/messages";
 import { writeArchive } from "../../sessions/archive";
 
@@ -190,9 +191,33 @@ describe("compactions and resets", () => {
     ]);
     expect(session).toMatchObject({ sessionId: "s", sessionStartedAt: START + 6000 });
   });
+
+  test("resets that keep one message again and again make only a few copies of it", async () => {
+    const resets = Array.from({ length: 20 }, () => ({ type: "reset", firstKeptEntryId: "e1" }));
+    const { shown, earlier, problems } = await from([user("long ".repeat(2000)), ...resets]);
+
+    expect([shown, earlier.flatMap((transcript) => transcript.shown).length]).toEqual([[], 3]);
+    expect(problems).toMatchObject([{ line: 5, message: expect.stringMatching(/keeps none/) }]);
+  });
 });
 
 describe("oddities", () => {
+  test("a message of too many blocks is kept, but hidden", async () => {
+    const said = (length: number) => ({
+      type: "message",
+      message: { role: "user", content: Array.from({ length }, () => textBlock("a")) },
+    });
+    const { shown, problems } = await from([
+      said(LIMITS.importParts),
+      said(LIMITS.importParts + 1),
+    ]);
+
+    expect(shown).toHaveLength(1);
+    expect(problems).toMatchObject([
+      { line: 3, message: expect.stringMatching(/kept, but hidden/) },
+    ]);
+  });
+
   test("wrappers come off a person's words, and a group's history stays", async () => {
     const block = (title: string) =>
       `${title}:\n\`\`\`json\n{ "id": "7", "name": "ana" }\n\`\`\`\n\n`;

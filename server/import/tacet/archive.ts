@@ -20,6 +20,8 @@ import {
   type Owner,
   type Progress,
   attempt,
+  leftInBin,
+  untouched,
 } from "../report";
 import { importAgents, importFolders, importMemory } from "./belongings";
 import { asOwn, readSettings } from "./own";
@@ -127,13 +129,12 @@ class ArchiveImport {
 
   /** A thread that needs no import: the very one that was downloaded, or one in the bin. */
   private async present(formerKey: string, key: string): Promise<ImportedSession | undefined> {
-    const nothing = { sessionId: "", entries: 0, added: 0, stored: 0, created: false };
     const original = await this.job.deps.store.sessions.load(formerKey);
     if (original?.ownerId === this.owner.personId) {
-      return { ...nothing, key: formerKey, sessionId: original.sessionId };
+      return untouched(formerKey, original.sessionId);
     }
     const binned = [formerKey, key].find((each) => this.known.binned.has(each));
-    return binned === undefined ? undefined : { ...nothing, key: binned, inBin: true };
+    return binned === undefined ? undefined : leftInBin(binned);
   }
 
   private async partOf(member: Member): Promise<Part> {
