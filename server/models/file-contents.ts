@@ -32,7 +32,8 @@ export async function withContent(files: FileTable, block: Block): Promise<Block
   return text ? { ...rest, text: fileHeading(block.file.name) + text } : GONE;
 }
 
-const hasFile = (block: Block): boolean => "file" in block && block.file !== undefined;
+const hasFile = (block: Block): boolean =>
+  block.type === "image" || ("file" in block && block.file !== undefined);
 const hasFiles = ({ role, content }: Message): boolean =>
   role !== "assistant" && content.some(hasFile);
 
@@ -47,12 +48,12 @@ export async function withContents(files: FileTable, messages: Message[]): Promi
   for (const [i, message] of [...messages.entries()].reverse()) {
     if (!hasFiles(message)) continue;
     const content: Block[] = [];
-    for (const given of message.content) {
+    for (const given of message.content.toReversed()) {
       const block = given.type === "image" && room < 0 ? LEFT_OUT : await withContent(files, given);
       if (block.type === "image") room -= block.data.length;
       content.push(block.type === "image" && room < 0 ? LEFT_OUT : block);
     }
-    filled[i] = { ...message, content } as Message;
+    filled[i] = { ...message, content: content.reverse() } as Message;
   }
   return filled;
 }

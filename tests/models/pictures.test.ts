@@ -48,3 +48,10 @@ test("once pictures fill a request, the older ones are left out, and are not rea
   expect(sent.map(({ text, file }) => text ?? file.id)).toEqual([note, note, "c", "d"]);
   expect(read).not.toContain("a");
 });
+
+test("pictures that lie in their message count too, and its first ones go first", async () => {
+  const data = "A".repeat(LIMITS.requestPictureBytes / 2);
+  const content = ["a", "b", "c"].map((mimeType) => ({ type: "image", mimeType, data }));
+  const [sent] = await withContents({}, [{ role: "toolResult", content }]);
+  expect(sent.content.map(({ type, mimeType }) => mimeType ?? type)).toEqual(["text", "b", "c"]);
+});
