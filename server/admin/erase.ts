@@ -11,6 +11,7 @@ import type { GetConfig } from "../config/schema";
 import type { State } from "../config/state";
 import type { Actor } from "../core/actor";
 import { GatewayError, codeOf } from "../core/errors";
+import { thenRest } from "../core/pace";
 import { type Phrase, phrase } from "../core/phrase";
 import type { Session } from "../core/session";
 import type { Uploads } from "../files/uploads";
@@ -127,7 +128,7 @@ export class Erasure {
 
   /** The account is disabled first and removed last, so an erasure that fails can be run again. */
   private async remove(actor: Actor, { id, username }: Person, heir?: Person): Promise<Erased> {
-    const { config, configFile, state, stores, tables, gate, people, runs } = this.deps;
+    const { state, stores, tables, gate, people, runs } = this.deps;
     await people.update(actor, username, { disabled: true });
     await this.deps.ownImports.discard(id);
     await gate.drain(id);
@@ -147,14 +148,19 @@ export class Erasure {
     const memoryPending = !(await this.deps.memorySync.forgetPerson(id)) || undefined;
     await this.deps.agents.disown(id, heir?.id ?? null);
     await this.dropHeldMessages(id, username);
+    await thenRest(() => this.dropFromConfig(username));
+    await tables.people.remove(id);
+    return { username, sessions, archives, handedOver, memoryPending };
+  }
+
+  private dropFromConfig(username: string): void {
+    const { config, configFile } = this.deps;
     // Whoever takes the username next would otherwise own these identities' messages.
     if (Object.hasOwn(config().session.identityLinks, username)) {
       configFile.edit([{ path: ["session", "identityLinks", username] }]);
     }
     const edits = granteeEdits(config(), "people", username);
     if (edits.length > 0) configFile.edit(edits);
-    await tables.people.remove(id);
-    return { username, sessions, archives, handedOver, memoryPending };
   }
 
   private async dropHeldMessages(id: string, username: string): Promise<void> {
