@@ -1,8 +1,6 @@
-const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
-
 /** Like `slice`, but never through the middle of a surrogate pair, which providers reject. */
 export function sliceText(text: string, start: number, end = text.length): string {
-  const whole = (at: number): number => (isLowSurrogate(text.charCodeAt(at)) ? at - 1 : at);
+  const whole = (at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at);
   return text.slice(whole(Math.max(0, start)), whole(Math.max(0, end)));
 }
 
@@ -20,6 +18,3 @@ export function headAndEnd(text: string, length: number, marker: string): string
 }
 
 export const formatCount = (count: number): string => Math.round(count).toLocaleString("en-US");
-
-export const formatTime = (time: number): string =>
-  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;

@@ -2,7 +2,8 @@ import type { Entry, Stored } from "../core/entries";
 import { type Block, type Message, textOf } from "../core/messages";
 import { CUT_OFF } from "../core/run";
 import type { Session } from "../core/session";
-import { formatTime, oneLine } from "../core/text";
+import { timePhrase } from "../core/phrase";
+import { oneLine } from "../core/text";
 
 /** Names and titles stay text, whatever Markdown or HTML they spell. */
 const plain = (text: string): string => oneLine(text, 200).replace(/[\\`*_[\]<>#|~&]/g, "\\$&");
@@ -66,7 +67,7 @@ export async function* toMarkdown(
     for (const entry of batch) {
       const [heading, ...paragraphs] = sectionOf(entry);
       if (heading === undefined) continue;
-      yield `\n## ${plain(heading)} · ${formatTime(entry.timestamp)}\n\n${paragraphs.join("\n\n")}\n`;
+      yield `\n## ${plain(heading)} · ${String(timePhrase(entry.timestamp))}\n\n${paragraphs.join("\n\n")}\n`;
     }
   }
 }
