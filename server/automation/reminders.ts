@@ -77,7 +77,7 @@ export class Reminders implements ReminderBook {
     const personId = requirePersonal(actor);
     if (ifUnset && (await this.person(personId)).timeZone !== null) return;
     await this.editing(async () => {
-      await tables.people.setTimeZone(personId, zone);
+      await tables.people.set(personId, { timeZone: zone });
       for (const { id, cron } of await tables.reminders.list(personId)) {
         if (cron === null) continue;
         await tables.reminders.update(id, { nextRunAt: await nextRepeat(cron, zone, clock.now()) });

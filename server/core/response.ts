@@ -1,6 +1,5 @@
-import formatBytes from "bytes";
 import { GatewayError } from "./errors";
-import { verbatim } from "./phrase";
+import { sizePhrase, verbatim } from "./phrase";
 
 /** The limit counts what is unpacked, which a compressed body can make far more than what came. */
 export async function readResponse({ body }: Response, limit: number): Promise<Buffer> {
@@ -9,7 +8,7 @@ export async function readResponse({ body }: Response, limit: number): Promise<B
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length;
     if (size > limit) {
-      const most = formatBytes(limit, { unitSeparator: " " });
+      const most = String(sizePhrase(limit));
       throw new GatewayError(
         "too_large",
         verbatim(`What is at that address is over the limit of ${most}.`),

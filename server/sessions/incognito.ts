@@ -37,7 +37,7 @@ export class IncognitoChoices {
 
   /** With null, the person follows the gateway's default again. */
   setDefault(actor: Actor, on: boolean | null): Promise<void> {
-    return this.deps.tables.people.setStartsIncognito(requirePersonal(actor), on);
+    return this.deps.tables.people.set(requirePersonal(actor), { startsIncognito: on });
   }
 
   async setPolicy(actor: Actor, policy: IncognitoPolicy): Promise<void> {

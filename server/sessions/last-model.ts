@@ -30,6 +30,6 @@ export class LastModels {
     const { tables, models } = this.deps;
     // Someone who goes back to the default follows it again when an admin changes it.
     const isDefault = model === models.of({ agentId, model: null }).ref;
-    await tables.people.setLastModel(ownerId, isDefault ? null : model);
+    await tables.people.set(ownerId, { lastModel: isDefault ? null : model });
   }
 }

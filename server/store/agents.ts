@@ -2,6 +2,7 @@ import type { AgentProfile } from "../core/agent";
 import type { FileInfo, FileRef } from "../core/files";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 import { jsonColumn } from "./rows";
 
 /** Every request and every step of a turn asks about agents, so the rows are also held in memory. */
@@ -41,7 +42,7 @@ export class AgentTable {
   /** Takes the listed files that are being written, and gives up those that are not listed. */
   setFiles(id: string, fileIds: string[]): Promise<void> {
     const { raw } = this.db;
-    const listed = Prisma.sql`(SELECT value FROM json_each(${fileIds}))`;
+    const listed = listInSql(fileIds);
     return raw.transaction(() => {
       raw.run(Prisma.sql`UPDATE File SET state = 'removed', agentId = NULL
         WHERE agentId = ${id} AND id NOT IN ${listed}`);

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 import { fromRow } from "./rows";
 
 export interface AuditEvent {
@@ -67,7 +68,7 @@ export class AuditTable {
     statement: (where: Prisma.Sql) => Prisma.Sql,
   ): Promise<number> {
     const { raw } = this.db;
-    const kept = Prisma.sql`(SELECT value FROM json_each(${except}))`;
+    const kept = listInSql(except);
     for (let [from, count] = [0, 0]; ; await yieldToOthers()) {
       const [first] = await raw.query<{ seq: number; at: number }>(
         Prisma.sql`SELECT seq, at FROM AuditEvent WHERE seq >= ${from} ORDER BY seq LIMIT 1`,

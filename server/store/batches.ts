@@ -1,5 +1,6 @@
 import { takeWhile } from "es-toolkit";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 import type { RawSql } from "./raw-sql";
 
 export interface Sized {
@@ -7,8 +8,7 @@ export interface Sized {
   bytes: number;
 }
 
-export const among = (seqs: number[]): Prisma.Sql =>
-  Prisma.sql`seq IN (SELECT value FROM json_each(${seqs}))`;
+export const among = (seqs: number[]): Prisma.Sql => Prisma.sql`seq IN ${listInSql(seqs)}`;
 
 /** Of entries. SQLite knows a text's size without reading it. */
 export const sizesOf = (raw: RawSql, whereInOrder: Prisma.Sql, limit: number): Promise<Sized[]> =>

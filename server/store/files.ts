@@ -4,6 +4,7 @@ import type { FileInfo, FilePassage, FileRef, ParsedFile } from "../core/files";
 import type { Database } from "./database";
 import { ON_PATH } from "./entry-rows";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 
 const { sql } = Prisma;
 
@@ -159,7 +160,7 @@ export class FileTable {
   async find(sessionIds: string[], id: string): Promise<FileRef | null> {
     const [row] = await this.db.raw.query<{ info: FileInfo }>(sql`
       SELECT info FROM File WHERE id = ${id} AND EXISTS (SELECT 1 FROM FileUse
-        WHERE fileId = File.id AND sessionId IN (SELECT value FROM json_each(${sessionIds})))`);
+        WHERE fileId = File.id AND sessionId IN ${listInSql(sessionIds)})`);
     return row ? { id, ...row.info } : null;
   }
 
@@ -207,7 +208,7 @@ export class FileTable {
 
   /** What the files take that would go with these transcripts. */
   async bytesOnlyIn(sessionIds: string[]): Promise<number> {
-    const listed = sql`(SELECT value FROM json_each(${sessionIds}))`;
+    const listed = listInSql(sessionIds);
     const [row] = await this.db.raw.query<{ bytes: number }>(sql`
       SELECT total(storedBytes) AS bytes FROM File
       WHERE id IN (SELECT fileId FROM FileUse WHERE sessionId IN ${listed})

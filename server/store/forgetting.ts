@@ -7,6 +7,7 @@ import type { Database } from "./database";
 import { replaceEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
 import { unindexPieces } from "./indexing";
+import { listInSql } from "./match";
 
 const { sql } = Prisma;
 
@@ -48,7 +49,7 @@ export class ForgettingTable {
       "Entry",
       mentions.length > 0 ? TEXT_BATCH : ID_BATCH,
       (range) => sql`SELECT key, seq FROM Entry CROSS JOIN Transcript USING (sessionId)
-        WHERE seq ${range} AND (Entry.id IN (SELECT value FROM json_each(${ids}))
+        WHERE seq ${range} AND (Entry.id IN ${listInSql(ids)}
           OR EXISTS (SELECT 1 FROM json_each(${mentions}) WHERE instr(Entry.json, value)))`,
     );
     return keysOf(rows);
@@ -77,18 +78,18 @@ export class ForgettingTable {
     };
     for (const texts of WAITING) {
       await raw.query(sql`DELETE FROM ${Prisma.raw(texts.table)}
-        WHERE rowid IN (SELECT value FROM json_each(${await holding(texts)}))`);
+        WHERE rowid IN ${listInSql(await holding(texts))}`);
     }
     const comments = await holding({ table: "Rating", text: "comment", time: "at" });
     await raw.query(sql`UPDATE Rating SET comment = ''
-      WHERE rowid IN (SELECT value FROM json_each(${comments}))`);
+      WHERE rowid IN ${listInSql(comments)}`);
     // The row stays, or a message that is sent again under its idempotency key would be answered again.
     const text = "(SELECT group_concat(atom, ' ') FROM json_tree(result))";
     const runs = await holding({ table: "Run", text, time: "endedAt" });
     await raw.query(sql`UPDATE Run SET bytes = 0,
         result = json_object('status', result ->> '$.status', 'reply', '')
-      WHERE key = ${key} AND result IS NOT NULL AND (seq IN (SELECT value FROM json_each(${runs}))
-        OR entryId IN (SELECT value FROM json_each(${entryIds})))`);
+      WHERE key = ${key} AND result IS NOT NULL AND (seq IN ${listInSql(runs)}
+        OR entryId IN ${listInSql(entryIds)})`);
   }
 
   /**

@@ -7,6 +7,7 @@ import type { Database } from "./database";
 import { type EntryRow, toEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
 import { indexEntries, indexPieces, restorePieces, unindexEntry } from "./indexing";
+import { listInSql } from "./match";
 import type { RawSql } from "./raw-sql";
 
 const { sql } = Prisma;
@@ -80,9 +81,7 @@ export class IndexRebuild {
       const together = takeWhile(next, ({ sessionId }) => sessionId === first.sessionId);
       const seqs = fitting(together, BATCH_BYTES).map(({ seq }) => (after = seq));
       const entries = raw
-        .run<EntryRow>(
-          sql`SELECT seq, json FROM Entry WHERE seq IN (SELECT value FROM json_each(${seqs}))`,
-        )
+        .run<EntryRow>(sql`SELECT seq, json FROM Entry WHERE seq IN ${listInSql(seqs)}`)
         .map(toEntry)
         .filter(
           (entry) => withTools || !isMessageEntry(entry) || entry.message.role !== "toolResult",

@@ -11,6 +11,7 @@ import {
 import { countPieces, pieceOf } from "../core/pieces";
 import { indexText } from "../core/terms";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 import type { RawSql } from "./raw-sql";
 
 const { sql } = Prisma;
@@ -130,7 +131,7 @@ export async function indexPieces(
  */
 export async function unindexPieces(raw: RawSql, seqs: number[]): Promise<void> {
   const pieces = await raw.query<{ id: number }>(
-    sql`SELECT id FROM IndexPiece WHERE seq IN (SELECT value FROM json_each(${seqs}))`,
+    sql`SELECT id FROM IndexPiece WHERE seq IN ${listInSql(seqs)}`,
   );
   for (const { id } of pieces) {
     await raw.transaction(() => {

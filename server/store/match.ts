@@ -17,7 +17,7 @@ export type Match = Partial<
   >
 > & { sharedTo?: Reader; binnedBy?: string };
 
-export const listInSql = (values: string[]): Prisma.Sql =>
+export const listInSql = (values: readonly unknown[]): Prisma.Sql =>
   sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
 
 /** The same test as `isSharedTo`. */

@@ -1,5 +1,6 @@
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 import { type TranscriptFilter, condition } from "./transcript-filter";
 
 const { sql } = Prisma;
@@ -63,7 +64,7 @@ export class MemoryDocumentTable {
   /** Those that have something to forget: of these sessions, or at all. */
   stale(keys?: string[]): Promise<Copy[]> {
     const ofSessions = sql`AND document IN (SELECT sessionId FROM Transcript
-      WHERE key IN (SELECT value FROM json_each(${keys})))`;
+      WHERE key IN ${listInSql(keys ?? [])})`;
     return this.db.raw.query(sql`SELECT DISTINCT provider, scope FROM MemoryDocument
       WHERE stale = true ${keys ? ofSessions : Prisma.empty}`);
   }

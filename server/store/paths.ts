@@ -6,6 +6,7 @@ import { Tree, type TreeRow } from "../core/tree";
 import type { Database } from "./database";
 import { appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 
 const { sql } = Prisma;
 
@@ -70,7 +71,7 @@ export class PathTable {
         raw.run(sql`DELETE FROM OffPath WHERE sessionId = ${path.sessionId}`);
         raw.run(sql`INSERT INTO OffPath (seq, sessionId) SELECT seq, sessionId FROM Entry
           WHERE sessionId = ${path.sessionId}
-          AND seq NOT IN (SELECT value FROM json_each(${path.seqs}))`);
+          AND seq NOT IN ${listInSql(path.seqs)}`);
       }
       const [session] = raw.run<Session>(sql`UPDATE Session SET generation = generation + 1,
           sessionId = ${sessionId}, boundaryId = ${boundaryId}, contextFrom = ${contextFrom},

@@ -48,7 +48,7 @@ export type PersonChange = Partial<
 export const NO_RESET = { resetHash: null, resetExpiresAt: null, resetBy: null };
 
 /** What can change without a check on admins, and without ending a sign-in. */
-type Details = Partial<Pick<Person, "displayName" | "twoStep" | "oidcId" | keyof typeof NO_RESET>>;
+type Details = Partial<Omit<Person, keyof PersonChange | "id" | "username" | "createdAt">>;
 
 const toPerson = fromRow<Person>;
 
@@ -132,26 +132,6 @@ export class PeopleTable {
 
   async set(id: string, data: Details): Promise<void> {
     await this.db.person.updateMany({ where: { id }, data });
-    this.cache.clear();
-  }
-
-  async setLastModel(id: string, lastModel: string | null): Promise<void> {
-    await this.db.person.updateMany({ where: { id }, data: { lastModel } });
-    this.cache.clear();
-  }
-
-  async setTimeZone(id: string, timeZone: string): Promise<void> {
-    await this.db.person.updateMany({ where: { id }, data: { timeZone } });
-    this.cache.clear();
-  }
-
-  async setLanguage(id: string, language: string | null): Promise<void> {
-    await this.db.person.updateMany({ where: { id }, data: { language } });
-    this.cache.clear();
-  }
-
-  async setStartsIncognito(id: string, startsIncognito: boolean | null): Promise<void> {
-    await this.db.person.updateMany({ where: { id }, data: { startsIncognito } });
     this.cache.clear();
   }
 

@@ -1,5 +1,6 @@
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 
 const { sql } = Prisma;
 
@@ -36,7 +37,7 @@ export class SeenGroupTable {
         RETURNING seenAt`);
       if (written.length === 0) return;
       raw.run(sql`DELETE FROM SeenGroup WHERE rowid IN (SELECT rowid FROM SeenGroup
-        WHERE channel = ${channel} AND foldedId NOT IN (SELECT value FROM json_each(${keep()}))
+        WHERE channel = ${channel} AND foldedId NOT IN ${listInSql(keep())}
         ORDER BY seenAt DESC, rowid DESC LIMIT -1 OFFSET ${limit})`);
     });
   }

@@ -9,6 +9,7 @@ import { insertEntries, toJson } from "./entry-rows";
 import { removeUnusedFiles } from "./files";
 import { Prisma } from "./generated/client";
 import { indexPieces, unindexPieces } from "./indexing";
+import { listInSql } from "./match";
 
 const WRITE_BATCH = 40;
 const WRITE_BATCH_BYTES = 48 * 1024;
@@ -86,7 +87,7 @@ export class StagingTable {
   /** Removes transcripts for good, and the files that no other refers to. */
   async purge(sessionIds: string[]): Promise<void> {
     const detached = await this.db.raw.query<{ number: number }>(Prisma.sql`UPDATE Transcript
-      SET key = NULL WHERE sessionId IN (SELECT value FROM json_each(${sessionIds})) RETURNING number`);
+      SET key = NULL WHERE sessionId IN ${listInSql(sessionIds)} RETURNING number`);
     // By number, because an import may meanwhile stage a new transcript under one of these ids.
     for (const { number } of detached) {
       const within = Prisma.sql`sessionId = (SELECT sessionId FROM Transcript WHERE number = ${number})`;

@@ -1,6 +1,6 @@
 import type { Session } from "../core/session";
 import { Prisma } from "./generated/client";
-import { type Reader, sharedToInSql } from "./match";
+import { type Reader, sharedToInSql, listInSql } from "./match";
 
 /** Transcripts whose session has all these fields. An array allows any of its values. */
 export type Clause = { [Field in keyof Session]?: Session[Field] | Session[Field][] } & {
@@ -39,7 +39,7 @@ export function condition(clause: Clause): Prisma.Sql {
     if (value === undefined) return [];
     const column = Prisma.raw(`${field === "sessionId" ? "t" : "s"}."${field}"`);
     return Array.isArray(value)
-      ? Prisma.sql`${column} IN (SELECT value FROM json_each(${JSON.stringify(value)}))`
+      ? Prisma.sql`${column} IN ${listInSql(value)}`
       : Prisma.sql`${column} IS ${value}`;
   });
   if (sharedTo) tests.push(sharedToInSql(sharedTo));

@@ -2,6 +2,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { StoredPrompt, TurnRecord } from "../core/turn";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
+import { listInSql } from "./match";
 
 const { sql } = Prisma;
 
@@ -42,7 +43,7 @@ export class TurnTable {
   ): Promise<{ sessionId: string; record: TurnRecord } | undefined> {
     const [row] = await this.db.raw.query<{ sessionId: string; record: TurnRecord }>(sql`
       SELECT sessionId, record FROM Entry JOIN Turn USING (seq)
-      WHERE sessionId IN (SELECT value FROM json_each(${sessionIds})) AND id = ${entryId}`);
+      WHERE sessionId IN ${listInSql(sessionIds)} AND id = ${entryId}`);
     return row;
   }
 
@@ -83,7 +84,7 @@ export class TurnTable {
       FROM Session JOIN Transcript t USING (key) JOIN PromptUse u ON u.sessionId = t.sessionId
       JOIN Prompt USING (digest) WHERE ownerId IS ${ownerId} AND isNote AND digest NOT IN
         (SELECT digest FROM PromptUse JOIN Transcript USING (sessionId)
-          WHERE key IN (SELECT value FROM json_each(${spared})))`);
+          WHERE key IN ${listInSql(spared)})`);
     for (const { digest } of notes) {
       const itself = sql`FROM Prompt WHERE digest = ${digest}`;
       const [note] = await raw.query<{ text: string }>(sql`SELECT text ${itself}`);

@@ -13,7 +13,7 @@ export const languageRouter = router({
   set: readProcedure
     .input(z.object({ language: z.lazy(() => z.enum(languages())).nullable() }))
     .mutation(async ({ ctx: { gateway, actor }, input }) => {
-      await gateway.tables.people.setLanguage(requirePersonal(actor), input.language);
+      await gateway.tables.people.set(requirePersonal(actor), { language: input.language });
       return { ok: true };
     }),
 });

@@ -44,7 +44,7 @@ export async function moveChoices(deps: Dependencies, move: Move): Promise<void>
   }
   for (const { id, lastModel } of await tables.people.list()) {
     if (lastModel && move(lastModel) !== lastModel)
-      await tables.people.setLastModel(id, move(lastModel));
+      await tables.people.set(id, { lastModel: move(lastModel) });
   }
   for (const { id, model } of tables.agents.all) {
     if (model && move(model) !== model) await tables.agents.setModel(id, move(model));
