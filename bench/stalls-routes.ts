@@ -7,6 +7,7 @@ import { chatgptChat, importEnded, turns } from "../tests/support/exports";
 import { jsonl, user } from "../tests/support/openclaw";
 import { pictureUpload, pngFile } from "../tests/support/uploads";
 import { FLOODS, type Size, TEXTS, unique } from "./stalls-inputs";
+import { SHAPES, nativeTranscript, newestThread, useThread } from "./stalls-shapes";
 import { type Case, Refused, SECRET, type Site, keyOf, request } from "./stalls-site";
 
 const MB = 2 ** 20;
@@ -174,11 +175,18 @@ export function routeCases(site: Site, size: Size): Case[] {
       },
       "a line of many values": () => ({
         ...user("Hi"),
-        extra: many(pick(4000, LIMITS.importValues - 100), () => 0),
+        extra: many(pick(4000, LIMITS.jsonValues - 100), () => 0),
       }),
     }).map(([variant, line]) => {
       const body = () => jsonl(unique(), [line(), user("Thanks")]);
       return route("/api/imports", variant, body, named("thread.jsonl"), imported);
+    }),
+    ...Object.entries(SHAPES).map(([variant, lines]) => {
+      const body = () => nativeTranscript(lines(pick(0.1, 0.99)));
+      return route("/api/imports", variant, body, named("thread.jsonl"), async () => {
+        await imported();
+        await useThread(site, await newestThread(site));
+      });
     }),
     route("/api/trpc/sessions.compact", pick("", "20 MB"), async () => ({
       key: size === "limit" ? keyOf("coding") : await site.copy(size),

@@ -180,10 +180,11 @@ export const fileNamesOf = ({ content }: UserMessage): string[] =>
 export const toolCallsOf = (message: Message): ToolCallBlock[] =>
   message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];
 
-const leaves = (value: unknown): string[] =>
-  typeof value === "object" && value !== null
-    ? Object.values(value).flatMap(leaves)
-    : [String(value)];
+function leaves(value: unknown, found: string[] = []): string[] {
+  if (typeof value !== "object" || value === null) found.push(String(value));
+  else for (const inner of Object.values(value)) leaves(inner, found);
+  return found;
+}
 
 /** A call's argument values as plain text, free of JSON's escapes. */
 export const leavesOf = (call: ToolCallBlock): string[] => leaves(call.arguments);

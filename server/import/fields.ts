@@ -17,6 +17,14 @@ export const idOf = (value: unknown): string =>
 export const printed = (value: unknown): string => (isPrimitive(value) ? String(value) : "");
 export const numberOf = (value: unknown): number => (isPrimitive(value) ? Number(value) : NaN);
 
+/** Far more than `/pin` allows on any model. */
+const PINNED_LENGTH = 100_000;
+
+export function pinsOf(pins: unknown[]): string[] {
+  let room = PINNED_LENGTH;
+  return pins.map(stringOf).filter((pin) => pin && (room -= pin.length) >= 0);
+}
+
 /** For what is optional: no fields at all if the text is not a JSON object. */
 export function parseFields(json: string): Fields {
   try {

@@ -79,7 +79,6 @@ async function* importZip(job: Job, owner: Owner | null, handle: FileHandle, byt
 async function* importFile(
   job: Job,
   { name, handle, owner }: Omit<Upload, "owner"> & { owner: Owner | null },
-  isUpload: boolean,
 ): Work {
   const member = await fileMember(handle, name);
   const start = await startOf(member);
@@ -93,7 +92,7 @@ async function* importFile(
   }
 
   // Nothing says beforehand how large it would become.
-  if (isUpload && name.endsWith(".zst")) {
+  if (job.isUpload && name.endsWith(".zst")) {
     throw new GatewayError(
       "bad_request",
       phrase("Unpack this file first, and import what is in it."),
@@ -101,8 +100,8 @@ async function* importFile(
   }
 
   yield { done: 0, total: member.bytes };
-  const source = isUpload ? memberSource(member) : fileSource(name);
-  const thread = await readThread(job, source, { owner, isUpload }).catch((cause: unknown) =>
+  const source = job.isUpload ? memberSource(member) : fileSource(name);
+  const thread = await readThread(job, source, owner).catch((cause: unknown) =>
     refuseFile(name, cause),
   );
   const { key, ownerId = null } = thread.fields;
@@ -136,7 +135,7 @@ async function* importPath(job: Job, request: ImportRequest, configFile: ConfigF
     const owner = await ownerOf(job, ownerId);
     const handle = await fs.open(source).catch((cause: unknown) => refuseFile(source, cause));
     try {
-      return yield* importFile(job, { name: source, handle, owner }, false);
+      return yield* importFile(job, { name: source, handle, owner });
     } finally {
       await handle.close();
     }
@@ -186,8 +185,8 @@ export async function* importUpload(
   deps: ImportDependencies,
   upload: Upload,
 ): AsyncGenerator<Progress, ImportReport> {
-  const job: Job = { deps, dryRun: false, problems: [], bytes: 0 };
+  const job: Job = { deps, dryRun: false, isUpload: true, problems: [], bytes: 0 };
   // Until this is heard, the upload counts as waiting, and can be closed at any moment.
   yield { done: 0, total: 1 };
-  return yield* reporting(job, importFile(job, upload, true));
+  return yield* reporting(job, importFile(job, upload));
 }

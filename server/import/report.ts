@@ -123,6 +123,8 @@ export interface ImportDependencies {
 export interface Job {
   deps: ImportDependencies;
   dryRun: boolean;
+  /** Whether it came over HTTP, where any member can send one. */
+  isUpload?: boolean;
   problems: Problem[];
   /** Of the transcripts that it has stored so far. */
   bytes: number;

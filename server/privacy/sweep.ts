@@ -94,10 +94,10 @@ export class Sweep {
   private async changesIn(session: Session): Promise<Stored[]> {
     const { transcripts } = this.deps.stores.of(session.key);
     const all = await transcripts.list(session.key);
+    const ids = new Set<string | null>(all.map(({ sessionId }) => sessionId));
     const changes: Stored[] = [];
     for (const { sessionId, predecessorId } of all) {
-      const continues = all.some((each) => each.sessionId === predecessorId);
-      const scrubber = new Scrubber(this.trace, continues);
+      const scrubber = new Scrubber(this.trace, ids.has(predecessorId));
       for await (const batch of transcripts.readTree(sessionId)) {
         for (const entry of batch) {
           const clean = scrubber.clean(entry);

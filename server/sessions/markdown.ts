@@ -14,6 +14,14 @@ function fenced(text: string, language = ""): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
+/** Indenting multiplies a text by its depth. */
+const MOST_INDENTED = 6;
+
+const isDeeper = (value: unknown, levels: number): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1)));
+
 function blockOf(block: Block): string[] {
   if (block.type === "text" && block.isOutline) return [`_(file: ${plain(block.fileName ?? "")})_`];
   if (block.type === "text") return [block.text];
@@ -21,7 +29,11 @@ function blockOf(block: Block): string[] {
   if (block.type === "image")
     return [block.fileName ? `_(image: ${plain(block.fileName)})_` : "_(image)_"];
   if (block.type !== "toolCall") return [];
-  return [`Calls ${plain(block.name)}:`, fenced(JSON.stringify(block.arguments, null, 2), "json")];
+  const indent = isDeeper(block.arguments, MOST_INDENTED) ? 0 : 2;
+  return [
+    `Calls ${plain(block.name)}:`,
+    fenced(JSON.stringify(block.arguments, null, indent), "json"),
+  ];
 }
 
 function messageOf(message: Message): [heading: string, ...paragraphs: string[]] {

@@ -21,11 +21,9 @@ export class ImportTable {
 
   /** Oldest first. */
   async entryIds(sessionId: string): Promise<string[]> {
-    const rows = await this.db.entry.findMany({
-      where: { sessionId },
-      orderBy: { seq: "asc" },
-      select: { id: true },
-    });
+    const rows = await this.db.raw.query<{ id: string }>(
+      sql`SELECT id FROM Entry WHERE sessionId = ${sessionId} ORDER BY seq`,
+    );
     return rows.map(({ id }) => id);
   }
 

@@ -68,10 +68,10 @@ export class PathTable {
       for (const id of abandoned) end(id, "abandoned");
       for (const path of paths) {
         end(path.sessionId, path.sessionId === sessionId ? null : "compacted");
-        raw.run(sql`DELETE FROM OffPath WHERE sessionId = ${path.sessionId}`);
-        raw.run(sql`INSERT INTO OffPath (seq, sessionId) SELECT seq, sessionId FROM Entry
-          WHERE sessionId = ${path.sessionId}
-          AND seq NOT IN ${listInSql(path.seqs)}`);
+        const seqs = listInSql(path.seqs);
+        raw.run(sql`DELETE FROM OffPath WHERE sessionId = ${path.sessionId} AND +seq IN ${seqs}`);
+        raw.run(sql`INSERT OR IGNORE INTO OffPath (seq, sessionId) SELECT seq, sessionId FROM Entry
+          WHERE sessionId = ${path.sessionId} AND seq NOT IN ${seqs}`);
       }
       const [session] = raw.run<Session>(sql`UPDATE Session SET generation = generation + 1,
           sessionId = ${sessionId}, boundaryId = ${boundaryId}, contextFrom = ${contextFrom},

@@ -6,7 +6,8 @@ import { among, fitting, sizesOf } from "./batches";
 import type { Database } from "./database";
 import { type Appended, type EntryRow, ON_PATH, appendEntry, toEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
-import { type SessionChange, fromRow } from "./rows";
+import { listInSql } from "./match";
+import type { SessionChange } from "./rows";
 import { nextStart } from "./transcript-start";
 
 // Long transcripts are read in batches, between which other sessions run.
@@ -36,13 +37,10 @@ export class TranscriptTable {
   }
 
   /** Oldest first. An import can add old ones late, so `number` alone does not say. */
-  async list(key: string): Promise<Transcript[]> {
-    const rows = await this.db.transcript.findMany({
-      where: { key },
-      orderBy: [{ startedAt: "asc" }, { number: "asc" }],
-      omit: { key: true, number: true },
-    });
-    return rows.map(fromRow<Transcript>);
+  list(key: string): Promise<Transcript[]> {
+    return this.db.raw
+      .query(Prisma.sql`SELECT sessionId, predecessorId, startedAt, endedAt, endReason
+      FROM Transcript WHERE key = ${key} ORDER BY startedAt, number`);
   }
 
   nextStart(key: string, now: number): Promise<number> {
@@ -169,9 +167,9 @@ export class TranscriptTable {
     id: string,
     { everyVersion = false } = {},
   ): Promise<{ sessionId: string; entry: Stored } | null> {
-    const where = { sessionId: { in: sessionIds }, id, ...(!everyVersion && { offPath: null }) };
-    const rows = await this.db.entry.findMany({ where });
-    const [row] = rows.sort((a, b) => b.seq - a.seq);
+    const [row] = await this.db.raw.query<EntryRow & { sessionId: string }>(Prisma.sql`
+      SELECT seq, json, sessionId FROM Entry WHERE seq = (SELECT max(+seq) FROM Entry
+        WHERE sessionId IN ${listInSql(sessionIds)} AND id = ${id} AND (${everyVersion} OR ${ON_PATH}))`);
     return row ? { sessionId: row.sessionId, entry: toEntry(row) } : null;
   }
 

@@ -4,11 +4,12 @@ import { finished } from "node:stream/promises";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../server/core/limits";
 import { sha256 } from "../../server/core/secrets";
+import { NOTICE_TYPE } from "../../server/sessions/jsonl";
 import { importAs, zipOf } from "../support/exports";
 import { temporaryFolder } from "../support/folders";
 import { refusal, testGateway, testThread } from "../support/gateway";
 import { zstd } from "../support/openclaw";
-import { textFile } from "../support/uploads";
+import { pngFile, textFile } from "../support/uploads";
 
 const transcript = (id: string, ...lines: object[]) =>
   [{ type: "session", id, generator: "tacet" }, ...lines].map((l) => JSON.stringify(l)).join("\n");
@@ -120,8 +121,8 @@ test("past its limit, a report names each further transcript once", async () => 
 test("a long line is read like any other, unless it holds too many values", async () => {
   const t = await testGateway();
   const ana = await t.person("ana");
-  const padded = (id, length) => said(id, id, { "role\0": 1, extra: Array(length).fill(0) });
-  const text = transcript("s", padded("long", 200_000), padded("over", LIMITS.importValues));
+  const padded = (id, length) => said(id, id, { "role\0": 1, extra: Array(length).fill(1000) });
+  const text = transcript("s", padded("long", 90_000), padded("over", LIMITS.importValues));
   const { summary } = await importAs(t, ana, archiveOf({ "archives/a.jsonl": text }));
   expect(summary.problems).toMatchObject([{ message: expect.stringContaining("too many values") }]);
   const { sessions } = await ana.api.sessions.list.query({ archived: true });
@@ -161,4 +162,82 @@ test("a thread in the bin stays there when its file is imported again", async ()
   const { summary } = await importAs(t, ana, file, "a.jsonl");
   expect(summary).toMatchObject({ created: 0, inBin: 1 });
   expect(await threadsOf(ana)).toEqual([]);
+});
+
+const times = (length, line) => Array.from({ length }, (_, i) => line(`e${i}`));
+const nested = (depth) => (depth === 0 ? 0 : [nested(depth - 1)]);
+const blocks = Array(LIMITS.importParts).fill({ type: "text", text: "a" });
+
+test.each([
+  [
+    "entries",
+    /too long for an upload/,
+    () => times(LIMITS.importListLength + 1, (id) => said(id, "a")),
+  ],
+  ["blocks", /too long for an upload/, () => times(11, (id) => said(id, blocks))],
+  [
+    "resets",
+    /too long for an upload/,
+    () => [said("a", "a"), ...times(LIMITS.importParts, (id) => ({ type: "reset", id }))],
+  ],
+  ["depth", /100 levels deep/, () => [said("a", "a", { extra: nested(LIMITS.jsonDepth) })]],
+  ["text", /too long for an upload/, () => [said("a", "a".repeat(LIMITS.uploadEntryLength))]],
+])("an upload past the limit on %s is refused, and leaves no thread", async (_, why, lines) => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const { error } = await importAs(t, ana, transcript("s", ...lines()), "a.jsonl");
+  expect(error).toMatch(why);
+  expect(await threadsOf(ana)).toEqual([]);
+});
+
+test("a summary brings no more pins than a header, and a notice no list that is too long", async () => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const ledger = { pins: times(5, (id) => id.padEnd(40_000, "x")), items: [], omitted: 0 };
+  const tacet = { reason: "manual", model: null, tokensAfter: 1, ledger };
+  const data = {
+    level: "info",
+    text: "Note",
+    omits: times(LIMITS.importParts + 1, String),
+    topic: 5,
+  };
+  const file = transcript(
+    "s",
+    said("a", "Hello"),
+    { type: "compaction", summary: "Boats", firstKeptEntryId: "a", tacet },
+    { type: "custom", customType: NOTICE_TYPE, data: { ...data, withholds: ["a"] } },
+  );
+  await importAs(t, ana, file, "a.jsonl");
+  const [{ key }] = await threadsOf(ana);
+  expect((await t.gateway.stores.durable.sessions.load(key)).pins).toHaveLength(2);
+  const { withholds, omits, topic } = (await ana.entries(key)).find(
+    ({ type }) => type === "notice",
+  );
+  expect([withholds.length, omits, topic]).toEqual([1, undefined, undefined]);
+});
+
+test("a deeply nested tool call is exported without its indentation", async () => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const calls = [2, 20].map((depth) => ({
+    type: "toolCall",
+    id: `c${depth}`,
+    name: "read",
+    arguments: { value: nested(depth) },
+  }));
+  await importAs(t, ana, transcript("s", said("a", calls, { role: "assistant" })), "a.jsonl");
+  const [{ key }] = await threadsOf(ana);
+  const { text } = await ana.api.sessions.export.query({ key, format: "md" });
+  expect(text).toContain(JSON.stringify(calls[0].arguments, null, 2));
+  expect(text).toContain(JSON.stringify(calls[1].arguments));
+});
+
+test("a large picture that lies in an uploaded message becomes a file", async () => {
+  const t = await testGateway();
+  const ana = await t.person("ana");
+  const bytes = Buffer.concat([pngFile("a.png").buffer, Buffer.alloc(LIMITS.uploadEntryLength)]);
+  const picture = { type: "image", mimeType: "image/png", data: bytes.toString("base64") };
+  await importAs(t, ana, transcript("s", said("a", [picture])), "a.jsonl");
+  const { files } = await ana.api.files.list.query({});
+  expect(files).toMatchObject([{ file: { mimeType: "image/png" } }]);
 });

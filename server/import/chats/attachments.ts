@@ -49,6 +49,7 @@ export class Attachments {
   async store(intake: Intake, { role, files }: Said): Promise<(TextBlock | ImageBlock)[]> {
     const blocks: (TextBlock | ImageBlock)[] = [];
     for (const file of files) {
+      await giveWay();
       const found = this.byId.get(file.id);
       const name = oneLine(file.name || found?.name || (file.id ? "image" : "file"), NAME_LENGTH);
       const stored = await this.read(file, name)

@@ -1,5 +1,6 @@
-import { attempt } from "es-toolkit";
+import { attempt, memoize } from "es-toolkit";
 import { LIMITS } from "../../core/limits";
+import { oneLine } from "../../core/text";
 import {
   type Fields,
   fieldsOf,
@@ -10,7 +11,7 @@ import {
   recordsOf,
   stringOf,
 } from "../fields";
-import { cited, link, replaceOutsideCode } from "./markdown";
+import { citationsIn, link, replaceMarkers, replaceOutsideCode } from "./markdown";
 
 /** A reply that was stopped can end inside one. */
 const MARKER = / ?\ue200([^\ue200\ue201]*\ue201|[^\ue200\ue201\s]*)/g;
@@ -40,7 +41,8 @@ function linksOf(reference: Fields): string[] {
 function wordsOf([kind = "", first = "", second]: string[], reference: Fields): string {
   if (kind.endsWith("entity")) {
     const [, value] = attempt((): unknown => JSON.parse(first));
-    return stringOf(listOf(value)[1] ?? parseFields(first).name ?? reference.name);
+    const name = stringOf(listOf(value)[1] ?? parseFields(first).name ?? reference.name);
+    return oneLine(name, LIMITS.labelLength);
   }
   if (!["url", "link_title", "video"].includes(kind)) return "";
   const address = reference.url ?? fieldsOf(reference.item).url ?? listOf(reference.safe_urls)[0];
@@ -50,7 +52,7 @@ function wordsOf([kind = "", first = "", second]: string[], reference: Fields): 
 /** Turns citations into links, and takes out every other marker. */
 export function withoutMarkers(text: string, metadata: Fields): string {
   const references = new Map<string, Fields>();
-  const citations = recordsOf(metadata.citations);
+  const citations = recordsOf(metadata.citations).slice(0, LIMITS.importParts);
   for (const each of recordsOf(metadata.content_references)) {
     references.set(stringOf(each.matched_text), each);
   }
@@ -69,16 +71,16 @@ export function withoutMarkers(text: string, metadata: Fields): string {
     ]),
   );
 
-  const plain = text
-    .replace(MARKER, (found, inside: string) => {
-      const reference = references.get(found.trimStart()) ?? {};
-      const words = wordsOf(inside.replace("\ue201", "").split("\ue202"), reference);
-      return words ? (found.startsWith(" ") ? " " : "") + words : cited(linksOf(reference));
-    })
-    .replace(OLD_MARKER, (found) => {
-      const number = /【(\d+)†/.exec(found)?.[1] ?? "";
-      return cited(linksOf(references.get(found.trimStart()) ?? numbered.get(number) ?? {}));
-    })
-    .replace(LEFTOVER, "");
+  const [cited, linksIn] = [citationsIn(text), memoize(linksOf)];
+  let plain = replaceMarkers(text, MARKER, ([found, inside = ""]) => {
+    const reference = references.get(found.trimStart()) ?? {};
+    const words = wordsOf(inside.replace("\ue201", "").split("\ue202"), reference);
+    return words ? (found.startsWith(" ") ? " " : "") + words : cited(linksIn(reference));
+  });
+  plain = replaceMarkers(plain, OLD_MARKER, ([found]) => {
+    const number = /【(\d+)†/.exec(found)?.[1] ?? "";
+    return cited(linksIn(references.get(found.trimStart()) ?? numbered.get(number) ?? {}));
+  });
+  plain = replaceMarkers(plain, LEFTOVER, () => "");
   return replaceOutsideCode(plain, SANDBOX_LINK, ({ label = "" }) => label);
 }

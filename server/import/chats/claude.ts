@@ -7,9 +7,10 @@ import {
   type Artifact,
   artifactText,
   attribute,
-  cited,
+  citationsIn,
   link,
   paragraphs,
+  replaceMarkers,
   replaceOutsideCode,
 } from "./markdown";
 
@@ -54,22 +55,26 @@ const withoutTags = (text: string): string =>
 
 /** Each citation becomes a link where the words that it supports end. */
 function withCitations({ text, citations }: Fields): string {
-  const isLinked = recordsOf(citations).length > 0 && stringOf(text).length <= LIMITS.messageBytes;
+  const listed = recordsOf(citations).slice(0, LIMITS.importParts);
+  const isLinked = listed.length > 0 && stringOf(text).length <= LIMITS.messageBytes;
   const signs = isLinked ? Array.from(stringOf(text)) : [];
   if (signs.length === 0) return stringOf(text);
   const links = new Map<number, string[]>();
-  for (const { end_index: end, details, ...citation } of recordsOf(citations)) {
+  for (const { end_index: end, details, ...citation } of listed) {
     const { url = citation.url, title = citation.title } = fieldsOf(details);
     const at = Math.min(numberOf(end) || Infinity, signs.length);
     if (!links.has(at)) links.set(at, []);
     links.get(at)?.push(link(url, title));
   }
-  return signs.map((sign, at) => sign + cited(links.get(at + 1) ?? [])).join("");
+  const cited = citationsIn(stringOf(text));
+  for (const [end, found] of links) if (signs[end - 1]) signs[end - 1] += cited(found);
+  return signs.join("");
 }
 
 function replyIn(message: Fields, artifacts: Artifacts): string {
   const blocks = recordsOf(message.content);
-  if (blocks.length === 0) return withoutTags(stringOf(message.text).replace(UNSUPPORTED, ""));
+  if (blocks.length === 0)
+    return withoutTags(replaceMarkers(stringOf(message.text), UNSUPPORTED, () => ""));
   const parts: string[] = [];
   // Of several changes to an artifact in one reply, the last result is enough.
   const shownAt = new Map<unknown, number>();

@@ -21,6 +21,14 @@ describe("ChatGPT", () => {
   const reply = async (text: string, metadata = {}) =>
     (await read(chatgpt, chatgptChat("c", [node("a", "assistant", text, { metadata })]))).path[0];
 
+  test("markers that repeat long links add only a few times their text's length", async () => {
+    const address = `https://example.com/${"a".repeat(900)}`;
+    const references = [{ matched_text: "\ue200a\ue201", safe_urls: [address] }];
+    const text = await reply("Yes\ue200a\ue201. ".repeat(500), { content_references: references });
+    expect(text.split(address).length - 1).toBe(19);
+    expect(text).toMatch(/Yes\. Yes\.$/);
+  });
+
   test("only what people were shown stays, below the nearest message that does", async () => {
     const hidden = { metadata: { is_visually_hidden_from_conversation: true } };
     const nodes = [

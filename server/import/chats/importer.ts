@@ -140,7 +140,9 @@ class ChatImport {
     try {
       const chat = await format.read(record);
       const messages = await placeMessages(chat, job.deps.clock.now());
-      if (messages.length > 0) {
+      if (sumBy(messages, ({ files }) => files.length) >= LIMITS.importParts) {
+        report(phrase("It has too many files, and was left out."));
+      } else if (messages.length > 0) {
         const incoming = { format: format.id, chat, messages, report };
         const thread = new Thread(job, this.owner, incoming, this.attachments);
         this.note(await thread.store(this.binned.has(thread.key)));

@@ -20,7 +20,15 @@ import {
   inOneLine,
   malformed,
 } from "./chat";
-import { artifactText, attribute, cited, link, paragraphs, replaceOutsideCode } from "./markdown";
+import {
+  artifactText,
+  attribute,
+  citationsIn,
+  link,
+  paragraphs,
+  replaceMarkers,
+  replaceOutsideCode,
+} from "./markdown";
 
 // Models write these characters, or spell out their escapes.
 const CITATION = / ?(?:\ue202|\\ue202)turn(\d+)([a-z]+)(\d+)/g;
@@ -39,13 +47,13 @@ const RESULT_LISTS: Record<string, string> = {
 function withoutMarkers(text: string, attachments: Fields[]): string {
   const found = attachments.map(({ web_search: search }) => search).filter(isFields);
   const searches = new Map(found.map((search, at) => [numberOf(search.turn ?? at), search]));
-  const plain = text
-    .replace(CITATION, (_, turn: string, kind: string, at: string) => {
-      const results = listOf(searches.get(Number(turn))?.[RESULT_LISTS[kind] ?? ""]);
-      const page = fieldsOf(results[Number(at)]);
-      return cited([link(page.link, page.title)]);
-    })
-    .replace(LEFTOVER, "");
+  const cited = citationsIn(text);
+  const linked = replaceMarkers(text, CITATION, ([, turn, kind = "", at]) => {
+    const results = listOf(searches.get(Number(turn))?.[RESULT_LISTS[kind] ?? ""]);
+    const page = fieldsOf(results[Number(at)]);
+    return cited([link(page.link, page.title)]);
+  });
+  const plain = replaceMarkers(linked, LEFTOVER, () => "");
   return replaceOutsideCode(plain, DIRECTIVE, ({ name, tag = "", content = "" }) => {
     if (name === "thinking") return "";
     const [, , language = "", code = content] =

@@ -1,4 +1,4 @@
-import { uniq } from "es-toolkit";
+import { compact, uniq } from "es-toolkit";
 import { LIMITS } from "../../core/limits";
 import { oneLine } from "../../core/text";
 
@@ -22,10 +22,34 @@ export function link(address: unknown, label: unknown = ""): string {
   return `[${text}](${url.href.replaceAll("(", "%28").replaceAll(")", "%29")})`;
 }
 
-/** What takes the place of a citation's marker. */
-export function cited(links: string[]): string {
-  const found = uniq(links.filter(Boolean));
-  return found.length > 0 ? ` (${found.join(", ")})` : "";
+/**
+ * Gives what takes the place of each of a text's markers. A short marker can stand for long links, so
+ * those that it has given before may only add a few times the text's length.
+ */
+export function citationsIn(text: string): (links: string[]) => string {
+  const given = new Set<string>();
+  let room = 1000 + 4 * text.length;
+  return (links) => {
+    const found = uniq(compact(links)).filter((each) =>
+      given.has(each) ? (room -= each.length) >= 0 : given.add(each),
+    );
+    return found.length > 0 ? ` (${found.join(", ")})` : "";
+  };
+}
+
+/** Like `replace`, but it leaves a text as it is from where it has more markers than any reply. */
+export function replaceMarkers(
+  text: string,
+  pattern: RegExp,
+  replace: (match: RegExpExecArray) => string,
+): string {
+  let [done, from, count] = ["", 0, 0];
+  for (const match of text.matchAll(pattern)) {
+    done += text.slice(from, match.index) + replace(match);
+    from = match.index + match[0].length;
+    if (++count === LIMITS.importParts) break;
+  }
+  return done + text.slice(from);
 }
 
 /** A block of code, in a fence that is longer than any inside it. */
@@ -43,10 +67,9 @@ export function replaceOutsideCode(
 ): string {
   if (!pattern.test(text)) return text;
   const either = new RegExp(`${CODE.source}|(?<found>${pattern.source})`, "gm");
-  return text.replace(either, (match, ...rest: unknown[]) => {
-    const groups = rest.at(-1) as Partial<Record<string, string>>;
-    return groups.found === undefined ? match : replace(groups, match);
-  });
+  return replaceMarkers(text, either, ({ 0: match, groups = {} }) =>
+    groups.found === undefined ? match : replace(groups, match),
+  );
 }
 
 /** The value of an attribute in a tag. */

@@ -1,4 +1,6 @@
 import { uniqBy } from "es-toolkit";
+import { LIMITS } from "../../core/limits";
+import { oneLine } from "../../core/text";
 import {
   type Fields,
   fieldsOf,
@@ -20,7 +22,7 @@ import {
   inOneLine,
   malformed,
 } from "./chat";
-import { cited, link, paragraphs, replaceOutsideCode } from "./markdown";
+import { citationsIn, link, paragraphs, replaceOutsideCode } from "./markdown";
 
 /** What is inside is escaped, so the first closing tag is its own. */
 const TYPED_DETAILS = /<details\s(?:[^<>]{0,200}\s)?type=["'][^]*?(?:<\/details>\n*|$(?![^]))/;
@@ -32,14 +34,16 @@ const CITATION = / ?\[(?<numbers>\d{1,3}(?:, ?\d{1,3}){0,20})\](?![(:])/;
 /** What `[1]`, `[2]` and so on stand for: a link, or the name of a document. */
 function sourcesOf({ sources, citations }: Fields): string[] {
   const all = recordsOf(sources ?? citations).flatMap(({ source, metadata }) => {
-    const { id, name, url } = fieldsOf(source);
     const parts = recordsOf(metadata);
-    return (parts.length > 0 ? parts : [{}]).map((part) => ({
-      id: part.source ?? id ?? name,
-      text: link(part.source, part.title) || link(url ?? name) || stringOf(part.name ?? name),
-    }));
+    return (parts.length > 0 ? parts : [{}]).map((part) => [part, fieldsOf(source)] as const);
   });
-  return uniqBy(all, ({ id }) => id).map(({ text }) => text);
+  const first = all.slice(0, LIMITS.importParts);
+  return uniqBy(first, ([part, { id, name }]) => part.source ?? id ?? name).map(
+    ([part, { name, url }]) =>
+      link(part.source, part.title) ||
+      link(url ?? name) ||
+      oneLine(stringOf(part.name ?? name), LIMITS.labelLength),
+  );
 }
 
 const textIn = (content: unknown): string =>
@@ -49,7 +53,7 @@ function replyIn(message: Fields): string {
   const written = replaceOutsideCode(textIn(message.content), TYPED_DETAILS, () => "");
   const items = recordsOf(message.output).filter(({ type }) => type === "message");
   const text = written.trim() ? written : paragraphs(items.map(({ content }) => textIn(content)));
-  const sources = sourcesOf(message);
+  const [sources, cited] = [sourcesOf(message), citationsIn(text)];
   return replaceOutsideCode(text.replace(THINKING, ""), CITATION, ({ numbers = "" }, found) => {
     const named = numbers.split(",").map((number) => sources[Number(number) - 1] ?? "");
     return named.every(Boolean) ? cited(named) : found;

@@ -10,17 +10,6 @@ const PLACEHOLDER = /^.{0,200}summary unavailable/is;
 const many = <T extends z.ZodType>(item: T) => list(item, LIMITS.importListLength);
 const strings = many(z.string());
 
-/** The fields that OpenClaw's entries have too, or that come from an entry's place. */
-type Common =
-  | "type"
-  | "id"
-  | "timestamp"
-  | "extra"
-  | "position"
-  | "summary"
-  | "firstKeptEntryId"
-  | "tokensBefore";
-
 /** The fields that Tacet's own archives add. */
 const own = z.object({
   reason: z.enum(["threshold", "overflow", "manual", "bytes", "imported", "forgetting"]),
@@ -54,7 +43,7 @@ const own = z.object({
   repaired: optional(strings),
   degraded: optional(z.object({ fromEntryId: z.string(), summary: z.string() })),
   outdated: optional(z.boolean()),
-} satisfies EveryField<Omit<CompactionEntry, Common>>);
+} satisfies EveryField<Omit<CompactionEntry, "summary" | "firstKeptEntryId" | "tokensBefore">>);
 
 const schema = z.looseObject({
   summary: z.string(),

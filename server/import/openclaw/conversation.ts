@@ -18,6 +18,7 @@ import { ForgottenEntries } from "./forgotten";
 import type { Outline } from "./outline";
 import { RowFields } from "./row-fields";
 import { type Segment, readSegments } from "./segments";
+import { checkUploadedEntry, checkUploadedThread, withPicturesAsFiles } from "./upload-limits";
 
 /** One of a source's transcripts. */
 export interface Part {
@@ -144,7 +145,7 @@ class Merge {
   }
 
   private async *withFiles(entries: AsyncIterable<Entry>, file: string): AsyncGenerator<Entry> {
-    const { dryRun, problems } = this.job;
+    const { dryRun, isUpload, problems } = this.job;
     // A problem never quotes a message, so it does not name the file.
     const report = (): number =>
       problems.push({
@@ -154,7 +155,13 @@ class Merge {
     for await (const read of entries) {
       await giveWay();
       const entry = this.forgotten.leftOf(read, this.conversation.adapt?.(read) ?? read);
-      yield dryRun ? entry : await takeFileData(this.intake, entry, report);
+      if (dryRun) yield entry;
+      else if (!isUpload) yield await takeFileData(this.intake, entry, report);
+      else {
+        const light = await takeFileData(this.intake, withPicturesAsFiles(entry), report);
+        await checkUploadedEntry(light);
+        yield light;
+      }
     }
   }
 
@@ -221,6 +228,7 @@ export async function importConversation(
   job: Job,
   conversation: Conversation,
 ): Promise<ImportedSession> {
+  if (job.isUpload) checkUploadedThread(conversation.parts.map(({ outline }) => outline));
   const before = await job.deps.store.sessions.load(conversation.fields.key);
   const ownerId = before?.ownerId ?? conversation.fields.ownerId;
   const holder = { key: conversation.fields.key, ownerId: ownerId ?? null };

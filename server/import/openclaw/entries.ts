@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Entry, Position } from "../../core/entries";
+import type { Entry, NoticeEntry, Position } from "../../core/entries";
 import { type Message, textOf } from "../../core/messages";
 import { type Phrase, checkedPhrase, phrase } from "../../core/phrase";
 import { NOTICE_TYPE } from "../../sessions/jsonl";
@@ -7,11 +7,22 @@ import { type Summarised, readCompaction } from "./compactions";
 import { readMessage } from "./messages";
 import type { Node } from "./outline";
 import { type Fields, isFields, printed, timeOf } from "../fields";
+import { type EveryField, list, optional } from "./schemas";
 import { unwrap } from "./wrappers";
 
 type Body<T = Entry> = T extends Entry ? Omit<T, "id" | "timestamp"> : never;
 
-const notice = z.looseObject({ level: z.enum(["info", "warning"]), text: z.string() });
+const ids = optional(list(z.string()));
+const notice = z.object({
+  level: z.enum(["info", "warning"]),
+  text: z.string(),
+  phrase: optional(z.unknown()),
+  command: optional(z.string()),
+  withholds: ids,
+  flattens: ids,
+  omits: ids,
+  topic: optional(z.string()),
+} satisfies EveryField<NoticeEntry>);
 
 const BOOKKEEPING = ["custom", "model_change", "thinking_level_change", "label", "session_info"];
 

@@ -5,8 +5,8 @@ import { LIMITS } from "../../core/limits";
 import { Phrase, phrase } from "../../core/phrase";
 import { giveWay, mapGivingWay } from "../pace";
 import { type Problem, lineReporter } from "../report";
-import { type Fields, printed, timeOf } from "../fields";
-import { type Source, parseLine } from "./source";
+import { type Fields, fieldsOf, listOf, printed, timeOf } from "../fields";
+import { type Source, isName, parseLine } from "./source";
 
 /** An entry's place in its transcript. */
 export interface Node {
@@ -23,11 +23,15 @@ export interface Node {
   endReason?: "daily" | "idle";
 }
 
+export const isReset = (node: Node): boolean => node.type === "reset" && node.onBranch;
+
 /** A transcript's shape without its content, which is small enough to hold. */
 export interface Outline {
   source: Source;
   header: Fields | undefined;
   nodes: Node[];
+  /** Its texts, pictures and tool calls. Any other entry counts as one. */
+  blocks: number;
   /** A digest of the first entry, which tells apart transcripts that share an id. */
   opening: string;
 }
@@ -47,7 +51,8 @@ class Tree {
   constructor(private readonly report: (line: number, message: Phrase) => void) {}
 
   add(line: number, fields: Fields): void {
-    const { type, id, reason, firstKeptEntryId, firstKeptEntryIndex } = fields;
+    const { type, reason, firstKeptEntryId, firstKeptEntryIndex } = fields;
+    const id = isName(fields.id) || typeof fields.id === "number" ? fields.id : undefined;
     const node: Node = {
       line,
       id: this.idFor(line, id),
@@ -115,7 +120,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
   const tree = new Tree(report);
   let header: Fields | undefined;
   let opening = "";
-  let skipped = 0;
+  let [skipped, blocks] = [0, 0];
   const nothingRead = (): boolean => !header && tree.nodes.length === 0;
 
   for await (const line of source.lines()) {
@@ -129,6 +134,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
     } else if (fields.type !== "session") {
       opening ||= await digestOf([fields.id, timeOf(fields.timestamp), fields.message]);
       tree.add(line.number, fields);
+      blocks += listOf(fieldsOf(fields.message ?? fields).content).length || 1;
     } else if (header) report(line.number, phrase("The line is a second header, and was skipped."));
     else header = fields;
   }
@@ -136,7 +142,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
   if (found.length > 0 && nothingRead()) throw notATranscript();
   for (const problem of found) problems.push(problem);
   tree.markBranch();
-  return { source, header, nodes: tree.nodes, opening };
+  return { source, header, nodes: tree.nodes, blocks, opening };
 }
 
 export const notATranscript = (): GatewayError =>

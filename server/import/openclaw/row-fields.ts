@@ -5,6 +5,7 @@ import { oneLine } from "../../core/text";
 import { TITLE_LENGTH } from "../../sessions/titles";
 import type { SessionChange } from "../../store/rows";
 import type { NewSession } from "../../store/sessions";
+import { pinsOf } from "../fields";
 
 /** What a session's row needs to know of a transcript, gathered as its entries pass. */
 export class RowFields {
@@ -41,7 +42,7 @@ export class RowFields {
       ...fields,
       label: fields.label ?? (title || null),
       labelSource: fields.labelSource ?? ((fields.label ?? this.name) ? "chosen" : "derived"),
-      pins: fields.pins ?? this.pins,
+      pins: fields.pins ?? pinsOf(this.pins),
       sessionStartedAt,
       // A row that does not say when someone last spoke has been idle since its start.
       lastInteractionAt:

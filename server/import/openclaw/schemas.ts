@@ -1,8 +1,12 @@
 import { z } from "zod";
+import type { CustomEntry } from "../../core/entries";
 import { LIMITS } from "../../core/limits";
 
-/** A field that the type gains must be named in its schema, or it would not come back from an archive. */
-export type EveryField<T> = Record<keyof T, z.ZodType>;
+/**
+ * Besides those that any entry has. A field that the type gains must be named in its schema, or it
+ * would not come back from an archive.
+ */
+export type EveryField<T> = Record<Exclude<keyof T, keyof CustomEntry>, z.ZodType>;
 
 /** A malformed value counts as a missing one. */
 export const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>

@@ -5,7 +5,7 @@ import { Phrase, phrase } from "../../core/phrase";
 import type { EndReason } from "../../core/session";
 import { GENERATOR } from "../../sessions/jsonl";
 import { EntryReader } from "./entries";
-import type { Node, Outline } from "./outline";
+import { type Node, type Outline, isReset } from "./outline";
 import { type Problem, lineReporter } from "../report";
 import { type Fields, timeOf } from "../fields";
 import { parseLine } from "./source";
@@ -29,8 +29,6 @@ interface Sized<T> {
 
 /** Resets copy what they keep. All their copies may take this many times what has been read. */
 const MOST_COPIED = 2;
-
-const isReset = (node: Node): boolean => node.type === "reset" && node.onBranch;
 
 async function* linesOf({ source, nodes }: Outline): AsyncGenerator<Sized<Fields>, undefined> {
   let next = 0;

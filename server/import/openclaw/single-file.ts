@@ -26,9 +26,9 @@ export function threadOf(outline: Outline, agentId: string, seed = ""): Conversa
 export async function readThread(
   job: Job,
   source: Source,
-  { owner, isUpload }: { owner: Owner | null; isUpload: boolean },
+  owner: Owner | null,
 ): Promise<Conversation> {
-  const { deps, problems } = job;
+  const { deps, problems, isUpload } = job;
   const { file } = source;
   const outline = await readOutline(source, problems);
   if (!outline.nodes.some(({ type }) => ["message", "compaction"].includes(type))) {

@@ -83,6 +83,9 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 /** Drops a byte-order mark, and throws on bytes that are not UTF-8. */
 export const decode = (bytes: Uint8Array): string => utf8.decode(bytes);
 
+/** The type and the id of every line are held at once, so they must be short. */
+export const isName = (value: unknown): boolean => typeof value === "string" && value.length <= 256;
+
 /** A line's fields, the reason why it has none, or null if it is blank. */
 export async function parseLine({ bytes }: Line): Promise<Fields | Phrase | null> {
   let value: unknown;
@@ -95,5 +98,5 @@ export async function parseLine({ bytes }: Line): Promise<Fields | Phrase | null
     return error instanceof TypeError ? phrase("is not UTF-8 text") : phrase("is not valid JSON");
   }
   if (value === TOO_LARGE) return phrase("holds too many values");
-  return isFields(value) && typeof value.type === "string" ? value : phrase('has no "type"');
+  return isFields(value) && isName(value.type) ? value : phrase('has no "type"');
 }

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../core/limits";
 import { type UserMessage, textBlock } from "../../core/messages";
 import { type Fields, isFields, parseFields } from "../fields";
 
@@ -24,7 +25,9 @@ export function unwrap(
   let { senderId: id, senderName: name } = isFields(transport) ? transport : ({} as Fields);
 
   let text = whole;
-  for (let match; (match = SYSTEM_LINE.exec(text) ?? METADATA.exec(text));) {
+  for (let count = 0; count < LIMITS.importParts; count++) {
+    const match = SYSTEM_LINE.exec(text) ?? METADATA.exec(text);
+    if (!match) break;
     const [found, title = "", json] = match;
     if (json === undefined) systemLines.push(title);
     else if (title === "Sender") ({ id, name } = parseFields(json));

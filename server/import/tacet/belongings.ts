@@ -10,6 +10,7 @@ import { MAX_FILE_BYTES, type Workspace } from "../../memory/workspace";
 import { type Member, readWhole } from "../bundle";
 import { type Fields, listOf, recordsOf, stringOf } from "../fields";
 import { decode } from "../openclaw/source";
+import { giveWay } from "../pace";
 import { type Job, type Owner, attempt } from "../report";
 import type { Parts } from "./parts";
 
@@ -86,6 +87,7 @@ export async function importFolders(
   const ids = new Map<unknown, string>();
   const own = await deps.folders.list(owner);
   for (const { id, name: written } of dryRun ? [] : recordsOf(account.folders)) {
+    await giveWay();
     const name = oneLine(stringOf(written), LIMITS.labelLength);
     const twin = own.find((folder) => folder.name.toLowerCase() === name.toLowerCase());
     const folder = twin ?? (await deps.folders.create(owner, name || "…").catch(asRefusal));

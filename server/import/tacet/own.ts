@@ -6,13 +6,10 @@ import { phrase } from "../../core/phrase";
 import { EFFORTS } from "../../core/session";
 import { oneLine } from "../../core/text";
 import type { SessionChange } from "../../store/rows";
-import { fieldsOf, listOf, printed, stringOf } from "../fields";
+import { fieldsOf, pinsOf, stringOf } from "../fields";
 import { entryIdOf } from "../ids";
 import type { Conversation } from "../openclaw/conversation";
 import type { Job, Owner } from "../report";
-
-/** Far more than `/pin` allows on any model. */
-const PINNED_LENGTH = 100_000;
 
 /** The title, the model and the pins of a header or a `thread.json`. What it lacks stays undefined. */
 export function readSettings(
@@ -28,19 +25,16 @@ export function readSettings(
     const message = phrase("The thread's model is not available here, so it uses the default.");
     problems.push({ file, message });
   }
-  let room = PINNED_LENGTH;
-  const facts = listOf(pins).map(stringOf);
   return {
     label: oneLine(stringOf(title), LIMITS.labelLength) || undefined,
     model: model || undefined,
     effort: model === undefined ? undefined : EFFORTS.find((each) => each === effort),
-    pins: Array.isArray(pins) ? facts.filter((pin) => pin && (room -= pin.length) >= 0) : undefined,
+    pins: Array.isArray(pins) ? pinsOf(pins) : undefined,
   };
 }
 
 function withIds(entry: Entry, renamed: (id: string) => string): Entry {
-  const all = (ids: unknown): string[] | undefined =>
-    Array.isArray(ids) ? ids.map((id) => renamed(printed(id))) : undefined;
+  const all = (ids?: string[]): string[] | undefined => ids?.map(renamed);
   const parentId = entry.position?.parentId;
   const own = {
     id: renamed(entry.id),
@@ -60,7 +54,7 @@ function withIds(entry: Entry, renamed: (id: string) => string): Entry {
   const { firstKeptEntryId, shortened, degraded } = entry;
   const references: Partial<CompactionEntry> = {
     firstKeptEntryId: renamed(firstKeptEntryId),
-    shortened: shortened && { ...shortened, entryIds: all(shortened.entryIds) ?? [] },
+    shortened: shortened && { ...shortened, entryIds: shortened.entryIds.map(renamed) },
     degraded: degraded && { ...degraded, fromEntryId: renamed(degraded.fromEntryId) },
   };
   return { ...entry, ...references, ...own };
