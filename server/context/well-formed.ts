@@ -79,6 +79,9 @@ const unreasoned = memoizeWeakly((message: AssistantMessage): AssistantMessage =
 export const plainest = (message: Message): Message =>
   message.role === "assistant" ? unreasoned(spoken(message)) : message;
 
+/** One block for all such results, since estimates are remembered by block. */
+const UNKNOWN = [textBlock(OUTCOME_UNKNOWN)];
+
 function renderReply(
   message: AssistantMessage,
   { lead, calls }: Group,
@@ -95,7 +98,7 @@ function renderReply(
   const results = calls.map(({ call, result }) =>
     result?.message.role === "toolResult"
       ? result.message
-      : toolResult(call, OUTCOME_UNKNOWN, true),
+      : { ...toolResult(call, "", true), content: UNKNOWN },
   );
   return isFlattened ? stepAsText(said, results) : [sent, ...results];
 }

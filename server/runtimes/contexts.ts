@@ -9,6 +9,7 @@ import { readActive } from "../context/history";
 import { type Recalled, type RememberDependencies, remember } from "../context/remember";
 import { systemPromptParts } from "../context/system-prompt";
 import type { Clock } from "../core/clock";
+import { thenRest } from "../core/pace";
 import type { Principals } from "../core/run";
 import type { Session } from "../core/session";
 import type { Model } from "../models/catalog";
@@ -68,7 +69,7 @@ export class Contexts {
     const { config, stores } = this.deps;
     const active = await readActive(stores.of(session.key), session);
     const target = await this.target(session, principals);
-    return breakDown(active, target, config().agents.defaults.compaction);
+    return thenRest(() => breakDown(active, target, config().agents.defaults.compaction));
   }
 
   /** Begins to replace a summary that went with a forgotten message, and does not wait for that. */
