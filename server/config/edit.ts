@@ -110,26 +110,30 @@ function apply(text: string, edit: Edit): string {
   return text.slice(0, start.offset) + written + text.slice(end.offset);
 }
 
-/** Each edit parses its text anew, so it is given only the value that holds them all. */
-function applyAll(text: string, edits: Edit[]): string {
-  let node: ValueNode = parse(text, { mode: "json5" }).body;
-  let inner = edits;
-  while (node.type === "Object") {
-    const key = inner[0]?.path[0];
-    const member = memberOf(node, key);
-    if (!member || inner.some(({ path }) => path.length < 2 || path[0] !== key)) break;
-    node = member.value;
-    inner = inner.map((edit) => ({ ...edit, path: edit.path.slice(1) }));
-  }
+/** Each edit parses its text anew, so it is given as small a value as can be. */
+function applyWithin(text: string, node: ValueNode, edits: Edit[]): string {
   const { start, end } = node.loc;
-  const indent = indentAt(text, start.offset);
-  const edited = inner.reduce(apply, indent + text.slice(start.offset, end.offset));
-  return text.slice(0, start.offset) + edited.slice(indent.length) + text.slice(end.offset);
+  const members = node.type === "Object" ? node.members : [];
+  const byName = new Map<unknown, MemberNode>(members.map((member) => [nameOf(member), member]));
+  const keepsKeys = ({ path, value }: Edit): boolean =>
+    byName.has(path[0]) && (path.length > 1 || value !== undefined);
+  if (!edits.every(keepsKeys)) {
+    const indent = indentAt(text, start.offset);
+    const edited = edits.reduce(apply, indent + text.slice(start.offset, end.offset));
+    return text.slice(0, start.offset) + edited.slice(indent.length) + text.slice(end.offset);
+  }
+  // From the last, so that the places of the others stay as they were parsed.
+  return members.reduceRight((edited, member) => {
+    const own = edits.filter(({ path }) => byName.get(path[0]) === member);
+    const inner = own.map((edit) => ({ ...edit, path: edit.path.slice(1) }));
+    return inner.length > 0 ? applyWithin(edited, member.value, inner) : edited;
+  }, text);
 }
 
 /** Changes JSON5 text in place. Only comments inside a value that is replaced or removed are lost. */
 export function editText(text: string, edits: Edit[]): string {
-  const edited = applyAll(text.trim() ? text.replaceAll("\r\n", "\n") : "{}\n", edits);
+  const plain = text.trim() ? text.replaceAll("\r\n", "\n") : "{}\n";
+  const edited = applyWithin(plain, parse(plain, { mode: "json5" }).body, edits);
   return text.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited;
 }
 

@@ -34,7 +34,7 @@ export const LIMITS = {
   /** Of any one list in such a line, of a conversation's files and of an uploaded thread's transcripts. */
   importParts: 2000,
   /** In characters, of an uploaded transcript's entry without its files. */
-  uploadEntryLength: 2 * MB,
+  uploadEntryLength: 1.5 * MB,
   /** Past this many, a report names each further transcript once. */
   importProblems: 10_000,
   /** What a command in the sandbox is given, and what is kept of the files that it writes. */

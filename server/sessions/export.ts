@@ -1,6 +1,7 @@
 import { requireMayCopy } from "../access/rights";
 import type { Actor } from "../core/actor";
 import { GatewayError } from "../core/errors";
+import { paced } from "../core/pace";
 import { phrase } from "../core/phrase";
 import { withFileData } from "../files/in-jsonl";
 import type { Audit } from "../people/audit";
@@ -68,7 +69,7 @@ export async function readExport(
   const { filename, pieces } = await exportSession(deps, actor, request);
   const all: string[] = [];
   let length = 0;
-  for await (const piece of pieces) {
+  for await (const piece of paced(pieces)) {
     all.push(piece);
     if ((length += piece.length) <= MAX_TEXT_LENGTH) continue;
     throw new GatewayError(

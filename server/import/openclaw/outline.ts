@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { sumBy } from "es-toolkit";
 import { GatewayError } from "../../core/errors";
 import { jsonPieces } from "../../core/json-pieces";
 import { LIMITS } from "../../core/limits";
@@ -106,6 +107,12 @@ class Tree {
   }
 }
 
+/** A tool call counts twice, since a result is made up for one that has none. */
+function blocksIn(line: Fields): number {
+  const blocks = listOf(fieldsOf(line.message ?? line).content);
+  return sumBy(blocks, (block) => (fieldsOf(block).type === "toolCall" ? 2 : 1)) || 1;
+}
+
 async function digestOf(value: unknown): Promise<string> {
   const hash = createHash("sha256");
   await mapGivingWay(jsonPieces(value), (piece) => hash.update(piece));
@@ -134,7 +141,7 @@ export async function readOutline(source: Source, problems: Problem[]): Promise<
     } else if (fields.type !== "session") {
       opening ||= await digestOf([fields.id, timeOf(fields.timestamp), fields.message]);
       tree.add(line.number, fields);
-      blocks += listOf(fieldsOf(fields.message ?? fields).content).length || 1;
+      blocks += blocksIn(fields);
     } else if (header) report(line.number, phrase("The line is a second header, and was skipped."));
     else header = fields;
   }
