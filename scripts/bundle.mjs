@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 
-/** Node would read these from hundreds of files on the way to the first reply. */
+/** Node would read these from hundreds of files, while everyone waits. */
 const INLINED =
-  /^(@ai-sdk\/(openai|anthropic|google|provider|provider-utils)|@trpc\/.+|es-toolkit|luxon|zod)$/;
+  /^(@ai-sdk\/(openai|anthropic|google|provider|provider-utils)|@modelcontextprotocol\/sdk|@trpc\/.+|es-toolkit|luxon|zod)$/;
 
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 

@@ -1,5 +1,5 @@
 /** In characters. A piece is taken out of the index in one step, at a cost for each distinct word. */
-export const PIECE_LENGTH = 6000;
+export const PIECE_LENGTH = 4000;
 /** So that a phrase or an id that lies across a cut is whole in the piece where it starts. */
 const OVERLAP = 512;
 const LONGEST_WORD = 64;

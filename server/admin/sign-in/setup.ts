@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { isEqual } from "es-toolkit";
 import { requireOpenReview } from "../../access/review";
 import type { Edit } from "../../config/edit";
@@ -89,6 +90,8 @@ export class SignInSetup {
 
   async saveProvider(actor: Actor, form: ProviderForm): Promise<void> {
     const people = await this.active();
+    // Reading everyone takes a while, and so does changing a large file.
+    await yieldToOthers();
     const edits = this.plan(actor, form);
     if (edits.length === 0) return;
     this.apply(actor, edits, people);
