@@ -43,7 +43,10 @@ test("changes only the lines that it must", () => {
 });
 
 test("any edits mean what they would on the parsed value, and keep the outer comments", () => {
-  const path = fc.array(fc.constantFrom("a", "b", "c", "x y"), { minLength: 1, maxLength: 3 });
+  const path = fc.array(fc.constantFrom("a", "b", "c", "x y", "null"), {
+    minLength: 1,
+    maxLength: 3,
+  });
   const value = fc.oneof(fc.constant(undefined), fc.string({ unit: "binary" }), fc.boolean());
   const file = fc.constantFrom(FILE, `\uFEFF${FILE.replaceAll("\n", "\r\n")}`);
   fc.assert(

@@ -35,8 +35,13 @@ const lineStart = (text: string, offset: number): number => text.lastIndexOf("\n
 const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
 
+/** The parser that finds places takes these for values, unless they are quoted. */
+const LITERAL_KEY = /(?<=^ *)(null|true|false|NaN|Infinity)(?=:)/gm;
+
 const write = (value: unknown, indent: string): string =>
-  JSON5.stringify(value, { space: 2, quote: '"' }).replaceAll("\n", `\n${indent}`);
+  JSON5.stringify(value, { space: 2, quote: '"' })
+    .replace(LITERAL_KEY, '"$1"')
+    .replaceAll("\n", `\n${indent}`);
 
 const nest = (path: string[], value: unknown): unknown =>
   path.reduceRight((inner, key) => ({ [key]: inner }), value);
