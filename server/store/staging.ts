@@ -91,12 +91,12 @@ export class StagingTable {
     // By number, because an import may meanwhile stage a new transcript under one of these ids.
     for (const { number } of detached) {
       const within = Prisma.sql`sessionId = (SELECT sessionId FROM Transcript WHERE number = ${number})`;
-      for (; ; await yieldToOthers()) {
+      for (let isLast = false; !isLast; await yieldToOthers()) {
         const rows = await sizesOf(this.db.raw, within, PURGE_BATCH);
         const seqs = fitting(rows, PURGE_BATCH_BYTES).map(({ seq }) => seq);
         await unindexPieces(this.db.raw, seqs);
         await this.db.raw.query(Prisma.sql`DELETE FROM Entry WHERE ${among(seqs)}`);
-        if (seqs.length === rows.length && rows.length < PURGE_BATCH) break;
+        isLast = seqs.length === rows.length && rows.length < PURGE_BATCH;
       }
       await this.db.transcript.deleteMany({ where: { number } });
     }

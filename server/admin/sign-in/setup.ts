@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { isEqual } from "es-toolkit";
 import { requireOpenReview } from "../../access/review";
 import type { Edit } from "../../config/edit";
@@ -7,6 +6,7 @@ import type { AuthConfig, OidcConfig } from "../../config/gateway";
 import type { Actor, Role } from "../../core/actor";
 import type { Clock } from "../../core/clock";
 import { GatewayError } from "../../core/errors";
+import { thenRest } from "../../core/pace";
 import { phrase, verbatim } from "../../core/phrase";
 import type { Audit } from "../../people/audit";
 import type { SingleSignOn } from "../../people/oidc";
@@ -89,9 +89,9 @@ export class SignInSetup {
   }
 
   async saveProvider(actor: Actor, form: ProviderForm): Promise<void> {
+    // Parsing a large file is half of the work, and is remembered.
+    await thenRest(() => this.deps.configFile.preview(this.plan(actor, form)));
     const people = await this.active();
-    // Reading everyone takes a while, and so does changing a large file.
-    await yieldToOthers();
     const edits = this.plan(actor, form);
     if (edits.length === 0) return;
     this.apply(actor, edits, people);
