@@ -28,7 +28,7 @@ export const SHAPES: Record<string, (share: number) => object[]> = {
   "many resets": (share) =>
     many(share * LIMITS.importParts, () => [turn(0), { type: "reset" }]).flat(),
   "calls without results": (share) =>
-    many(5, () =>
+    many(3, () =>
       said(
         "assistant",
         many(share * LIMITS.importParts, () => call(unique(), "read", {})),

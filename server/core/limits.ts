@@ -25,7 +25,7 @@ export const LIMITS = {
   importConversations: 100_000,
   importConversationBytes: 100 * MB,
   /** Of any one list in a conversation, such as that of its messages, and of an uploaded transcript's blocks. */
-  importListLength: 20_000,
+  importListLength: 12_000,
   /** Of a transcript in JSONL, where a line holds its message's files. */
   importLines: 1_000_000,
   importLineBytes: 450 * MB,
@@ -34,7 +34,7 @@ export const LIMITS = {
   /** Of any one list in such a line, of a conversation's files and of an uploaded thread's transcripts. */
   importParts: 2000,
   /** In characters, of an uploaded transcript's entry without its files. */
-  uploadEntryLength: 1.5 * MB,
+  uploadEntryLength: 1.25 * MB,
   /** Past this many, a report names each further transcript once. */
   importProblems: 10_000,
   /** What a command in the sandbox is given, and what is kept of the files that it writes. */

@@ -174,7 +174,7 @@ test.each([
     /too long for an upload/,
     () => times(LIMITS.importListLength + 1, (id) => said(id, "a")),
   ],
-  ["blocks", /too long for an upload/, () => times(11, (id) => said(id, blocks))],
+  ["blocks", /too long for an upload/, () => times(7, (id) => said(id, blocks))],
   [
     "resets",
     /too long for an upload/,
