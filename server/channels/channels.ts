@@ -137,7 +137,8 @@ export class Channels {
     const run = await admission.submit(contents, channel === message.channel ? hungUp : undefined);
     const result = await this.deps.runs.result(run);
     const reply = replyText(run, result, await languageOn(this.deps, admission.route));
-    const { sessionId } = (await this.deps.stores.durable.sessions.load(key)) ?? admission.session;
+    const session = (await this.deps.stores.durable.sessions.load(key)) ?? admission.session;
+    const sessionId = run.sessionId ?? session.sessionId;
     // Collected messages have one reply, which the first of their requests carries.
     const isCarried = reply !== null && !(run.collected && result.status === "ok");
     const deliveredTo = isCarried ? { channel, to } : null;

@@ -19,6 +19,8 @@ export interface LiveRun extends Run, Pick<Submission, "caller"> {
   abort: AbortController;
   /** Its message joined another run's turn, and that run carries the reply. */
   collected?: boolean;
+  /** The transcript in which its turn began. The next turn may have reset the session since. */
+  sessionId?: string;
   /** When its time is up, once its turn has started. */
   deadline?: number;
 }

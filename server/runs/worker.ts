@@ -107,6 +107,7 @@ export class Worker {
     }
 
     const session = (await runs.start(batch, await openings.of(found, batch, principals))) ?? found;
+    for (const each of batch) each.sessionId = session.sessionId;
     if (run.attempts >= MOST_ATTEMPTS) {
       await sessions.notify(session, { level: "warning", text: GIVEN_UP });
       return runs.end(batch, failure(GIVEN_UP));
