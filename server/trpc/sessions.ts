@@ -27,16 +27,14 @@ import {
 const label = z.string().trim().min(1).max(LIMITS.labelLength);
 const name = z.string().min(1).max(256);
 const effort = z.enum(EFFORTS);
-const query = z
-  .string()
-  .max(LIMITS.queryLength, {
-    error: () =>
-      rule(
-        phrase("a search query has {most, number} characters at most", {
-          most: LIMITS.queryLength,
-        }),
-      ),
-  });
+const query = z.string().max(LIMITS.queryLength, {
+  error: () =>
+    rule(
+      phrase("a search query has {most, number} characters at most", {
+        most: LIMITS.queryLength,
+      }),
+    ),
+});
 
 const toBin = { bin: z.boolean().optional() };
 const remove = ({ gateway, actor }: Context & { actor: Actor }, key: string, bin = false) =>
