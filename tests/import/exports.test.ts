@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { LIMITS } from "../../server/core/limits";
 import { commandLine } from "../support/command-line";
 import {
   CHAT_START,
@@ -139,6 +140,18 @@ test("a conversation that cannot be read is named, and the rest arrive", async (
     { message: expect.stringContaining("ends too early") },
     { conversation: { number: 2 } },
   ]);
+});
+
+test("a conversation with too many files is named, and one with fewer arrives", async () => {
+  const withFiles = (id: string, length: number) => {
+    const attachments = Array.from({ length }, (_, at) => ({ id: `f${at}`, name: `${at}.pdf` }));
+    return chatgptChat(id, [node("a", "user", "Read these", { metadata: { attachments } })]);
+  };
+  const { ana, status } = await withExport([withFiles("x", LIMITS.importParts), withFiles("y", 2)]);
+  expect(status.summary.problems).toMatchObject([
+    { conversation: { title: "Chat x" }, message: expect.stringContaining("too many files") },
+  ]);
+  expect(await threadsOf(ana)).toMatchObject([{ label: "Chat y" }]);
 });
 
 test("an import of nothing fails, and says why", async () => {
