@@ -42,6 +42,14 @@ export const SHAPES: Record<string, (share: number) => object[]> = {
     return [said("assistant", [call("c", "read", { value })])];
   },
   "a long text": (share) => [said("user", TEXTS.prose(share * 0.95 * LIMITS.uploadEntryLength))],
+  // Each sign is a word of the search index, so these have the most distinct words for their size.
+  "a long text in Chinese": (share) => [
+    said("user", TEXTS.chinese(share * 0.95 * LIMITS.uploadEntryLength)),
+  ],
+  "short texts in Chinese": (share) =>
+    TEXTS.chinese(share * 300_000)
+      .match(/.{1,200}/g)
+      .map((text) => said("user", text)),
   "a large picture": (share) => {
     const bytes = [pngFile("a.png").buffer, Buffer.alloc(share * LIMITS.fileBytes)];
     const data = Buffer.concat(bytes).toString("base64");

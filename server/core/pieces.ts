@@ -1,18 +1,28 @@
-/** In characters. A piece is taken out of the index in one step, at a cost for each distinct word. */
-export const PIECE_LENGTH = 4000;
-/** So that a phrase or an id that lies across a cut is whole in the piece where it starts. */
-const OVERLAP = 512;
-const LONGEST_WORD = 64;
+import { range } from "es-toolkit";
+import { WORD } from "./terms";
 
-export const countPieces = (text: string): number => Math.ceil(text.length / PIECE_LENGTH);
+/** A piece is taken out of the index in one step, at a cost for each distinct word. */
+export const PIECE_WORDS = 256;
+/** Pieces are measured in strides of so many words, and overlap by one or more. */
+const STRIDE_WORDS = 32;
+const GAP = String.raw`[^\p{L}\p{N}\p{M}]`;
+const STRIDE = new RegExp(`(?:(?:${WORD}|${GAP})${GAP}{0,256}){1,${STRIDE_WORDS}}`, "gv");
 
-/** The first place from `at` on that is not inside a word. */
-const cutAt = (text: string, at: number): number =>
-  at && at + Math.max(0, text.slice(at, at + LONGEST_WORD).search(/[\s\p{P}]/u));
+export interface Piece {
+  text: string;
+  start: number;
+}
 
-/** One of the pieces in which a long text is indexed and searched, and where it starts. */
-export function pieceOf(text: string, part: number, overlap = 0): { text: string; start: number } {
-  const start = cutAt(text, part * PIECE_LENGTH);
-  const end = cutAt(text, (part + 1) * PIECE_LENGTH + OVERLAP + overlap);
-  return { text: text.slice(start, end), start };
+/**
+ * The pieces in which a text is indexed and searched. A phrase of `span` words that lies across a
+ * cut is whole in the piece where it starts.
+ */
+export function piecesOf(text: string, span = 0): Piece[] {
+  const starts = Array.from(text.matchAll(STRIDE), ({ index }) => index);
+  const length = PIECE_WORDS / STRIDE_WORDS;
+  const overlap = Math.max(1, Math.ceil(span / STRIDE_WORDS));
+  return range(0, Math.max(1, starts.length - overlap), length).map((at) => {
+    const start = starts[at] ?? 0;
+    return { text: text.slice(start, starts[at + length + overlap]), start };
+  });
 }

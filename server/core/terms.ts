@@ -8,7 +8,9 @@ const SIGN = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]`;
 const RUNNING = String.raw`[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
 const SPACED = String.raw`[[\p{L}\p{N}\p{M}]--${SIGN}--${RUNNING}]`;
 // The segmenter's time grows with the square of a text's length.
-const PIECE = new RegExp(`${SIGN}|(${RUNNING}{1,500})|${SPACED}{1,64}`, "gv");
+const RUN = new RegExp(`${SIGN}|(${RUNNING}{1,500})|${SPACED}{1,64}`, "gv");
+/** One word, or about one where it would take a dictionary to tell. */
+export const WORD = `${SPACED}{1,64}|${SIGN}|${RUNNING}{1,4}`;
 const IS_SIGN = new RegExp(`^${SIGN}`, "u");
 const UNSPACED = new RegExp(`${SIGN}|${RUNNING}`, "gu");
 const ANY_RUNNING = new RegExp(RUNNING, "u");
@@ -64,7 +66,7 @@ function wordAt(written: string, at: number): Word {
 /** The one way that both the index and queries cut text into words. */
 export function wordsOf(text: string): Word[] {
   const words: Word[] = [];
-  for (let match; (match = PIECE.exec(text));) {
+  for (let match; (match = RUN.exec(text));) {
     const start = match.index;
     if (!match[1]) words.push(wordAt(match[0], start));
     else

@@ -1,6 +1,6 @@
 import { sumBy } from "es-toolkit";
 import { pace } from "../core/pace";
-import { countPieces, pieceOf } from "../core/pieces";
+import { piecesOf } from "../core/pieces";
 import { indexText, wordsOf } from "../core/terms";
 import { type Query, opens, parseQuery } from "./query";
 import { strengths, weightOf } from "./rank";
@@ -39,8 +39,7 @@ export class PassageSearch {
   async add(path: string, text: string): Promise<void> {
     const breathe = pace();
     for (const { 0: whole, index } of text.matchAll(/.+/g)) {
-      for (let part = 0; part < countPieces(whole); part++) {
-        const { text: line, start } = pieceOf(whole, part);
+      for (const { text: line, start } of piecesOf(whole, this.query.length)) {
         this.addLine(path, index + start, line);
         await breathe();
       }

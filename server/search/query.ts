@@ -31,6 +31,8 @@ export interface Query {
   whole: Pattern[];
   /** Quoted phrases, which a result must hold word for word. */
   phrases: Word[][];
+  /** In words. */
+  length: number;
   /** A question is also after its answer, which may share no word with it. */
   isQuestion: boolean;
 }
@@ -92,6 +94,7 @@ export function parseQuery(text: string, typing = false): Query {
     terms: sought.flatMap(termsOf),
     whole: sought.map(({ stems, begun }) => (begun ? { prefix: begun } : { stems })),
     phrases,
+    length: all.length,
     isQuestion:
       all.length > 2 && (/[?？؟]\s*$/.test(text) || ASKING.split(" ").includes(all[0]?.form ?? "")),
   };

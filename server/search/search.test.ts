@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { messageEntry } from "../core/entries";
 import { type Message, toolResult, userMessage } from "../core/messages";
-import { PIECE_LENGTH } from "../core/pieces";
+import { PIECE_WORDS } from "../core/pieces";
 import { IN_MEMORY } from "../store/database";
 import { replaceEntry } from "../store/entry-rows";
 import { unindexPieces } from "../store/indexing";
@@ -199,7 +199,7 @@ describe("a long message", () => {
     (await stores.durable.db.raw.query(Prisma.sql`SELECT 1 FROM EntryIndex(${word})`)).length;
 
   test("is one result, wherever the words are, and also across a cut", async () => {
-    const lead = filler(2 * PIECE_LENGTH - 14);
+    const lead = "word ".repeat(2 * PIECE_WORDS - 2);
     await thread([`${lead}quick brown fox jumps ${filler(30_000)}heron ${filler(9000)}heron`]);
     for (const query of ['"quick brown fox jumps"', "heron", "fox heron"]) {
       expect(await texts(query)).toEqual([expect.stringMatching(/fox|heron/)]);
@@ -210,10 +210,24 @@ describe("a long message", () => {
     ).toEqual([]);
   });
 
+  test("is found by phrases that stand far apart, and by a long one across a cut", async () => {
+    const long = Array.from({ length: 200 }, (_, i) => `w${i}`).join(" ");
+    await thread([
+      `grey heron ${"word ".repeat(PIECE_WORDS - 10)}${long} ${filler(9000)}white stork`,
+      "grey heron",
+      "white stork",
+    ]);
+    expect(await texts('"grey heron" "white stork"')).toEqual([
+      expect.stringMatching(/heron word/),
+    ]);
+    expect(await texts(`"${long}"`)).toHaveLength(1);
+    expect(await texts(`"${long} heron"`)).toEqual([]);
+  });
+
   test("is indexed a piece at a time, and all its pieces go when it is rewritten or removed", async () => {
     const { transcripts, staging, forgetting } = stores.durable;
     const { session } = await thread([]);
-    const long = (word: string) => messageEntry(userMessage(filler(3.5 * PIECE_LENGTH) + word), 0);
+    const long = (word: string) => messageEntry(userMessage(filler(14_000) + word), 0);
     const { entry } = await transcripts.append(session, long("heron"));
     await transcripts.append(session, long("stork"));
     expect(await indexed("heron")).toBe(0);

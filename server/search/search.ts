@@ -1,10 +1,9 @@
-import { LIMITS } from "../core/limits";
 import { type Message, errorTextOf, fullTextOf, textOf } from "../core/messages";
 import { pace } from "../core/pace";
 import type { Word } from "../core/terms";
-import type { Extent, Located, SearchIndex } from "../store/search-index";
+import { type Extent, type Located, PHRASE_WORDS, type SearchIndex } from "../store/search-index";
 import type { TranscriptFilter } from "../store/transcript-filter";
-import { type Query, parseQuery, phraseOf, withSpeltWords } from "./query";
+import { type Query, type Term, parseQuery, phraseOf, withSpeltWords } from "./query";
 import { type Ranked, rank, weightOf } from "./rank";
 import { findAll, findPhrase, findTerm, snippetAt } from "./snippet";
 
@@ -41,15 +40,20 @@ async function findBest(
   query: Query,
   extent: Extent,
 ): Promise<Ranked[]> {
-  const { terms, whole } = query;
-  const required = query.phrases.map(phraseOf);
-  // The last group finds an old message that has every word, however common each of them is.
-  const groups = [...terms.map((term) => [term]), ...(whole.length > 1 ? [whole] : [])];
-  const lists = await index.holders(
-    filter,
-    groups.map((group) => [...required, ...group]),
-    { ...extent, limit: HOLDERS },
-  );
+  const { whole } = query;
+  const quoted = query.phrases.map((words) => ({
+    ...phraseOf(words.slice(0, PHRASE_WORDS)),
+    share: 1,
+  }));
+  const terms: Term[] = [...quoted, ...query.terms];
+  const groups = [
+    // Each also alone, since the rest may stand in another piece of a long message.
+    ...quoted.map((phrase) => [phrase]),
+    ...query.terms.map((term) => [...quoted, term]),
+    // This finds an old message that has every word, however common each of them is.
+    ...(whole.length > 1 ? [[...quoted, ...whole]] : []),
+  ];
+  const lists = await index.holders(filter, groups, { ...extent, limit: HOLDERS });
 
   const among = new Set(lists.flat()).size;
   const weights = lists.map((list, i) => (terms[i]?.share ?? 1) * weightOf(list.length, among));
@@ -82,7 +86,7 @@ async function toHit(
   const finders = isQuoted
     ? query.phrases.map((phrase) => (words: Word[]) => findPhrase(words, phrase))
     : [(words: Word[]) => (best ? findTerm(words, best) : 0)];
-  const found = await findAll(text, finders, { firstPart: part, span: LIMITS.queryLength });
+  const found = await findAll(text, finders, { firstPart: part, span: query.length });
   if (isQuoted && found.includes(-1)) return null;
   return {
     sessionKey: key,

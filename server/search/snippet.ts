@@ -1,5 +1,5 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { countPieces, pieceOf } from "../core/pieces";
+import { overdue } from "../core/pace";
+import { piecesOf } from "../core/pieces";
 import { type Word, spaced, wordsOf } from "../core/terms";
 import { oneLine, sliceText } from "../core/text";
 import { type Term, opens } from "./query";
@@ -28,7 +28,7 @@ export const findTerm = (words: Word[], term: Term): number =>
 
 /**
  * Where each finder first finds something in a text of any length, or -1. It looks a piece at a
- * time, from `firstPart` on and then from the start, and no find is longer than `span`.
+ * time, from `firstPart` on and then from the start, and no find has more words than `span`.
  */
 export async function findAll(
   text: string,
@@ -36,10 +36,10 @@ export async function findAll(
   { firstPart, span }: { firstPart: number; span: number },
 ): Promise<number[]> {
   const found = finders.map(() => -1);
-  const count = countPieces(text);
-  for (let step = 0; step < count && found.includes(-1); step++) {
-    if (step > 0) await yieldToOthers();
-    const piece = pieceOf(text, (firstPart + step) % count, span);
+  const pieces = piecesOf(text, span);
+  for (const piece of [...pieces.slice(firstPart), ...pieces.slice(0, firstPart)]) {
+    if (!found.includes(-1)) break;
+    await overdue();
     const words = wordsOf(piece.text);
     for (const [i, find] of finders.entries()) {
       const at = found[i] === -1 ? find(words) : -1;

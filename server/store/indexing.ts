@@ -1,4 +1,5 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { range } from "es-toolkit";
 import { type MessageEntry, type Stored, isMessageEntry } from "../core/entries";
 import {
   type Message,
@@ -8,7 +9,7 @@ import {
   textOf,
   toolCallsOf,
 } from "../core/messages";
-import { countPieces, pieceOf } from "../core/pieces";
+import { type Piece, piecesOf } from "../core/pieces";
 import { indexText } from "../core/terms";
 import { Prisma } from "./generated/client";
 import { listInSql } from "./match";
@@ -45,23 +46,23 @@ function toolTextOf(message: Message): string {
 }
 
 interface Texts {
-  speaker: string;
+  speaker: Piece[];
   at: number;
-  speech: string;
-  tools: string;
+  speech: Piece[];
+  tools: Piece[];
 }
 
 const textsOf = ({ timestamp, message }: MessageEntry): Texts => ({
-  speaker: (message.role === "user" && message.author?.name) || "",
+  speaker: piecesOf((message.role === "user" && message.author?.name) || ""),
   at: timestamp,
-  speech: message.role === "toolResult" ? "" : textOf(message),
-  tools: toolTextOf(message),
+  speech: piecesOf(message.role === "toolResult" ? "" : textOf(message)),
+  tools: piecesOf(toolTextOf(message)),
 });
 
 function toRow(place: Prisma.Sql, texts: Texts, part: number): Prisma.Sql {
-  const speech = indexText(pieceOf(texts.speech, part).text);
-  const tools = indexText(pieceOf(texts.tools, part).text);
-  const speaker = indexText(pieceOf(texts.speaker, 0).text);
+  const speech = indexText(texts.speech[part]?.text ?? "");
+  const tools = indexText(texts.tools[part]?.text ?? "");
+  const speaker = indexText(texts.speaker[0]?.text ?? "");
   return sql`(${place}, ${speaker.stems}, ${texts.at}, ${speech.stems}, ${speech.forms}, ${tools.stems})`;
 }
 
@@ -83,9 +84,11 @@ function deleteRow(raw: RawSql, place: Prisma.Sql): void {
 export function indexEntries(raw: RawSql, sessionId: string, entries: Stored[]): void {
   const rows = entries.filter(isMessageEntry).map((entry) => {
     const texts = textsOf(entry);
-    const count = Math.max(countPieces(texts.speech), countPieces(texts.tools));
-    for (let part = 1; part < count; part++) {
-      raw.run(sql`INSERT INTO IndexPiece (seq, part) VALUES (${entry.seq}, ${part})`);
+    const parts = range(1, Math.max(texts.speech.length, texts.tools.length));
+    if (parts.length > 0) {
+      raw.run(
+        sql`INSERT INTO IndexPiece (seq, part) SELECT ${entry.seq}, value FROM json_each(${parts})`,
+      );
     }
     return toRow(sql`${entry.seq}`, texts, 0);
   });

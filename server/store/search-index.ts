@@ -59,7 +59,7 @@ const onPath = (seq: Prisma.Sql, everyVersion: boolean): Prisma.Sql =>
   everyVersion ? Prisma.empty : Prisma.sql`AND ${seq} NOT IN (SELECT seq FROM OffPath)`;
 
 /** Phrases are cut short here, which can only add to the matches. Callers check those. */
-const PHRASE_WORDS = 16;
+export const PHRASE_WORDS = 16;
 /** In one step of a search, so many times is a message read for a phrase. */
 const PHRASE_CHECKS = 400;
 

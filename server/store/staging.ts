@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { type CompactionEntry, type Entry, isOnPath } from "../core/entries";
-import { PIECE_LENGTH } from "../core/pieces";
 import type { Session, Transcript } from "../core/session";
 import { among, fitting, sizesOf } from "./batches";
 import type { Database } from "./database";
@@ -14,7 +13,8 @@ import { listInSql } from "./match";
 const WRITE_BATCH = 40;
 const WRITE_BATCH_BYTES = 48 * 1024;
 const PURGE_BATCH = 20;
-const PURGE_BATCH_BYTES = PIECE_LENGTH;
+/** Holds about as many words as one piece of the index can. */
+const PURGE_BATCH_BYTES = 1500;
 
 /** The session fields that make a staged transcript the current one. */
 export type Staged = Pick<
@@ -46,11 +46,10 @@ export class StagingTable {
     let written = 0;
 
     const write = async (): Promise<void> => {
-      const isLong = batch.some(({ json }) => json.length > PIECE_LENGTH);
-      if (isLong) await yieldToOthers();
+      await yieldToOthers();
       const defers = defersIndex?.(staged.bytes - written) ?? false;
       await this.db.raw.transaction(() => insertEntries(this.db.raw, sessionId, batch, defers));
-      if (isLong) await indexPieces(this.db.raw, Prisma.sql`t.sessionId = ${sessionId}`);
+      await indexPieces(this.db.raw, Prisma.sql`t.sessionId = ${sessionId}`);
       [batch, written] = [[], staged.bytes];
       await yieldToOthers();
     };

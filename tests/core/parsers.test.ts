@@ -10,9 +10,9 @@ import { findIdentifiers, settingOf } from "../../server/context/compaction/iden
 import { JsonBounds } from "../../server/core/json";
 import { isIncognito, unreserved } from "../../server/core/keys";
 import { LIMITS } from "../../server/core/limits";
-import { PIECE_LENGTH, countPieces, pieceOf } from "../../server/core/pieces";
+import { PIECE_WORDS, piecesOf } from "../../server/core/pieces";
 import { parseRetryAfter } from "../../server/core/retry-after";
-import { wordsOf } from "../../server/core/terms";
+import { hasRunningScript, wordsOf } from "../../server/core/terms";
 import { fileNameHeader, parseInput } from "../../server/http/input";
 import { splitMessages } from "../../server/http/openai-messages";
 import { completionRequest, optionsOf } from "../../server/http/openai-request";
@@ -33,12 +33,13 @@ test("a query holds only words, and its phrases are found in it", () =>
     for (const phrase of phrases) expect(findPhrase([...wordsOf(text)], phrase)).not.toBe(-1);
   }));
 
-test("the pieces of a text leave none of it out", () =>
-  fuzz(fc.tuple(textOf(",", "word"), fc.nat(3 * PIECE_LENGTH)), ([unit, length]) => {
+test("the pieces of a text leave none of it out, and each holds few words", () =>
+  fuzz(fc.tuple(textOf(",", "word", "压", "_"), fc.nat(10_000)), ([unit, length]) => {
     const text = "".padEnd(length, unit);
     let covered = 0;
-    for (let part = 0; part < countPieces(text); part++) {
-      const piece = pieceOf(text, part);
+    for (const piece of piecesOf(text)) {
+      if (!hasRunningScript(text))
+        expect(wordsOf(piece.text).length).toBeLessThan(1.2 * PIECE_WORDS);
       expect(piece.start <= covered && text.startsWith(piece.text, piece.start)).toBe(true);
       covered = piece.start + piece.text.length;
     }
