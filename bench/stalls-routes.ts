@@ -7,7 +7,7 @@ import { chatgptChat, importEnded, turns } from "../tests/support/exports";
 import { jsonl, user } from "../tests/support/openclaw";
 import { pictureUpload, pngFile } from "../tests/support/uploads";
 import { FLOODS, type Size, TEXTS, unique } from "./stalls-inputs";
-import { SHAPES, nativeTranscript, newestThread, useThread } from "./stalls-shapes";
+import { SHAPES, nativeTranscript, newestThread, rewindThread, useThread } from "./stalls-shapes";
 import { type Case, Refused, SECRET, type Site, keyOf, request } from "./stalls-site";
 
 const MB = 2 ** 20;
@@ -191,6 +191,13 @@ export function routeCases(site: Site, size: Size): Case[] {
     route("/api/trpc/sessions.compact", pick("", "20 MB"), async () => ({
       key: size === "limit" ? keyOf("coding") : await site.copy(size),
     })),
+    route(
+      "/api/trpc/sessions.fork",
+      pick("", "100,000 messages"),
+      () => ({ key: keyOf(pick("tenfold", "years")) }),
+      admin.headers,
+      (answer) => rewindThread(site, JSON.parse(answer).result.data.key, pick(0, 37_500)),
+    ),
     route(
       `/api/trpc/${many(pick(20, LIMITS.batchCalls), () => "users.list").join()}?batch=1`,
       "",

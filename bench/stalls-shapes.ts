@@ -80,3 +80,13 @@ export async function useThread({ api }: Site, key: string): Promise<void> {
   await api.chat.selectVersion.mutate({ key, entryId: entries.at(-1).id });
   await api.sessions.delete.mutate({ key });
 }
+
+/** Edits an earlier question, comes back to its first version, and then uses the thread. */
+export async function rewindThread(site: Site, key: string, question: number): Promise<void> {
+  const { api } = site;
+  const { results } = await api.sessions.search.query({ key, query: `"Question ${question}"` });
+  const { entryId } = results[0];
+  await api.chat.edit.mutate({ key, entryId, message: "Hi", wait: true });
+  await api.chat.selectVersion.mutate({ key, entryId });
+  await useThread(site, key);
+}

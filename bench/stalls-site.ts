@@ -1,7 +1,8 @@
 // An installation with ten times the usual of everything, and with threads at the limits.
 import fs from "node:fs";
+import { chunk } from "es-toolkit";
 import { writePrivateJson } from "../server/config/state";
-import { messageEntry } from "../server/core/entries";
+import { type Entry, messageEntry } from "../server/core/entries";
 import { LIMITS } from "../server/core/limits";
 import { type Message, userMessage } from "../server/core/messages";
 import { hashPassword } from "../server/people/passwords";
@@ -16,6 +17,7 @@ import { type Size, TEXTS, unique } from "./stalls-inputs";
 
 const PEOPLE = 2000;
 const THREADS = 2000;
+const COMPACTED_EVERY = 2000;
 const WINDOW = 1_000_000;
 export const SECRET = "a-secret-for-the-benchmark";
 
@@ -42,7 +44,19 @@ const HISTORIES = {
   // Of all the texts, this takes longest to index and to remove.
   ids: () => [userMessage(longest("ids")), assistantMessage("Noted.")],
   coding: () => [...codingSession(20e6)],
+  years: () => exchanges(50_000, 30),
 };
+
+/** As long use leaves a thread. */
+const compacted = (entries: Entry[]): Entry[] =>
+  chunk(entries, COMPACTED_EVERY).flatMap((some, at) => {
+    const [id, ledger] = [unique(), { pins: [], items: [], omitted: 0 }];
+    const summary = { summary: "Mills", reason: "manual", model: null, ledger };
+    const sizes = { tokensBefore: 0, tokensAfter: 0 };
+    const { timestamp } = some[0];
+    const compaction = { type: "compaction", id, firstKeptEntryId: id, timestamp };
+    return at === 0 ? some : [{ ...compaction, ...summary, ...sizes }, ...some];
+  });
 
 export const keyOf = (name: string | number): string => `agent:main:dashboard:${name}`;
 
@@ -85,7 +99,9 @@ export async function startStallsSite() {
           ? { ...messageEntry({ ...message, author }, now), principals }
           : messageEntry(message, now),
       );
-      const staged = await staging.stage(entries, { startedAt: now });
+      const staged = await staging.stage(name === "years" ? compacted(entries) : entries, {
+        startedAt: now,
+      });
       const fields = { agentId: "main", kind: "dashboard", label: `Thread ${name}` } as const;
       await sessions.create({ key: keyOf(name), ownerId: admin.id, ...fields, ...staged }, now);
     }

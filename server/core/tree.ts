@@ -13,6 +13,17 @@ export interface TreeNode extends Omit<TreeRow, "parentSeq"> {
   follows: TreeNode | null;
 }
 
+/** How a new path differs from a transcript's present one, by `seq`. */
+export interface PathMove {
+  sessionId: string;
+  entering: number[];
+  leaving: number[];
+  /** What has been stored after this, since the tree was read, leaves too. */
+  last: number;
+}
+
+const seqsOf = (nodes: TreeNode[]): number[] => nodes.map(({ seq }) => seq);
+
 const messageAt = (node: TreeNode | null): TreeNode | null =>
   node && node.type !== "message" ? node.follows : node;
 
@@ -50,6 +61,16 @@ export class Tree {
     const path: TreeNode[] = [];
     for (let node = end; node; node = node.parent) path.push(node);
     return path.reverse();
+  }
+
+  moveTo(path: TreeNode[]): PathMove {
+    const kept = new Set(path);
+    return {
+      sessionId: this.sessionId,
+      entering: seqsOf(path.filter((node) => !node.onPath)),
+      leaving: seqsOf(this.path.filter((node) => !kept.has(node))),
+      last: this.nodes.at(-1)?.seq ?? 0,
+    };
   }
 
   /** The path to the newest entry below the node. */

@@ -10,8 +10,8 @@ import {
 import { GatewayError } from "../core/errors";
 import { phrase } from "../core/phrase";
 import type { Session } from "../core/session";
-import type { Tree, TreeNode } from "../core/tree";
-import type { Path, PathChange } from "../store/paths";
+import type { PathMove, Tree, TreeNode } from "../core/tree";
+import type { PathChange } from "../store/paths";
 import type { SessionStore, SessionStores } from "../store/stores";
 import type { Sessions } from "./sessions";
 import { derivedTitle } from "./titles";
@@ -29,11 +29,6 @@ const SIZED_ENTRIES = 8;
 
 export const noSuchEntry = (): GatewayError =>
   new GatewayError("not_found", phrase("There is no such message in this thread."));
-
-const toPath = ({ sessionId }: Tree, nodes: TreeNode[]): Path => ({
-  sessionId,
-  seqs: nodes.map(({ seq }) => seq),
-});
 
 interface Dependencies {
   clock: Clock;
@@ -131,10 +126,7 @@ export class Versions {
     const { transcripts, paths } = this.storeOf(before);
     const lineage = await transcripts.lineage({ ...before, sessionId: tree.sessionId });
     const change: PathChange = {
-      paths: [
-        toPath(tree, path),
-        ...(await this.pathsBefore(before, tree, path, lineage.slice(1))),
-      ],
+      paths: [tree.moveTo(path), ...(await this.pathsBefore(before, tree, path, lineage.slice(1)))],
       abandoned: (await transcripts.lineage(before)).filter((id) => !lineage.includes(id)),
       fields: await this.contextOf(before, tree, path, compaction),
       compaction,
@@ -157,7 +149,7 @@ export class Versions {
     successor: Tree,
     path: TreeNode[],
     [predecessorId, ...earlier]: string[],
-  ): Promise<Path[]> {
+  ): Promise<PathMove[]> {
     if (!predecessorId) return [];
     const { transcripts, paths } = this.storeOf(session);
     const tree = await paths.tree(predecessorId);
@@ -168,7 +160,7 @@ export class Versions {
     const kept = takeWhile(tree.pathTo(start), ({ id }) => id !== firstLeft?.id);
     const [, ...unaffected] = await transcripts.lineage(session);
     if (unaffected.includes(predecessorId) && kept.at(-1) === tree.path.at(-1)) return [];
-    return [toPath(tree, kept), ...(await this.pathsBefore(session, tree, kept, earlier))];
+    return [tree.moveTo(kept), ...(await this.pathsBefore(session, tree, kept, earlier))];
   }
 
   private async contextOf(

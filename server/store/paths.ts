@@ -2,24 +2,19 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { CompactionEntry } from "../core/entries";
 import { sessionNotFound } from "../core/errors";
 import type { Session } from "../core/session";
-import { Tree, type TreeRow } from "../core/tree";
+import { type PathMove, Tree, type TreeRow } from "../core/tree";
+import { among } from "./batches";
 import type { Database } from "./database";
 import { appendEntry } from "./entry-rows";
 import { Prisma } from "./generated/client";
-import { listInSql } from "./match";
 
 const { sql } = Prisma;
 
 const TREE_BATCH = 2000;
 
-export interface Path {
-  sessionId: string;
-  seqs: number[];
-}
-
 export interface PathChange {
   /** That of the transcript that is to be current, and then those of its predecessors. */
-  paths: [Path, ...Path[]];
+  paths: [PathMove, ...PathMove[]];
   /** Successor transcripts that the new path does not lead into. */
   abandoned: string[];
   fields: Pick<Session, "boundaryId" | "contextFrom" | "compactionCount" | "totalTokens">;
@@ -63,15 +58,17 @@ export class PathTable {
     const end = (id: string, reason: string | null): unknown =>
       raw.run(sql`UPDATE Transcript SET endReason = ${reason},
         endedAt = iif(${reason} IS NULL, NULL, coalesce(endedAt, ${now})) WHERE sessionId = ${id}`);
+    const leave = (where: Prisma.Sql): unknown =>
+      raw.run(sql`INSERT OR IGNORE INTO OffPath (seq, sessionId)
+        SELECT seq, sessionId FROM Entry WHERE ${where}`);
 
     return raw.transaction(() => {
       for (const id of abandoned) end(id, "abandoned");
       for (const path of paths) {
         end(path.sessionId, path.sessionId === sessionId ? null : "compacted");
-        const seqs = listInSql(path.seqs);
-        raw.run(sql`DELETE FROM OffPath WHERE sessionId = ${path.sessionId} AND +seq IN ${seqs}`);
-        raw.run(sql`INSERT OR IGNORE INTO OffPath (seq, sessionId) SELECT seq, sessionId FROM Entry
-          WHERE sessionId = ${path.sessionId} AND seq NOT IN ${seqs}`);
+        raw.run(sql`DELETE FROM OffPath WHERE ${among(path.entering)}`);
+        leave(among(path.leaving));
+        leave(sql`sessionId = ${path.sessionId} AND seq > ${path.last}`);
       }
       const [session] = raw.run<Session>(sql`UPDATE Session SET generation = generation + 1,
           sessionId = ${sessionId}, boundaryId = ${boundaryId}, contextFrom = ${contextFrom},
