@@ -264,7 +264,7 @@ function withTurns(before: After<typeof withTools>) {
     acp: new ProgramRuntime(step, acp),
   };
   const agent = new Agent({ ...step, histories: new HistoryCache(deps), runtimes });
-  return { ...deps, titles, compactor, contexts, agent, turns: new TurnReader(deps) };
+  return { ...deps, titles, compactor, contexts, engines, agent, turns: new TurnReader(deps) };
 }
 
 function withRuns(before: After<typeof withTurns>) {
