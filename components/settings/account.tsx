@@ -6,6 +6,7 @@ import { trpc } from "../lib/api";
 import { t } from "../lib/i18n";
 import { roleWord } from "../people/roles";
 import { useMe } from "../shell/me";
+import { authStateOptions } from "../shell/use-auth-state";
 import { Page } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { DisplayName } from "./display-name";
@@ -20,7 +21,7 @@ export function Account(): ReactNode {
   const { username, role } = useMe();
   const profile = useQuery(trpc.auth.profile.queryOptions());
   // The shell keeps this current.
-  const { data: state } = useQuery(trpc.auth.state.queryOptions(undefined, { enabled: false }));
+  const { data: state } = useQuery({ ...authStateOptions, enabled: false });
   return (
     <Page
       title={t("Account")}

@@ -1,4 +1,4 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, queryOptions, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { restoreDrafts } from "../composer/draft";
 import { type Outputs, alertOtherWindows, client, codeOf, queryClient, trpc } from "../lib/api";
@@ -30,12 +30,15 @@ async function checkSignIn(): Promise<AuthState | null> {
   }
 }
 
+const queryKey: unknown[] = trpc.auth.state.queryKey();
+
+/** The one way to read this query in the shell: a reader's `queryFn` replaces that of the others. */
+export const authStateOptions = queryOptions({ queryKey, queryFn: checkSignIn });
+
 /** Who is signed in, kept current. It clears the page once its sign-in is over. */
 export function useAuthState(): UseQueryResult<AuthState | null> {
-  const queryKey: unknown[] = trpc.auth.state.queryKey();
   const state = useQuery({
-    queryKey,
-    queryFn: checkSignIn,
+    ...authStateOptions,
     refetchInterval: RECHECK_MS,
     refetchIntervalInBackground: true,
     refetchOnWindowFocus: "always",

@@ -56,6 +56,8 @@ test("a person makes and revokes a token, links a chat account and changes their
   errors,
 }) => {
   const { page } = await person("ana");
+  // The page must follow the new password at once, and not only when it next polls.
+  await page.addInitScript("setInterval = () => 0");
   await page.goto("/settings/tokens");
   await button(page, "New token").click();
   await page.getByLabel("Name").fill("Editor");
