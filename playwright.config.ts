@@ -20,6 +20,10 @@ export default defineConfig({
       args: [
         "--disable-gpu",
         "--disable-software-rasterizer",
+        // Fewer processes, and no optimising of code that runs for seconds.
+        "--in-process-gpu",
+        "--enable-features=NetworkServiceInProcess2",
+        "--js-flags=--max-opt=1 --single-threaded-gc",
         "--disable-quic",
         "--no-first-run",
         "--disable-background-networking",

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { text } from "node:stream/consumers";
 
 const QUIET = { NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
 
@@ -13,9 +14,16 @@ export const cleanEnvironment = () =>
 /** A failure that the program has already explained, so that no stack trace is wanted. */
 export class Failed extends Error {}
 
-/** Runs Node with these arguments, passes signals on to it, and throws unless it succeeds. */
-export async function node(args, { env = process.env, stdio = "inherit" } = {}) {
-  const child = spawn(process.execPath, args, { env: { ...env, ...QUIET }, stdio });
+/**
+ * Runs Node with these arguments, passes signals on to it, and throws unless it succeeds. Its output
+ * is held back until the promise `printAfter` has settled.
+ */
+export async function node(args, { env = process.env, stdio = "inherit", printAfter } = {}) {
+  const child = spawn(process.execPath, args, {
+    env: { ...env, ...QUIET },
+    stdio: printAfter ? ["ignore", "pipe", "inherit"] : stdio,
+  });
+  const held = printAfter && Promise.allSettled([text(child.stdout), printAfter]);
   let interrupted = false;
   const pass = (signal) => {
     interrupted = true;
@@ -25,5 +33,13 @@ export async function node(args, { env = process.env, stdio = "inherit" } = {}) 
   const [code] = await once(child, "exit");
   process.off("SIGINT", pass).off("SIGTERM", pass);
   if (interrupted) process.exit(code || 1);
+  if (held) process.stdout.write((await held)[0].value);
   if (code !== 0) throw new Failed(`Failed: node ${args.join(" ")}`);
+}
+
+/** Waits for them all, and names each that failed. */
+export async function allSucceed(runs) {
+  const failures = (await Promise.allSettled(runs)).filter(({ status }) => status === "rejected");
+  if (failures.length > 0)
+    throw new Failed(failures.map(({ reason }) => reason.message).join("\n"));
 }

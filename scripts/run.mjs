@@ -3,7 +3,7 @@ import path from "node:path";
 import { dev } from "./dev.mjs";
 import { lint } from "./lint.mjs";
 import { isOwnInstall, writeSchema, writeTypes } from "./package.mjs";
-import { Failed, cleanEnvironment, node } from "./process.mjs";
+import { Failed, allSucceed, cleanEnvironment, node } from "./process.mjs";
 import { buildPages, buildServer, install } from "./setup.mjs";
 
 async function build([part] = []) {
@@ -20,7 +20,7 @@ async function tacet(args) {
   await import("../dist/main.js");
 }
 
-const isolated = (args) => node(args, { env: cleanEnvironment() });
+const isolated = (args, options) => node(args, { ...options, env: cleanEnvironment() });
 
 const commands = {
   build,
@@ -46,8 +46,11 @@ const commands = {
   /** Arguments go to Vitest, and leave the browser tests out. */
   async test(args) {
     await build();
-    await isolated(["node_modules/vitest/vitest.mjs", "run", ...args]);
-    if (args.length === 0) await isolated(["node_modules/@playwright/test/cli.js", "test"]);
+    const vitest = isolated(["node_modules/vitest/vitest.mjs", "run", ...args]);
+    if (args.length > 0) return vitest;
+    // Both at once, since either alone leaves cores idle while its tests wait.
+    const playwright = ["node_modules/@playwright/test/cli.js", "test"];
+    await allSucceed([vitest, isolated(playwright, { printAfter: vitest })]);
   },
 
   async bench(args) {
