@@ -4,6 +4,7 @@ import { type ExecFileException, execFile } from "node:child_process";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { promisify } from "node:util";
+import { memoize } from "es-toolkit";
 import type { Environment } from "../config/load";
 import { PACKAGE_ROOT } from "../core/package";
 import { type Phrase, phrase } from "../core/phrase";
@@ -58,8 +59,8 @@ export const sandboxArgs = (mostBytes: number, mostSeconds: number): string[] =>
 ];
 
 /** Why bubblewrap cannot confine Node here, or null if it can. Containers often forbid it. */
-export async function findObstacle(env: Environment): Promise<Phrase | null> {
-  const { program, args, options } = confined(["--version"], env);
+export const findObstacle = memoize(async (PATH: string | undefined): Promise<Phrase | null> => {
+  const { program, args, options } = confined(["--version"], { PATH });
   try {
     await promisify(execFile)(program, args, { ...options, timeout: PROBE_MS });
     return null;
@@ -69,4 +70,4 @@ export async function findObstacle(env: Environment): Promise<Phrase | null> {
     const cause = stderr.trim().split("\n")[0] || String(code ?? signal);
     return phrase("bubblewrap cannot run here ({cause})", { cause });
   }
-}
+});

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import formatBytes from "bytes";
-import { attempt, once } from "es-toolkit";
+import { attempt } from "es-toolkit";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import type { Environment } from "../config/load";
@@ -96,11 +96,14 @@ function exchange(
 export class Sandbox {
   private readonly pool = pLimit(1);
   private readonly queues = new Map<string | null, LimitFunction>();
-  private readonly obstacle = once(() => findObstacle(this.deps.env));
 
   constructor(private readonly deps: { config: GetConfig; env: Environment }) {}
 
   /** Bubblewrap is tried once, when the answer is first needed. */
+  private obstacle(): Promise<Phrase | null> {
+    return findObstacle(this.deps.env.PATH);
+  }
+
   async isEnabled(): Promise<boolean> {
     return this.deps.config().tools.shell.enabled ?? (await this.obstacle()) === null;
   }
