@@ -16,7 +16,8 @@ test.use({ siteOptions: { config: { agents: { defaults: { titles: { enabled: tru
 const group = (page, name: string) => sidebar(page).getByRole("list", { name }).getByRole("link");
 
 async function select(page, first: string, ...others: string[]) {
-  await sidebar(page).getByRole("link", { name: first }).hover();
+  // Focus keeps the row's button showing, even if a folder that opens moves it from the pointer.
+  await sidebar(page).getByRole("link", { name: first }).focus();
   await button(page, `Options for ${first}`).click();
   await page.getByRole("menuitem", { name: "Select several" }).click();
   await expect(page.getByRole("checkbox", { name: first })).toBeFocused();
