@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { text } from "node:stream/consumers";
 
 const QUIET = { NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
 
@@ -14,6 +13,16 @@ export const cleanEnvironment = () =>
 /** A failure that the program has already explained, so that no stack trace is wanted. */
 export class Failed extends Error {}
 
+/** Prints all of a stream once `after` has settled, or what there is if this process exits first. */
+async function printLater(stream, after) {
+  const held = [];
+  const print = () => process.stdout.write(Buffer.concat(held.splice(0)));
+  stream.on("data", (chunk) => held.push(chunk));
+  process.on("exit", print);
+  await Promise.allSettled([once(stream, "end"), after]);
+  print();
+}
+
 /**
  * Runs Node with these arguments, passes signals on to it, and throws unless it succeeds. Its output
  * is held back until the promise `printAfter` has settled.
@@ -23,7 +32,7 @@ export async function node(args, { env = process.env, stdio = "inherit", printAf
     env: { ...env, ...QUIET },
     stdio: printAfter ? ["ignore", "pipe", "inherit"] : stdio,
   });
-  const held = printAfter && Promise.allSettled([text(child.stdout), printAfter]);
+  const printed = printAfter && printLater(child.stdout, printAfter);
   let interrupted = false;
   const pass = (signal) => {
     interrupted = true;
@@ -33,7 +42,7 @@ export async function node(args, { env = process.env, stdio = "inherit", printAf
   const [code] = await once(child, "exit");
   process.off("SIGINT", pass).off("SIGTERM", pass);
   if (interrupted) process.exit(code || 1);
-  if (held) process.stdout.write((await held)[0].value);
+  await printed;
   if (code !== 0) throw new Failed(`Failed: node ${args.join(" ")}`);
 }
 
