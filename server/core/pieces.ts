@@ -4,9 +4,14 @@ import { WORD } from "./terms";
 /** A piece is taken out of the index in one step, at a cost for each distinct word. */
 export const PIECE_WORDS = 256;
 /** Pieces are measured in strides of so many words, and overlap by one or more. */
-const STRIDE_WORDS = 32;
+export const STRIDE_WORDS = 32;
 const GAP = String.raw`[^\p{L}\p{N}\p{M}]`;
 const STRIDE = new RegExp(`(?:(?:${WORD}|${GAP})${GAP}{0,256}){1,${STRIDE_WORDS}}`, "gv");
+
+const EACH_WORD = new RegExp(WORD, "gv");
+
+/** How many words a text has, as pieces count them. */
+export const spanOf = (text: string): number => text.match(EACH_WORD)?.length ?? 0;
 
 export interface Piece {
   text: string;

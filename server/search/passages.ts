@@ -4,7 +4,7 @@ import { piecesOf } from "../core/pieces";
 import { indexText, wordsOf } from "../core/terms";
 import { type Query, opens, parseQuery } from "./query";
 import { strengths, weightOf } from "./rank";
-import { findPhrase, findTerm, snippetAt } from "./snippet";
+import { findPhrase, findPhrases, findTerm, snippetAt } from "./snippet";
 
 export interface Passage {
   path: string;
@@ -37,9 +37,11 @@ export class PassageSearch {
   }
 
   async add(path: string, text: string): Promise<void> {
+    const { phrases, span } = this.query;
     const breathe = pace();
     for (const { 0: whole, index } of text.matchAll(/.+/g)) {
-      for (const { text: line, start } of piecesOf(whole, this.query.length)) {
+      if (phrases.length > 1 && (await findPhrases(whole, this.query)).includes(-1)) continue;
+      for (const { text: line, start } of piecesOf(whole, span)) {
         this.addLine(path, index + start, line);
         await breathe();
       }
@@ -50,7 +52,8 @@ export class PassageSearch {
     const { terms, phrases } = this.query;
     const words = wordsOf(line);
     if (!words.some((word) => terms.some((term) => opens(term, word)))) return;
-    if (phrases.some((phrase) => findPhrase(words, phrase) < 0)) return;
+    // The other phrases may stand in other pieces of the line.
+    if (phrases.length > 0 && phrases.every((phrase) => findPhrase(words, phrase) < 0)) return;
     const held = strengths(terms, indexText(line));
     if (!held.some(Boolean)) return;
     const kind = this.kinds.get(held.join()) ?? { held, count: 0, lines: [] };
@@ -65,18 +68,24 @@ export class PassageSearch {
     const all = sumBy(kinds, ({ count }) => count);
     const holders = (i: number): number => sumBy(kinds, ({ held, count }) => (held[i] ? count : 0));
     const weights = terms.map(({ share }, i) => share * weightOf(holders(i), all));
-    return kinds
+    const ranked = kinds
       .flatMap(({ held, lines }) => {
         const scores = held.map((strength, i) => strength * (weights[i] ?? 0));
         const term = terms[scores.indexOf(Math.max(...scores))];
         const score = scores.reduce((sum, each) => sum + each);
         return lines.map((line) => ({ ...line, term, score }));
       })
-      .sort((a, b) => b.score - a.score || a.order - b.order)
-      .slice(0, this.limit)
-      .map(({ path, at, line, term }) => {
-        const { snippet, offset } = snippetAt(line, term ? findTerm(wordsOf(line), term) : 0);
-        return { path, snippet, offset: at + offset };
-      });
+      .sort((a, b) => b.score - a.score || a.order - b.order);
+
+    const passages = new Map<string, Passage>();
+    for (const { path, at, line, term } of ranked) {
+      if (passages.size === this.limit) break;
+      const match = term ? findTerm(wordsOf(line), term) : 0;
+      const { snippet, offset } = snippetAt(line, match);
+      // Pieces overlap, so two may lead to one word.
+      const place = `${at + match} ${path}`;
+      if (!passages.has(place)) passages.set(place, { path, snippet, offset: at + offset });
+    }
+    return [...passages.values()];
   }
 }

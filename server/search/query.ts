@@ -1,4 +1,5 @@
 import { compact, uniq, uniqBy } from "es-toolkit";
+import { spanOf } from "../core/pieces";
 import { type Word, foldForSearch, hasRunningScript, isSign, rootOf, wordsOf } from "../core/terms";
 import type { Pattern } from "../store/search-index";
 
@@ -31,8 +32,8 @@ export interface Query {
   whole: Pattern[];
   /** Quoted phrases, which a result must hold word for word. */
   phrases: Word[][];
-  /** In words. */
-  length: number;
+  /** The most words that must stand together. */
+  span: number;
   /** A question is also after its answer, which may share no word with it. */
   isQuestion: boolean;
 }
@@ -71,14 +72,14 @@ const looksPasted = (chunk: string): boolean => /\d|\w[/\\.@_:=]+\w|-\w+-/.test(
 /** With `typing`, the last word may be unfinished. */
 export function parseQuery(text: string, typing = false): Query {
   const all = wordsOf(text);
-  const phrases = [...text.matchAll(/["“]([^"“”]*)["”]/g)]
-    .map(([, phrase = ""]) => wordsOf(phrase))
+  const quoted = Array.from(text.matchAll(/["“]([^"“”]*)["”]/g), ([, phrase = ""]) => phrase);
+  const phrases = quoted
+    .map((phrase) => wordsOf(phrase))
     .filter((words) => words.length > 0)
     .slice(0, MAX_WORDS);
   const chunks = text.split(/\s+/).map((chunk) => ({ chunk, words: wordsOf(chunk) }));
-  const literals = chunks
-    .filter(({ chunk, words }) => words.length > 1 && looksPasted(chunk))
-    .map(({ words }) => ({ ...phraseOf(words), literal: true }));
+  const pasted = chunks.filter(({ chunk, words }) => words.length > 1 && looksPasted(chunk));
+  const literals = pasted.map(({ words }) => ({ ...phraseOf(words), literal: true }));
 
   const last = all.at(-1);
   const isOpen =
@@ -94,7 +95,7 @@ export function parseQuery(text: string, typing = false): Query {
     terms: sought.flatMap(termsOf),
     whole: sought.map(({ stems, begun }) => (begun ? { prefix: begun } : { stems })),
     phrases,
-    length: all.length,
+    span: Math.max(0, ...[...quoted, ...pasted.map(({ chunk }) => chunk)].map(spanOf)),
     isQuestion:
       all.length > 2 && (/[?？؟]\s*$/.test(text) || ASKING.split(" ").includes(all[0]?.form ?? "")),
   };

@@ -224,6 +224,32 @@ describe("a long message", () => {
     expect(await texts(`"${long} heron"`)).toEqual([]);
   });
 
+  test("is found by two phrases that hundreds of newer messages each hold alone", async () => {
+    await thread([`grey heron ${"word ".repeat(2 * PIECE_WORDS)}white stork`]);
+    await thread(Array.from({ length: 600 }, (_, i) => (i % 2 ? "grey heron" : "white stork")));
+    expect(await texts('"grey heron" "white stork"')).toHaveLength(1);
+  });
+
+  test("is among the newest by a late word, and its pieces crowd out no other message", async () => {
+    await thread(Array(300).fill("a heron"));
+    await thread([`${"word ".repeat(2 * PIECE_WORDS)}${"heron ".repeat(300 * PIECE_WORDS)}`]);
+    const found = await texts("heron", { limit: 300 });
+    expect(found.filter((text) => text.includes("heron heron"))).toHaveLength(1);
+    expect(found.length).toBeGreaterThanOrEqual(250);
+  });
+
+  test("is found by a Thai phrase of long words across a cut", async () => {
+    const phrase = "มหาวิทยาลัยเทคโนโลยีอุตสาหกรรมวิทยาศาสตร์คอมพิวเตอร์".repeat(4);
+    await thread([`${"word ".repeat(PIECE_WORDS - 2)}${phrase} ${"word ".repeat(100)}`]);
+    expect(await texts(`"${phrase}"`)).toHaveLength(1);
+  });
+
+  test("is found by a quoted word that is longer than the overlap of pieces", async () => {
+    const number = "๑".repeat(200);
+    await thread([`${number} ${filler(9000)}`]);
+    expect(await texts(`"${number}"`)).toHaveLength(1);
+  });
+
   test("is indexed a piece at a time, and all its pieces go when it is rewritten or removed", async () => {
     const { transcripts, staging, forgetting } = stores.durable;
     const { session } = await thread([]);

@@ -1,11 +1,19 @@
+import { maxBy } from "es-toolkit";
 import { type Message, errorTextOf, fullTextOf, textOf } from "../core/messages";
 import { pace } from "../core/pace";
+import { STRIDE_WORDS, spanOf } from "../core/pieces";
 import type { Word } from "../core/terms";
-import { type Extent, type Located, PHRASE_WORDS, type SearchIndex } from "../store/search-index";
+import {
+  type Extent,
+  type Holder,
+  type Located,
+  PHRASE_WORDS,
+  type SearchIndex,
+} from "../store/search-index";
 import type { TranscriptFilter } from "../store/transcript-filter";
 import { type Query, type Term, parseQuery, phraseOf, withSpeltWords } from "./query";
 import { type Ranked, rank, weightOf } from "./rank";
-import { findAll, findPhrase, findTerm, snippetAt } from "./snippet";
+import { findAll, findPhrases, findTerm, snippetAt } from "./snippet";
 
 // These bound the cost of a search, whatever the size of the store. Each word brings its newest
 // holders; the most promising of them are ranked, and the very best bring their neighbours along.
@@ -34,6 +42,34 @@ export interface Hit {
   score: number;
 }
 
+/** As much of a phrase as the index is asked for. It is whole in one piece, wherever it stands. */
+function openingOf(phrase: Word[]): Word[] {
+  let span = 0;
+  return phrase.slice(0, PHRASE_WORDS).filter(({ form }, i) => {
+    span += spanOf(form);
+    return i === 0 || span <= STRIDE_WORDS;
+  });
+}
+
+const idsOf = (holders: Holder[], by: keyof Holder): Set<number> =>
+  new Set(holders.map((holder) => holder[by]));
+
+/** The messages that the weightiest lists hold, newer ones first, each as its most promising piece. */
+function candidatesOf(lists: Holder[][], weights: number[]): number[] {
+  function promiseOf(by: keyof Holder): Map<number, number> {
+    const sums = new Map<number, number>();
+    for (const [i, list] of lists.entries()) {
+      for (const id of idsOf(list, by)) sums.set(id, (sums.get(id) ?? 0) + (weights[i] ?? 0));
+    }
+    return sums;
+  }
+  const best = [...promiseOf("entry")].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
+  const pieces = new Map(best.slice(0, CANDIDATES).map(([entry]) => [entry, [] as number[]]));
+  for (const { seq, entry } of lists.flat()) pieces.get(entry)?.push(seq);
+  const promise = promiseOf("seq");
+  return [...pieces.values()].flatMap((seqs) => maxBy(seqs, (seq) => promise.get(seq) ?? 0) ?? []);
+}
+
 async function findBest(
   index: SearchIndex,
   filter: TranscriptFilter,
@@ -42,7 +78,7 @@ async function findBest(
 ): Promise<Ranked[]> {
   const { whole } = query;
   const quoted = query.phrases.map((words) => ({
-    ...phraseOf(words.slice(0, PHRASE_WORDS)),
+    ...phraseOf(openingOf(words)),
     share: 1,
   }));
   const terms: Term[] = [...quoted, ...query.terms];
@@ -55,19 +91,13 @@ async function findBest(
   ];
   const lists = await index.holders(filter, groups, { ...extent, limit: HOLDERS });
 
-  const among = new Set(lists.flat()).size;
-  const weights = lists.map((list, i) => (terms[i]?.share ?? 1) * weightOf(list.length, among));
-  const promise = new Map<number, number>();
-  for (const [i, list] of lists.entries()) {
-    for (const seq of list) promise.set(seq, (promise.get(seq) ?? 0) + (weights[i] ?? 0));
-  }
-  if (promise.size === 0) return [];
-  const seqs = [...promise].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([seq]) => seq);
-  const messages = await index.read(
-    seqs.slice(CENTRES, CANDIDATES),
-    seqs.slice(0, CENTRES),
-    extent,
+  const among = idsOf(lists.flat(), "entry").size;
+  const weights = lists.map(
+    (list, i) => (terms[i]?.share ?? 1) * weightOf(idsOf(list, "entry").size, among),
   );
+  const seqs = candidatesOf(lists, weights);
+  if (seqs.length === 0) return [];
+  const messages = await index.read(seqs.slice(CENTRES), seqs.slice(0, CENTRES), extent);
   const weighted = terms.map((term, i) => ({ ...term, weight: weights[i] ?? 0 }));
   return rank(messages, weighted, { ...query, includeTools: extent.includeTools });
 }
@@ -83,10 +113,10 @@ async function toHit(
     ? [fullTextOf(entry.message), errorTextOf(entry.message)].filter(Boolean).join("\n")
     : textOf(entry.message);
   const isQuoted = query.phrases.length > 0;
-  const finders = isQuoted
-    ? query.phrases.map((phrase) => (words: Word[]) => findPhrase(words, phrase))
-    : [(words: Word[]) => (best ? findTerm(words, best) : 0)];
-  const found = await findAll(text, finders, { firstPart: part, span: query.length });
+  const findBestTerm = (words: Word[]): number => (best ? findTerm(words, best) : 0);
+  const found = isQuoted
+    ? await findPhrases(text, query, part)
+    : await findAll(text, [findBestTerm], { firstPart: part, span: query.span });
   if (isQuoted && found.includes(-1)) return null;
   return {
     sessionKey: key,

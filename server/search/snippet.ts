@@ -2,7 +2,7 @@ import { overdue } from "../core/pace";
 import { piecesOf } from "../core/pieces";
 import { type Word, spaced, wordsOf } from "../core/terms";
 import { oneLine, sliceText } from "../core/text";
-import { type Term, opens } from "./query";
+import { type Query, type Term, opens } from "./query";
 
 const LENGTH = 240;
 const LEAD = 60;
@@ -47,6 +47,16 @@ export async function findAll(
     }
   }
   return found;
+}
+
+/** Where each of the query's quoted phrases stands in a text of any length, or -1. */
+export function findPhrases(
+  text: string,
+  { phrases, span }: Query,
+  firstPart = 0,
+): Promise<number[]> {
+  const finders = phrases.map((phrase) => (words: Word[]) => findPhrase(words, phrase));
+  return findAll(text, finders, { firstPart, span });
 }
 
 /** One line of the text, from an offset that `snippetAt` gave. */

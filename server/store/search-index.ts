@@ -25,6 +25,14 @@ export interface Indexed {
   tools: string;
 }
 
+/** A row of the index that holds what was sought. */
+export interface Holder {
+  /** As in `Indexed`. */
+  seq: number;
+  /** The `seq` of its message, which all the pieces of a long one share. */
+  entry: number;
+}
+
 /** What a search reads besides the words of people and the agent on a transcript's path. */
 export interface Extent {
   includeTools: boolean;
@@ -54,6 +62,8 @@ function within(filter: TranscriptFilter, everyVersion: boolean): Prisma.Sql {
 /** The `seq` of the entry that has this place in the index. */
 const entryAt = (place: Prisma.Sql): Prisma.Sql =>
   Prisma.sql`iif(${place} > 0, ${place}, (SELECT seq FROM IndexPiece WHERE id = ${place} + ${PIECES}))`;
+
+const ENTRY = entryAt(Prisma.sql`(EntryIndex.rowid >> ${SHIFT})`);
 
 const onPath = (seq: Prisma.Sql, everyVersion: boolean): Prisma.Sql =>
   everyVersion ? Prisma.empty : Prisma.sql`AND ${seq} NOT IN (SELECT seq FROM OffPath)`;
@@ -105,27 +115,27 @@ export class SearchIndex {
     return rows.map((row) => row.key);
   }
 
-  /** For each group, the `seq` of the newest messages within the filter that hold all its patterns. */
+  /** For each group, the newest rows within the filter that hold all its patterns. */
   async holders(
     filter: TranscriptFilter,
     groups: Pattern[][],
     { includeTools, everyVersion, limit }: Extent & { limit: number },
-  ): Promise<number[][]> {
+  ): Promise<Holder[][]> {
     if (filter.length === 0) return groups.map(() => []);
     const fits = Prisma.join(filter.map(condition), " OR ");
     await indexPieces(
       this.db.raw,
       Prisma.sql`EXISTS (SELECT 1 FROM Session s WHERE s.key = t.key AND (${fits}))`,
     );
-    const found = new Map<string, number[]>();
-    const lists: number[][] = [];
+    const found = new Map<string, Holder[]>();
+    const lists: Holder[][] = [];
     for (const group of groups) {
       const patterns = await Promise.all(group.map((pattern) => this.affordable(pattern)));
       const match = uniq(patterns.flatMap((each) => expressions(each, includeTools))).join(" AND ");
       const checks = orderChecks(patterns, includeTools);
       const name = JSON.stringify([match, uniq(checks.flatMap(({ values }) => values))]);
       const test = Prisma.sql`EntryIndex MATCH ${match} AND +${within(filter, everyVersion)}
-        ${onPath(entryAt(Prisma.sql`(EntryIndex.rowid >> ${SHIFT})`), everyVersion)}`;
+        ${onPath(ENTRY, everyVersion)}`;
       if (!found.has(name)) found.set(name, await this.newest(test, checks, limit));
       lists.push(found.get(name) ?? []);
     }
@@ -133,20 +143,20 @@ export class SearchIndex {
   }
 
   /** The newest rows that pass the test and the checks. */
-  private async newest(test: Prisma.Sql, checks: Prisma.Sql[], limit: number): Promise<number[]> {
+  private async newest(test: Prisma.Sql, checks: Prisma.Sql[], limit: number): Promise<Holder[]> {
     const step = checks.length > 0 ? Math.ceil(PHRASE_CHECKS / checks.length) : limit;
     const fits = Prisma.join([Prisma.sql`TRUE`, ...checks], " AND ");
-    const seqs: number[] = [];
-    for (let below = Prisma.empty; seqs.length < limit;) {
-      const rows = await this.db.raw.query<{ seq: number; fits: number }>(Prisma.sql`
-        SELECT rowid >> ${SHIFT} AS seq, ${fits} AS fits FROM EntryIndex
+    const holders: Holder[] = [];
+    for (let below = Prisma.empty; holders.length < limit;) {
+      const rows = await this.db.raw.query<Holder & { fits: number }>(Prisma.sql`
+        SELECT rowid >> ${SHIFT} AS seq, ${ENTRY} AS entry, ${fits} AS fits FROM EntryIndex
         WHERE ${test} ${below} ORDER BY rowid DESC LIMIT ${step}`);
-      for (const row of rows) if (row.fits) seqs.push(row.seq);
+      for (const { seq, entry, fits } of rows) if (fits) holders.push({ seq, entry });
       await yieldToOthers();
       if (rows.length < step) break;
       below = Prisma.sql`AND rowid < ${rows.at(-1)?.seq} << ${SHIFT}`;
     }
-    return seqs.slice(0, limit);
+    return holders.slice(0, limit);
   }
 
   /** A prefix that is itself a very common word is taken for that word. */

@@ -243,7 +243,7 @@ describe.each([
     const options = { includeTools: false, limit: 9 };
     const search = () => index.holders([{ key: mine.key }], [[{ stems: ["istanbul"] }]], options);
 
-    expect(await search()).toEqual([[entry.seq]]);
+    expect(await search()).toEqual([[{ seq: entry.seq, entry: entry.seq }]]);
     await staging.purge([mine.sessionId]);
     expect(await search()).toEqual([[]]);
   });
