@@ -8,8 +8,8 @@ import { type Site, startSite } from "./site";
 export { expect };
 export { expectAccessible } from "./axe";
 
-/** What a browser logs when the gateway stops, before, during or after a request. */
-export const OFFLINE = /net::ERR_(CONNECTION|EMPTY_RESPONSE|INCOMPLETE_CHUNKED)/;
+/** What a browser logs when the gateway stops. The code depends on how far a request had come. */
+export const OFFLINE = /net::ERR_/;
 
 interface Fixtures {
   /** For `test.use`. */

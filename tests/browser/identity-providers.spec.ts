@@ -78,6 +78,8 @@ test("people sign in with the claims of Entra, Google, Keycloak and Authentik", 
       const email = `${name}.${AYSE.email}`;
 
       provider.identity = { sub: "other", ...AYSE, email, ...claims, ...unfit };
+      // A page that finds its cookie gone leaves by itself, which would cut the next visit short.
+      await page.goto("about:blank");
       await context.clearCookies();
       await page.goto(`${site.url}/sign-in?next=/settings`);
       await button(page, `Continue with ${name}`).click();

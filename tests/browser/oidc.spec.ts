@@ -23,6 +23,8 @@ test("single sign-on lets in verified addresses of the allowed domains", async (
 
   async function signInAs(sub: string, email: string, verified = true) {
     provider.identity = { sub, email, email_verified: verified, groups: ["Support"] };
+    // A page that finds its cookie gone leaves by itself, which would cut the next visit short.
+    await page.goto("about:blank");
     await context.clearCookies();
     await page.goto(`${site.url}/sign-in?next=/settings`);
     await button(page, "Continue with Team ID").click();

@@ -7,6 +7,7 @@ import {
   composer,
   expect,
   expectAccessible,
+  gate,
   messages,
   startThread,
   test,
@@ -110,11 +111,16 @@ test("a window that missed a change of person saves nothing for the next one", a
   await page.goto("/settings/memory");
   await page.getByLabel("MEMORY.md").fill("A note of ana's");
   await hide(page);
-  // Only the cookie changes, so no window or stream tells this page.
+  // Only the cookie changes, so no window or stream tells this page. Nor may a check of its own.
+  const checks = gate();
+  await page.route("**/auth.state*", (route) => checks.opened.then(() => route.continue()));
   await page.context().clearCookies();
   const ben = await site.signIn(page.context(), "ben");
 
+  const saved = page.waitForResponse("**/memory.write*");
   await button(page, "Save").click();
+  expect((await saved).status()).toBe(401);
+  checks.open();
   await expect(page.getByText("signed in anew from another window")).toBeVisible();
   await expectAccessible(page);
   expect(await ben.api.memory.read.query({ path: "MEMORY.md" })).toMatchObject({ content: "" });
