@@ -375,7 +375,7 @@ export interface Gateway extends After<typeof assemble> {
   /** Begins the work that nobody asks for. A command run without a server leaves this out. */
   start(): Promise<void>;
   /** Running turns get `graceMs` to finish. The rest go on at the next start. */
-  close(graceMs?: number): Promise<void>;
+  close(graceMs?: number, disconnect?: () => void): Promise<void>;
 }
 
 /** The caller holds the state directory's lock. */
@@ -416,7 +416,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       }, EXPIRY_CHECK_MS);
     },
 
-    async close(graceMs = 0) {
+    async close(graceMs = 0, disconnect) {
       unwatch?.();
       clearInterval(expiry);
       await services.backups.stop();
@@ -435,6 +435,8 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       await mcp.stop();
       await usage.flush();
       await services.tracing.close();
+      // Clients stay for the last replies, and go before a closed store could fail their requests.
+      disconnect?.();
       await Promise.all([stores.durable.close(), stores.memory.close()]);
     },
   };

@@ -42,8 +42,7 @@ export async function serve(gateway: Gateway, port: number, bind: string): Promi
     token,
     async close(graceMs) {
       server.close();
-      await gateway.close(graceMs);
-      server.closeAllConnections();
+      await gateway.close(graceMs, () => server.closeAllConnections());
     },
   };
 }
